@@ -19,6 +19,10 @@ struct gemm_context {
     struct gemm_worker caller;
 };
 
+/* What this thread computes the problem with. The caller is thread 0. */
+struct gemm_worker gemm_worker_for(const struct gemm_context *context,
+                                   const struct gemm_problem *problem, unsigned thread);
+
 /* gemm_create without the check that the CPU can run the family. */
 enum gemm_status gemm_create_for_family(unsigned threads, const struct gemm_family *family,
                                         struct gemm_context **context);

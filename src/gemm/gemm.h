@@ -97,6 +97,9 @@ struct gemm_problem {
     struct gemm_input bias;    /* m by n, of any type with the same output type as A */
     struct gemm_scale scale_a; /* one for each row of C */
     struct gemm_scale scale_b; /* one for each column of C */
+
+    /* How to run it: 0 for the planner's way, or what gemm_tune found. Every value is valid. */
+    uint64_t tuning;
 };
 
 /*
@@ -140,14 +143,22 @@ size_t gemm_workspace_bytes(unsigned threads);
 
 /*
  * Compute C. Allocates nothing, and fails only with GEMM_INVALID. The order of summation depends on
- * the shape and the threads. The bfloat16 instruction takes subnormal inputs and sums as zero.
+ * the shape, the tuning and the threads. The bfloat16 instruction takes subnormal inputs and sums
+ * as zero.
  */
 enum gemm_status gemm_run(struct gemm_context *context, const struct gemm_problem *problem);
+
+/*
+ * Time other ways to run the problem, and set its `tuning` to the fastest. That holds for this
+ * shape on this context. It overwrites C, and stops after about `seconds` or one run.
+ */
+enum gemm_status gemm_tune(struct gemm_context *context, struct gemm_problem *problem,
+                           double seconds);
 
 /* How a problem is run. The strings are static. */
 struct gemm_choice {
     const char *kernel; /* family, instructions and register tile, such as "avx512-bf16-6x64" */
-    const char *path;   /* "blocked", or for small and skinny shapes "direct", "stream" or "dot" */
+    const char *path;   /* "blocked", or for small and skinny shapes one that docs/gemm.md lists */
     unsigned threads;   /* small problems use fewer than the context has */
 };
 

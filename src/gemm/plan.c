@@ -1,8 +1,11 @@
 #include "gemm/plan.h"
 
+#include "gemm/tuning.h"
+
 enum {
     /* Less work than this takes longer to hand to another thread than to do. */
     MIN_CYCLES_PER_THREAD = 1400,
+    MIN_CYCLES_TO_TRY_A_THREAD = 400,
 
     /* Each slice packs again and starts with cold caches, which costs too much for less work. */
     MIN_CYCLES_PER_SLICE = 1000000,
@@ -12,19 +15,28 @@ enum {
     MIN_UNITS = 8,
 };
 
-/* Of the problem and its transpose, take the one that is estimated to be faster. */
-static void choose_orientation(struct gemm_plan *plan, const struct gemm_problem *problem)
+/* Of all paths, for the problem and for its transpose, take the one that should be fastest. */
+static void choose_path(struct gemm_plan *plan, const struct gemm_problem *problem)
 {
     /* The estimates are rough, and the caller's own order suits its memory. */
     const double margin = 1.03;
-    plan->problem = gemm_problem_transposed(problem);
-    struct gemm_estimate plain = gemm_choose_path(plan->kernel, problem);
-    struct gemm_estimate transposed = gemm_choose_path(plan->kernel, &plan->problem);
-    plan->is_transposed = margin * transposed.cycles < plain.cycles;
-    if (!plan->is_transposed)
-        plan->problem = *problem;
-    plan->path = plan->is_transposed ? transposed.path : plain.path;
-    plan->cycles = (double)problem->batch * (plan->is_transposed ? transposed : plain).cycles;
+
+    /* A path that should take this many times as long is not worth timing. */
+    const double hopeless = 3;
+    const struct gemm_problem problems[] = {*problem, gemm_problem_transposed(problem)};
+    double cycles[2 * GEMM_PATH_COUNT];
+    size_t best = 0;
+    for (size_t i = 0; i < 2 * (size_t)GEMM_PATH_COUNT; i++) {
+        cycles[i] = gemm_paths[i / 2].cycles(plan->kernel, &problems[i % 2]) * (i % 2 ? margin : 1);
+        best = cycles[i] < cycles[best] ? i : best;
+    }
+    size_t wanted = gemm_option(problem->tuning, GEMM_OPTION_PATH) - (size_t)1;
+    plan->cycles = (double)problem->batch * cycles[best];
+    if (wanted < 2 * (size_t)GEMM_PATH_COUNT && cycles[wanted] < hopeless * cycles[best])
+        best = wanted;
+    plan->path = &gemm_paths[best / 2];
+    plan->is_transposed = best % 2;
+    plan->problem = problems[best % 2];
 }
 
 static size_t row_unit(const struct gemm_plan *plan)
@@ -60,14 +72,17 @@ static void choose_grid(struct gemm_plan *plan, size_t cells)
     const double shared_row_cost = 2000 / (double)plan->problem.k;
     size_t row_tiles = gemm_ceil_div(plan->problem.m, row_unit(plan));
     size_t col_tiles = gemm_ceil_div(plan->problem.n, col_unit(plan));
+    unsigned sharing = gemm_option(plan->problem.tuning, GEMM_OPTION_THREADS);
+    size_t most = sharing == GEMM_SHARE_COLS ? 1 : gemm_min(cells, row_tiles);
+    size_t fewest = sharing == GEMM_SHARE_ROWS ? most : 1;
     double best = 0;
-    for (size_t down = 1; down <= gemm_min(cells, row_tiles); down++) {
+    for (size_t down = fewest; down <= most; down++) {
         size_t across = gemm_min(cells / down, col_tiles);
         double rows = (double)(gemm_ceil_div(row_tiles, down) * row_unit(plan));
         double cols = (double)(gemm_ceil_div(col_tiles, across) * col_unit(plan));
         double row_cost = a_line_cost + (across > 1 ? shared_row_cost : 0);
         double cost = rows * cols + row_cost * rows + b_line_cost * cols;
-        if (down == 1 || cost < best) {
+        if (down == fewest || cost < best) {
             best = cost;
             plan->grid_rows = down;
             plan->grid_cols = across;
@@ -100,7 +115,10 @@ static void choose_slices(struct gemm_plan *plan)
         worthwhile_pieces(plan, MIN_CYCLES_PER_SLICE, plan->groups << MAX_SLICES) / plan->groups,
         1);
     plan->slices_are_rows = by_rows > by_cols;
-    plan->slices = gemm_min(plan->slices_are_rows ? by_rows : by_cols, by_work);
+    size_t by_length = plan->slices_are_rows ? by_rows : by_cols;
+    plan->slices = gemm_min(by_length, by_work);
+    if (gemm_option(problem->tuning, GEMM_OPTION_FLIP_SLICES) == 1)
+        plan->slices = plan->slices > 1 ? 1 : gemm_min(by_length, 2);
 }
 
 /* Then no operand is read twice, but the caller has to add up every thread's C. */
@@ -113,8 +131,11 @@ static bool is_better_split_along_k(const struct gemm_plan *plan, size_t threads
     const struct gemm_problem *problem = &plan->problem;
     size_t m = problem->m, n = problem->n, lanes = gemm_depth_in_lanes(plan->kernel, problem->k);
     if (problem->batch > 1 || m * n * plan->kernel->lane_size > GEMM_PARTIAL_BYTES ||
-        lanes < MIN_LANES * threads * threads)
+        problem->k < GEMM_CACHE_LINE * threads)
         return false;
+    unsigned sharing = gemm_option(problem->tuning, GEMM_OPTION_THREADS);
+    if (sharing > 0 || lanes < MIN_LANES * threads * threads)
+        return sharing == GEMM_SHARE_K;
 
     /* With few rows, threads that share B's rows would prefetch each other's columns. */
     bool streams_b = problem->b.col_stride == 1 && m <= GEMM_MAX_TILE_ROWS;
@@ -127,8 +148,10 @@ static void divide_among_threads(struct gemm_plan *plan, unsigned available)
         ITEMS_THAT_EVEN_OUT = 8
     };
     size_t batch = plan->problem.batch;
-    size_t threads = worthwhile_pieces(plan, MIN_CYCLES_PER_THREAD, available);
-    if (threads == 1)
+    unsigned sharing = gemm_option(plan->problem.tuning, GEMM_OPTION_THREADS);
+    size_t threads = worthwhile_pieces(
+        plan, sharing > 0 ? MIN_CYCLES_TO_TRY_A_THREAD : MIN_CYCLES_PER_THREAD, available);
+    if (threads == 1 || sharing == GEMM_SHARE_NOTHING)
         return;
 
     /* Batch items are split only as far as needed to give all threads equal shares. */
@@ -158,7 +181,7 @@ void gemm_make_plan(const struct gemm_worker *worker, unsigned threads,
     plan->kernel = worker->kernel;
     plan->grid_rows = plan->grid_cols = plan->groups = plan->slices = 1;
     plan->splits_k = false;
-    choose_orientation(plan, problem);
+    choose_path(plan, problem);
     if (problem->k == 0 || gemm_problem_is_empty(problem))
         return;
     divide_among_threads(plan, threads);

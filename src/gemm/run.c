@@ -18,8 +18,8 @@ static void write_empty_sums(const struct gemm_worker *worker, const struct gemm
     }
 }
 
-static struct gemm_worker worker_for(const struct gemm_context *context,
-                                     const struct gemm_problem *problem, unsigned thread)
+struct gemm_worker gemm_worker_for(const struct gemm_context *context,
+                                   const struct gemm_problem *problem, unsigned thread)
 {
     return (struct gemm_worker){
         .kernel = gemm_family_kernel(&context->family, problem->a.dtype, problem->b.dtype),
@@ -34,7 +34,7 @@ static void run_task(void *argument, size_t task, unsigned thread)
 {
     const struct gemm_context *context = argument;
     const struct gemm_plan *plan = &context->plan;
-    struct gemm_worker worker = worker_for(context, &plan->problem, thread);
+    struct gemm_worker worker = gemm_worker_for(context, &plan->problem, thread);
     size_t group = task % plan->groups, slice = task / plan->groups;
     size_t end = gemm_plan_first_cell(plan, group + 1);
     for (size_t cell = gemm_plan_first_cell(plan, group); cell < end;) {
@@ -79,7 +79,7 @@ static void run_range_of_k(void *argument, size_t task, unsigned thread)
     part.b.data = (const char *)part.b.data + first * gemm_whole_b(&part).k_stride;
     if (task + 1 < plan->groups)
         part.c = partial_sums(context, task);
-    struct gemm_worker worker = worker_for(context, &part, thread);
+    struct gemm_worker worker = gemm_worker_for(context, &part, thread);
     plan->path->run(&worker, &part);
 }
 
@@ -126,7 +126,7 @@ static bool have_same_shape(const struct gemm_problem *x, const struct gemm_prob
     size_t differences = (x->batch ^ y->batch) | (x->m ^ y->m) | (x->n ^ y->n) | (x->k ^ y->k) |
                          layouts_differ(&x->a, &y->a) | layouts_differ(&x->b, &y->b) |
                          (x->c.row_stride ^ y->c.row_stride) | (x->c.col_stride ^ y->c.col_stride) |
-                         (x->c.batch_stride ^ y->c.batch_stride);
+                         (x->c.batch_stride ^ y->c.batch_stride) | (x->tuning ^ y->tuning);
     if (!gemm_needs_finish(x) && !gemm_needs_finish(y))
         return differences == 0;
     return (differences | layouts_differ(&x->bias, &y->bias) |
@@ -159,7 +159,7 @@ static __attribute__((noinline)) enum gemm_status plan_and_run(struct gemm_conte
         return GEMM_INVALID;
     if (gemm_problem_is_empty(problem))
         return GEMM_OK;
-    struct gemm_worker caller = worker_for(context, problem, 0);
+    struct gemm_worker caller = gemm_worker_for(context, problem, 0);
     if (problem->k == 0) {
         write_empty_sums(&caller, problem);
         return GEMM_OK;
@@ -189,7 +189,7 @@ enum gemm_status gemm_describe(const struct gemm_context *context,
     if (!gemm_problem_is_valid(problem))
         return GEMM_INVALID;
     struct gemm_plan plan;
-    struct gemm_worker caller = worker_for(context, problem, 0);
+    struct gemm_worker caller = gemm_worker_for(context, problem, 0);
     gemm_make_plan(&caller, context->threads, problem, &plan);
     *choice = (struct gemm_choice){
         .kernel = plan.kernel->name,

@@ -10,6 +10,7 @@ enum {
     MIN_SAMPLES = 3,
     ENOUGH_SAMPLES = 15,
     MAX_SAMPLES = 1000,
+    MIN_TUNING_RUNS = 20,
     BUFFER_ALIGNMENT = 64,
     CALIBRATION_SIZE = 192, /* a cube of it fits in MIN_MEMORY, even in float64 */
     MIN_MEMORY = 1 << 20,
@@ -17,6 +18,8 @@ enum {
 
 /* A sample must be long enough for the clock, and all of them long enough to outlast a stall. */
 static const double MIN_SAMPLE_S = 50e-6, ENOUGH_S = 0.1;
+
+static const double MAX_TUNING_S = 0.25;
 
 struct gemm_state {
     struct gemm_context *context;
@@ -84,6 +87,17 @@ static void take_samples(struct gemm_context *context, const struct gemm_problem
     }
 }
 
+/* A quarter of the shape's time goes to finding its fastest plan, if that is enough for some runs.
+ */
+static void tune(const struct gemm_state *state, struct gemm_problem *problem, double flops,
+                 double seconds)
+{
+    enum gemm_dtype dtype = problem->a.dtype == problem->b.dtype ? problem->a.dtype : GEMM_F32;
+    seconds = fmin(seconds / 4, MAX_TUNING_S);
+    if (MIN_TUNING_RUNS * flops < seconds * state->speeds[dtype].usual_flops_per_s)
+        gemm_tune(state->context, problem, seconds);
+}
+
 static const char *time_matmul(struct replay_session *session, const struct matmul *matmul,
                                double seconds, struct samples *samples)
 {
@@ -120,6 +134,8 @@ static const char *time_matmul(struct replay_session *session, const struct matm
         gemm_fill(bias, sum, bias_count, 3);
         /* Verifying takes about as long as filling, so that much time is kept back. */
         double fill_s = clock_seconds() - start;
+        tune(state, &problem, matmul_flops(matmul), seconds - 2 * fill_s);
+        gemm_describe(state->context, &problem, &choice);
         take_samples(state->context, &problem, start + seconds - fill_s, samples);
         start = clock_seconds();
         samples->verified = gemm_verify(&problem, 4) == GEMM_OK;

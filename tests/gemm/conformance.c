@@ -8,6 +8,7 @@
 #include "gemm/context.h"
 #include "gemm/measure/random.h"
 #include "gemm/paths/path.h"
+#include "gemm/tuning.h"
 #include "tests/gemm/reference.h"
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
@@ -38,6 +39,31 @@ static bool random_shapes_match(struct gemm_context *context, enum gemm_dtype dt
         spec.n = up_to(&state, 90);
         spec.k = up_to(&state, 70);
         spec.seed = gemm_random(&state);
+        if (!spec_runs_correctly(context, spec))
+            return false;
+    }
+    return true;
+}
+
+/* Every tuning is valid: each path in both orientations, under random values of the other options.
+ */
+static bool tunings_match(struct gemm_context *context, enum gemm_dtype dtype)
+{
+    static const size_t most[][3] = {
+        {4, 150, 9}, {150, 4, 9}, {40, 90, 4}, {3, 300, 30}, {70, 150, 60}};
+    uint64_t state = dtype;
+    for (unsigned round = 0; round < 4 * COUNT(most) * GEMM_PATH_COUNT; round++) {
+        struct sample_spec spec = {.dtype = dtype, .extras = round % 3 == 0};
+        spec.batch = up_to(&state, 2);
+        spec.m = up_to(&state, most[round % COUNT(most)][0]);
+        spec.n = up_to(&state, most[round % COUNT(most)][1]);
+        spec.k = up_to(&state, most[round % COUNT(most)][2]);
+        spec.a = gemm_random(&state) % 2;
+        spec.b = gemm_random(&state) % 2;
+        spec.c = gemm_random(&state) % LAYOUT_COUNT;
+        spec.seed = gemm_random(&state);
+        spec.tuning = gemm_with_option(random_tuning(&state), GEMM_OPTION_PATH,
+                                       1 + round / COUNT(most) % (2 * GEMM_PATH_COUNT));
         if (!spec_runs_correctly(context, spec))
             return false;
     }
@@ -99,13 +125,39 @@ static bool few_rows_match(struct gemm_context *context, enum gemm_dtype dtype)
             spec.c = i % 2 ? ROW_MAJOR : COL_MAJOR;
             if (!path_is_correct(context, gemm_dot_path, context->cache_bytes, spec))
                 return false;
-            spec.n = i == 10 ? 301 : vec_elements + 3 * (i - 1);
+            spec.n = i == 10 ? 341 : vec_elements + 3 * (i - 1);
             spec.k = 5 * i - 4;
             spec.b = ROW_MAJOR;
             if (m <= GEMM_STREAM_ROWS &&
                 !path_is_correct(context, gemm_stream_path, context->cache_bytes, spec))
                 return false;
         }
+    }
+    return true;
+}
+
+/* The kernels that need elements to be lanes: every depth, with whole and overlapping last tiles.
+ */
+static bool shallow_paths_match(struct gemm_context *context, enum gemm_dtype dtype)
+{
+    const struct gemm_kernel *kernel = gemm_family_kernel(&context->family, dtype, dtype);
+    if (kernel->element != dtype || kernel->k_per_lane > 1)
+        return true;
+    for (size_t i = 0; i < 10 * (size_t)GEMM_SHORT_ROWS; i++) {
+        struct sample_spec spec = {
+            .batch = 1, .m = i / 10 + 1, .k = i % 10 + 1, .dtype = dtype, .seed = i};
+        spec.n = i == 13 ? 1100 : (i % 4 + 1) * kernel->vec_lanes + i % 3;
+        spec.b = COL_MAJOR;
+        spec.c = i > 10 && i % 2 ? COL_MAJOR : ROW_MAJOR;
+        if (!path_is_correct(context, gemm_short_path, context->cache_bytes, spec))
+            return false;
+        spec.m = 5;
+        spec.n = i == 3 ? 2100 : 2 * i + 1;
+        spec.k = i % GEMM_OUTER_DEPTH + 1;
+        spec.a = spec.b = i / 4 % LAYOUT_COUNT;
+        spec.c = ROW_MAJOR;
+        if (!path_is_correct(context, gemm_outer_path, context->cache_bytes, spec))
+            return false;
     }
     return true;
 }
@@ -195,6 +247,7 @@ static bool peak_is_a_rate(struct gemm_context *context, enum gemm_dtype dtype)
 bool kernel_conforms(struct gemm_context *context, enum gemm_dtype dtype)
 {
     return tiles_match(context, dtype) && few_rows_match(context, dtype) &&
+           shallow_paths_match(context, dtype) && tunings_match(context, dtype) &&
            blocks_match(context, dtype) && random_shapes_match(context, dtype) &&
            peak_is_a_rate(context, dtype) && (dtype != GEMM_I8 || extreme_int8_is_exact(context));
 }

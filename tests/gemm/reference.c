@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "gemm/measure/random.h"
+#include "gemm/tuning.h"
 
 enum {
     UNWRITTEN = 0xff
@@ -147,6 +148,7 @@ struct sample sample_create(struct sample_spec spec)
         .k = spec.k,
         .a = lay_out(spec.dtype, spec.a, spec.m, spec.k, padding),
         .b = lay_out(spec.dtype, spec.b, spec.k, spec.n, padding),
+        .tuning = spec.tuning,
     };
     if (spec.extras)
         add_extras(&problem, &state);
@@ -264,9 +266,11 @@ bool sample_is_correct(const struct sample *sample)
 
 void spec_print(struct sample_spec spec)
 {
-    fprintf(stderr, "failed: %s, batch %zu, m %zu, n %zu, k %zu, layouts %d %d %d, seed %llu\n",
-            gemm_dtype_name(spec.dtype), spec.batch, spec.m, spec.n, spec.k, (int)spec.a,
-            (int)spec.b, (int)spec.c, (unsigned long long)spec.seed);
+    fprintf(
+        stderr,
+        "failed: %s, batch %zu, m %zu, n %zu, k %zu, layouts %d %d %d, seed %llu, tuning %llx\n",
+        gemm_dtype_name(spec.dtype), spec.batch, spec.m, spec.n, spec.k, (int)spec.a, (int)spec.b,
+        (int)spec.c, (unsigned long long)spec.seed, (unsigned long long)spec.tuning);
 }
 
 bool spec_runs_correctly(struct gemm_context *context, struct sample_spec spec)
@@ -278,4 +282,14 @@ bool spec_runs_correctly(struct gemm_context *context, struct sample_spec spec)
         spec_print(spec);
     sample_destroy(&sample);
     return correct;
+}
+
+uint64_t random_tuning(uint64_t *state)
+{
+    uint64_t tuning = 0;
+    for (enum gemm_option option = 0; option < GEMM_OPTION_COUNT; option++) {
+        unsigned draw = gemm_random(state) % 14;
+        tuning = gemm_with_option(tuning, option, draw < 5 ? 0 : draw < 9 ? 1 : draw - 7);
+    }
+    return tuning;
 }

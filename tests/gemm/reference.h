@@ -16,7 +16,7 @@ struct sample_spec {
     enum gemm_dtype dtype;
     enum layout a, b, c;
     bool extras; /* let the seed add padding, broadcasts, a second type, bias and scales */
-    uint64_t seed;
+    uint64_t seed, tuning;
 };
 
 /* A problem that owns its buffers. Each ends at its last element, so a sanitizer sees overruns. */
@@ -37,6 +37,9 @@ void spec_print(struct sample_spec spec);
 
 /* Create, run, compare and destroy. */
 bool spec_runs_correctly(struct gemm_context *context, struct sample_spec spec);
+
+/* Gives about half of the options a small value, which most of them can use. */
+uint64_t random_tuning(uint64_t *state);
 
 /* data[index], decoded from the format's definition and not by the library. */
 double reference_load(const void *data, enum gemm_dtype dtype, size_t index);

@@ -131,6 +131,7 @@ static void plans_cover_c_exactly(void **state)
             enum gemm_dtype dtype = gemm_random(&random) % GEMM_I32;
             struct gemm_problem problem = {
                 .batch = round % 2 ? 1 : 1 + gemm_random(&random) % 20,
+                .tuning = round % 3 ? 0 : random_tuning(&random),
                 .m = m,
                 .n = n,
                 .k = k,
@@ -258,6 +259,50 @@ static void probes_run_on_threads(void **state)
     gemm_destroy(context);
 }
 
+/* Sizes reach past the workspace's buffers, which every tuning must respect. */
+static void any_tuning_gives_the_product(void **state)
+{
+    (void)state;
+    struct gemm_context *context;
+    assert_int_equal(gemm_create(3, NULL, &context), GEMM_OK);
+    uint64_t random = 1;
+    for (int round = 0; round < 60;) {
+        struct sample_spec spec = {.batch = 1, .extras = round % 2};
+        spec.m = random_size(&random);
+        spec.n = random_size(&random);
+        spec.k = random_size(&random);
+        if (spec.m * spec.n * spec.k > 1 << 21)
+            continue;
+        spec.dtype = round++ % 3 ? GEMM_F32 : gemm_random(&random) % GEMM_I32;
+        spec.a = gemm_random(&random) % 2;
+        spec.b = gemm_random(&random) % 2;
+        spec.seed = gemm_random(&random);
+        spec.tuning = round % 10 ? random_tuning(&random) : spec.seed;
+        assert_true(spec_runs_correctly(context, spec));
+    }
+    gemm_destroy(context);
+}
+
+static void tuning_changes_only_the_tuning(void **state)
+{
+    (void)state;
+    struct gemm_context *context;
+    assert_int_equal(gemm_create(2, NULL, &context), GEMM_OK);
+    for (size_t k = 0; k < 100; k += 33) {
+        struct sample sample = sample_create((struct sample_spec){
+            .batch = 2, .m = 21, .n = 70, .k = k, .dtype = GEMM_F32, .extras = true, .seed = k});
+        assert_int_equal(gemm_tune(context, &sample.problem, k == 33 ? 0 : 0.05), GEMM_OK);
+        assert_true(k > 33 || sample.problem.tuning == 0);
+        assert_true(sample_is_correct(&sample));
+        assert_int_equal(gemm_run(context, &sample.problem), GEMM_OK);
+        assert_true(sample_is_correct(&sample));
+        sample.problem.c.row_stride = 0;
+        assert_int_equal(gemm_tune(context, &sample.problem, 1), GEMM_INVALID);
+        sample_destroy(&sample);
+    }
+    gemm_destroy(context);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -267,6 +312,8 @@ int main(void)
         cmocka_unit_test(threaded_products_match),
         cmocka_unit_test(products_split_along_k_match),
         cmocka_unit_test(sliced_products_match),
+        cmocka_unit_test(any_tuning_gives_the_product),
+        cmocka_unit_test(tuning_changes_only_the_tuning),
         cmocka_unit_test(contexts_share_nothing),
         cmocka_unit_test(probes_run_on_threads),
     };

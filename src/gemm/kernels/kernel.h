@@ -16,6 +16,8 @@ enum {
     GEMM_MAX_TILE_ROWS = 8,
     GEMM_DOT_COLS = 4,
     GEMM_STREAM_ROWS = 3,
+    GEMM_SHORT_ROWS = 4,
+    GEMM_OUTER_DEPTH = 4,
     GEMM_PREFETCH_STEPS = 8,
 };
 
@@ -49,6 +51,7 @@ struct gemm_dots {
     char *c;
     size_t a_line, b_stride, c_row, c_col;
     bool accumulate;
+    bool is_wide;                   /* streams only: read several vectors of each row at a time */
     struct gemm_prefetch *prefetch; /* may be NULL */
 };
 
@@ -79,8 +82,15 @@ struct gemm_kernel {
     /* If k_per_lane is 1: one tile as tall as the widest, which also copies B to b_copy. */
     gemm_tiles_fn *packing_tile[GEMM_MAX_TILE_VECS];
 
+    /* If k_per_lane is 1, and by depth - 1: `count` rows of any number of last_lanes. No addend. */
+    gemm_tiles_fn *outer[GEMM_OUTER_DEPTH];
+
     /* By lines of A - 1. streams takes B by rows, whole lanes of A, and C with contiguous rows. */
     gemm_dots_fn *dots[GEMM_MAX_TILE_ROWS], *streams[GEMM_STREAM_ROWS];
+
+    /* If k_per_lane is 1: sets contiguous rows of C, from at least a vector's worth of B's lines.
+     */
+    gemm_dots_fn *short_dots[GEMM_SHORT_ROWS];
 
     gemm_copy_fn *copy;       /* each row stays a row */
     gemm_copy_fn *interleave; /* each k_per_lane rows become one row of lanes */

@@ -16,10 +16,10 @@ enum {
     /* The usual depth of a block, in lanes. A shallow one spends much of its time storing C. */
     BLOCK_DEPTH = 512,
     SHALLOW_DEPTH = 64,
-    MIN_BLOCK_WIDTH_BYTES = 512,
+    MIN_BLOCK_WIDTH_BYTES = 256,
 
     /* Rows of A that stay in L3 from one block of B to the next. */
-    REGION_ROWS = 528,
+    REGION_ROWS = 1056,
 };
 
 /* A product, without the columns that are left to dot products. Sizes in bytes may be huge. */
@@ -28,6 +28,7 @@ struct shape {
     size_t m, n, lanes;
     double a_bytes, b_bytes, c_bytes;
     bool exceeds_l2, is_uncached; /* the whole batch */
+    uint64_t tuning;
 };
 
 static size_t panel_width(const struct gemm_kernel *kernel, const struct gemm_blocking *blocking)
@@ -45,7 +46,8 @@ static void choose_shallow_blocks(const struct gemm_worker *worker, const struct
 
     /* Narrower tiles are taller, and may need fewer passes over B. */
     const size_t *heights = kernel->tile_rows;
-    if (blocking->vecs > 2 && m <= 2 * (size_t)GEMM_MAX_TILE_ROWS &&
+    if (!gemm_option(shape->tuning, GEMM_OPTION_VECS) && blocking->vecs > 2 &&
+        m <= 2 * (size_t)GEMM_MAX_TILE_ROWS &&
         gemm_ceil_div(m, heights[blocking->vecs - 2]) <
             gemm_ceil_div(m, heights[blocking->vecs - 1]))
         blocking->vecs--;
@@ -59,6 +61,10 @@ static void choose_shallow_blocks(const struct gemm_worker *worker, const struct
         row_bytes = 4 << 10;
         lanes = 32;
     }
+    row_bytes =
+        gemm_min(gemm_scaled(shape->tuning, GEMM_OPTION_COLS, row_bytes), GEMM_MAX_WIDTH_BYTES);
+    lanes = gemm_min(gemm_scaled(shape->tuning, GEMM_OPTION_DEPTH, lanes),
+                     GEMM_MAX_CACHE_BYTES / 4 / row_bytes);
     size_t width = panel_width(kernel, blocking);
     blocking->region_cols = blocking->cols = gemm_even_step(shape->n, row_bytes / size, width);
     blocking->depth =
@@ -77,18 +83,21 @@ static void choose_deep_blocks(const struct gemm_worker *worker, const struct sh
     bool is_tall = shape->m >= 3 * MANY_LINES / 2;
     size_t block_bytes = worker->cache_bytes / (is_tall ? 2 : 4);
 
-    /* Where tiles pack B it is cheap to pack again, so deeper blocks sweep fewer rows, and C less.
-     */
-    size_t lanes = BLOCK_DEPTH;
-    if (is_tall && !blocking->packs_b && shape->lanes > BLOCK_DEPTH) {
-        lanes *= 2;
-        blocking->region_rows = gemm_even_step(shape->m, REGION_ROWS, GEMM_GROUP_ROWS);
-    }
+    /* Each block along k reads C again, which costs more than reading A for more blocks across. */
+    size_t lanes = !is_tall                         ? BLOCK_DEPTH
+                   : shape->lanes <= GEMM_MAX_DEPTH ? GEMM_MAX_DEPTH
+                                                    : 2 * BLOCK_DEPTH;
+    if (is_tall && shape->lanes > BLOCK_DEPTH)
+        blocking->region_rows = gemm_even_step(
+            shape->m, gemm_scaled(shape->tuning, GEMM_OPTION_ROWS, REGION_ROWS), GEMM_GROUP_ROWS);
 
     /* A narrow block can be deeper, and then A is read in longer runs. */
     lanes = gemm_max(gemm_min(lanes, block_bytes / MIN_BLOCK_WIDTH_BYTES),
                      block_bytes / (gemm_round_up(shape->n, width) * size));
+    lanes = gemm_scaled(shape->tuning, GEMM_OPTION_DEPTH, gemm_min(lanes, shape->lanes));
     lanes = gemm_even_step(shape->lanes, gemm_min(lanes, GEMM_MAX_DEPTH), GEMM_CACHE_LINE / 4);
+    block_bytes = gemm_min(gemm_scaled(shape->tuning, GEMM_OPTION_COLS, block_bytes),
+                           GEMM_MAX_CACHE_BYTES / 2);
     blocking->depth = lanes * kernel->k_per_lane;
     size_t panels = gemm_min(block_bytes / lanes, GEMM_MAX_WIDTH_BYTES) / (width * size);
     blocking->cols = gemm_even_step(shape->n, gemm_max(panels, 1) * width, width);
@@ -99,6 +108,18 @@ static void choose_deep_blocks(const struct gemm_worker *worker, const struct sh
         b->k_stride % (kernel->vec_lanes * size) == 0 && b->k_stride <= most_spread / lanes;
     blocking->tiles_pack_b =
         !blocking->packs_b && !is_compact && shape->m > FEW_ROWS && lanes > GEMM_MAX_TILE_ROWS;
+}
+
+/* A B that has to be packed is packed ahead, whatever the tuning says. */
+static void tune_packing(const struct gemm_kernel *kernel, const struct shape *shape,
+                         struct gemm_blocking *blocking)
+{
+    unsigned packing = gemm_option(shape->tuning, GEMM_OPTION_PACK_B);
+    if (packing == 0 || blocking->packs_b)
+        return;
+    blocking->packs_b = packing == GEMM_PACK_AHEAD;
+    blocking->tiles_pack_b = packing == GEMM_PACK_IN_TILES && gemm_has_lanes(kernel, &shape->b) &&
+                             shape->m > GEMM_MAX_TILE_ROWS;
 }
 
 /* Limit a region to what the workspace holds of a packed A and of sums. */
@@ -146,14 +167,38 @@ static size_t choose_group_rows(const struct gemm_worker *worker, const struct s
                                             : GEMM_GROUP_ROWS;
 }
 
+static size_t tuned_group_rows(const struct gemm_worker *worker, const struct shape *shape,
+                               const struct gemm_blocking *blocking)
+{
+    unsigned size = gemm_option(shape->tuning, GEMM_OPTION_GROUP);
+    if (size > 0 && size <= GEMM_GROUP_SIZES) {
+        size_t rows = worker->kernel->tile_rows[blocking->vecs - 1] << (size - 1);
+        return gemm_min(worker->kernel->correct_rows ? gemm_min(rows, GEMM_MAX_GROUP_ROWS) : rows,
+                        shape->m);
+    }
+    size_t rows = choose_group_rows(worker, shape, blocking);
+    bool is_cached = shape->a_bytes + shape->c_bytes <= (double)worker->cache_bytes / 4 &&
+                     shape->b_bytes <= GEMM_L1_SHARE_BYTES;
+    return gemm_min(is_cached ? gemm_max(rows, GEMM_MAX_GROUP_ROWS) : rows, shape->m);
+}
+
+static size_t choose_edge_cols(const struct gemm_kernel *kernel, const struct shape *shape)
+{
+    size_t n = shape->b.lines, edge = n & (kernel->vec_lanes - 1);
+    bool pays = gemm_edge_cols(kernel, &shape->a, &shape->b) > 0;
+    bool is_possible = edge < n && shape->a.lines_are_contiguous;
+    return is_possible && gemm_flipped(shape->tuning, GEMM_OPTION_FLIP_EDGE, pays) ? edge : 0;
+}
+
 static struct shape shape_of(const struct gemm_worker *worker, const struct gemm_problem *problem)
 {
     const struct gemm_kernel *kernel = worker->kernel;
     struct shape shape = {.a = gemm_whole_a(problem),
                           .b = gemm_whole_b(problem),
                           .m = problem->m,
-                          .lanes = gemm_depth_in_lanes(kernel, problem->k)};
-    shape.n = problem->n - gemm_edge_cols(kernel, &shape.a, &shape.b);
+                          .lanes = gemm_depth_in_lanes(kernel, problem->k),
+                          .tuning = problem->tuning};
+    shape.n = problem->n - choose_edge_cols(kernel, &shape);
     double size = (double)kernel->lane_size, m = (double)shape.m, n = (double)shape.n;
     shape.a_bytes = m * (double)shape.lanes * size;
     shape.b_bytes = n * (double)shape.lanes * size;
@@ -171,36 +216,39 @@ void gemm_choose_blocking(const struct gemm_worker *worker, const struct gemm_pr
     struct shape shape = shape_of(worker, problem);
     size_t m = shape.m, n = shape.n;
     double cache = (double)worker->cache_bytes;
-    bool has_many_rows = m > FEW_ROWS;
+    bool has_many_rows = m > FEW_ROWS, buffers_c = problem->c.col_stride != 1 && problem->n > 1;
+    bool streams = has_many_rows && shape.is_uncached;
+    bool b_is_far =
+        has_many_rows ? shape.exceeds_l2 : shape.is_uncached && m >= MIN_ROWS_TO_PREFETCH;
+
+    /* A by columns uses a fraction of each cache line that a tile reads, on every sweep. */
+    bool a_is_scattered = !shape.a.lines_are_contiguous && has_many_rows && n >= MANY_LINES &&
+                          shape.lanes >= kernel->vec_lanes;
+    uint64_t tuning = problem->tuning;
     *blocking = (struct gemm_blocking){
         .region_rows = m,
         .region_cols = n,
-        .vecs = gemm_panel_vecs(kernel, n),
+        .vecs = gemm_panel_vecs(kernel, n, tuning),
         .edge_cols = problem->n - n,
-        .packs_a = !gemm_has_lanes(kernel, &shape.a) && !gemm_has_lines(kernel, &shape.a),
+        .packs_a = (!gemm_has_lanes(kernel, &shape.a) && !gemm_has_lines(kernel, &shape.a)) ||
+                   gemm_flipped(tuning, GEMM_OPTION_FLIP_PACK_A, a_is_scattered),
         .packs_b = !gemm_has_lanes(kernel, &shape.b) || !shape.b.rows_are_contiguous,
-        .buffers_c = problem->c.col_stride != 1 && problem->n > 1,
-        .prefetches_a = has_many_rows && shape.is_uncached && shape.a_bytes > cache / 4,
-        .prefetches_b =
-            has_many_rows ? shape.exceeds_l2 : shape.is_uncached && m >= MIN_ROWS_TO_PREFETCH,
+        .buffers_c = buffers_c,
+        .prefetches_a =
+            gemm_flipped(tuning, GEMM_OPTION_FLIP_PREFETCH_A, streams && shape.a_bytes > cache / 4),
+        .prefetches_b = gemm_flipped(tuning, GEMM_OPTION_FLIP_PREFETCH_B, b_is_far),
+        .prefetches_c = !buffers_c && gemm_flipped(tuning, GEMM_OPTION_FLIP_PREFETCH_C,
+                                                   streams && shape.c_bytes > cache / 2),
     };
-    blocking->prefetches_c =
-        has_many_rows && shape.is_uncached && shape.c_bytes > cache / 2 && !blocking->buffers_c
-            ? 1
-            : 2 == 1;
-
-    /* A by columns uses a fraction of each cache line that a tile reads, on every sweep. */
-    blocking->packs_a |= !shape.a.lines_are_contiguous && has_many_rows && n >= MANY_LINES &&
-                         shape.lanes >= kernel->vec_lanes;
 
     bool is_wide =
         shape.b.rows_are_contiguous && n * kernel->lane_size >= 8 * (size_t)GEMM_CACHE_LINE;
-    if (is_wide && !has_many_rows && (shape.is_uncached || shape.b.dtype != kernel->element))
+    bool streams_b = !has_many_rows && (shape.is_uncached || shape.b.dtype != kernel->element);
+    if (is_wide && gemm_flipped(tuning, GEMM_OPTION_FLIP_SHALLOW, streams_b))
         choose_shallow_blocks(worker, &shape, blocking);
     else
         choose_deep_blocks(worker, &shape, blocking);
+    tune_packing(kernel, &shape, blocking);
     fit_region(worker, &shape, blocking);
-    blocking->group_rows = choose_group_rows(worker, &shape, blocking);
-    if (shape.a_bytes + shape.c_bytes <= cache / 4 && shape.b_bytes <= GEMM_L1_SHARE_BYTES)
-        blocking->group_rows = gemm_max(blocking->group_rows, GEMM_MAX_GROUP_ROWS);
+    blocking->group_rows = tuned_group_rows(worker, &shape, blocking);
 }

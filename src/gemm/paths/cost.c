@@ -3,16 +3,13 @@
 #include "gemm/paths/output.h"
 #include "gemm/paths/tiles.h"
 
+#include <math.h>
+
 enum {
     /* Dot products read both operands at every step, which only few rows can afford. */
     CACHED_DOT_ROWS = 8,
     MAX_DOT_ROWS = 64,
 };
-
-static const struct gemm_path direct_path = {.name = "direct", .run = gemm_direct_path};
-static const struct gemm_path blocked_path = {.name = "blocked", .run = gemm_blocked_path};
-static const struct gemm_path stream_path = {.name = "stream", .run = gemm_stream_path};
-static const struct gemm_path dot_path = {.name = "dot", .run = gemm_dot_path};
 
 /* Cycles for each vector, unless stated. */
 static const double madd = 0.5, load = 0.55, store = 1.5, interleave = 1.5, transpose = 3.5;
@@ -20,6 +17,10 @@ static const double dot_madd = 0.55, uncached_dot_madd = 0.65;
 static const double dot_store = 1.7; /* for each element of C */
 static const double correction = 4;  /* for each row of A, to start correct_rows */
 static const double setup = 60;      /* to start one more loop nest */
+static const double segment_load = 0.6;
+
+/* A factor for a path that can run a problem, but seldom best. Only timing should choose it. */
+static const double unlikely = 1.3;
 
 static double vectors(const struct gemm_kernel *kernel, size_t lanes)
 {
@@ -53,7 +54,7 @@ static double dots_cost(const struct gemm_kernel *kernel, size_t rows, size_t co
     /* One row loads a vector for each multiply-add. */
     double step =
         (double)gemm_max(rows, 2) * (rows > CACHED_DOT_ROWS ? uncached_dot_madd : dot_madd);
-    return (double)gemm_round_up(cols, rows <= 2 ? 2 : GEMM_DOT_COLS) *
+    return (double)gemm_round_up(cols, 2) *
            (step * vectors(kernel, depth) + ((double)rows + 0.5) * dot_store);
 }
 
@@ -105,45 +106,83 @@ static double tiles_cost(const struct gemm_kernel *kernel, const struct gemm_pro
     return cost;
 }
 
-static bool suits_direct(const struct gemm_kernel *kernel, const struct gemm_problem *problem)
+static double blocked_cycles(const struct gemm_kernel *kernel, const struct gemm_problem *problem)
+{
+    struct gemm_block a = gemm_whole_a(problem), b = gemm_whole_b(problem);
+    return 2 * setup + tiles_cost(kernel, problem, gemm_edge_cols(kernel, &a, &b));
+}
+
+static double direct_cycles(const struct gemm_kernel *kernel, const struct gemm_problem *problem)
 {
     struct gemm_block a = gemm_whole_a(problem), b = gemm_whole_b(problem);
     size_t m = problem->m, n = problem->n, k = problem->k;
     size_t in_l1 = 2 * (size_t)GEMM_L1_SHARE_BYTES / kernel->lane_size;
-    return gemm_has_lanes(kernel, &a) && gemm_has_lanes(kernel, &b) &&
-           (b.rows_are_contiguous || b.lines_are_contiguous) &&
-           (n == 1 || problem->c.col_stride == 1 || m * (n + kernel->vec_lanes) <= in_l1) &&
-           (!gemm_needs_finish(problem) || gemm_fuses_bias(problem)) && (m | n | k) < in_l1 &&
-           n * k <= in_l1 && m * (n + k) <= 4 * in_l1;
+    size_t in_l2 = sizeof((struct gemm_workspace){0}.sums) / kernel->lane_size;
+    size_t padded_n = n + 2 * kernel->tile_vecs * kernel->vec_lanes + GEMM_CACHE_LINE / 2;
+    if (!gemm_has_lanes(kernel, &a) || !gemm_has_lanes(kernel, &b) || (m | n | k) >= in_l2 ||
+        (!b.rows_are_contiguous && (!b.lines_are_contiguous || padded_n * k > in_l2)) ||
+        (n > 1 && problem->c.col_stride != 1 && m * padded_n > in_l2) ||
+        (gemm_needs_finish(problem) && !gemm_fuses_bias(problem)))
+        return INFINITY;
+    bool is_small =
+        (n == 1 || problem->c.col_stride == 1 || m * (n + kernel->vec_lanes) <= in_l1) &&
+        n * k <= in_l1 && m * (n + k) <= 4 * in_l1;
+    return tiles_cost(kernel, problem, 0) * (is_small ? 1 : unlikely) + (is_small ? 0 : 2 * setup);
 }
 
-/* A B in L1 needs no prefetcher, and is quicker with the sums in registers, unless it needs
- * packing. */
-static bool suits_stream(const struct gemm_kernel *kernel, const struct gemm_problem *problem)
+static double stream_cycles(const struct gemm_kernel *kernel, const struct gemm_problem *problem)
 {
+    if (problem->m > GEMM_STREAM_ROWS || problem->b.col_stride != 1)
+        return INFINITY;
+
+    /* A B in L1 needs no prefetcher, and is quicker with the sums in registers, unless it needs
+     * packing. */
     struct gemm_block b = gemm_whole_b(problem);
     double b_bytes = (double)problem->n * (double)problem->k * (double)kernel->lane_size;
-    return problem->m <= GEMM_STREAM_ROWS && problem->b.col_stride == 1 &&
-           problem->n >= 8 * kernel->vec_lanes &&
-           (!gemm_has_lanes(kernel, &b) || b_bytes > GEMM_L1_SHARE_BYTES);
+    bool suits = problem->n >= 8 * kernel->vec_lanes &&
+                 (!gemm_has_lanes(kernel, &b) || b_bytes > GEMM_L1_SHARE_BYTES);
+    return blocked_cycles(kernel, problem) * (suits ? 0.99 : unlikely);
 }
 
-struct gemm_estimate gemm_choose_path(const struct gemm_kernel *kernel,
-                                      const struct gemm_problem *problem)
+static double dot_cycles(const struct gemm_kernel *kernel, const struct gemm_problem *problem)
 {
     struct gemm_block a = gemm_whole_a(problem), b = gemm_whole_b(problem);
-    size_t m = problem->m, n = problem->n, edge = gemm_edge_cols(kernel, &a, &b);
-    struct gemm_estimate best = {&blocked_path, 2 * setup + tiles_cost(kernel, problem, edge)};
-    if (suits_stream(kernel, problem)) {
-        best.path = &stream_path;
-    } else if (suits_direct(kernel, problem)) {
-        double cycles = tiles_cost(kernel, problem, 0);
-        if (cycles < best.cycles)
-            best = (struct gemm_estimate){&direct_path, cycles};
-    }
-    if (m > gemm_min(n, MAX_DOT_ROWS))
-        return best;
+    size_t m = problem->m, n = problem->n;
+    if (m > MAX_DOT_ROWS)
+        return INFINITY;
     double cycles = setup + dots_cost(kernel, m, n, gemm_depth_in_lanes(kernel, problem->k)) +
                     lines_cost(kernel, &a, m) + lines_cost(kernel, &b, n);
-    return cycles < best.cycles ? (struct gemm_estimate){&dot_path, cycles} : best;
+    return cycles * (m > n ? unlikely : 1);
 }
+
+static double short_cycles(const struct gemm_kernel *kernel, const struct gemm_problem *problem)
+{
+    struct gemm_block a = gemm_whole_a(problem), b = gemm_whole_b(problem);
+    size_t m = problem->m, n = problem->n, k = problem->k;
+    if (m > GEMM_SHORT_ROWS || n < kernel->vec_lanes || k > GEMM_MAX_DEPTH ||
+        !gemm_has_lanes(kernel, &b) || !b.lines_are_contiguous)
+        return INFINITY;
+    double segments = (double)gemm_ceil_div(k * kernel->lane_size, 16);
+    double tile = segments * (double)kernel->vec_lanes * segment_load +
+                  (double)m * ((double)k * madd + store);
+    return setup + vectors(kernel, n) * tile + lines_cost(kernel, &a, m) +
+           (problem->c.col_stride != 1 ? transposition_cost(kernel, m, n) : 0);
+}
+
+static double outer_cycles(const struct gemm_kernel *kernel, const struct gemm_problem *problem)
+{
+    struct gemm_block a = gemm_whole_a(problem), b = gemm_whole_b(problem);
+    if (problem->k > GEMM_OUTER_DEPTH || !gemm_has_lanes(kernel, &a) || problem->c.col_stride != 1)
+        return INFINITY;
+
+    /* Beyond L1, stores that straddle cache lines slow the tiles down. */
+    bool suits = problem->n >= 16 * kernel->vec_lanes && problem->m >= 4 * kernel->vec_lanes &&
+                 problem->k <= 2 && b.rows_are_contiguous && !gemm_needs_finish(problem);
+    return blocked_cycles(kernel, problem) * (suits ? 0.9 : unlikely);
+}
+
+const struct gemm_path gemm_paths[GEMM_PATH_COUNT] = {
+    {"blocked", gemm_blocked_path, blocked_cycles}, {"direct", gemm_direct_path, direct_cycles},
+    {"stream", gemm_stream_path, stream_cycles},    {"dot", gemm_dot_path, dot_cycles},
+    {"short", gemm_short_path, short_cycles},       {"outer", gemm_outer_path, outer_cycles},
+};

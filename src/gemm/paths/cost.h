@@ -8,16 +8,17 @@
 struct gemm_path {
     const char *name;
     gemm_path_fn *run;
+
+    /* For one batch item of the problem as it stands. Infinite if the path cannot run it. */
+    double (*cycles)(const struct gemm_kernel *kernel, const struct gemm_problem *problem);
 };
 
-struct gemm_estimate {
-    const struct gemm_path *path;
-    double cycles; /* for one batch item */
+enum {
+    GEMM_PATH_COUNT = 6
 };
 
-/* The fastest path for the problem as it stands. The caller also tries its transpose. */
-struct gemm_estimate gemm_choose_path(const struct gemm_kernel *kernel,
-                                      const struct gemm_problem *problem);
+/* The first can run any problem. */
+extern const struct gemm_path gemm_paths[GEMM_PATH_COUNT];
 
 /* How many of B's last columns are cheaper as dot products than as one more vector. */
 size_t gemm_edge_cols(const struct gemm_kernel *kernel, const struct gemm_block *a,

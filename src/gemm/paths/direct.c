@@ -45,7 +45,7 @@ static void add_calls(const struct gemm_kernel *kernel, const struct gemm_proble
 void gemm_prepare_direct(const struct gemm_kernel *kernel, const struct gemm_problem *problem,
                          struct gemm_direct *direct)
 {
-    size_t width = gemm_panel_vecs(kernel, problem->n) * kernel->vec_lanes;
+    size_t width = gemm_panel_vecs(kernel, problem->n, problem->tuning) * kernel->vec_lanes;
     size_t whole = problem->n / width, rest = problem->n % width;
     direct->width = width;
     direct->packs_b = problem->b.col_stride != 1 && problem->n > 1;

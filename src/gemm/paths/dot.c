@@ -54,7 +54,8 @@ static void sweep_columns(const struct gemm_worker *worker, struct gemm_dots *do
     dots->prefetch = NULL;
 }
 
-void gemm_dot_path(const struct gemm_worker *worker, const struct gemm_problem *problem)
+static __attribute__((noinline)) void run_in_blocks(const struct gemm_worker *worker,
+                                                    const struct gemm_problem *problem)
 {
     const struct gemm_kernel *kernel = worker->kernel;
     struct gemm_block whole_a = gemm_whole_a(problem), whole_b = gemm_whole_b(problem);
@@ -91,5 +92,32 @@ void gemm_dot_path(const struct gemm_worker *worker, const struct gemm_problem *
         }
         if (gemm_needs_finish(problem))
             gemm_finish(worker, problem, (struct gemm_region){.item = item, .rows = m, .cols = n});
+    }
+}
+
+void gemm_dot_path(const struct gemm_worker *worker, const struct gemm_problem *problem)
+{
+    /* A small product that needs no packing takes less time than working out its blocks. */
+    const struct gemm_kernel *kernel = worker->kernel;
+    const struct gemm_input *a = &problem->a, *b = &problem->b;
+    size_t size = gemm_element_size(kernel), bytes = problem->k * size;
+    if (a->dtype != kernel->element || b->dtype != kernel->element || a->col_stride != 1 ||
+        b->row_stride != 1 || problem->n >= MIN_COLS_TO_ALIGN || bytes > GEMM_L1_SHARE_BYTES ||
+        (problem->m > kernel->dot_rows && problem->n * bytes > GEMM_L1_SHARE_BYTES) ||
+        gemm_needs_finish(problem)) {
+        run_in_blocks(worker, problem);
+        return;
+    }
+    struct gemm_dots dots = {.cols = problem->n,
+                             .bytes = bytes,
+                             .a_line = a->row_stride * size,
+                             .b_stride = b->col_stride * size,
+                             .c_row = problem->c.row_stride * kernel->lane_size,
+                             .c_col = problem->c.col_stride * kernel->lane_size};
+    for (size_t item = 0; item < problem->batch; item++) {
+        dots.a = (const char *)a->data + item * a->batch_stride * size;
+        dots.b = (const char *)b->data + item * b->batch_stride * size;
+        dots.c = gemm_c_at(kernel, problem, item, 0, 0);
+        gemm_run_dots(kernel, &dots, problem->m);
     }
 }

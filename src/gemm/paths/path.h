@@ -67,6 +67,12 @@ gemm_path_fn gemm_stream_path;
 /* Dot products, for few rows. Reads B once, column by column. */
 gemm_path_fn gemm_dot_path;
 
+/* For at most GEMM_SHORT_ROWS rows, and a B whose columns are contiguous lanes. k fits a block. */
+gemm_path_fn gemm_short_path;
+
+/* For a k of at most GEMM_OUTER_DEPTH, an A whose elements are lanes, and C by rows. */
+gemm_path_fn gemm_outer_path;
+
 /* The step that covers total in the fewest, most even pieces: a multiple of unit, within limit. */
 static inline size_t gemm_even_step(size_t total, size_t limit, size_t unit)
 {

@@ -1,6 +1,7 @@
 /* The path for very few rows, when B's rows are contiguous. */
 #include "gemm/paths/output.h"
 #include "gemm/paths/pack.h"
+#include "gemm/tuning.h"
 
 enum {
     /* Of A, packed at a time. */
@@ -48,7 +49,10 @@ void gemm_stream_path(const struct gemm_worker *worker, const struct gemm_proble
 
     /* Sums are read back for every band of B, which is quickest from an aligned buffer. */
     bool buffers_c = problem->c.col_stride != 1 || (m > 1 && problem->k >= MIN_DEPTH_TO_BUFFER);
-    struct gemm_dots dots = {0};
+    bool is_cached =
+        (double)n * (double)problem->k * (double)kernel->lane_size <= (double)worker->cache_bytes;
+    struct gemm_dots dots = {.is_wide =
+                                 gemm_flipped(problem->tuning, GEMM_OPTION_FLIP_WIDE, is_cached)};
     dots.c_row = buffers_c ? gemm_padded_stride(col_step * kernel->lane_size)
                            : problem->c.row_stride * kernel->lane_size;
     struct gemm_region region = {.rows = m};

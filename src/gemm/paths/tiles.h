@@ -3,11 +3,15 @@
 #define PT2SCOPE_GEMM_PATHS_TILES_H
 
 #include "gemm/paths/path.h"
+#include "gemm/tuning.h"
 
 /* The width of a panel in vectors: the fewest panels that cover cols, as even as can be. */
-static inline size_t gemm_panel_vecs(const struct gemm_kernel *kernel, size_t cols)
+static inline size_t gemm_panel_vecs(const struct gemm_kernel *kernel, size_t cols, uint64_t tuning)
 {
     size_t vecs = gemm_ceil_shift(cols, kernel->vec_lanes);
+    size_t wanted = gemm_option(tuning, GEMM_OPTION_VECS);
+    if (wanted > 0 && wanted <= gemm_min(vecs, kernel->tile_vecs))
+        return wanted;
     if (vecs <= kernel->tile_vecs)
         return vecs;
     return gemm_ceil_div(vecs, gemm_ceil_shift(vecs, kernel->tile_vecs));

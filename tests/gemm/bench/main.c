@@ -1,5 +1,6 @@
 /* Benchmarks the GEMM against other libraries. Exits 1 if it misses a target, 2 on an error. */
 #include <getopt.h>
+#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,6 +25,8 @@ static const char usage[] =
     "  --seed N        for the random shapes (default: 1)\n"
     "  --threads N     for every library (default: one for each CPU)\n"
     "  --rounds N      turns that each library gets on each shape (default: 5)\n"
+    "  --best          compare the best rounds, not the medians\n"
+    "  --untuned       run the planner's first choice, without gemm_tune\n"
     "  --peers LIST    some of OpenBLAS,BLIS,MKL,oneDNN, or none (default: all)\n"
     "  --dtype NAME    such as bfloat16; oneDNN alone runs that and int8\n"
     "  --kernel NAME   a kernel family other than the fastest\n";
@@ -54,6 +57,12 @@ static bool parse_option(int option, const char *value, struct options *options)
         return parse_count(value, GEMM_MAX_THREADS, &options->threads);
     case 'r':
         return parse_count(value, MAX_ROUNDS, &options->setup.rounds);
+    case 'b':
+        options->setup.keeps_best = true;
+        return true;
+    case 'u':
+        options->setup.tuning_seconds = 0;
+        return true;
     case 'p':
         options->peers = value;
         return true;
@@ -75,6 +84,8 @@ static bool parse_arguments(int argc, char **argv, struct options *options)
         {.name = "seed", .has_arg = required_argument, .val = 's'},
         {.name = "threads", .has_arg = required_argument, .val = 't'},
         {.name = "rounds", .has_arg = required_argument, .val = 'r'},
+        {.name = "best", .has_arg = no_argument, .val = 'b'},
+        {.name = "untuned", .has_arg = no_argument, .val = 'u'},
         {.name = "peers", .has_arg = required_argument, .val = 'p'},
         {.name = "dtype", .has_arg = required_argument, .val = 'd'},
         {.name = "kernel", .has_arg = required_argument, .val = 'k'},
@@ -116,7 +127,7 @@ static double print_row(struct shape shape, const struct speeds *speeds, double 
         puts("      -");
         return INFINITY;
     }
-    printf(" %6.2f\n", speeds->ours / fastest);
+    printf(" %6.2f %14" PRIx64 "\n", speeds->ours / fastest, speeds->tuning);
     return speeds->ours / fastest;
 }
 
@@ -128,7 +139,7 @@ static int print_table(const struct options *options, const struct speeds *speed
     printf("%-24s %-7s %7s %8s %7s", "shape", "path", "threads", "ours", "of peak");
     for (enum peer_id id = 0; id < PEER_COUNT; id++)
         printf(" %8s", peer_name(id));
-    puts("  ratio");
+    puts("  ratio         tuning");
 
     double log_sum = 0, worst = INFINITY;
     size_t compared = 0, slow = 0;
@@ -166,7 +177,8 @@ static bool open_peers(struct options *options)
 
 int main(int argc, char **argv)
 {
-    static struct options options = {.setup = {.dtype = GEMM_F32, .rounds = 5}, .seed = 1};
+    static struct options options = {
+        .setup = {.dtype = GEMM_F32, .rounds = 5, .tuning_seconds = 0.25}, .seed = 1};
     static struct speeds speeds[MAX_SHAPES];
     if (!parse_arguments(argc, argv, &options)) {
         fputs(usage, stderr);

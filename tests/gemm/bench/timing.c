@@ -18,6 +18,13 @@ struct matrices {
     void *a, *b, *c;
 };
 
+/* A shape's speeds have a row for each of the peers' calls and then ours, and a column for a round.
+ */
+enum {
+    OUR_ROW = PEER_COUNT * MAX_CALLS_PER_PEER,
+    ROWS,
+};
+
 static size_t count_running_threads(void)
 {
     glob_t files;
@@ -70,16 +77,16 @@ static double take_turn(const struct call *call, double seconds)
     return 2e-9 * (double)(problem->batch * problem->m * problem->n * problem->k) / best;
 }
 
-/* Runs the call, keeps its speed if it is the best so far, and returns whether C was right. */
+/* Runs the call, sets its speed, and returns whether C was right. */
 static bool time_call(const struct setup *setup, const struct call *call, bool verifies,
-                      double *best)
+                      double *speed)
 {
     const struct gemm_problem *problem = call->problem;
     size_t size = gemm_dtype_size(gemm_output_dtype(problem->a.dtype));
     if (verifies)
         memset(problem->c.data, 0, problem->batch * problem->m * problem->n * size);
     bool is_threaded = gemm_threads(setup->context) > 1;
-    *best = fmax(*best, take_turn(call, is_threaded ? threaded_turn_seconds : turn_seconds));
+    *speed = take_turn(call, is_threaded ? threaded_turn_seconds : turn_seconds);
     return !verifies || gemm_verify(problem, 3) == GEMM_OK;
 }
 
@@ -90,13 +97,14 @@ static void run_ours(const struct call *call)
 
 /* A peer whose product is wrong is reported, and its speed still counts against us. */
 static bool time_round(const struct setup *setup, const struct gemm_problem *problem, bool verifies,
-                       struct speeds *speeds)
+                       double *column)
 {
     for (enum peer_id id = 0; id < PEER_COUNT; id++) {
         struct call calls[MAX_CALLS_PER_PEER];
         size_t count = setup->peers[id] ? peer_calls(setup->peers[id], problem, calls) : 0;
         for (size_t i = 0; i < count; i++) {
-            if (!time_call(setup, &calls[i], verifies, &speeds->peers[id]))
+            if (!time_call(setup, &calls[i], verifies,
+                           column + ((size_t)id * MAX_CALLS_PER_PEER + i) * setup->rounds))
                 fprintf(stderr, "warning: %s's product for %zux%zux%zu is wrong\n", peer_name(id),
                         problem->m, problem->n, problem->k);
             if (calls[i].release)
@@ -104,11 +112,27 @@ static bool time_round(const struct setup *setup, const struct gemm_problem *pro
         }
     }
     struct call ours = {.run = run_ours, .prepared = setup->context, .problem = problem};
-    if (gemm_describe(setup->context, problem, &speeds->choice) == GEMM_OK &&
-        time_call(setup, &ours, verifies, &speeds->ours))
+    if (time_call(setup, &ours, verifies, column + OUR_ROW * setup->rounds))
         return true;
     fprintf(stderr, "our product for %zux%zux%zu is wrong\n", problem->m, problem->n, problem->k);
     return false;
+}
+
+static int by_value(const void *a, const void *b)
+{
+    double x = *(const double *)a, y = *(const double *)b;
+    return (x > y) - (x < y);
+}
+
+static void summarize(const struct setup *setup, double *rows, struct speeds *speeds)
+{
+    size_t rounds = setup->rounds;
+    for (size_t i = 0; i < ROWS; i++) {
+        double *row = rows + i * rounds;
+        qsort(row, rounds, sizeof(*row), by_value);
+        double *speed = i == OUR_ROW ? &speeds->ours : &speeds->peers[i / MAX_CALLS_PER_PEER];
+        *speed = fmax(*speed, row[setup->keeps_best ? rounds - 1 : rounds / 2]);
+    }
 }
 
 /* A matrix with one row or one column is the same in both layouts, and is given as row-major. */
@@ -162,7 +186,8 @@ bool time_shapes(const struct setup *setup, const struct shape *shapes, size_t c
     struct matrices matrices = {.a = random_matrix(setup->dtype, a, 1),
                                 .b = random_matrix(setup->dtype, b, 2),
                                 .c = random_matrix(gemm_output_dtype(setup->dtype), c, 3)};
-    bool ok = matrices.a && matrices.b && matrices.c;
+    double *turns = calloc(count * ROWS * setup->rounds + 1, sizeof(*turns));
+    bool ok = matrices.a && matrices.b && matrices.c && turns;
     if (!ok)
         fputs("a shape is too large\n", stderr);
 
@@ -172,11 +197,21 @@ bool time_shapes(const struct setup *setup, const struct shape *shapes, size_t c
     for (size_t round = 0; ok && round < setup->rounds; round++) {
         for (size_t i = 0; ok && i < count; i++) {
             struct gemm_problem problem = problem_for(shapes[i], setup->dtype, &matrices);
-            ok = time_round(setup, &problem, round == 0, &speeds[i]);
+            if (round == 0 && setup->tuning_seconds > 0) {
+                wait_for_idle_threads();
+                gemm_tune(setup->context, &problem, setup->tuning_seconds);
+                speeds[i].tuning = problem.tuning;
+            }
+            problem.tuning = speeds[i].tuning;
+            ok = gemm_describe(setup->context, &problem, &speeds[i].choice) == GEMM_OK &&
+                 time_round(setup, &problem, round == 0, turns + i * ROWS * setup->rounds + round);
             if (i % 16 == 0)
                 *peak = fmax(*peak, 1e-9 * gemm_probe_peak(setup->context, setup->dtype, 0.005));
         }
     }
+    for (size_t i = 0; ok && i < count; i++)
+        summarize(setup, turns + i * ROWS * setup->rounds, &speeds[i]);
+    free(turns);
     free(matrices.a);
     free(matrices.b);
     free(matrices.c);

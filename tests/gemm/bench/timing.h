@@ -10,12 +10,15 @@ struct setup {
     struct peer *peers[PEER_COUNT]; /* NULL for one that is left out */
     enum gemm_dtype dtype;
     size_t rounds;
+    bool keeps_best;       /* in place of the median */
+    double tuning_seconds; /* for each shape, before it is timed, as in `replay` */
 };
 
-/* In 10^9 operations per second, from the fastest sample: interference can only slow one down. */
+/* In 10^9 operations per second: the median over the rounds of each turn's fastest sample. */
 struct speeds {
     double ours, peers[PEER_COUNT]; /* 0 for a peer that cannot run the shape */
     struct gemm_choice choice;
+    uint64_t tuning;
 };
 
 /*

@@ -35,6 +35,8 @@ ALWAYS_INLINE vec vec_load_lanes(const void *from, part lanes)
 
 ALWAYS_INLINE vec vec_load_segments(const char *from, size_t stride, size_t bytes)
 {
+    if (bytes == SEGMENT_BYTES)
+        return (vec)_mm256_loadu2_m128((const float *)(from + stride), (const float *)from);
     __m128i mask = _mm256_castsi256_si128(first_words(bytes));
     return (vec)_mm256_set_m128(_mm_maskload_ps((const float *)(from + stride), mask),
                                 _mm_maskload_ps((const float *)from, mask));

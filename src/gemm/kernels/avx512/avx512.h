@@ -30,13 +30,19 @@ ALWAYS_INLINE vec vec_load_bytes(const void *from, size_t bytes)
     return (vec)_mm512_maskz_loadu_epi8(~UINT64_C(0) >> (VEC_BYTES - bytes), from);
 }
 
+ALWAYS_INLINE __m128i load_segment(const char *from, size_t bytes)
+{
+    if (__builtin_constant_p(bytes) && bytes == SEGMENT_BYTES)
+        return _mm_loadu_si128((const __m128i *)from);
+    return _mm_maskz_loadu_epi8((__mmask16)((1U << bytes) - 1), from);
+}
+
 ALWAYS_INLINE vec vec_load_segments(const char *from, size_t stride, size_t bytes)
 {
-    __mmask16 mask = (__mmask16)((1U << bytes) - 1);
-    __m512i x = _mm512_castsi128_si512(_mm_maskz_loadu_epi8(mask, from));
-    x = _mm512_inserti32x4(x, _mm_maskz_loadu_epi8(mask, from + stride), 1);
-    x = _mm512_inserti32x4(x, _mm_maskz_loadu_epi8(mask, from + 2 * stride), 2);
-    return (vec)_mm512_inserti32x4(x, _mm_maskz_loadu_epi8(mask, from + 3 * stride), 3);
+    __m512i x = _mm512_castsi128_si512(load_segment(from, bytes));
+    x = _mm512_inserti32x4(x, load_segment(from + stride, bytes), 1);
+    x = _mm512_inserti32x4(x, load_segment(from + 2 * stride, bytes), 2);
+    return (vec)_mm512_inserti32x4(x, load_segment(from + 3 * stride, bytes), 3);
 }
 
 ALWAYS_INLINE void vec_store_segments(char *to, size_t stride, vec value, part lanes)

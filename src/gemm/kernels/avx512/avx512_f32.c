@@ -16,6 +16,14 @@ ALWAYS_INLINE vec vec_madd(vec a, vec b, vec sum)
     return _mm512_fmadd_ps(a, b, sum);
 }
 
+#define HAS_PERMUTE
+typedef int32_t words __attribute__((vector_size(VEC_BYTES)));
+
+ALWAYS_INLINE vec vec_permute(vec x, words indexes)
+{
+    return (vec)_mm512_permutexvar_epi32((__m512i)indexes, (__m512i)x);
+}
+
 #include "gemm/kernels/loops/kernel_loops.h"
 
 const struct gemm_kernel gemm_avx512_f32 = {

@@ -28,7 +28,7 @@ ALWAYS_INLINE vec add_within_segments(const vec *x)
 /* Sets totals[i] to the sum of the lanes of sums[i]. May write up to a vector past the last. */
 ALWAYS_INLINE void add_lanes(lane *totals, const vec *sums, const size_t count)
 {
-    const size_t groups = count / SEGMENT_LANES;
+    const size_t groups = (count + SEGMENT_LANES - 1) / SEGMENT_LANES;
     UNROLLED
     for (size_t first = 0; first < groups; first += SEGMENTS) {
         vec parts[SEGMENTS];
@@ -77,13 +77,18 @@ ALWAYS_INLINE void dot_step(const size_t rows, const size_t width, const struct 
 {
     vec a[DOT_ROWS];
     UNROLLED
-    for (size_t i = 0; i < rows; i++)
-        a[i] =
-            is_whole ? vec_load(lines->a[i] + offset) : vec_load_bytes(lines->a[i] + offset, bytes);
+    for (size_t i = 0; i < rows; i++) {
+        const char *from = lines->a[i] + offset;
+        vec loaded = is_whole ? vec_load(from) : vec_load_bytes(from, bytes);
+        IN_REGISTER(loaded);
+        a[i] = loaded;
+    }
     UNROLLED
     for (size_t j = 0; j < width; j++) {
         const char *from = lines->b[j] + offset;
         vec b = vec_offset_b(is_whole ? vec_load(from) : vec_load_bytes(from, bytes));
+        if (rows > 1)
+            IN_REGISTER(b);
         UNROLLED
         for (size_t i = 0; i < rows; i++)
             sums[i * width + j] = vec_madd(a[i], b, sums[i * width + j]);
@@ -167,15 +172,20 @@ ALWAYS_INLINE size_t dot_tiles(const size_t rows, const size_t width, const stru
             lines->b[j] = lines->b[j - 1] + (j < cols ? dots->b_stride : 0);
         vec sums[DOT_SUMS];
         dot_steps(rows, width, dots, lines, sums);
+        UNROLLED
+        for (size_t i = rows * width; i % SEGMENT_LANES != 0; i++)
+            sums[i] = (vec){0};
         lane totals[DOT_SUMS + VEC_LANES];
-        add_lanes(totals, sums, rows * width < SEGMENT_LANES ? SEGMENT_LANES : rows * width);
+        add_lanes(totals, sums, rows * width);
         store_dots(rows, width, dots, dots->c + col * dots->c_col, cols, totals);
     }
     return col;
 }
 
-ALWAYS_INLINE void multiply_lines(const size_t rows, const struct gemm_dots *dots)
+ALWAYS_INLINE void multiply_lines(const size_t rows, const struct gemm_dots *shared)
 {
+    /* Vector stores may alias anything but a local. */
+    const struct gemm_dots own = *shared, *dots = &own;
     struct lines lines;
     UNROLLED
     for (size_t i = 0; i < rows; i++) {
@@ -192,9 +202,8 @@ ALWAYS_INLINE void multiply_lines(const size_t rows, const struct gemm_dots *dot
     size_t col = 0;
     if (rows * MAX_DOT_COLS <= DOT_SUMS)
         col = dot_tiles(rows, MAX_DOT_COLS, dots, &lines, 0, MAX_DOT_COLS - 2);
-    col = dot_tiles(rows, GEMM_DOT_COLS, dots, &lines, col, rows <= 2 ? 2 : 0);
-    if (rows <= 2)
-        dot_tiles(rows, 2, dots, &lines, col, 0);
+    col = dot_tiles(rows, GEMM_DOT_COLS, dots, &lines, col, 2);
+    dot_tiles(rows, 2, dots, &lines, col, 0);
 }
 
 #endif

@@ -30,11 +30,15 @@
 #define SHALLOW_DEPTH 0
 #endif
 
-/* Only a B whose elements are lanes can be read in place, and so be packed by a tile. */
+/* Only a B whose elements are lanes can be packed or transposed as it is multiplied. */
 #if K_PER_LANE == 1
 #define PACKING_VECS TILE_VECS
+#define SHORT_ROWS 4
+#define OUTER_DEPTH 4
 #else
 #define PACKING_VECS 0
+#define SHORT_ROWS 0
+#define OUTER_DEPTH 0
 #endif
 
 #define DEFINE_TILES(rows, vecs) \
@@ -46,21 +50,29 @@
 #define DEFINE_SHALLOW(depth, vecs) \
     static void shallow_##depth##x##vecs(const struct gemm_tiles *tiles) \
     { multiply_shallow(depth, vecs, tiles); }
+#define DEFINE_OUTER(depth, unused) \
+    static void outer_##depth(const struct gemm_tiles *tiles) { multiply_outer(depth, tiles); }
 #define DEFINE_DOTS(rows, unused) \
     static void dots_##rows(const struct gemm_dots *dots) { multiply_lines(rows, dots); }
+#define DEFINE_SHORT(rows, unused) \
+    static void short_##rows(const struct gemm_dots *dots) { multiply_short_lines(rows, dots); }
 #define DEFINE_STREAM(rows, unused) \
     static void stream_##rows(const struct gemm_dots *dots) { stream_rows(rows, dots); }
 
 FOR_WIDTHS(NARROW_ROWS, TILE_ROWS, DEFINE_TILES)
 FOR_WIDTHS(SHALLOW_DEPTH, SHALLOW_DEPTH, DEFINE_SHALLOW)
 UP_TO(PACKING_VECS, DEFINE_PACKING, TILE_ROWS)
+UP_TO(OUTER_DEPTH, DEFINE_OUTER, 0)
 UP_TO(DOT_ROWS, DEFINE_DOTS, 0)
+UP_TO(SHORT_ROWS, DEFINE_SHORT, 0)
 UP_TO(3, DEFINE_STREAM, 0)
 
 #define LIST_TILES(rows, vecs) .tiles[(vecs) - 1][(rows) - 1] = tiles_##rows##x##vecs,
 #define LIST_PACKING(vecs, unused) .packing_tile[(vecs) - 1] = packing_##vecs,
 #define LIST_SHALLOW(depth, vecs) .shallow[(vecs) - 1][(depth) - 1] = shallow_##depth##x##vecs,
+#define LIST_OUTER(depth, unused) .outer[(depth) - 1] = outer_##depth,
 #define LIST_DOTS(rows, unused) .dots[(rows) - 1] = dots_##rows,
+#define LIST_SHORT(rows, unused) .short_dots[(rows) - 1] = short_##rows,
 
 /* The fields of a struct gemm_kernel that follow from a kernel's definitions. */
 #define KERNEL_LOOPS \
@@ -69,7 +81,9 @@ UP_TO(3, DEFINE_STREAM, 0)
     FOR_WIDTHS(NARROW_ROWS, TILE_ROWS, LIST_TILES) \
     FOR_WIDTHS(SHALLOW_DEPTH, SHALLOW_DEPTH, LIST_SHALLOW) \
     UP_TO(PACKING_VECS, LIST_PACKING, 0) \
+    UP_TO(OUTER_DEPTH, LIST_OUTER, 0) \
     UP_TO(DOT_ROWS, LIST_DOTS, 0) \
+    UP_TO(SHORT_ROWS, LIST_SHORT, 0) \
     .streams = {stream_1, stream_2, stream_3}, \
     .copy = kernel_copy, .interleave = kernel_interleave, .transpose = kernel_transpose, \
     .peak_loop = kernel_peak_loop

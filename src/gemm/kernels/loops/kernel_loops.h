@@ -14,6 +14,7 @@
  *   MIN_STEPS      2 to unroll the tiles' loop; a vec_madd of two instructions would spill
  *   SHALLOW_DEPTH  the deepest B that gets loops which keep it in registers
  *   B_OFFSET       what to XOR into B's lanes, if vec_madd needs them unsigned
+ *   HAS_PERMUTE    vec_permute(x, words) picks any of 16 lanes, each by the low bits of a word
  *
  * Its instruction set's header has defined:
  *
@@ -39,6 +40,13 @@
 
 /* Hides a value's origin. Otherwise GCC gives every address a register, and runs out of them. */
 #define OPAQUE(variable) __asm__("" : "+r"(variable))
+
+/* Otherwise GCC loads a vector again for each multiply-add that uses it. */
+#if defined(__x86_64__) && !defined(GEMM_NO_UNROLL)
+#define IN_REGISTER(vector) __asm__("" : "+v"(vector))
+#else
+#define IN_REGISTER(vector) (void)(vector)
+#endif
 
 enum {
     ELEMENT_BYTES = sizeof(lane) / K_PER_LANE,
@@ -79,6 +87,8 @@ ALWAYS_INLINE void prefetch_lines(struct gemm_prefetch *prefetch)
 
 #include "gemm/kernels/loops/copy_loops.h"
 #include "gemm/kernels/loops/dot_loops.h"
+#include "gemm/kernels/loops/outer_loops.h"
+#include "gemm/kernels/loops/short_loops.h"
 #include "gemm/kernels/loops/stream_loops.h"
 #include "gemm/kernels/loops/tile_loops.h"
 

@@ -10,6 +10,11 @@ enum {
     BAND_LANES = K_PER_LANE == 1 ? 8 : 4,
     BAND_ROWS = BAND_LANES * K_PER_LANE,
     STREAM_COLS = VEC_BYTES / ELEMENT_BYTES,
+
+    /* Vectors that a wide step takes from each row. On Zen 5 a loop with this many loads reads L2
+     * up to 1.7 times as fast as one with few. */
+    WIDE_VECS = 2 * TILE_SUMS / 3,
+    MIDDLE_VECS = 4,
 };
 
 struct band {
@@ -35,9 +40,12 @@ ALWAYS_INLINE void stream_step(const size_t rows, const struct band *band, const
         UNROLLED
         for (size_t i = 0; i < K_PER_LANE; i++) {
             OPAQUE(b);
-            x[i] = p * K_PER_LANE + i >= depth ? (vec){0}
-                   : is_whole                  ? vec_load(b)
-                                               : vec_load_bytes(b, cols * ELEMENT_BYTES);
+            vec loaded = p * K_PER_LANE + i >= depth ? (vec){0}
+                         : is_whole                  ? vec_load(b)
+                                                     : vec_load_bytes(b, cols * ELEMENT_BYTES);
+            if (rows > 1)
+                IN_REGISTER(loaded);
+            x[i] = loaded;
             b += band->b_stride;
         }
         interleave_vectors(x);
@@ -59,6 +67,32 @@ ALWAYS_INLINE void stream_step(const size_t rows, const struct band *band, const
             vec_store_lanes(to, band->accumulate ? sum + vec_load_lanes(to, lanes) : sum, lanes);
         }
     }
+}
+
+/* For one row of A and a whole band: does steps of `vecs` vectors from `col` on. Returns the next.
+ */
+ALWAYS_INLINE size_t stream_wide(const size_t vecs, const struct band *band, const char *b, char *c,
+                                 size_t col, size_t cols)
+{
+    for (; col + vecs * VEC_LANES <= cols; col += vecs * VEC_LANES) {
+        const char *from = b + col * sizeof(lane);
+        char *to = c + col * sizeof(lane);
+        vec sums[WIDE_VECS];
+        UNROLLED
+        for (size_t v = 0; v < vecs; v++)
+            sums[v] = band->accumulate ? vec_load(to + v * VEC_BYTES) : (vec){0};
+        UNROLLED
+        for (size_t p = 0; p < BAND_LANES; p++, from += band->b_stride) {
+            OPAQUE(from);
+            UNROLLED
+            for (size_t v = 0; v < vecs; v++)
+                sums[v] = vec_madd(band->a[0][p], vec_load(from + v * VEC_BYTES), sums[v]);
+        }
+        UNROLLED
+        for (size_t v = 0; v < vecs; v++)
+            vec_store(to + v * VEC_BYTES, sums[v]);
+    }
+    return col;
 }
 
 ALWAYS_INLINE void stream_rows(const size_t rows, const struct gemm_dots *dots)
@@ -86,6 +120,9 @@ ALWAYS_INLINE void stream_rows(const size_t rows, const struct gemm_dots *dots)
         }
         const char *b = dots->b + k * band.b_stride;
         char *c = dots->c;
+        if (K_PER_LANE == 1 && rows == 1 && depth == BAND_ROWS && dots->is_wide)
+            col = stream_wide(MIDDLE_VECS, &band, b, c,
+                              stream_wide(WIDE_VECS, &band, b, c, 0, cols), cols);
         for (; depth == BAND_ROWS && col + STREAM_COLS <= cols; col += STREAM_COLS)
             stream_step(rows, &band, b + col * ELEMENT_BYTES, c + col * sizeof(lane), BAND_ROWS,
                         STREAM_COLS, true);

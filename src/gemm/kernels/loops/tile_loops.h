@@ -24,9 +24,12 @@ ALWAYS_INLINE void multiply_step(const size_t rows, const size_t vecs, struct cu
     vec b[TILE_VECS];
     UNROLLED
     for (size_t v = 0; v < vecs; v++) {
-        b[v] = v + 1 < vecs ? vec_load(at->b + v * VEC_BYTES) : last_b;
+        vec loaded = v + 1 < vecs ? vec_load(at->b + v * VEC_BYTES) : last_b;
+        if (rows > 1)
+            IN_REGISTER(loaded);
+        b[v] = loaded;
         if (at->copies_b)
-            vec_store(at->b_copy + v * VEC_BYTES, b[v]);
+            vec_store(at->b_copy + v * VEC_BYTES, loaded);
     }
     if (at->copies_b)
         at->b_copy += at->copy_row;
@@ -52,8 +55,8 @@ ALWAYS_INLINE size_t multiply_unrolled(const size_t rows, const size_t vecs,
 {
     /* A small tile would wait for its last step's sums, so it keeps several sets and alternates. */
     const size_t size = rows * vecs, last = (vecs - 1) * VEC_BYTES;
-    const size_t sets = size <= 2 ? 4 : 3 * size <= TILE_SUMS ? 2 : 1;
-    const size_t steps = sets > MIN_STEPS ? sets : MIN_STEPS;
+    const size_t sets = size <= 2 ? 4 : size < 8 && 3 * size <= TILE_SUMS ? 2 : 1;
+    const size_t steps = size <= 2 ? 4 : size <= 8 ? 2 : MIN_STEPS;
     UNROLLED
     for (size_t i = size; i < sets * size; i++)
         sums[i] = (vec){0};

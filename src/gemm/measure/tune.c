@@ -1,0 +1,179 @@
+/* Chooses a problem's tuning by timing it: one option after another, each over all its values. */
+#include "gemm/context.h"
+#include "gemm/measure/clock.h"
+#include "gemm/tuning.h"
+
+enum {
+    MAX_PASSES = 2,
+    MAX_TRIED = 256,
+
+    /* A candidate and the best so far take turns until one has been faster this often. */
+    WINS = 3,
+};
+
+static const double min_sample_seconds = 20e-6;
+
+/* A candidate's time as a share of the best one's: to win a turn, and to get another. */
+static const double winning_share = 0.99, promising_share = 1.1;
+
+static const unsigned last_value[GEMM_OPTION_COUNT] = {
+    [GEMM_OPTION_PATH] = 2 * GEMM_PATH_COUNT,
+    [GEMM_OPTION_THREADS] = GEMM_SHARE_K,
+    [GEMM_OPTION_FLIP_WIDE] = 1,
+    [GEMM_OPTION_VECS] = GEMM_MAX_TILE_VECS,
+    [GEMM_OPTION_FLIP_EDGE] = 1,
+    [GEMM_OPTION_FLIP_SHALLOW] = 1,
+    [GEMM_OPTION_PACK_B] = GEMM_PACK_AHEAD,
+    [GEMM_OPTION_FLIP_PACK_A] = 1,
+    [GEMM_OPTION_DEPTH] = GEMM_SCALES,
+    [GEMM_OPTION_COLS] = GEMM_SCALES,
+    [GEMM_OPTION_ROWS] = GEMM_SCALES,
+    [GEMM_OPTION_GROUP] = GEMM_GROUP_SIZES,
+    [GEMM_OPTION_FLIP_PREFETCH_A] = 1,
+    [GEMM_OPTION_FLIP_PREFETCH_B] = 1,
+    [GEMM_OPTION_FLIP_PREFETCH_C] = 1,
+    [GEMM_OPTION_FLIP_SLICES] = 1,
+};
+
+struct search {
+    struct gemm_context *context;
+    struct gemm_problem problem;
+    double deadline;
+    size_t calls; /* in a sample */
+    uint64_t best;
+    double best_seconds;       /* of its latest sample */
+    uint64_t tried[MAX_TRIED]; /* fingerprints of plans */
+    size_t tried_count;
+};
+
+static uint64_t mix(uint64_t hash, const size_t *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        hash = (hash ^ hash >> 32 ^ values[i]) * 0x9e3779b97f4a7c15U;
+    return hash;
+}
+
+/* Many tunings lead to the same plan, and so to the same fingerprint. */
+static uint64_t fingerprint(const struct gemm_context *context, const struct gemm_problem *problem)
+{
+    struct gemm_worker worker = gemm_worker_for(context, problem, 0);
+    struct gemm_plan plan;
+    gemm_make_plan(&worker, context->threads, problem, &plan);
+    size_t division[] = {(size_t)(plan.path - gemm_paths),
+                         plan.is_transposed,
+                         plan.grid_rows,
+                         plan.grid_cols,
+                         plan.groups,
+                         plan.slices,
+                         plan.splits_k};
+    uint64_t hash = mix(1, division, sizeof(division) / sizeof(*division));
+    struct gemm_problem cell = plan.problem;
+    cell.m = gemm_ceil_div(cell.m, plan.grid_rows);
+    if (plan.grid_cols > 1)
+        cell.n -= gemm_plan_region(&plan, plan.grid_cols - 1, plan.slices - 1).col;
+    if (plan.path->run == gemm_direct_path) {
+        gemm_prepare_direct(plan.kernel, &cell, &plan.direct);
+        return mix(hash, &plan.direct.width, 1);
+    }
+    if (plan.path->run == gemm_stream_path)
+        return hash + gemm_option(problem->tuning, GEMM_OPTION_FLIP_WIDE);
+    if (plan.path->run != gemm_blocked_path)
+        return hash;
+    struct gemm_blocking own;
+    gemm_choose_blocking(&worker, &cell, &own);
+    size_t blocks[] = {own.region_rows, own.region_cols,  own.depth,        own.cols,
+                       own.vecs,        own.group_rows,   own.edge_cols,    own.packs_a,
+                       own.packs_b,     own.tiles_pack_b, own.prefetches_a, own.prefetches_b,
+                       own.prefetches_c};
+    return mix(hash, blocks, sizeof(blocks) / sizeof(*blocks));
+}
+
+static bool is_new_plan(struct search *search, uint64_t tuning)
+{
+    search->problem.tuning = tuning;
+    uint64_t plan = fingerprint(search->context, &search->problem);
+    for (size_t i = 0; i < search->tried_count; i++) {
+        if (search->tried[i] == plan)
+            return false;
+    }
+    search->tried[search->tried_count++ % MAX_TRIED] = plan;
+    search->tried_count = gemm_min(search->tried_count, MAX_TRIED);
+    return true;
+}
+
+static double time_calls(struct search *search)
+{
+    double start = gemm_now();
+    for (size_t i = 0; i < search->calls; i++)
+        gemm_run(search->context, &search->problem);
+    return gemm_now() - start;
+}
+
+/* Unless a call is long, the first one only plans, wakes the threads and arranges the caches. */
+static double take_sample(struct search *search, uint64_t tuning)
+{
+    const double long_seconds = 2e-3;
+    search->problem.tuning = tuning;
+    if (search->best_seconds < long_seconds)
+        time_calls(search);
+    return time_calls(search);
+}
+
+static bool has_time_for_a_pair(const struct search *search)
+{
+    return gemm_now() + 4 * search->best_seconds < search->deadline;
+}
+
+/* Samples are compared in pairs, since a machine's speed drifts. */
+static bool beats_the_best(struct search *search, uint64_t tuning)
+{
+    for (int wins = 0, losses = 0; losses < WINS - !wins && has_time_for_a_pair(search);) {
+        search->best_seconds = take_sample(search, search->best);
+        double share = take_sample(search, tuning) / search->best_seconds;
+        if (share < winning_share && ++wins == WINS)
+            return true;
+        if (share > promising_share && !wins)
+            return false;
+        losses += share >= winning_share;
+    }
+    return false;
+}
+
+/* Returns whether it found a better tuning. */
+static bool search_pass(struct search *search)
+{
+    uint64_t before = search->best;
+    search->tried_count = 0;
+    is_new_plan(search, before);
+    for (enum gemm_option option = 0; option < GEMM_OPTION_COUNT; option++) {
+        for (unsigned value = 0; value <= last_value[option]; value++) {
+            uint64_t tuning = gemm_with_option(search->best, option, value);
+            if (has_time_for_a_pair(search) && is_new_plan(search, tuning) &&
+                beats_the_best(search, tuning))
+                search->best = tuning;
+        }
+    }
+    return search->best != before;
+}
+
+enum gemm_status gemm_tune(struct gemm_context *context, struct gemm_problem *problem,
+                           double seconds)
+{
+    double start = gemm_now();
+    enum gemm_status status = gemm_run(context, problem);
+    if (status != GEMM_OK || gemm_problem_is_empty(problem) || problem->k == 0)
+        return status;
+    struct search search = {.context = context,
+                            .problem = *problem,
+                            .deadline = start + seconds,
+                            .calls = 1,
+                            .best = problem->tuning,
+                            .best_seconds = gemm_now() - start};
+    while (has_time_for_a_pair(&search) &&
+           (search.best_seconds = take_sample(&search, search.best)) < min_sample_seconds)
+        search.calls *= 2;
+    for (int pass = 0; pass < MAX_PASSES && search_pass(&search); pass++)
+        continue;
+    problem->tuning = search.best;
+    return GEMM_OK;
+}

@@ -1,0 +1,36 @@
+/* The path for a k of a few elements, when C's rows are contiguous. */
+#include "gemm/paths/output.h"
+#include "gemm/paths/pack.h"
+
+void gemm_outer_path(const struct gemm_worker *worker, const struct gemm_problem *problem)
+{
+    const struct gemm_kernel *kernel = worker->kernel;
+    struct gemm_block a = gemm_whole_a(problem), whole_b = gemm_whole_b(problem);
+    size_t size = kernel->lane_size, k = problem->k;
+
+    /* The part of B that every row uses stays in L1. */
+    size_t step =
+        gemm_even_step(problem->n, 2 * (size_t)GEMM_L1_SHARE_BYTES / (k * size), GEMM_CACHE_LINE);
+    struct gemm_region region = {.rows = problem->m};
+    for (; region.item < problem->batch; region.item++) {
+        for (region.col = 0; region.col < problem->n; region.col += step) {
+            struct gemm_block b = gemm_sub_block(&whole_b, region.col, step, 0, k);
+            b.data += region.item * whole_b.batch_stride;
+            region.cols = b.lines;
+            struct gemm_rows rows = gemm_view_across(worker, &b, worker->workspace->b);
+            kernel->outer[k - 1](&(struct gemm_tiles){
+                .count = problem->m,
+                .last_lanes = b.lines,
+                .a = a.data + region.item * a.batch_stride,
+                .b = rows.data,
+                .c = gemm_c_at(kernel, problem, region.item, 0, region.col),
+                .a_row = a.line_stride,
+                .a_lane = a.k_stride,
+                .b_row = rows.stride,
+                .c_row = problem->c.row_stride * size,
+            });
+            if (gemm_needs_finish(problem))
+                gemm_finish(worker, problem, region);
+        }
+    }
+}
