@@ -13,7 +13,7 @@ static const char OTHER_KEYS[] =
     " format version compact totals stages notes headline fix other_ops findings phases kernels"
     " module_costs ranks lists strings"
     " matmuls matmul_notes device machine measured_agreement replay_agreement"
-    " processes sources compiles outside_compiles cache spans children ";
+    " processes sources compiles outside_compiles cache spans children work ";
 
 enum {
     MAX_WARNINGS = 20

@@ -265,10 +265,9 @@ static void parse_log(struct parser *parser, struct stream *stream)
                       .trace = trace_create(parser),
                       .console = console_create(parser, SOURCE_CONSOLE),
                       .torchscript = torchscript_create(parser)};
-    /* The filters, and a sink that copies the text, must run on the parser's own thread. */
-    bool is_tied = unwrapped || (parser->options->sink && parser->options->sink->copy);
+    /* The filters must run on the parser's own thread. */
     struct scanner *scanner =
-        scanner_create(unwrapped ? unwrapped : stream, is_tied ? NULL : parser->workers);
+        scanner_create(unwrapped ? unwrapped : stream, unwrapped ? NULL : parser->workers);
     size_t foreign = 0;
     for (const struct scanned_line *line;
          !error_is_set(parser->error) && (line = scanner_next(scanner));) {

@@ -56,7 +56,7 @@ static size_t fill_and_copy(struct stream *stream, char *into, size_t capacity)
 {
     struct parser *parser = ((struct tap *)stream)->parser;
     size_t count = stream_read(stream->below, into, capacity);
-    parser->options->sink->copy(parser_sink(parser), (struct str){into, count});
+    parser->options->sink->copy(parser->sink_state, (struct str){into, count});
     return count;
 }
 
@@ -64,6 +64,7 @@ struct stream *parser_tap(struct parser *parser, struct stream *below)
 {
     if (!parser->options->sink || !parser->options->sink->copy)
         return NULL;
+    parser_sink(parser);
     struct tap *tap = mem_alloc(sizeof *tap);
     *tap = (struct tap){{.fill = fill_and_copy, .below = below}, parser};
     return &tap->stream;

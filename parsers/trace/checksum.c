@@ -3,9 +3,13 @@
 #include "base/data/md5.h"
 
 enum {
-    BATCHES = 3,
-    BATCH_SIZE = 1 << 20,
+    BATCHES = 2,
     LARGEST_BATCHED = 2 << 20,
+
+    /* A batch takes at least as long as its longest payload, so it waits for others to match. */
+    MIN_BATCH_SIZE = 1 << 20,
+    MAX_BATCH_SIZE = 4 << 20,
+    PAYLOADS_AT_ONCE = 16,
 };
 
 struct item {
@@ -18,6 +22,7 @@ struct batch {
     struct task task;
     VEC(struct item) items;
     struct buf payloads; /* of the items, one after another */
+    size_t longest;
     int64_t mismatches, first_line;
 };
 
@@ -46,7 +51,7 @@ static void verify_batch(void *context)
 {
     struct batch *batch = context;
     verify(batch, batch->items.items, batch->items.count, buf_view(&batch->payloads));
-    batch->items.count = batch->payloads.len = 0;
+    batch->items.count = batch->payloads.len = batch->longest = 0;
 }
 
 struct checksums *checksums_create(struct parser *parser)
@@ -69,7 +74,9 @@ void checksums_add(struct checksums *checksums, struct str payload, struct str e
     }
     VEC_PUSH(batch->items, item);
     buf_add(&batch->payloads, payload);
-    if (batch->payloads.len + batch->items.count * sizeof item < BATCH_SIZE)
+    batch->longest = MAX(batch->longest, payload.len);
+    size_t size = batch->payloads.len + batch->items.count * sizeof item;
+    if (size < MIN_BATCH_SIZE || size < MIN(PAYLOADS_AT_ONCE * batch->longest, MAX_BATCH_SIZE))
         return;
     struct workers *workers = checksums->parser->workers;
     batch->task = (struct task){.run = verify_batch, .context = batch};

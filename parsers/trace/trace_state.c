@@ -40,11 +40,13 @@ int64_t trace_state_find(const struct trace_state *trace_state, struct compile_i
 static void add_compile(struct record_context *context, struct compile_id id, bool synthetic)
 {
     struct trace_state *trace_state = context->trace_state;
-    /* Spans are most of a run's memory, and by now an earlier compile has had its backward too. */
-    if (context->process->compiles.count >= COMPILES_UNDER_WAY)
-        VEC_TRIM(
-            context->process->compiles.items[context->process->compiles.count - COMPILES_UNDER_WAY]
-                .spans);
+    /* By now an earlier compile has had its backward too, so its lists are complete. */
+    size_t count = context->process->compiles.count;
+    if (count >= COMPILES_UNDER_WAY) {
+        schema_trim(&COMPILE_SCHEMA, &context->process->compiles.items[count - COMPILES_UNDER_WAY]);
+        if (!trace_state->states.items[count - COMPILES_UNDER_WAY].open.count)
+            VEC_FREE(trace_state->states.items[count - COMPILES_UNDER_WAY].open);
+    }
     struct compile *compile = process_add_compile(context->process);
     compile_set_id(compile, context->parser->pool, id);
     compile->synthetic = compile->merge.start_is_logged = synthetic;

@@ -23,7 +23,7 @@ void json_quote(struct buf *out, struct str text)
             break;
         uint32_t code = utf8_next(&text);
         if (code == '"' || code == '\\' || code == '\n')
-            buf_printf(out, "\\%c", code == '\n' ? 'n' : (char)code);
+            buf_puts(out, code == '"' ? "\\\"" : code == '\n' ? "\\n" : "\\\\");
         else if (code < 0xa0 || code == 0x2028 || code == 0x2029)
             buf_printf(out, "\\u%04" PRIx32, code);
         else
@@ -88,19 +88,22 @@ void json_put_text(struct json *json, const char *key, const char *text)
 void json_put_count(struct json *json, const char *key, int64_t count)
 {
     if (start_known(json, key, count >= 0))
-        buf_printf(json->out, "%" PRId64, count);
+        buf_put_number(json->out, (uint64_t)count, 1);
 }
 
 void json_put_seconds(struct json *json, const char *key, micros time)
 {
     if (!start_known(json, key, time >= 0))
         return;
-    int digits = 6;
+    size_t digits = 6;
     micros fraction = time % MICROS_PER_SECOND;
     for (; digits && fraction % 10 == 0; digits--)
         fraction /= 10;
-    buf_printf(json->out, "%" PRId64 "%s%.*" PRId64, time / MICROS_PER_SECOND, digits ? "." : "",
-               digits, fraction);
+    buf_put_number(json->out, (uint64_t)(time / MICROS_PER_SECOND), 1);
+    if (digits) {
+        buf_putc(json->out, '.');
+        buf_put_number(json->out, (uint64_t)fraction, digits);
+    }
 }
 
 void json_put_number(struct json *json, const char *key, double number)

@@ -3,10 +3,15 @@
 
 #include <inttypes.h>
 
+/* The next span of a compile, whose spans are in start order. */
 struct placed {
     const struct span *span;
     const struct compile *compile;
+    size_t order; /* of the compile, which settles ties */
 };
+
+/* A binary heap with the earliest span on top. Sorting all spans would take megabytes. */
+typedef VEC(struct placed) placed_heap;
 
 /* The ends of the slices that are open on one thread track, outermost first. */
 typedef VEC(micros) lane;
@@ -14,8 +19,24 @@ typedef VEC(lane) lane_vec;
 
 static int by_start(const void *a, const void *b)
 {
-    return COMPARE(((const struct placed *)a)->span->start,
-                   ((const struct placed *)b)->span->start);
+    const struct placed *x = a, *y = b;
+    int order = COMPARE(x->span->start, y->span->start);
+    return order ? order : COMPARE(x->order, y->order);
+}
+
+static void take_earliest(placed_heap *heap)
+{
+    struct placed *items = heap->items, moved = items[0];
+    if (moved.span++ == VEC_LAST(moved.compile->spans))
+        moved = items[--heap->count];
+    size_t at = 0;
+    for (size_t child; (child = 2 * at + 1) < heap->count; at = child) {
+        child += child + 1 < heap->count && by_start(&items[child + 1], &items[child]) < 0;
+        if (by_start(&moved, &items[child]) < 0)
+            break;
+        items[at] = items[child];
+    }
+    items[at] = moved;
 }
 
 /* Slices on a track must nest, so one that overlaps another goes on the next track. */
@@ -82,15 +103,14 @@ static void put_process(struct json *json, const struct run *run, const struct p
                                   : "process";
     put_name(json, "process_name", pid, 0, name);
 
-    VEC(struct placed) spans = {0};
+    placed_heap spans = {0};
     EACH_COMPILE_AND_OUTSIDE (compile, process)
-        if (compile_matches_id(compile, id))
-            VEC_EACH (span, compile->spans)
-                VEC_PUSH(spans, (struct placed){span, compile});
+        if (compile_matches_id(compile, id) && compile->spans.count)
+            VEC_PUSH(spans, (struct placed){compile->spans.items, compile, spans.count});
     VEC_SORT(spans, by_start);
     lane_vec lanes = {0};
-    VEC_EACH (placed, spans)
-        put_slice(json, placed, pid, choose_lane(&lanes, placed->span) + 1, offset);
+    for (; spans.count; take_earliest(&spans))
+        put_slice(json, spans.items, pid, choose_lane(&lanes, spans.items->span) + 1, offset);
     for (size_t i = 0; i < lanes.count; i++) {
         put_name(json, "thread_name", pid, i + 1, i ? "other threads" : "compile");
         VEC_FREE(lanes.items[i]);

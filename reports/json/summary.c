@@ -18,7 +18,8 @@ static void put_spans(struct json *json, const char *key, const span_vec *spans,
     json_open(json, key, '[');
     while (*next < spans->count && spans->items[*next].depth >= depth) {
         json_open(json, NULL, '{');
-        json_put_fields(json, &SPAN_SCHEMA, &spans->items[(*next)++]);
+        json_put_fields(json, &SPAN_SCHEMA, &spans->items[*next]);
+        json_put_count(json, "work", span_work(spans, (*next)++));
         put_spans(json, "children", spans, next, depth + 1);
         json_close(json, '}');
     }

@@ -1,5 +1,7 @@
 #include "reports/site/chunks.h"
 
+#include "base/bytes.h"
+
 #include <inttypes.h>
 
 enum {
@@ -7,48 +9,38 @@ enum {
     PIECE_SIZE = 64 << 10,
 };
 
-typedef char block __attribute__((vector_size(16)));
-
 /* These end a template literal, start an escape or a substitution in it, or are changed by it. */
-#define IS_SPECIAL(bytes)                                                                          \
-    (((bytes) == '`') | ((bytes) == '\\') | ((bytes) == '$') | ((bytes) == '\r'))
-
-/* How many bytes of a block come before its first special one. */
-static size_t plain_length(block bytes)
+static uint64_t special_bytes(const char *at)
 {
-    uint64_t halves[2];
-    bytes = (block)IS_SPECIAL(bytes);
-    memcpy(halves, &bytes, sizeof halves);
-    if (!(halves[0] | halves[1]))
-        return sizeof(block);
-    size_t half = !halves[0];
-    int bit = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? __builtin_ctzll(halves[half])
-                                                        : __builtin_clzll(halves[half]);
-    return half * sizeof halves[0] + (size_t)bit / 8;
+    return block_matches(at, '`') | block_matches(at, '\\') | block_matches(at, '$') |
+           block_matches(at, '\r');
+}
+
+/* Escapes the first `count` bytes of a block. Reads and writes up to a block beyond them. */
+static char *escape_block(char *to, const char *at, size_t count)
+{
+    size_t done = 0;
+    memcpy(to, at, BYTE_BLOCK);
+    for (uint64_t special = special_bytes(at); special; special &= special - 1) {
+        size_t next = (size_t)__builtin_ctzll(special);
+        to += next - done;
+        done = next;
+        *to++ = '\\';
+        memcpy(to, at + next, BYTE_BLOCK);
+        *to = (char)(at[next] == '\r' ? 'r' : at[next]);
+    }
+    return to + count - done;
 }
 
 static void escape(struct buf *out, struct str text)
 {
-    char *start = buf_room(out, 2 * text.len), *to = start;
-    for (const char *at = text.ptr, *end = at + text.len; at < end;) {
-        if ((size_t)(end - at) >= sizeof(block)) {
-            block bytes;
-            memcpy(&bytes, at, sizeof bytes);
-            memcpy(to, &bytes, sizeof bytes);
-            size_t plain = plain_length(bytes);
-            if (plain == sizeof(block)) {
-                at += sizeof(block);
-                to += sizeof(block);
-                continue;
-            }
-            at += plain;
-            to += plain;
-        }
-        char c = *at++;
-        if (IS_SPECIAL(c))
-            *to++ = '\\';
-        *to++ = (char)(c == '\r' ? 'r' : c);
-    }
+    char *start = buf_room(out, 2 * (text.len + BYTE_BLOCK)), *to = start;
+    for (; text.len >= 2 * (size_t)BYTE_BLOCK; text = str_skip(text, BYTE_BLOCK))
+        to = escape_block(to, text.ptr, BYTE_BLOCK);
+    char padded[3 * BYTE_BLOCK] = {0};
+    memcpy(padded, text.ptr, text.len);
+    for (size_t done = 0; done < text.len; done += BYTE_BLOCK)
+        to = escape_block(to, padded + done, MIN(text.len - done, BYTE_BLOCK));
     out->len += (size_t)(to - start);
 }
 

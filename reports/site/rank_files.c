@@ -71,7 +71,7 @@ static struct buf *next_element(struct rank_parts *parts, enum rank_file file)
 
 /* The payload with its NaNs and damaged strings mended, or nothing if it is not JSON. */
 static struct str valid_json(struct rank_parts *parts, struct str payload, int depth,
-                             const struct json_pair *extra)
+                             const struct json_node *extra)
 {
     parts->valid.len = 0;
     reformat_json(&parts->reformatter, &parts->valid, payload, depth, extra, extra != NULL);
@@ -174,7 +174,7 @@ static void add_estimates(struct rank_parts *parts, struct graph *graph, struct 
 void rank_parts_add(struct rank_parts *parts, const struct record *record,
                     const struct catalog_entry *entry)
 {
-    const struct json_pair pid = {str_of("pid"), str_of(RANK)};
+    const struct json_node pid = {.key = str_of("pid"), .value = str_of(RANK)};
     if (str_is(record->kind, "chromium_event") &&
         str_starts(valid_json(parts, record->payload, 1, &pid), "{"))
         buf_add(next_element(parts, EVENTS), buf_view(&parts->valid));

@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <sys/sendfile.h>
 #include <unistd.h>
 
 /* The table has a slot for every number below the largest, so a damaged number is ignored. */
@@ -70,7 +71,7 @@ static void add_event(struct raw_records *raw_records, struct str payload)
 static void add_line(struct raw_records *raw_records, const struct record *record,
                      const char *payload_path)
 {
-    struct json_pair extras[] = {{.key = str_of("timestamp")},
+    struct json_node extras[] = {{.key = str_of("timestamp")},
                                  {.key = str_of("thread")},
                                  {.key = str_of("pathname")},
                                  {.key = str_of("lineno")},
@@ -157,22 +158,28 @@ void raw_records_flush(struct raw_records *raw_records)
     write_strings(raw_records, "data/strings.js", SCRIPT_START, SCRIPT_END, put_path_and_owner);
 }
 
-static void copy_bytes(void *out, struct str bytes)
+/* The table of strings comes first in raw.jsonl, but is complete only after the last line. */
+static int append_lines(const struct raw_records *raw_records)
 {
-    buf_add(out, bytes);
+    const struct site *site = raw_records->site;
+    const char *path = pool_format(site->pool, "%sraw.jsonl", raw_records->folder);
+    int to = file_create_at(site->work, path, 0);
+    if (to < 0)
+        return errno;
+    int from = openat(site->work, raw_records->lines_path, O_RDONLY | O_CLOEXEC);
+    ssize_t count = from < 0 ? -1 : lseek(to, 0, SEEK_END);
+    while (count > 0)
+        count = TEMP_FAILURE_RETRY(sendfile(to, from, NULL, INT32_MAX));
+    int problem = count < 0 ? errno : 0;
+    if (from >= 0)
+        close(from);
+    unlinkat(site->work, raw_records->lines_path, 0);
+    return close(to) != 0 && !problem ? errno : problem;
 }
 
 int raw_records_finish(struct raw_records *raw_records)
 {
-    const struct site *site = raw_records->site;
-    const char *path = pool_format(site->pool, "%sraw.jsonl", raw_records->folder);
-    struct buf out = buf_to_fd(file_create_at(site->work, path, O_APPEND));
-    int problem =
-        out.fd < 0 ? errno : site_read_part(site, raw_records->lines_path, copy_bytes, &out);
-    problem = problem ? problem : buf_flush(&out);
-    if (out.fd >= 0 && close(out.fd) != 0 && !problem)
-        problem = errno;
-    buf_free(&out);
+    int problem = append_lines(raw_records);
     reformatter_free(&raw_records->reformatter);
     buf_free(&raw_records->lines);
     buf_free(&raw_records->events);

@@ -29,6 +29,7 @@ struct writer {
 
     struct listings listings;
     struct store artifacts;
+    struct store raw; /* copy_raw() alone writes it, on any thread */
     size_t records;
     struct reformatter reformatter;
     struct buf path, contents;
@@ -81,9 +82,11 @@ static const char *in_folder(struct writer *writer, const char *path)
 static void copy_raw(void *state, struct str bytes)
 {
     struct writer *writer = state;
-    start_writing(writer, NULL);
-    writer->log.has_raw = true;
-    file_writer_append(writer->file_writer, in_folder(writer, "raw.log"), bytes);
+    struct site *site = writer->site;
+    if (!writer->raw.path)
+        writer->raw.path =
+            pool_format(site->pool, "%sraw.log", site_work_folder(site, &writer->log));
+    store_add(&writer->raw, site, bytes);
 }
 
 static bool wants_payload(void *state, const struct record *record)
@@ -220,7 +223,9 @@ static bool close_log(void *state, bool used, struct error *error)
 {
     struct writer *writer = state;
     struct site *site = writer->site;
-    int problem = finish_writing(writer);
+    int problem = finish_writing(writer), raw_problem = store_close(&writer->raw);
+    problem = problem ? problem : raw_problem;
+    writer->log.has_raw = writer->raw.path;
     if (used) {
         pthread_mutex_lock(&site->lock);
         VEC_PUSH(site->logs, writer->log);

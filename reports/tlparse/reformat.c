@@ -1,45 +1,44 @@
 #include "reports/tlparse/reformat.h"
 
-#include "base/data/json_scan.h"
+#include "base/bytes.h"
 #include "reports/format/json.h"
 
 #include <ctype.h>
 
-static bool is_printable_ascii(struct str text)
+/* `at` follows a backslash. */
+static bool is_valid_escape(const char *at, const char *end)
 {
-    const uint64_t ones = UINT64_MAX / 0xff;
-    uint64_t seen = 0;
-    size_t at = 0;
-    for (uint64_t word; at + sizeof word <= text.len; at += sizeof word) {
-        memcpy(&word, text.ptr + at, sizeof word);
-        seen |= word | (word - ones * ' ');
-    }
-    for (; at < text.len; at++)
-        seen |= (signed char)text.ptr[at] < ' ' ? 0x80 : 0;
-    return !(seen & ones * 0x80);
-}
-
-/* `text` is a whole string, so a backslash is never its last byte. */
-static bool has_valid_escapes(struct str text)
-{
-    const char *end = text.ptr + text.len;
-    for (const char *at = text.ptr; (at = memchr(at, '\\', (size_t)(end - at))); at += 2) {
-        if (at[1] == '"' || at[1] == 'n')
-            continue;
-        if (!strchr("\\/bfrtu", at[1]))
+    for (int digit = 1; *at == 'u' && digit <= 4; digit++)
+        if (at + digit == end || !isxdigit((unsigned char)at[digit]))
             return false;
-        for (int digit = 2; at[1] == 'u' && digit < 6; digit++)
-            if (at + digit == end || !isxdigit((unsigned char)at[digit]))
-                return false;
-    }
-    return true;
+    return *at && strchr("\"\\/bfnrtu", *at);
 }
 
 /* The scanner checks only the structure. One damaged string or number must not make a whole file
- * unreadable, so those are checked here. Python's own always pass. */
-static bool is_sound_string(struct str text)
+ * unreadable, so those are checked here. Python's own always pass. `text` is a whole string, so a
+ * backslash is never its last byte, and the bytes up to `readable` can be read. */
+static bool is_sound_string(struct str text, const char *readable)
 {
-    return is_printable_ascii(text) && has_valid_escapes(text);
+    const char *at = text.ptr, *end = at + text.len;
+    if (text.len <= BYTE_QUARTER && readable - at >= BYTE_QUARTER &&
+        !((quarter_unprintable(at) | quarter_matches(at, '\\')) & ((1U << text.len) - 1)))
+        return true;
+    uint64_t carry = 0;
+    for (; at < end && readable - at >= BYTE_BLOCK; at += BYTE_BLOCK) {
+        uint64_t inside = end - at < BYTE_BLOCK ? (UINT64_C(1) << (end - at)) - 1 : UINT64_MAX;
+        uint64_t rare = block_escaped(at, &carry) & inside;
+        if (block_unprintable(at) & inside)
+            return false;
+        if (rare)
+            rare &= ~(block_matches(at, '"') | block_matches(at, 'n'));
+        for (; rare; rare &= rare - 1)
+            if (!is_valid_escape(at + __builtin_ctzll(rare), end))
+                return false;
+    }
+    for (at -= carry && at < end; at < end; at++)
+        if ((signed char)*at < ' ' || (*at == '\\' && !is_valid_escape(++at, end)))
+            return false;
+    return true;
 }
 
 static bool eat_digit_run(struct str *text)
@@ -65,28 +64,23 @@ static bool is_sound_number(struct str text)
     return eat_digit_run(&text) && !text.len;
 }
 
-static void put_string(struct buf *out, struct str quoted)
+/* One call's arguments. */
+struct job {
+    struct reformatter *reformatter;
+    struct buf *out;
+    struct str text;
+};
+
+static void put_string(const struct job *job, struct str quoted)
 {
-    if (is_sound_string(quoted)) {
-        buf_add(out, quoted);
+    if (is_sound_string(quoted, job->text.ptr + job->text.len)) {
+        buf_add(job->out, quoted);
         return;
     }
     struct buf plain = {0};
     json_unescape(&plain, quoted);
-    json_quote(out, buf_view(&plain));
+    json_quote(job->out, buf_view(&plain));
     buf_free(&plain);
-}
-
-static void put_key(struct buf *out, struct str key, int depth)
-{
-    if (is_sound_string(key)) {
-        buf_putc(out, '"');
-        buf_add(out, key);
-        buf_putc(out, '"');
-    } else {
-        put_string(out, (struct str){key.ptr - 1, key.len + 2});
-    }
-    buf_puts(out, depth == REFORMAT_COMPACT ? ":" : ": ");
 }
 
 static void start_line(struct buf *out, int depth)
@@ -102,90 +96,97 @@ static void start_line(struct buf *out, int depth)
 
 static int by_key(const void *a, const void *b)
 {
-    struct str x = ((const struct json_pair *)a)->key, y = ((const struct json_pair *)b)->key;
+    struct str x = (*(const struct json_node *const *)a)->key;
+    struct str y = (*(const struct json_node *const *)b)->key;
+    if (x.len && y.len && x.ptr[0] != y.ptr[0])
+        return (unsigned char)x.ptr[0] - (unsigned char)y.ptr[0];
     int order = memcmp(x.ptr, y.ptr, MIN(x.len, y.len));
     return order ? order : COMPARE(x.len, y.len);
 }
 
-static void put_value(struct reformatter *reformatter, struct buf *out, struct str value,
-                      int depth);
+static void put_value(const struct job *job, const struct json_node *node, int depth);
 
-/* Writes the pairs from `first` on, which have no keys in an array, and drops them. */
-static void put_pairs(struct reformatter *reformatter, struct buf *out, size_t first, char closer,
-                      int depth)
+/* An extra has size 0, and is written as it stands. */
+static void put_member(const struct job *job, const struct json_node *node, int depth)
 {
-    size_t end = reformatter->pairs.count;
-    int inner = depth == REFORMAT_COMPACT ? depth : depth + 1;
-    bool is_object = closer == '}', any = false;
+    if (node->size) {
+        put_string(job, (struct str){node->key.ptr - 1, node->key.len + 2});
+    } else {
+        buf_putc(job->out, '"');
+        buf_add(job->out, node->key);
+        buf_putc(job->out, '"');
+    }
+    buf_putc(job->out, ':');
+    if (depth != REFORMAT_COMPACT)
+        buf_putc(job->out, ' ');
+    if (node->size)
+        put_value(job, node, depth);
+    else
+        buf_add(job->out, node->value);
+}
+
+/* Of members with one key, the last is kept. */
+static void put_container(const struct job *job, const struct json_node *node, int depth,
+                          const struct json_node *extras, size_t extra_count)
+{
+    struct reformatter *shared = job->reformatter;
+    bool is_object = node->value.ptr[0] == '{', any = false;
+    size_t first = shared->children.count;
+    for (const struct json_node *child = node + 1; child < node + node->size; child += child->size)
+        VEC_PUSH(shared->children, child);
+    for (size_t i = 0; is_object && i < extra_count; i++)
+        VEC_PUSH(shared->children, &extras[i]);
+    size_t end = shared->children.count;
     if (is_object && end - first > 1)
-        sort_stable(reformatter->pairs.items + first, end - first, sizeof(struct json_pair),
-                    by_key);
-    buf_putc(out, is_object ? '{' : '[');
+        sort_stable(shared->children.items + first, end - first, sizeof(void *), by_key);
+
+    int inner = depth == REFORMAT_COMPACT ? depth : depth + 1;
+    buf_putc(job->out, node->value.ptr[0]);
     for (size_t i = first; i < end; i++) {
-        struct json_pair pair = reformatter->pairs.items[i];
-        if (is_object && i + 1 < end && str_equal(pair.key, reformatter->pairs.items[i + 1].key))
+        const struct json_node *child = shared->children.items[i];
+        if (is_object && i + 1 < end && str_equal(child->key, shared->children.items[i + 1]->key))
             continue;
         if (any)
-            buf_putc(out, ',');
+            buf_putc(job->out, ',');
         any = true;
-        start_line(out, inner);
-        if (is_object)
-            put_key(out, pair.key, depth);
-        put_value(reformatter, out, pair.value, inner);
+        start_line(job->out, inner);
+        (is_object ? put_member : put_value)(job, child, inner);
     }
     if (any)
-        start_line(out, depth);
-    buf_putc(out, closer);
-    reformatter->pairs.count = first;
+        start_line(job->out, depth);
+    buf_putc(job->out, is_object ? '}' : ']');
+    shared->children.count = first;
 }
 
-static void gather(struct reformatter *reformatter, struct json_cursor *cursor)
+static void put_value(const struct job *job, const struct json_node *node, int depth)
 {
-    struct json_pair pair = {0};
-    while (json_next_member(cursor, &pair.key, &pair.value) || json_next_item(cursor, &pair.value))
-        VEC_PUSH(reformatter->pairs, pair);
-}
-
-static void put_value(struct reformatter *reformatter, struct buf *out, struct str value, int depth)
-{
-    char first = value.ptr[0];
-    if (first == '"') {
-        put_string(out, value);
-    } else if (first == '{' || first == '[') {
-        size_t start = reformatter->pairs.count;
-        struct json_cursor cursor = json_enter(value);
-        gather(reformatter, &cursor);
-        put_pairs(reformatter, out, start, first == '{' ? '}' : ']', depth);
-    } else {
-        bool is_word =
-            first == 't' || first == 'f' || first == 'n' || first == *REFORMAT_PLACEHOLDER;
-        buf_add(out, is_word || is_sound_number(value) ? value : str_of("null"));
-    }
+    char first = node->value.ptr[0];
+    if (first == '"')
+        put_string(job, node->value);
+    else if (first == '{' || first == '[')
+        put_container(job, node, depth, NULL, 0);
+    else if (first == 't' || first == 'f' || first == 'n' || is_sound_number(node->value))
+        buf_add(job->out, node->value);
+    else
+        buf_puts(job->out, "null");
 }
 
 bool reformat_json(struct reformatter *reformatter, struct buf *out, struct str text, int depth,
-                   const struct json_pair *extras, size_t extra_count)
+                   const struct json_node *extras, size_t extra_count)
 {
-    struct json_cursor cursor = json_enter(text);
-    char closer = cursor.closer;
-    if (!closer) {
-        struct str value;
-        if (!json_take_value(&text, &value) || str_trim(text).len)
-            return false;
-        put_value(reformatter, out, value, depth);
-        return true;
-    }
-    reformatter->pairs.count = 0;
-    gather(reformatter, &cursor);
-    if (!cursor.done || str_trim(str_skip(text, (size_t)(cursor.at - text.ptr))).len)
+    if (!json_list_nodes(text, &reformatter->nodes))
         return false;
-    for (size_t i = 0; closer == '}' && i < extra_count; i++)
-        VEC_PUSH(reformatter->pairs, extras[i]);
-    put_pairs(reformatter, out, 0, closer, depth);
+    struct job job = {reformatter, out, text};
+    const struct json_node *top = reformatter->nodes.items;
+    if (top->value.ptr[0] == '{')
+        put_container(&job, top, depth, extras, extra_count);
+    else
+        put_value(&job, top, depth);
     return true;
 }
 
 void reformatter_free(struct reformatter *reformatter)
 {
-    VEC_FREE(reformatter->pairs);
+    VEC_FREE(reformatter->nodes);
+    VEC_FREE(reformatter->children);
 }

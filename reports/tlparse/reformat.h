@@ -3,8 +3,7 @@
 #ifndef PT2SCOPE_REPORTS_TLPARSE_REFORMAT_H
 #define PT2SCOPE_REPORTS_TLPARSE_REFORMAT_H
 
-#include "base/buf.h"
-#include "base/vec.h"
+#include "base/data/json_scan.h"
 
 /* For `depth`: all on one line. */
 enum {
@@ -14,22 +13,19 @@ enum {
 /* A byte that JSON never holds. As the value of an extra it is kept, to be replaced later. */
 #define REFORMAT_PLACEHOLDER "\001"
 
-struct json_pair {
-    struct str key, value; /* the key without its quotes, the value as JSON */
-};
-
 /* Scratch space that calls share. A zeroed one is ready. */
 struct reformatter {
-    VEC(struct json_pair) pairs;
+    json_nodes nodes;
+    VEC(const struct json_node *) children; /* of the containers being written */
 };
 
 /*
  * Appends `text` as it looks `depth` levels into a document indented by two spaces. If it is an
- * object, `extras` join or replace its members. False, with nothing appended, unless `text` is one
- * JSON value. `out` must not stream.
+ * object, `extras`, which have only a key and a value, join or replace its members as they stand.
+ * False, with nothing appended, unless `text` is one JSON value. `out` must not stream.
  */
 bool reformat_json(struct reformatter *reformatter, struct buf *out, struct str text, int depth,
-                   const struct json_pair *extras, size_t extra_count);
+                   const struct json_node *extras, size_t extra_count);
 
 void reformatter_free(struct reformatter *reformatter);
 

@@ -35,7 +35,7 @@ int buf_flush(struct buf *buf)
     return buf->error;
 }
 
-char *buf_room(struct buf *buf, size_t count)
+char *buf_grow(struct buf *buf, size_t count)
 {
     if (count >= buf->capacity - buf->len && buf->len >= FLUSH_SIZE)
         buf_flush(buf);
@@ -46,7 +46,7 @@ char *buf_room(struct buf *buf, size_t count)
     return buf->data + buf->len;
 }
 
-void buf_add(struct buf *buf, struct str bytes)
+void buf_add_growing(struct buf *buf, struct str bytes)
 {
     if (buf->streams && bytes.len >= FLUSH_SIZE) {
         buf_flush(buf);
@@ -55,6 +55,17 @@ void buf_add(struct buf *buf, struct str bytes)
         memcpy(buf_room(buf, bytes.len), bytes.ptr, bytes.len);
         buf->len += bytes.len;
     }
+}
+
+void buf_put_number(struct buf *buf, uint64_t number, size_t width)
+{
+    char digits[20];
+    size_t count = 0;
+    do {
+        digits[sizeof digits - ++count] = (char)('0' + number % 10);
+        number /= 10;
+    } while (number || count < MIN(width, sizeof digits));
+    buf_add(buf, (struct str){digits + sizeof digits - count, count});
 }
 
 void buf_repeat(struct buf *buf, const char *text, size_t times)

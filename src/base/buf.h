@@ -21,10 +21,30 @@ struct buf {
 
 struct buf buf_to_fd(int fd);
 
-/* Returns room for `count` more bytes and a terminator. Add what you fill to `len`. */
-__attribute__((returns_nonnull)) char *buf_room(struct buf *buf, size_t count);
+/* The slow halves of the next two functions. */
+__attribute__((returns_nonnull)) char *buf_grow(struct buf *buf, size_t count);
+void buf_add_growing(struct buf *buf, struct str bytes);
 
-void buf_add(struct buf *buf, struct str bytes);
+/* Returns room for `count` more bytes and a terminator. Add what you fill to `len`. */
+static inline char *buf_room(struct buf *buf, size_t count)
+{
+    return buf->data && count < buf->capacity - buf->len ? buf->data + buf->len
+                                                         : buf_grow(buf, count);
+}
+
+static inline void buf_add(struct buf *buf, struct str bytes)
+{
+    if (bytes.len && buf->data && bytes.len < buf->capacity - buf->len) {
+        memcpy(buf->data + buf->len, bytes.ptr, bytes.len);
+        buf->len += bytes.len;
+    } else {
+        buf_add_growing(buf, bytes);
+    }
+}
+
+/* In decimal, with leading zeros up to `width` digits. Several times as fast as buf_printf(). */
+void buf_put_number(struct buf *buf, uint64_t number, size_t width);
+
 void buf_repeat(struct buf *buf, const char *text, size_t times);
 void buf_printf(struct buf *buf, const char *format, ...) PRINTF_LIKE(2);
 void buf_vprintf(struct buf *buf, const char *format, va_list args);

@@ -11,21 +11,24 @@ static const char *find(struct str view, const char *needle)
     size_t length = strlen(needle);
     if (!view.len || view.len < length)
         return NULL;
-#ifdef BYTE_BLOCK
-    for (; length && view.len - length >= BYTE_BLOCK; view = str_skip(view, BYTE_BLOCK)) {
-        unsigned starts = block_matches(view.ptr, needle[0]) &
-                          block_matches(view.ptr + length - 1, needle[length - 1]);
-        for (; starts; starts &= starts - 1)
-            if (memcmp(view.ptr + __builtin_ctz(starts), needle, length) == 0)
-                return view.ptr + __builtin_ctz(starts);
+    if (length < 2)
+        return length ? memchr(view.ptr, needle[0], view.len) : view.ptr;
+    const char *at = view.ptr, *end = at + view.len - length + 1; /* of the possible starts */
+    char first = needle[0], last = needle[length - 1];
+    for (size_t step; at < end; at += step) {
+        step = end - at >= BYTE_BLOCK ? BYTE_BLOCK : end - at >= BYTE_QUARTER ? BYTE_QUARTER : 1;
+        const char *tail = at + length - 1;
+        uint64_t starts = step == BYTE_BLOCK ? block_matches(at, first) & block_matches(tail, last)
+                          : step == BYTE_QUARTER
+                              ? quarter_matches(at, first) & quarter_matches(tail, last)
+                              : *at == first && *tail == last;
+        for (; starts; starts &= starts - 1) {
+            const char *start = at + __builtin_ctzll(starts);
+            if (start[length / 2] == needle[length / 2] && memcmp(start, needle, length) == 0)
+                return start;
+        }
     }
-    for (; view.len && view.len >= length; view = str_skip(view, 1))
-        if (!length || (view.ptr[0] == needle[0] && memcmp(view.ptr, needle, length) == 0))
-            return view.ptr;
     return NULL;
-#else
-    return memmem(view.ptr, view.len, needle, length);
-#endif
 }
 
 bool str_contains(struct str view, const char *needle)

@@ -1,17 +1,5 @@
 #include "base/vec.h"
 
-#include <string.h>
-
-void *vec_grow(void *items, size_t count, size_t *capacity, size_t size)
-{
-    if (count == *capacity) {
-        *capacity = count + count / 2 + 2;
-        items = mem_resize(items, *capacity, size);
-    }
-    memset((char *)items + count * size, 0, size);
-    return items;
-}
-
 void vec_remove(void *items, size_t *count, size_t index, size_t size)
 {
     char *gap = (char *)items + index * size;
@@ -34,7 +22,10 @@ static void merge_sort(char *items, char *scratch, size_t count, size_t size,
     char *left = scratch, *left_end = scratch + half * size;
     for (char *out = items; left < left_end; out += size) {
         char **next = right < end && compare(right, left) < 0 ? &right : &left;
-        memcpy(out, *next, size);
+        if (size == sizeof(void *)) /* a constant size needs no call */
+            memcpy(out, *next, sizeof(void *));
+        else
+            memcpy(out, *next, size);
         *next += size;
     }
 }
@@ -43,9 +34,10 @@ void sort_stable(void *items, size_t count, size_t size, int (*compare)(const vo
 {
     if (count < 2)
         return;
-    char *scratch = mem_resize(NULL, count / 2, size);
-    merge_sort(items, scratch, count, size, compare);
-    free(scratch);
+    max_align_t small[16];
+    char *large = count / 2 * size > sizeof small ? mem_resize(NULL, count / 2, size) : NULL;
+    merge_sort(items, large ? large : (char *)small, count, size, compare);
+    free(large);
 }
 
 int compare_doubles(const void *a, const void *b)

@@ -4,6 +4,8 @@
 
 #include "base/mem.h"
 
+#include <string.h>
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): types and names cannot be parenthesized. */
 #define VEC(type)                                                                                  \
     struct {                                                                                       \
@@ -33,10 +35,6 @@
 #define VEC_REMOVE(vec, index) vec_remove((vec).items, &(vec).count, index, sizeof *(vec).items)
 #define VEC_FREE(vec) (free((vec).items), (vec).items = NULL, (vec).count = (vec).capacity = 0)
 
-/* Gives back the room for further elements. */
-#define VEC_TRIM(vec)                                                                              \
-    ((vec).items = mem_resize((vec).items, (vec).capacity = (vec).count, sizeof *(vec).items))
-
 /* A stable sort, so that ties keep their order and output is the same on every platform. */
 #define VEC_SORT(vec, compare) sort_stable((vec).items, (vec).count, sizeof *(vec).items, compare)
 
@@ -46,8 +44,16 @@
 /* Ascending. It also sorts structs whose first member is a double. */
 int compare_doubles(const void *a, const void *b);
 
-__attribute__((returns_nonnull)) void *vec_grow(void *items, size_t count, size_t *capacity,
-                                                size_t size);
+static inline void *vec_grow(void *items, size_t count, size_t *capacity, size_t size)
+{
+    if (!items || count == *capacity) {
+        *capacity = count + count / 2 + 2;
+        items = mem_resize(items, *capacity, size);
+    }
+    memset((char *)items + count * size, 0, size);
+    return items;
+}
+
 void vec_remove(void *items, size_t *count, size_t index, size_t size);
 void sort_stable(void *items, size_t count, size_t size,
                  int (*compare)(const void *, const void *));

@@ -145,11 +145,9 @@ void compile_set_id(struct compile *compile, struct pool *pool, struct compile_i
 struct span *compile_add_span(struct compile *compile, const char *name, micros start,
                               micros duration)
 {
-    VEC_PUSH(compile->spans, (struct span){.name = name,
-                                           .start = start,
-                                           .duration = duration,
-                                           .work = UNKNOWN,
-                                           .self_work = UNKNOWN});
+    VEC_PUSH(
+        compile->spans,
+        (struct span){.name = name, .start = start, .duration = duration, .self_work = UNKNOWN});
     return VEC_LAST(compile->spans);
 }
 

@@ -6,7 +6,6 @@ static const struct field SPAN_FIELDS[] = {
     {FIELD(struct span, start, "start_s", FIELD_SECONDS), .flags = FIELD_REQUIRED},
     {FIELD(struct span, duration, "duration_s", FIELD_SECONDS), .flags = FIELD_REQUIRED},
     {FIELD(struct span, self, "self_s", FIELD_SECONDS), .flags = FIELD_REQUIRED},
-    {FIELD(struct span, work, "work", FIELD_COUNT)},
     {FIELD(struct span, self_work, "self_work", FIELD_COUNT)},
     {FIELD(struct span, stage, "stage", FIELD_CHOICE), .choices = STAGE_KEYS},
     {FIELD(struct span, unclosed, "unclosed", FIELD_FLAG), .flags = FIELD_OPTIONAL},
@@ -127,22 +126,18 @@ static void share_out_time(span_vec *spans)
     VEC_FREE(running);
 }
 
-static void add_up_work(span_vec *spans)
-{
-    struct span *ancestors[MAX_SPAN_DEPTH + 1] = {0};
-    VEC_EACH (span, *spans) {
-        span->work = span->self_work;
-        for (size_t depth = 0; depth < span->depth && ancestors[depth]; depth++)
-            ancestors[depth]->work = add_exact(ancestors[depth]->work, span->self_work);
-        if (!span->concurrent)
-            ancestors[span->depth] = span;
-    }
-}
-
 void spans_finalize(span_vec *spans)
 {
     VEC_SORT(*spans, by_start);
     nest(spans);
     share_out_time(spans);
-    add_up_work(spans);
+}
+
+int64_t span_work(const span_vec *spans, size_t index)
+{
+    const struct span *span = &spans->items[index];
+    int64_t work = span->self_work;
+    while (work != UNKNOWN && ++index < spans->count && spans->items[index].depth > span->depth)
+        work = add_exact(work, spans->items[index].self_work);
+    return work;
 }

@@ -16,7 +16,7 @@ struct span {
     micros start;      /* from the start of the process's first span */
     micros duration;
     micros self; /* the instants when this was the latest span to have started and not ended */
-    int64_t work, self_work; /* on the work clock: Python's allocations, less those of imports */
+    int64_t self_work; /* on the work clock: Python's allocations, less those of imports */
     enum stage stage;
     uint16_t depth;
     bool unclosed;   /* its end is not in the log, and is taken from what surrounds it */
@@ -65,5 +65,8 @@ bool span_is_known_outside(const char *name);
  * and, if it has none, its stage. Self times of spans with a stage add up to the compile time.
  */
 void spans_finalize(span_vec *spans);
+
+/* The work of a finalized span and its descendants. */
+int64_t span_work(const span_vec *spans, size_t index);
 
 #endif

@@ -45,7 +45,8 @@ struct record {
  */
 struct sink {
     void *(*open)(void *context, const char *file, size_t order, struct workers *workers);
-    /* Optional: the text of a log as it is read, after decompression. */
+    /* Optional: the text of a log as it is read, after decompression. The calls come in order,
+     * but on any thread, and may overlap with the next two. */
     void (*copy)(void *state, struct str bytes);
     bool (*wants_payload)(void *state, const struct record *record);
     /* After the parsers. `compile` may be the process's outside_compiles; both may move afterwards.

@@ -1,4 +1,4 @@
-"""Measures how long the overview of a run with many compiles takes to open in Chromium."""
+"""Measures how long the overview of a run with many compiles or ranks takes to open in Chromium."""
 
 import argparse
 import statistics
@@ -10,8 +10,10 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "cli"))
 
 from browser import Browser  # noqa: E402
+from grow import grow  # noqa: E402
 from support import artifact, event, record, run  # noqa: E402
 
+SAMPLE = next((Path(__file__).resolve().parents[2] / "testdata/train/trace").iterdir())
 PHASES = ["entire_frame_compile", "backend_compile", "GraphLowering.run", "Scheduler.codegen"]
 
 
@@ -34,10 +36,15 @@ def one_compile(number):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--compiles", type=int, default=10000)
+    parser.add_argument("--ranks", type=int, help="in place of that, copies of a real trace")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        log = "".join(map(one_compile, range(options.compiles)))
-        run("-", "-o", Path(scratch, "report"), stdin=log.encode())
+        if options.ranks:
+            grow(SAMPLE, Path(scratch, "ranks"), 0, ranks=options.ranks)
+            run(Path(scratch, "ranks"), "-o", Path(scratch, "report"))
+        else:
+            log = "".join(map(one_compile, range(options.compiles)))
+            run("-", "-o", Path(scratch, "report"), stdin=log.encode())
         page, browser, times = Path(scratch, "report/index.html"), Browser(), []
         for _ in range(5):
             started = time.perf_counter()

@@ -2,6 +2,7 @@
 #include "tests/unit/logs.h"
 
 #include "base/data/json_scan.h"
+#include "reports/tlparse/reformat.h"
 
 #include <cJSON.h>
 
@@ -17,11 +18,12 @@ static char *random_text(uint64_t *seed, size_t length, const char *alphabet)
 static void search_agrees_with_memmem(void **state)
 {
     (void)state;
-    static const char *const needles[] = {"b", "ab", "abba", "bababab", "aaaaaaaaaaaaaaaaab"};
+    static const char *const needles[] = {"", "b", "ab", "abba", "bababab", "aaaaaaaaaaaaaaaaab"};
     uint64_t seed = 1;
     for (int round = 0; round < 20000; round++) {
-        size_t length = random_below(&seed, 90);
-        char *text = random_text(&seed, length, "aaaaab");
+        size_t length = 1 + random_below(&seed, 200);
+        char *text = random_text(&seed, length,
+                                 round % 2 ? "aaaaab" : "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaab");
         const char *needle = needles[random_below(&seed, COUNT_OF(needles))];
         const char *expected = memmem(text, length, needle, strlen(needle));
         struct str before;
@@ -32,15 +34,27 @@ static void search_agrees_with_memmem(void **state)
     }
 }
 
+/* Begins with a quote, and has runs of backslashes. Each quote before `open` is escaped. */
+static char *random_string(uint64_t *seed, size_t length, size_t open)
+{
+    char *text = random_text(seed, length,
+                             random_below(seed, 2) ? "\\\\\\\"nn" : "\\\\\"nnnnnnnnnnnnnnnnnnnn");
+    text[0] = '"';
+    for (size_t i = 1; i < open; i++) {
+        if (text[i] == '"')
+            text[i] = 'n';
+        i += text[i] == '\\';
+    }
+    return text;
+}
+
 static void strings_end_and_read_as_in_cjson(void **state)
 {
     (void)state;
     uint64_t seed = 2;
     for (int round = 0; round < 20000; round++) {
-        size_t length = 1 + random_below(&seed, 90);
-        char *text =
-            random_text(&seed, length, round % 2 ? "\\\\\\\"nn" : "\\\\\"nnnnnnnnnnnnnnnnnnnn");
-        text[0] = '"';
+        size_t length = 1 + random_below(&seed, 300);
+        char *text = random_string(&seed, length, random_below(&seed, length));
         const char *end;
         cJSON *expected = cJSON_ParseWithLengthOpts(text, length, &end, false);
         struct str rest = {text, length}, value;
@@ -55,6 +69,36 @@ static void strings_end_and_read_as_in_cjson(void **state)
         cJSON_Delete(expected);
         free(text);
     }
+}
+
+/* A sound string is copied. One with a bad byte or escape anywhere becomes valid, printable JSON.
+ */
+static void reformatting_mends_only_damaged_strings(void **state)
+{
+    (void)state;
+    static const char *const sound[] = {"a", "a", "\\\\", "\\\"", "\\n", "\\t", "\\u00e9", "q"};
+    static const char *const damage[] = {"\\q", "\\u12x", "\x01", "\\\\\\a"};
+    uint64_t seed = 4;
+    struct reformatter reformatter = {0};
+    for (int round = 0; round < 5000; round++) {
+        size_t count = 1 + random_below(&seed, 120), damaged = random_below(&seed, 2 * count);
+        struct buf text = {0}, out = {0};
+        buf_puts(&text, "[\"");
+        for (size_t i = 0; i < count; i++)
+            buf_puts(&text, i == damaged ? damage[random_below(&seed, COUNT_OF(damage))]
+                                         : sound[random_below(&seed, COUNT_OF(sound))]);
+        buf_putc(&text, '"');
+        buf_repeat(&text, ",1", random_below(&seed, 40));
+        buf_putc(&text, ']');
+        assert_true(reformat_json(&reformatter, &out, buf_view(&text), REFORMAT_COMPACT, NULL, 0));
+        assert_int_equal(str_equal(buf_view(&out), buf_view(&text)), damaged >= count);
+        cJSON *parsed = cJSON_Parse(buf_text(&out));
+        assert_non_null(parsed);
+        cJSON_Delete(parsed);
+        buf_free(&text);
+        buf_free(&out);
+    }
+    reformatter_free(&reformatter);
 }
 
 /* Arrays that share endings of every length, also ones that start inside an element. */
@@ -86,6 +130,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(search_agrees_with_memmem),
                                        cmocka_unit_test(a_memo_changes_no_list),
-                                       cmocka_unit_test(strings_end_and_read_as_in_cjson)};
+                                       cmocka_unit_test(strings_end_and_read_as_in_cjson),
+                                       cmocka_unit_test(reformatting_mends_only_damaged_strings)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

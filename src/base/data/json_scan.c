@@ -7,104 +7,137 @@
 
 static const char *skip_space(const char *at, const char *end)
 {
-    while (at < end && (*at == ' ' || *at == '\n' || *at == '\t' || *at == '\r'))
+    while (at < end && *at <= ' ' && (*at == ' ' || *at == '\n' || *at == '\t' || *at == '\r'))
         at++;
     return at;
 }
 
-/* The next quote that may end a string, which starts before `at`. Config dumps are JSON inside a
- * string, so most of a trace's quotes follow a single backslash. */
-static const char *find_quote(const char *at, const char *end)
+/* Config dumps are JSON inside a string, so most of a trace's quotes are escaped. */
+static const char *skip_long_string(const char *at, const char *end)
 {
-#ifdef BYTE_BLOCK
-    for (; end - at > BYTE_BLOCK && *at != '"'; at += BYTE_BLOCK) {
-        unsigned escaped = block_matches(at, '\\') & ~block_matches(at - 1, '\\');
-        unsigned quotes = block_matches(at + 1, '"') & ~escaped;
+    uint64_t carry = 0;
+    for (; end - at >= BYTE_BLOCK; at += BYTE_BLOCK) {
+        uint64_t quotes = block_matches(at, '"') & ~block_escaped(at, &carry);
         if (quotes)
-            return at + 1 + __builtin_ctz(quotes);
+            return at + __builtin_ctzll(quotes) + 1;
     }
-#endif
-    return memchr(at, '"', (size_t)(end - at));
+    for (at += carry && at < end; at < end; at++) {
+        if (*at == '"')
+            return at + 1;
+        at += *at == '\\' && at + 1 < end;
+    }
+    return NULL;
 }
 
 /* Each skip function starts at its value's first byte and returns its end, or NULL. */
-static const char *skip_string(const char *at, const char *end)
+static inline const char *skip_string(const char *at, const char *end)
 {
-    for (at++; (at = find_quote(at, end)); at++) {
-        const char *escapes = at;
-        while (escapes[-1] == '\\')
-            escapes--;
-        if ((at - escapes) % 2 == 0)
-            return at + 1;
+    if (end - ++at >= BYTE_QUARTER) {
+        uint64_t quotes = quarter_matches(at, '"');
+        if (quotes && at[__builtin_ctzll(quotes) - 1] != '\\')
+            return at + __builtin_ctzll(quotes) + 1;
     }
-    return NULL;
+    return skip_long_string(at, end);
+}
+
+static bool continues_number(char c)
+{
+    return is_digit(c) || c == '.' || c == 'e' || c == 'E' || c == '+' || c == '-';
 }
 
 static const char *skip_scalar(const char *at, const char *end)
 {
-    static const char *const words[] = {"null", "false", "true", "NaN", "Infinity", "-Infinity"};
     const char *digits = at + (*at == '-');
     if (digits < end && is_digit(*digits)) {
-        while (digits < end && (is_digit(*digits) || (*digits && strchr(".eE+-", *digits))))
+        while (digits < end && continues_number(*digits))
             digits++;
         return digits;
     }
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (*at == words[i][0] && str_starts((struct str){at, (size_t)(end - at)}, words[i]))
-            return at + strlen(words[i]);
-    return NULL;
+    struct str rest = {at, (size_t)(end - at)};
+    bool is_word = str_eat(&rest, "null") || str_eat(&rest, "false") || str_eat(&rest, "true") ||
+                   str_eat(&rest, "NaN") || str_eat(&rest, "Infinity") ||
+                   str_eat(&rest, "-Infinity");
+    return is_word ? rest.ptr : NULL;
 }
 
-static bool advance(struct json_cursor *cursor, struct str *key, struct str *value, int depth);
+/* Moves to the container's next value, and sets its key if it has one. NULL when there is none. */
+static inline const char *find_value(struct json_cursor *cursor, struct str *key)
+{
+    const char *end = cursor->end, *at = skip_space(cursor->at, end);
+    if (at < end && *at == cursor->closer) {
+        cursor->at = at + 1;
+        cursor->done = true;
+        return NULL;
+    }
+    if (cursor->started) {
+        if (at == end || *at != ',')
+            return NULL;
+        at = skip_space(at + 1, end);
+    }
+    cursor->started = true;
+    if (cursor->closer != '}')
+        return at;
+    const char *key_end = at < end && *at == '"' ? skip_string(at, end) : NULL;
+    if (!key_end)
+        return NULL;
+    *key = (struct str){at + 1, (size_t)(key_end - at) - 2};
+    at = skip_space(key_end, end);
+    return at < end && *at == ':' ? skip_space(at + 1, end) : NULL;
+}
 
-static const char *skip_value(const char *at, const char *end, int depth)
+static const char *skip_container(const char *at, const char *end, int depth, json_nodes *nodes);
+
+/* Adds the values inside this one to `nodes`, unless that is NULL. */
+static inline const char *skip_value(const char *at, const char *end, int depth, json_nodes *nodes)
 {
     if (at == end || depth > JSON_MAX_DEPTH)
         return NULL;
     if (*at == '"')
         return skip_string(at, end);
-    if (*at != '{' && *at != '[')
-        return skip_scalar(at, end);
+    return *at == '{' || *at == '[' ? skip_container(at, end, depth, nodes) : skip_scalar(at, end);
+}
+
+static const char *add_node(struct str key, const char *at, const char *end, int depth,
+                            json_nodes *nodes)
+{
+    size_t index = nodes->count;
+    VEC_PUSH(*nodes, (struct json_node){.key = key, .value.ptr = at});
+    end = skip_value(at, end, depth, nodes);
+    nodes->items[index].value.len = end ? (size_t)(end - at) : 0;
+    nodes->items[index].size = nodes->count - index;
+    return end;
+}
+
+static const char *skip_container(const char *at, const char *end, int depth, json_nodes *nodes)
+{
     struct json_cursor inner = {.at = at + 1, .end = end, .closer = *at == '{' ? '}' : ']'};
-    struct str key, value;
-    while (advance(&inner, &key, &value, depth + 1))
-        continue;
+    for (struct str key = {0}; inner.at && (at = find_value(&inner, &key));)
+        inner.at =
+            nodes ? add_node(key, at, end, depth + 1, nodes) : skip_value(at, end, depth + 1, NULL);
     return inner.done ? inner.at : NULL;
 }
 
-static bool advance(struct json_cursor *cursor, struct str *key, struct str *value, int depth)
+static bool advance(struct json_cursor *cursor, struct str *key, struct str *value)
 {
-    char closer = cursor->closer;
-    if (!closer)
-        return false;
-    cursor->closer = '\0';
-    const char *end = cursor->end, *at = skip_space(cursor->at, end);
-    if (at < end && *at == closer) {
-        cursor->at = at + 1;
-        cursor->done = true;
+    const char *at = find_value(cursor, key),
+               *end = at ? skip_value(at, cursor->end, 1, NULL) : NULL;
+    if (!end) {
+        cursor->closer = '\0';
         return false;
     }
-    if (cursor->started) {
-        if (at == end || *at != ',')
-            return false;
-        at = skip_space(at + 1, end);
-    }
-    if (closer == '}') {
-        const char *key_end = at < end && *at == '"' ? skip_string(at, end) : NULL;
-        if (!key_end)
-            return false;
-        *key = (struct str){at + 1, (size_t)(key_end - at) - 2};
-        at = skip_space(key_end, end);
-        if (at == end || *at != ':')
-            return false;
-        at = skip_space(at + 1, end);
-    }
-    const char *value_end = skip_value(at, end, depth);
-    if (!value_end)
-        return false;
-    *value = (struct str){at, (size_t)(value_end - at)};
-    *cursor = (struct json_cursor){.at = value_end, .end = end, .closer = closer, .started = true};
+    *value = (struct str){at, (size_t)(end - at)};
+    cursor->at = end;
     return true;
+}
+
+bool json_list_nodes(struct str text, json_nodes *nodes)
+{
+    nodes->count = 0;
+    if (!text.len)
+        return false;
+    const char *end = text.ptr + text.len;
+    const char *value_end = add_node(str_of(""), skip_space(text.ptr, end), end, 0, nodes);
+    return value_end && skip_space(value_end, end) == end;
 }
 
 bool json_take_value(struct str *rest, struct str *value)
@@ -112,7 +145,7 @@ bool json_take_value(struct str *rest, struct str *value)
     if (!rest->len)
         return false;
     const char *end = rest->ptr + rest->len, *at = skip_space(rest->ptr, end);
-    const char *value_end = skip_value(at, end, 0);
+    const char *value_end = skip_value(at, end, 0, NULL);
     if (!value_end)
         return false;
     *value = (struct str){at, (size_t)(value_end - at)};
@@ -132,13 +165,13 @@ struct json_cursor json_enter(struct str text)
 
 bool json_next_member(struct json_cursor *cursor, struct str *key, struct str *value)
 {
-    return cursor->closer == '}' && advance(cursor, key, value, 1);
+    return cursor->closer == '}' && advance(cursor, key, value);
 }
 
 bool json_next_item(struct json_cursor *cursor, struct str *value)
 {
     struct str no_key;
-    return cursor->closer == ']' && advance(cursor, &no_key, value, 1);
+    return cursor->closer == ']' && advance(cursor, &no_key, value);
 }
 
 struct str json_member(struct str object, const char *key)

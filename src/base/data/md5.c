@@ -10,7 +10,7 @@ enum {
     BLOCK = MD5_BLOCK_LENGTH,
     WORDS = BLOCK / 4,
     /* Below this, one text at a time is faster. The vector code needs MD5's own byte order. */
-    FEWEST_LANES = BYTE_ORDER == LITTLE_ENDIAN ? 4 : LANES + 1,
+    FEWEST_LANES = BYTE_ORDER == LITTLE_ENDIAN ? 3 : LANES + 1,
 };
 
 typedef uint32_t vector __attribute__((vector_size(4 * LANES)));
@@ -29,30 +29,28 @@ struct hasher {
     struct lane lanes[LANES];
 };
 
-/* Sets words[w][lane] to word w of that lane's block, by transposing squares of four by four. */
+/* For four lanes from `lane` on: sets words[w][lane] to word w of that lane's block. */
 __attribute__((always_inline)) static inline void
-load_words(vector *words, const uint8_t *const *data, size_t offset)
+load_words(vector *words, const uint8_t *const *data, size_t lane, size_t offset)
 {
     typedef uint32_t quad __attribute__((vector_size(16)));
-    for (size_t lane = 0; lane < LANES; lane += 4) {
 #pragma GCC unroll 4
-        for (size_t word = 0; word < WORDS; word += 4) {
-            quad rows[4];
+    for (size_t word = 0; word < WORDS; word += 4) {
+        quad rows[4];
 #pragma GCC unroll 4
-            for (size_t i = 0; i < 4; i++)
-                memcpy(&rows[i], data[lane + i] + offset + 4 * word, sizeof(quad));
-            quad low = {rows[0][0], rows[1][0], rows[0][1], rows[1][1]},
-                 low2 = {rows[2][0], rows[3][0], rows[2][1], rows[3][1]};
-            quad high = {rows[0][2], rows[1][2], rows[0][3], rows[1][3]},
-                 high2 = {rows[2][2], rows[3][2], rows[2][3], rows[3][3]};
-            quad columns[] = {{low[0], low[1], low2[0], low2[1]},
-                              {low[2], low[3], low2[2], low2[3]},
-                              {high[0], high[1], high2[0], high2[1]},
-                              {high[2], high[3], high2[2], high2[3]}};
+        for (size_t i = 0; i < 4; i++)
+            memcpy(&rows[i], data[lane + i] + offset + 4 * word, sizeof(quad));
+        quad low = {rows[0][0], rows[1][0], rows[0][1], rows[1][1]},
+             low2 = {rows[2][0], rows[3][0], rows[2][1], rows[3][1]};
+        quad high = {rows[0][2], rows[1][2], rows[0][3], rows[1][3]},
+             high2 = {rows[2][2], rows[3][2], rows[2][3], rows[3][3]};
+        quad columns[] = {{low[0], low[1], low2[0], low2[1]},
+                          {low[2], low[3], low2[2], low2[3]},
+                          {high[0], high[1], high2[0], high2[1]},
+                          {high[2], high[3], high2[2], high2[3]}};
 #pragma GCC unroll 4
-            for (size_t i = 0; i < 4; i++)
-                memcpy((uint32_t *)&words[word + i] + lane, &columns[i], sizeof(quad));
-        }
+        for (size_t i = 0; i < 4; i++)
+            memcpy((uint32_t *)&words[word + i] + lane, &columns[i], sizeof(quad));
     }
 }
 
@@ -75,15 +73,20 @@ transform(vector *state, const uint8_t *const *data, size_t blocks)
     static const int shifts[4][4] = {
         {7, 12, 17, 22}, {5, 9, 14, 20}, {4, 11, 16, 23}, {6, 10, 15, 21}};
     static const int first_word[] = {0, 1, 5, 0}, word_stride[] = {1, 5, 3, 7};
-    for (size_t offset = 0; offset < blocks * BLOCK; offset += BLOCK) {
-        vector words[WORDS];
-        load_words(words, data, offset);
+    vector buffers[2][WORDS];
+    for (size_t lane = 0; lane < LANES; lane += 4)
+        load_words(buffers[0], data, lane, 0);
+    for (size_t block = 0; block < blocks; block++) {
+        const vector *words = buffers[block % 2];
         vector a = state[0], b = state[1], c = state[2], d = state[3];
 #pragma GCC unroll 64
         for (int step = 0; step < 64; step++) {
             int round = step / 16, shift = shifts[round][step % 4];
+            /* Each step waits for the last, which leaves time to load the next block. */
+            if (step % 16 == 0 && block + 1 < blocks)
+                load_words(buffers[(block + 1) % 2], data, 4 * (size_t)round, (block + 1) * BLOCK);
             vector sum =
-                a + sines[step] + words[(first_word[round] + word_stride[round] * step) % WORDS];
+                sines[step] + words[(first_word[round] + word_stride[round] * step) % WORDS] + a;
             sum += round == 0   ? d ^ (b & (c ^ d))
                    : round == 1 ? c ^ (d & (b ^ c))
                    : round == 2 ? b ^ c ^ d

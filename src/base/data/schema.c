@@ -103,6 +103,28 @@ void schema_fill(const struct schema *schema, void *into, void *from)
     }
 }
 
+void schema_trim(const struct schema *schema, void *object)
+{
+    for (const struct field *field = schema->fields; field < schema->fields + schema->count;
+         field++) {
+        if (field->type != FIELD_LIST)
+            continue;
+        union field_value value = field_get(field, object);
+        size_t size = field->items->size, count = value.list.count;
+        for (size_t i = 0; i < count; i++)
+            schema_trim(field->items, value.list.items + i * size);
+        if (count == value.list.capacity)
+            continue;
+        /* Shrinking in place would leave gaps that are too small to use again. */
+        char *exact =
+            count ? memcpy(mem_alloc(count * size), value.list.items, count * size) : NULL;
+        free(value.list.items);
+        value.list.items = exact;
+        value.list.capacity = count;
+        field_set(field, object, value);
+    }
+}
+
 void schema_free(const struct schema *schema, void *object)
 {
     for (const struct field *field = schema->fields; field < schema->fields + schema->count;

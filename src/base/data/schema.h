@@ -79,6 +79,9 @@ __attribute__((returns_nonnull)) void *schema_init(const struct schema *schema, 
 /* Gives `into` what only `from` knows. Lists move, so `from` is good only for freeing. */
 void schema_fill(const struct schema *schema, void *into, void *from);
 
+/* Gives back its lists' room for further items, which moves them. */
+void schema_trim(const struct schema *schema, void *object);
+
 void schema_free(const struct schema *schema, void *object);
 
 /* Appends an element, set to unknown, to a VEC of what `schema` describes. */

@@ -8,8 +8,9 @@
 #include <unistd.h>
 
 enum {
-    BATCH_SIZE = 256 << 10,
-    BATCHES = 3,
+    BATCH_SIZE = 320 << 10,
+    MIN_WRITE_SIZE = 192 << 10,
+    BATCHES = 2,
     LANES = 3
 };
 
@@ -84,17 +85,17 @@ static void submit(struct file_writer *writer, const char *path, int flags, stru
     }
     struct lane *lane = &writer->lanes[str_hash(str_of(path)) % LANES];
     do {
-        struct str piece = str_head(bytes, BATCH_SIZE);
+        struct str piece = str_head(bytes, BATCH_SIZE), name = {path, strlen(path) + 1};
         struct order order = {piece.len, flags};
         struct buf *batch = &lane->batches[lane->filling % BATCHES];
-        buf_add(batch, (struct str){(const char *)&order, sizeof order});
-        buf_add(batch, (struct str){path, strlen(path) + 1});
-        buf_add(batch, piece);
-        if (batch->len >= BATCH_SIZE) {
-            lane->filling++;
+        if (batch->len && batch->len + sizeof order + name.len + piece.len > BATCH_SIZE) {
             task_start(writer->workers, &lane->task);
             task_wait(writer->workers, &lane->task, BATCHES - 1);
+            batch = &lane->batches[++lane->filling % BATCHES];
         }
+        buf_add(batch, (struct str){(const char *)&order, sizeof order});
+        buf_add(batch, name);
+        buf_add(batch, piece);
         bytes = str_skip(bytes, piece.len);
         flags = O_APPEND;
     } while (bytes.len);
@@ -112,7 +113,7 @@ void file_writer_append(struct file_writer *writer, const char *path, struct str
 
 void file_writer_drain(struct file_writer *writer, const char *path, struct buf *held)
 {
-    if (held->len < BATCH_SIZE)
+    if (held->len < MIN_WRITE_SIZE)
         return;
     file_writer_append(writer, path, buf_view(held));
     held->len = 0;
