@@ -254,6 +254,14 @@ static void read_lists(struct summary *summary, const cJSON *json)
     }
 }
 
+/* A compact summary of a profile has no process and no times, but still lists the shapes. */
+static void read_shapes(struct summary *summary, const cJSON *json)
+{
+    JSON_EACH (shape, json_get(json, "matmuls"))
+        read_object(summary, &MEASUREMENT_SCHEMA,
+                    SCHEMA_ADD(summary->parser->run->measurements, MEASUREMENT_SCHEMA), shape);
+}
+
 static bool read_summary(struct summary *summary, const cJSON *json, struct json_cursor processes)
 {
     struct parser *parser = summary->parser;
@@ -275,6 +283,8 @@ static bool read_summary(struct summary *summary, const cJSON *json, struct json
         find_name(summary, "finding", FINDING_KEYS, json_get_text(finding, "kind"));
     for (struct str item; json_next_item(&processes, &item);)
         read_process(summary, item);
+    if (run_is_empty(parser->run))
+        read_shapes(summary, json);
     return !summary->bad_key ||
            FAIL(parser->error,
                 "%s is a summary with a bad value for \"%s\"; save it again from the logs",

@@ -192,6 +192,9 @@ static bool end_command(struct cli *cli)
 
 static bool apply_shared_options(struct cli *cli)
 {
+    const struct option *unsuited = cli_given_among(cli, LOG_OPTIONS);
+    if (unsuited && cli->command->refuses_log_options)
+        return cli_misuse(cli, "--%s does not apply to `%s`", unsuited->name, cli->command->name);
     const char *formats = cli->command->formats, *colour = cli->colour;
     cli->format = text_or(cli->format, pool_text(cli->pool, str_before(str_of(formats), "|")));
     if (!is_one_of(str_of(cli->format), formats))

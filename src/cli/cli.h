@@ -23,6 +23,7 @@ struct command {
     const struct option_table *options; /* ends with a zeroed row */
     size_t settings_size;               /* of the struct that they set */
     bool runs_a_command;                /* the paths are its words, with a NULL after the last */
+    bool refuses_log_options;           /* which its help then leaves out */
     enum outcome (*run)(struct cli *cli, void *settings);
 };
 

@@ -47,7 +47,7 @@ static void print_overview(struct buf *out)
         buf_printf(out, "  %-9s %s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
     buf_printf(out, "\nMain options of %s:\n", usual->name);
     print_options(out, usual->options[0].rows, NULL);
-    buf_puts(out, "\nOptions of every command:\n");
+    buf_puts(out, "\nOptions of every command (`try` has none of the first four):\n");
     print_options(out, LOG_OPTIONS, NULL);
     print_options(out, COMMON_OPTIONS, NULL);
     buf_puts(out, "\nExit codes: 0 done, 1 a check failed, 2 the job could not be done.\n"
@@ -67,7 +67,8 @@ void help_print(struct buf *out, const struct command *command)
     buf_puts(out, "\nOptions:\n");
     for (size_t i = 0; command->options[i].rows; i++)
         print_options(out, command->options[i].rows, command);
-    print_options(out, LOG_OPTIONS, command);
+    if (!command->refuses_log_options)
+        print_options(out, LOG_OPTIONS, command);
     print_options(out, COMMON_OPTIONS, command);
     buf_puts(out, "\nExamples:\n");
     print_indented(out, "", command->examples);

@@ -1,7 +1,7 @@
 """The exit codes, options and JSON fields of a program, in the form that test_released.py keeps.
 
-At a release, run this with PT2SCOPE naming the released program, and save its output under
-testdata/interfaces.
+At a release, run this with PT2SCOPE naming the released program, and save the lines that are new
+under testdata/interfaces.
 """
 
 import json
@@ -43,8 +43,16 @@ CALLS = [
     "check --baseline train errors --counts-only",
     "check train --max-compile-time 1 --max-recompiles 0",
     "check --baseline cache-cold cache-warm",
+    "summary pytest-2.16",
+    "summary blocks-2.16",
+    "summary attention-2.16",
+    "costs blocks-2.16",
+    "check --baseline summaries/baseline-30180b3.json pytest-2.16",
+    "diff gate/base-1.json.gz gate/recompile-1.json.gz",
+    "diff cache-cold cache-changed",
+    "trend gate",
 ]
-COMMANDS = ("report", "summary", "timeline", "show", "matmuls", "replay", "check")
+COMMANDS = "report record try summary timeline costs show matmuls replay check diff trend".split()
 
 
 def fields(value, path):

@@ -153,11 +153,6 @@ static void search(struct runner *runner, const struct settings *settings)
 static enum outcome run_try(struct cli *cli, void *given)
 {
     const struct settings *settings = given;
-    const struct option *unsuited = cli_given_among(cli, LOG_OPTIONS);
-    if (unsuited) {
-        cli_misuse(cli, "--%s does not apply to `try`", unsuited->name);
-        return EXIT_TROUBLE;
-    }
     char *temporary = settings->output ? NULL : temporary_folder_create("try", &cli->error);
     struct runner runner = {.cli = cli, .parent = text_or(settings->output, temporary)};
     if (runner.parent)
@@ -177,13 +172,13 @@ const struct command TRY_COMMAND = {
     .description =
         "Records COMMAND, and then again with the fix of each finding. Drops the fixes that\n"
         "crash or do not help, and prints the rest as a block to paste. Your files are not\n"
-        "edited. COMMAND runs several times, so give it a short job. The options for\n"
-        "reading logs (--rank, --strict, --fail-on and --prefix) do not apply.",
+        "edited. COMMAND runs several times, so give it a short job.",
     .examples = "pt2scope try -- python train.py --steps 10\n"
                 "pt2scope try --max-runs 4 -o runs -- python generate.py",
     .formats = "text|json|markdown",
     .options = (const struct option_table[]){{OPTIONS, 0}, {0}},
     .settings_size = sizeof(struct settings),
     .runs_a_command = true,
+    .refuses_log_options = true,
     .run = run_try,
 };

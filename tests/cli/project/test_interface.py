@@ -81,8 +81,10 @@ class Usage(Case):
         shared = options_in_manual("pt2scope")
         for command in COMMANDS:
             with self.subTest(command):
+                refused = {"rank", "strict", "fail-on", "prefix"} if command == "try" else set()
                 self.assertEqual(
-                    options_in_help(command), shared | options_in_manual(f"pt2scope-{command}")
+                    options_in_help(command),
+                    (shared - refused) | options_in_manual(f"pt2scope-{command}"),
                 )
         pages = {page.stem for page in (ROOT / "man").iterdir()}
         self.assertEqual(pages, {"pt2scope", *(f"pt2scope-{command}" for command in COMMANDS)})

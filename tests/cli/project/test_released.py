@@ -31,7 +31,7 @@ class Released(Case):
             self.assertEqual(old, new, path)
 
     def test_every_field_survives(self):
-        paths = sorted(SAVED.iterdir())
+        paths = sorted(SAVED.glob("v*"))
         self.assertGreaterEqual(len(paths), 2)
         for path in paths:
             old = json.loads(read(path))
@@ -52,6 +52,15 @@ class Released(Case):
         self.assertEqual(verdict(baseline, logs, 0)[0][0]["baseline"], 22.345586)
         faster = TESTDATA / "short"
         self.assertEqual(verdict(faster, baseline, 1), verdict(faster, logs, 1))
+        run("check", "--baseline", baseline, TESTDATA / "errors", "--counts-only", code=1)
+
+    def test_a_compact_summary_of_a_profile_keeps_its_shapes(self):
+        path = SAVED / "v1-30180b3-profile.json"
+        self.assertEqual(summary(path, "--compact")["matmuls"], json.loads(read(path))["matmuls"])
+
+    def test_a_released_baseline_file_still_passes_and_fails(self):
+        baseline = SAVED / "baseline-30180b3.json"
+        run("check", "--baseline", baseline, TESTDATA / "pytest-2.16")
         run("check", "--baseline", baseline, TESTDATA / "errors", "--counts-only", code=1)
 
     def test_released_options_exit_codes_and_fields_remain(self):
