@@ -63,9 +63,6 @@ add_custom_command(OUTPUT embedded_files.c
     DEPENDS ${embedded} pt2scope_clock src/base/data/embed.cmake
     VERBATIM)
 add_library(pt2scope_core STATIC ${core_sources} ${record_sources} embedded_files.c)
-# GCC would reorder MD5's sums, and put one more addition on the chain that each step waits for.
-set_source_files_properties(src/base/data/md5.c PROPERTIES
-    COMPILE_OPTIONS $<$<C_COMPILER_ID:GNU>:-fno-tree-reassoc>)
 add_subdirectory(src/gemm)
 if(PT2SCOPE_SANITIZE MATCHES "fuzzer")
     # The GEMM is not fuzzed, and coverage counters would only slow its tests.

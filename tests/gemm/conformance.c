@@ -63,7 +63,7 @@ static bool tunings_match(struct gemm_context *context, enum gemm_dtype dtype)
         spec.c = gemm_random(&state) % LAYOUT_COUNT;
         spec.seed = gemm_random(&state);
         spec.tuning = gemm_with_option(random_tuning(&state), GEMM_OPTION_PATH,
-                                       1 + round / COUNT(most) % (2 * GEMM_PATH_COUNT));
+                                       1 + round / COUNT(most) % (2 * (size_t)GEMM_PATH_COUNT));
         if (!spec_runs_correctly(context, spec))
             return false;
     }

@@ -5,6 +5,11 @@
 #include <endian.h>
 #include <md5.h>
 
+/* GCC would reorder the sums, and put one more addition on the chain that each step waits for. */
+#ifndef __clang__
+#pragma GCC optimize("no-tree-reassoc")
+#endif
+
 enum {
     LANES = 16,
     BLOCK = MD5_BLOCK_LENGTH,
