@@ -13,8 +13,7 @@ void formats_parse(struct parser *parser, struct stream *stream)
         if (formats[i]->recognize(parser, head)) {
             struct stream *tap = formats[i] == &LOG_FILE ? parser_tap(parser, stream) : NULL;
             formats[i]->parse(parser, tap ? tap : stream);
-            if (tap)
-                stream_close(tap);
+            stream_close(tap);
             break;
         }
     }

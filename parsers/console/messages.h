@@ -11,7 +11,7 @@
 struct step_state {
     int64_t root, tracing, backend, inductor, backward;
     micros last; /* the latest line of its forward */
-    bool traced, backend_done, restarting;
+    bool backend_done, restarting;
     bool sealed; /* its forward has ended, so later lines do not extend it */
     int64_t breaks_implied;
     bool raised;          /* a traceback ended with its exception */

@@ -2,8 +2,6 @@
 #include "base/data/json_tree.h"
 #include "parsers/files/format.h"
 
-#include <inttypes.h>
-
 /* Of sites and cache lookups, each of which becomes an object. */
 enum {
     MAX_OCCURRENCES = 500000

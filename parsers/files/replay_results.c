@@ -5,12 +5,6 @@
 
 #include <math.h>
 
-struct results {
-    struct parser *parser;
-    size_t first; /* of the run's measurements that this file added */
-    bool has_machine;
-};
-
 static bool is_true(struct str object, const char *key)
 {
     return str_is(json_member(object, key), "true");
@@ -97,34 +91,31 @@ static void read_shape(struct parser *parser, struct str json)
 
 static void read_object(void *context, struct str key, struct str object)
 {
-    struct results *results = context;
-    struct parser *parser = results->parser;
+    struct parser *parser = context;
     if (str_is(key, "matmuls")) {
         read_shape(parser, object);
-    } else if (str_is(key, "machine") && !results->has_machine) {
+    } else if (str_is(key, "machine") && !parser->run->machines.count) {
         struct replay_machine *machine = VEC_ADD(parser->run->machines);
         read_fields(parser->pool, &MACHINE_SCHEMA, machine, object);
         /* The first release had one back end, and did not name it. */
         machine->backend = text_or(machine->backend, pool_text(parser->pool, str_of("gemm")));
         machine->label = machine_label(parser->pool, machine);
-        results->has_machine = true;
     }
 }
 
 static void parse_results(struct parser *parser, struct stream *stream)
 {
     struct run *run = parser->run;
-    struct results results = {.parser = parser, .first = run->measurements.count};
-    json_objects_read(parser, stream, read_object, &results);
-    if (!results.has_machine) {
-        run->measurements.count = results.first;
+    json_objects_read(parser, stream, read_object, parser);
+    if (!run->machines.count) {
+        run->measurements.count = 0;
         run_warn(run, pool_format(parser->pool,
                                   "%s holds no replayed times; save those with `pt2scope replay "
                                   "--format json`",
                                   parser->file));
     }
-    for (size_t i = results.first; i < run->measurements.count; i++)
-        run->measurements.items[i].device = VEC_LAST(run->machines)->label;
+    VEC_EACH (measurement, run->measurements)
+        measurement->device = VEC_LAST(run->machines)->label;
 }
 
 static bool recognize_results(struct parser *parser, struct str head)

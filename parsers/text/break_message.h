@@ -3,7 +3,7 @@
 #define PT2SCOPE_PARSERS_TEXT_BREAK_MESSAGE_H
 
 #include "model/compile.h"
-#include "parsers/text/traceback.h"
+#include "parsers/text/context.h"
 
 /* Adds the break that a "Graph break…" message of any version describes. */
 void graph_break_add(struct text_context context, struct compile *compile, struct str message);

@@ -1,6 +1,5 @@
 /* Compiles that failed: errors that Dynamo suppressed, and tracebacks of those that it raised. */
 #include "parsers/console/messages.h"
-#include "parsers/text/break_message.h"
 #include "parsers/text/traceback.h"
 
 /* `caller` stands in if the exception itself names none of the user's code. */

@@ -63,8 +63,6 @@ void on_tracing_start(struct message *message)
         compile = message_begin(message, group[1], group[2], group[3], 0);
         state = message_state(message, compile);
     }
-    if (!state)
-        return;
     message->console_state->has_steps = true;
     compile->merge.start_is_logged |= message->id.attempt <= 0;
     message->console_state->announced = UNKNOWN;
@@ -75,17 +73,15 @@ void on_tracing_start(struct message *message)
     close_span(compile, &state->tracing, message->console_state->now);
     close_span(compile, &state->backend, message->console_state->now);
     state->tracing = open_span(message, compile, "bytecode_tracing", STAGE_DYNAMO);
-    state->restarting = state->traced = false;
+    state->restarting = false;
 }
 
 void on_tracing_done(struct message *message)
 {
     struct compile *compile = message_compile(message);
     struct step_state *state = message_state(message, compile);
-    if (state) {
+    if (state)
         close_span(compile, &state->tracing, message->console_state->now);
-        state->traced = true;
-    }
 }
 
 void on_restart(struct message *message)

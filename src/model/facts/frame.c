@@ -1,6 +1,6 @@
 #include "model/facts/frame.h"
 
-#include "base/vec.h"
+#include "base/mem.h"
 
 const char *const FRAME_OWNER_KEYS[] = {"user", "library", "torch", NULL};
 

@@ -1,6 +1,6 @@
 #include "model/matmul/other_op.h"
 
-const char *const OTHER_KIND_KEYS[] = {"attention", "convolution", NULL};
+static const char *const OTHER_KIND_KEYS[] = {"attention", "convolution", NULL};
 
 #define OF(member, key, type) FIELD(struct other_op, member, key, type)
 

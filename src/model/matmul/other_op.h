@@ -25,7 +25,6 @@ struct other_op {
 typedef VEC(struct other_op) other_op_vec;
 
 extern const struct schema OTHER_OP_SCHEMA;
-extern const char *const OTHER_KIND_KEYS[];
 
 /* Numbers ops that differ only in their call sites alike, as map_index() does. */
 size_t other_op_index(struct map *numbers, const struct other_op *op);
