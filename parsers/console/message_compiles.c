@@ -90,18 +90,28 @@ struct compile *message_begin(struct message *message, struct str function, stru
     return compile;
 }
 
+struct compile *message_begin_unnamed(struct message *message, int64_t least)
+{
+    struct str none = str_of("");
+    return message_begin(message, none, none, none, least);
+}
+
 struct compile *message_compile(struct message *message)
 {
     struct console_state *console_state = message->console_state;
     if (message->id.frame != UNKNOWN) {
         int64_t index = *id_slot(message);
-        struct str none = str_of("");
-        return index < 0 ? message_begin(message, none, none, none, 0)
-                         : make_current(message, index);
+        return index < 0 ? message_begin_unnamed(message, 0) : make_current(message, index);
     }
     if (console_state->current != UNKNOWN && message->id.autograd == UNKNOWN)
         return &message->process->compiles.items[console_state->current];
     return &message->process->outside_compiles;
+}
+
+struct compile *message_compile_for_fact(struct message *message)
+{
+    message->console_state->has_facts = true;
+    return message_compile(message);
 }
 
 struct compile *message_compile_of(struct message *message, struct str function, struct str file,

@@ -115,8 +115,22 @@ __attribute__((returns_nonnull)) struct compile *message_begin(struct message *m
                                                                struct str function, struct str file,
                                                                struct str line, int64_t least);
 
+/* The same, where nothing names its function. */
+__attribute__((returns_nonnull)) struct compile *message_begin_unnamed(struct message *message,
+                                                                       int64_t least);
+
+/* As message_compile(), and keeps the process even if it logs no compile. */
+__attribute__((returns_nonnull)) struct compile *message_compile_for_fact(struct message *message);
+
 /* NULL for outside_compiles. */
 struct step_state *message_state(struct message *message, const struct compile *compile);
+
+/* "12.5" as a time, or UNKNOWN. */
+static inline micros printed_seconds(struct str text)
+{
+    double seconds;
+    return str_to_double(text, &seconds) ? from_seconds(seconds) : UNKNOWN;
+}
 
 /* In messages/steps.c. */
 void steps_note_line(struct message *message);

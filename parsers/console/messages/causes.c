@@ -3,12 +3,6 @@
 #include "parsers/text/break_message.h"
 #include "parsers/text/guards.h"
 
-static struct compile *compile_for_fact(struct message *message)
-{
-    message->console_state->has_facts = true;
-    return message_compile(message);
-}
-
 /* A repeated break comes without its stack, so its details are those of its first time. */
 static void complete_repeat(struct process *process, struct graph_break *repeat)
 {
@@ -31,7 +25,7 @@ static void complete_repeat(struct process *process, struct graph_break *repeat)
 
 void on_graph_break(struct message *message)
 {
-    struct compile *compile = compile_for_fact(message);
+    struct compile *compile = message_compile_for_fact(message);
     struct step_state *state = message_state(message, compile);
     /* A break on Tensor.item() is also a warning, which the log of breaks then repeats. */
     if (state && state->warned_of_break && compile->breaks.count)
@@ -95,10 +89,8 @@ void on_failed_guards(struct message *message)
 {
     if (!message->has_header && str_starts(str_trim(message->text), "- "))
         return; /* any program may print a list */
-    struct str none = str_of("");
-    read_failed_guards(message, message->id.frame != UNKNOWN
-                                    ? message_compile(message)
-                                    : message_begin(message, none, none, none, 1));
+    read_failed_guards(message, message->id.frame != UNKNOWN ? message_compile(message)
+                                                             : message_begin_unnamed(message, 1));
 }
 
 void on_recompile_limit(struct message *message)
@@ -119,12 +111,13 @@ void on_recompile_limit(struct message *message)
 
 void on_cudagraph_skip(struct message *message)
 {
-    cudagraph_skip_add(parser_text(message->parser), compile_for_fact(message), message->text);
+    cudagraph_skip_add(parser_text(message->parser), message_compile_for_fact(message),
+                       message->text);
 }
 
 static struct cache_lookup *add_lookup(struct message *message, enum cache_result result)
 {
-    struct compile *compile = compile_for_fact(message);
+    struct compile *compile = message_compile_for_fact(message);
     struct step_state *state = message_state(message, compile);
     /* After the backend has returned, this is the first sign of the backward. */
     if (state)

@@ -83,9 +83,8 @@ void on_exception(struct message *message)
     /* Launchers print one exception several times. */
     bool is_another = state && state->raised && !console->exception_goes_on &&
                       (compile->failure.type != type || compile->failure.reason != reason);
-    struct str none = str_of("");
     if (!state || (ended_well && !state->raised) || is_another)
-        compile = message_begin(message, none, none, none, 0);
+        compile = message_begin_unnamed(message, 0);
     compile->status = COMPILE_FAILED;
     compile->failure.type = type;
     compile->failure.reason = reason;

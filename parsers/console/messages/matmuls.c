@@ -6,19 +6,13 @@
 
 #include <math.h>
 
-static struct compile *compile_with_facts(struct message *message)
-{
-    message->console_state->has_facts = true;
-    return message_compile(message);
-}
-
 /* Layers repeat their shapes, so looking back a little keeps the list short until it is folded. */
 static void add_matmul(struct message *message, const struct matmul *matmul)
 {
     enum {
         LOOK_BACK = 32
     };
-    matmul_vec *matmuls = &compile_with_facts(message)->matmuls;
+    matmul_vec *matmuls = &message_compile_for_fact(message)->matmuls;
     for (size_t back = 1; back <= MIN(matmuls->count, LOOK_BACK); back++) {
         struct matmul *known = &matmuls->items[matmuls->count - back];
         if (known->key == matmul->key && known->dtype == matmul->dtype &&
@@ -60,7 +54,7 @@ void on_tuned(struct message *message)
                                       .dtype = named(arguments, "mat2_dtype=")};
     const struct matmul_op *op = matmul_op_find(name);
     if (op && op->form == OP_GROUPED && operands.in[0].sizes.len) {
-        operands_add_matmuls(&compile_with_facts(message)->matmuls, pool, op, &operands,
+        operands_add_matmuls(&message_compile_for_fact(message)->matmuls, pool, op, &operands,
                              MATMUL_FROM_TUNED);
         return;
     }
@@ -138,7 +132,7 @@ void on_traced_graph(struct message *message)
         CAPTION_WITHIN = 80
     };
     if (str_contains(str_head(message->text, CAPTION_WITHIN), "AFTER POST GRAD"))
-        graph_text_read(compile_with_facts(message), message->parser->pool, message->text,
+        graph_text_read(message_compile_for_fact(message), message->parser->pool, message->text,
                         MATMUL_FROM_GRAPH);
 }
 
@@ -147,7 +141,7 @@ void on_output_code(struct message *message)
     struct code_facts code =
         output_code_read(message->parser->pool, message->text, MATMUL_FROM_CODE);
     if (code.matmuls.count || code.other_ops.count)
-        code_facts_keep_ops(&code, compile_with_facts(message));
+        code_facts_keep_ops(&code, message_compile_for_fact(message));
     bool has_facts = code.hints.count || code.templates.count;
     code_facts_finish(&code, has_facts ? message_compile(message) : NULL);
 }
@@ -181,7 +175,7 @@ void on_graph_metrics(struct message *message)
         parser_damage(message->parser, DAMAGE_BAD_PAYLOAD);
         return;
     }
-    struct compile *compile = compile_with_facts(message);
+    struct compile *compile = message_compile_for_fact(message);
     struct graph_estimate graph = {.from_console = true};
     tally_vec rates = {0};
     struct str node, sized_node;

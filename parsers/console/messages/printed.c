@@ -14,11 +14,9 @@ void on_timer_table(struct message *message)
             continue;
         name = match.group[1];
         struct timer timer = {pool_text(message->parser->pool, name), 0, UNKNOWN};
-        double seconds;
         for (line = match.group[2]; line.len;) {
             str_cut(line, ",", &value, &line);
-            if (str_to_double(str_trim(value), &seconds))
-                timer.total = add_known(timer.total, from_seconds(seconds));
+            timer.total = add_known(timer.total, printed_seconds(str_trim(value)));
         }
         VEC_PUSH(process->timers, timer);
     }
@@ -100,9 +98,7 @@ void on_benchmark_breaks(struct message *message)
 
 static micros benchmark_time(const struct message *message, const char *name)
 {
-    double seconds;
-    struct str value = str_before(str_after(message->text, name), " ");
-    return str_to_double(value, &seconds) ? from_seconds(seconds) : UNKNOWN;
+    return printed_seconds(str_before(str_after(message->text, name), " "));
 }
 
 void on_benchmark_times(struct message *message)

@@ -18,6 +18,15 @@ static void close_span(struct compile *compile, int64_t *index, micros end)
     *index = UNKNOWN;
 }
 
+/* Ends the forward's previous step, or opens its root if there was none. */
+static void begin_step(struct message *message, struct compile *compile, struct step_state *state)
+{
+    if (state->root == UNKNOWN)
+        state->root = open_span(message, compile, "entire_frame_compile", STAGE_DYNAMO);
+    close_span(compile, &state->tracing, message->console_state->now);
+    close_span(compile, &state->backend, message->console_state->now);
+}
+
 static void finish_compile(struct message *end, struct compile *compile, struct step_state *state);
 
 /* A job that is restarted into the same log can have the same pid, as in a container. */
@@ -68,10 +77,7 @@ void on_tracing_start(struct message *message)
     message->console_state->announced = UNKNOWN;
     if (!has_id || message->id.attempt == 0)
         compile->attempts = state->root == UNKNOWN ? 1 : add_known(compile->attempts, 1);
-    if (state->root == UNKNOWN)
-        state->root = open_span(message, compile, "entire_frame_compile", STAGE_DYNAMO);
-    close_span(compile, &state->tracing, message->console_state->now);
-    close_span(compile, &state->backend, message->console_state->now);
+    begin_step(message, compile, state);
     state->tracing = open_span(message, compile, "bytecode_tracing", STAGE_DYNAMO);
     state->restarting = false;
 }
@@ -102,10 +108,7 @@ void on_backend_start(struct message *message)
     /* Only a graph break ends tracing without a "done tracing". */
     if (state->tracing != UNKNOWN)
         state->breaks_implied = MAX(state->breaks_implied, 1);
-    if (state->root == UNKNOWN)
-        state->root = open_span(message, compile, "entire_frame_compile", STAGE_DYNAMO);
-    close_span(compile, &state->tracing, message->console_state->now);
-    close_span(compile, &state->backend, message->console_state->now);
+    begin_step(message, compile, state);
     state->backend = open_span(message, compile, "backend_compile", STAGE_AOT_AUTOGRAD);
     state->backend_done = state->sealed = false;
     compile->merge.reached_backend = true;
@@ -131,7 +134,7 @@ void on_backend_done(struct message *message)
 static struct compile *compile_of_graph(struct message *message, bool is_backward)
 {
     struct console_state *console_state = message->console_state;
-    struct str none = str_of(""), number = message->match.group[3];
+    struct str number = message->match.group[3];
     int64_t known = map_get(&console_state->by_graph, number);
     if (is_backward && message->id.frame == UNKNOWN && known >= 0) {
         console_state->current = known;
@@ -144,7 +147,7 @@ static struct compile *compile_of_graph(struct message *message, bool is_backwar
                   (!state || (state->backend == UNKNOWN && !console_state->has_steps));
     if (is_new && !is_backward) {
         map_free(&console_state->by_place);
-        compile = message_begin(message, none, none, none, 0);
+        compile = message_begin_unnamed(message, 0);
     }
     if (compile != &message->process->outside_compiles)
         *map_slot(&console_state->by_graph, number) = console_state->current;

@@ -8,8 +8,7 @@ enum {
 
 static micros seconds_in(const struct message *message)
 {
-    double seconds;
-    return str_to_double(message->match.group[2], &seconds) ? from_seconds(seconds) : UNKNOWN;
+    return printed_seconds(message->match.group[2]);
 }
 
 /* The compile that is under way, or a new one. */
