@@ -3,6 +3,7 @@
 #include "parsers/text/break_message.h"
 #include "parsers/text/frames.h"
 #include "parsers/text/guards.h"
+#include "parsers/text/operands.h"
 #include "parsers/text/tensor_metadata.h"
 
 struct fact_parser {
@@ -107,8 +108,8 @@ static void parse_failure(struct pool *pool, struct compile_failure *failure)
     struct str cause = str_ends(first, "raised:") ? str_before(rest, "\n") : str_of("");
     /* Old versions log the class itself: <class 'torch._dynamo.exc.Unsupported'>. */
     struct str type = str_before(str_of(failure->type), "'>");
-    while (str_starts(str_of(failure->type), "<class") && str_contains(type, "."))
-        type = str_after(type, ".");
+    if (str_starts(type, "<class"))
+        type = last_part(type, ".");
     failure->headline = type.len || first.len
                             ? pool_format(pool, "%.*s%s%.*s%s%.*s", STR_ARG(type),
                                           type.len && first.len ? ": " : "", STR_ARG(first),
@@ -138,11 +139,9 @@ static int64_t lowest_version(const struct process *process)
     enum {
         WITH_LINKS = 208
     };
-    struct str version = str_of(process->torch);
-    int64_t major, minor;
-    if (str_eat_digits(&version, &major) && str_eat(&version, ".") &&
-        str_eat_digits(&version, &minor))
-        return MIN(major, 99) * 100 + MIN(minor, 99);
+    int64_t logged = process_torch_version(process);
+    if (logged != UNKNOWN)
+        return logged;
     VEC_EACH (compile, process->compiles)
         if ((compile->breaks.count && compile->breaks.items->url) || compile->input_stack ||
             (compile->guard && compile->guard->hint &&

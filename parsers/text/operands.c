@@ -51,6 +51,13 @@ struct str leading_name(struct str text)
     return str_head(text, end);
 }
 
+struct str last_part(struct str text, const char *separator)
+{
+    while (str_contains(text, separator))
+        text = str_after(text, separator);
+    return text;
+}
+
 struct dimensions dimensions_of(struct str list)
 {
     struct dimensions dimensions = {0};
@@ -108,7 +115,7 @@ static struct op_key key_of(struct pool *pool, const struct matmul_op *op,
     /* Groups that share an operand divide its rows or columns, so the work is that of one. */
     if (op->form == OP_BATCHED || (op->form == OP_GROUPED && a.count == 3 && b.count == 3))
         key.batch = either(from_end(&a, 3), either(from_end(&b, 3), from_end(&c, 3)));
-    key.form = key.m.len && key.n.len && key.k.len ? KEY_SIZED : KEY_UNSIZED;
+    key.form = op_key_form(&key);
     return key;
 }
 

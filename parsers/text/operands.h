@@ -43,4 +43,7 @@ struct str unbracketed(struct str text);
 /* The letters, digits, underscores and dots at the start. */
 struct str leading_name(struct str text);
 
+/* What follows the last `separator`, or all the text if it has none. */
+struct str last_part(struct str text, const char *separator);
+
 #endif

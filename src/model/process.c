@@ -54,6 +54,16 @@ struct compile *process_add_compile(struct process *process)
     return SCHEMA_ADD(process->compiles, COMPILE_SCHEMA);
 }
 
+int64_t process_torch_version(const struct process *process)
+{
+    struct str version = str_of(process->torch);
+    int64_t major, minor;
+    if (!str_eat_digits(&version, &major) || !str_eat(&version, ".") ||
+        !str_eat_digits(&version, &minor))
+        return UNKNOWN;
+    return MIN(major, 99) * 100 + MIN(minor, 99);
+}
+
 bool process_lacks_probe(const struct process *process)
 {
     return !process->python && process->compiles.count &&

@@ -82,6 +82,9 @@ struct compile *process_compile_after(const struct process *process, const struc
 
 __attribute__((returns_nonnull)) struct compile *process_add_compile(struct process *process);
 
+/* 216 where `torch` starts with "2.16", or UNKNOWN. */
+int64_t process_torch_version(const struct process *process);
+
 /* Whether it logged spans, but not through the probe. */
 bool process_lacks_probe(const struct process *process);
 

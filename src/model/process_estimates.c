@@ -78,16 +78,6 @@ static double bytes_per_unit(const struct process *process)
     return median;
 }
 
-static enum estimate_unit unit_of_version(const char *torch)
-{
-    struct str version = str_of(torch);
-    int64_t major, minor;
-    if (!str_eat_digits(&version, &major) || !str_eat(&version, ".") ||
-        !str_eat_digits(&version, &minor))
-        return UNIT_UNKNOWN;
-    return major > 2 || (major == 2 && minor >= 9) ? UNIT_MILLISECONDS : UNIT_NANOSECONDS;
-}
-
 /* The evidence comes before the version, as nightly builds of 2.9 have both units. */
 static enum estimate_unit decide_unit(const struct process *process)
 {
@@ -110,8 +100,9 @@ static enum estimate_unit decide_unit(const struct process *process)
     double rate = bytes_per_unit(process);
     if (rate > least_gbs)
         return rate > divide ? UNIT_MILLISECONDS : UNIT_NANOSECONDS;
-    if (unit_of_version(process->torch))
-        return unit_of_version(process->torch);
+    int64_t version = process_torch_version(process);
+    if (version != UNKNOWN)
+        return version >= 209 ? UNIT_MILLISECONDS : UNIT_NANOSECONDS;
     return matmul_rate > divide ? UNIT_MILLISECONDS : UNIT_NANOSECONDS;
 }
 

@@ -67,7 +67,7 @@ void on_tuned(struct message *message)
         key.batch = named(arguments, "batch_size=");
     if (!key.batch.len && op_is_batched(key.name))
         list_next(&operands.out.sizes, &key.batch);
-    key.form = key.m.len && key.n.len && key.k.len ? KEY_SIZED : KEY_UNSIZED;
+    key.form = op_key_form(&key);
     struct matmul matmul = matmul_from_key(pool, &key, MATMUL_FROM_TUNED);
     matmul_set_dtypes(&matmul, pool, operands.in[0].dtype, operands.in[1].dtype,
                       operands.out.dtype);

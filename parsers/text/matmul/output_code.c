@@ -229,7 +229,7 @@ static void read_template_call(struct code *code, struct str kernel, struct str 
         !list_next(&out.sizes, &rows) || !list_next(&out.sizes, &columns) ||
         !str_equal(rows, key.m) || !str_equal(columns, key.n))
         key.batch = str_of("");
-    key.form = key.m.len && key.n.len && key.k.len ? KEY_SIZED : KEY_UNSIZED;
+    key.form = op_key_form(&key);
     struct matmul matmul = matmul_from_key(code->pool, &key, code->source);
     matmul_set_dtypes(&matmul, code->pool, first.dtype, first.dtype, out.dtype);
     matmul.device = pool_optional(code->pool, first.device);

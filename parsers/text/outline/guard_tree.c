@@ -50,9 +50,7 @@ static void read_manager(struct guard_reader *reader, struct str text, size_t *i
     if (found < 0)
         return;
     *instance = (size_t)found;
-    struct str type = str_before(str_after(text, "type=<class '"), "'");
-    while (str_contains(type, "."))
-        type = str_after(type, ".");
+    struct str type = last_part(str_before(str_after(text, "type=<class '"), "'"), ".");
     struct outline_module *entry = entry_of(reader, *instance);
     entry->type = text_or(entry->type, pool_optional(reader->pool, type));
 }
@@ -62,8 +60,7 @@ static void compare_constant(struct guard_reader *reader, struct str text, size_
 {
     struct str name, value;
     str_cut(str_before(text, "  "), " == ", &name, &value);
-    while (str_contains(name, "."))
-        name = str_after(name, ".");
+    name = last_part(name, ".");
     if (leading_name(name).len != name.len)
         return;
     const struct outline_module *entry = entry_of(reader, instance);

@@ -126,9 +126,7 @@ static int64_t join_library_op(struct joiner *joiner, const struct logged_op *op
 /* A template is "op7", or "op7_op8" with an epilogue, and writes the last one's buffer. */
 static int64_t join_template(struct joiner *joiner, const struct logged_op *op)
 {
-    struct str last = op->name;
-    while (str_contains(last, "_"))
-        last = str_after(last, "_");
+    struct str last = last_part(op->name, "_");
     int64_t number;
     if (!str_eat(&last, "op") || !str_to_int(last, &number))
         return UNKNOWN;

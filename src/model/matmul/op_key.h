@@ -17,6 +17,12 @@ struct op_key {
     struct str batch, m, n, k;
 };
 
+/* The form of a key that was put together from a name and whichever sizes are known. */
+static inline enum key_form op_key_form(const struct op_key *key)
+{
+    return key->m.len && key->n.len && key->k.len ? KEY_SIZED : KEY_UNSIZED;
+}
+
 /* Takes any bytes. */
 struct op_key op_key_decode(struct str text);
 
