@@ -5,7 +5,7 @@
 #include "base/data/json_scan.h"
 #include "base/map.h"
 #include "parsers/log/parser.h"
-#include "parsers/text/graph_matmuls.h"
+#include "parsers/text/matmul/output_code.h"
 #include "parsers/text/outline/outline.h"
 
 /* Where a record is parsed to. Debug files have no `trace_state` and no `file_names`. */

@@ -2,6 +2,7 @@
 #include "parsers/console/messages.h"
 #include "parsers/text/graph_matmuls.h"
 #include "parsers/text/matmul/autotune.h"
+#include "parsers/text/matmul/output_code.h"
 #include "parsers/text/operands.h"
 
 #include <math.h>

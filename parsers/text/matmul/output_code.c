@@ -2,8 +2,9 @@
  * Inductor's wrapper has three parts: kernels, the function that allocates buffers and calls the
  * kernels, and a benchmark with example inputs. The examples give input dtypes and size hints.
  */
+#include "parsers/text/matmul/output_code.h"
+
 #include "base/map.h"
-#include "parsers/text/graph_matmuls.h"
 #include "parsers/text/matmul/other_ops.h"
 #include "parsers/text/matmul/templates.h"
 

@@ -1,5 +1,6 @@
 /* Matmuls, size hints and the device's name, in traces and debug directories. */
 #include "base/data/json_scan.h"
+#include "parsers/text/graph_matmuls.h"
 #include "parsers/text/matmul/autotune.h"
 #include "parsers/trace/records.h"
 
