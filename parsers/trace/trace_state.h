@@ -55,7 +55,7 @@ struct milestone {
 /* What is known of a compile while its trace is being read. */
 struct compile_state {
     bool started, finished; /* its forward */
-    bool is_compile;        /* not only the id that torch.export takes, after 2.14 */
+    bool is_compile;        /* false for the id that torch.export takes, after 2.14 */
     micros first, last;     /* records of its forward */
     open_spans open;
 

@@ -28,9 +28,10 @@ struct stream {
 
     uint64_t size; /* of all its bytes, or 0 if that is not known ahead */
 
-    /* These three are final once a read has returned 0. */
+    /* These two are final once a read has returned 0. */
     enum stream_fault fault;
     int errno_value;
+
     struct stream *below;
 
     struct buf peeked;
@@ -68,7 +69,7 @@ struct stream *stream_gunzip(struct stream *below);
  * line ends. NULL when `below` is that already. */
 struct stream *stream_decode_text(struct stream *below);
 
-/* Reads `below` one block ahead, on whichever thread is free. */
+/* Reads `below` a few blocks ahead, on whichever thread is free. */
 struct stream *stream_read_ahead(struct stream *below, struct workers *workers);
 
 #endif

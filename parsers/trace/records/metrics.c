@@ -36,7 +36,7 @@ static void breaks_from_restarts(struct record_context *context, struct str rest
                 pool_text(context->parser->pool, str_before(str_of(reasons->items[i]), "\n"));
 }
 
-/* Each config is JSON inside a JSON string. Most settings are off, and would be most of a baseline.
+/* Each config is JSON inside a JSON string. Most settings are off, and would be most of a summary.
  */
 static void add_config(struct pool *pool, text_vec *settings, const char *group, struct str quoted)
 {
