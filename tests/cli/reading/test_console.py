@@ -1,6 +1,8 @@
 """Console messages that the recorded samples do not hold, worded as PyTorch's source has them."""
 
-from support import Case, compiles, findings, main, summary
+import gzip
+
+from support import Case, compiles, console, findings, main, summary
 
 START = "Step 1: torchdynamo start tracing f /src/m.py:3"
 
@@ -132,6 +134,35 @@ class Console(Case):
         graph = f"{dump}NoOpt Graph: \n{dump}graph():\n{dump}  return ()\n"
         [executor] = read(call + graph + call + call)["processes"][0]["executors"]
         self.assertEqual((executor["calls"], executor["profiled"]), (3, False))
+
+    def test_torchscript_dumps_without_addresses_are_joined_by_source(self):
+        lines = gzip.decompress(console("script").read_bytes()).decode().splitlines(keepends=True)
+        dumps = "".join(line for line in lines if "[DEBUG " not in line)
+        executors = read(dumps)["processes"][0]["executors"]
+        outcomes = [(each["line"], each["optimized"]) for each in executors if each["profiled"]]
+        self.assertEqual(outcomes, [(168, True), (172, False)])
+
+    def test_output_code_gives_matmuls_and_size_hints(self):
+        code = (
+            "Output code: \n"
+            "async_compile.wait(globals())\n"
+            "def call(args):\n"
+            "    arg0_1, arg1_1 = args\n"
+            "    assert_size_stride(arg0_1, (s77, 88), (88, 1))\n"
+            "    assert_size_stride(arg1_1, (88, 16), (16, 1))\n"
+            "    buf0 = empty_strided_cpu((s77, 16), (16, 1), torch.float32)\n"
+            "    extern_kernels.mm(arg0_1, arg1_1, out=buf0)\n"
+            "\n"
+            "def get_args():\n"
+            "    from torch._dynamo.testing import rand_strided\n"
+            "    arg0_1 = rand_strided((70, 88), (88, 1), device='cpu', dtype=torch.float32)\n"
+            "    arg1_1 = rand_strided((88, 16), (16, 1), device='cpu', dtype=torch.float32)"
+        )
+        [only] = compiles(read(logged(code, "[0/0] [__output_code]")))
+        shapes = [
+            (each["key"], each["m"], each["dtype"], each["layout"]) for each in only["matmuls"]
+        ]
+        self.assertEqual(shapes, [("aten.mm_s77_16_88", 70, "float32", "NN")])
 
 
 if __name__ == "__main__":

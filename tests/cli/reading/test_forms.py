@@ -142,6 +142,13 @@ class Packing(Case):
             self.assertEqual(summary(self.write("misnamed.txt", data)), summary(path))
             self.assertIn("truncated", damage(summary(self.write("cut", data + data[:40]))))
 
+    def test_benchmark_counts_whose_compression_is_damaged_are_refused(self):
+        expected = self.write("expected.csv", "mm,count,4000,0.015\n")
+        packed = gzip.compress(b"mm,count,4000\n")
+        for data, fault in ((packed[:-4], "cut off"), (packed[:-8] + bytes(8), "corrupt")):
+            done = run("check", "--expected", expected, self.write("results.csv.gz", data), code=2)
+            self.assertIn(f"results.csv.gz is {fault}", done.stderr)
+
     def test_archives(self):
         for sample in ("ranks", "debug"):
             for form in ("zip", "gztar", "xztar", "tar"):

@@ -195,6 +195,15 @@ class Vllm(Case):
         [only] = compiles(read(f"{start}ERROR 05-14 08:20:09 [core.py:5] {error}\n{error}\n"))
         self.assertEqual((only["status"], only["fail_type"]), ("failed", "InductorError"))
 
+    def test_a_start_that_stops_in_dynamo(self):
+        log = vllm(
+            "[backbone] Starting torch.compile", *cold(4, 6, 10), "[head] Starting torch.compile"
+        )
+        outcomes = [(c["function"], c["status"], c.get("died_in")) for c in compiles(read(log))]
+        self.assertEqual(
+            outcomes, [("backbone", "ok", None), ("head", "unfinished", "bytecode_tracing")]
+        )
+
 
 if __name__ == "__main__":
     main()

@@ -363,6 +363,15 @@ class RarerRecords(Case):
         [kernel] = summary("-", stdin=log.encode())["kernels"]
         self.assertEqual((kernel["name"], kernel["time_s"]), ("mm(8x4, 4x2)", 2))
 
+    def test_the_death_of_the_compile_workers_is_a_warning(self):
+        death = artifact(
+            "compile_worker_sidecar_death", "sidecar pid=78 returncode=-9\n\nKilled\n", at=2
+        )
+        [warning] = read(whole_compile(1, 3, inner=death))["warnings"]
+        self.assertEqual(
+            warning["message"], "Inductor's compile workers died: sidecar pid=78 returncode=-9"
+        )
+
 
 if __name__ == "__main__":
     main()
