@@ -150,7 +150,7 @@ static void read_comment(struct text_context context, struct guard *guard, struc
 
 struct guard guard_parse(struct text_context context, const char *text)
 {
-    struct guard guard = {.text = text, .dimension = UNKNOWN};
+    struct guard guard = {.dimension = UNKNOWN};
     struct str line = str_of(text), hint, test, comment;
     struct match id;
     if (regex_find(context.regexes, "^[!\\d/]+:", line, &id))

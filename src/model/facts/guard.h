@@ -77,11 +77,10 @@ enum source_role {
     ROLE_TRAINING_FLAG,
 };
 
-/* Every string is interned, and all but `text` may be NULL. */
+/* Every string is interned, and any may be NULL. */
 struct guard {
     enum guard_kind kind;
-    const char *text;   /* the line as logged */
-    const char *test;   /* the same, without the compile id and the comments */
+    const char *test;   /* the line as logged, without the compile id and the comments */
     const char *source; /* what is tested, as logged: "x", "L['x']" or "G['STEP']" */
     const char *path;   /* the same as Dynamo's settings name it: "L['x']" */
     const char *name;   /* the same as the user would write it; NULL for a temporary */
