@@ -67,20 +67,28 @@ void run_add_damage(struct run *run, struct damage damage)
     VEC_PUSH(run->damage, damage);
 }
 
+static struct unknown_kind *find_unknown_kind(struct run *run, const char *kind)
+{
+    VEC_EACH (known, run->unknown_kinds)
+        if (known->kind == kind)
+            return known;
+    return NULL;
+}
+
 void run_count_unknown_kind(struct run *run, const char *kind, int64_t count)
 {
     enum {
         MAX_NAMED_KINDS = 200
     };
-    if (run->unknown_kinds.count >= MAX_NAMED_KINDS)
+    struct unknown_kind *known = find_unknown_kind(run, kind);
+    if (!known && run->unknown_kinds.count >= MAX_NAMED_KINDS) {
         kind = pool_text(run->pool, str_of("(others)"));
-    VEC_EACH (known, run->unknown_kinds) {
-        if (known->kind == kind) {
-            known->count = add_known(known->count, count);
-            return;
-        }
+        known = find_unknown_kind(run, kind);
     }
-    VEC_PUSH(run->unknown_kinds, (struct unknown_kind){kind, count});
+    if (known)
+        known->count = add_known(known->count, count);
+    else
+        VEC_PUSH(run->unknown_kinds, (struct unknown_kind){kind, count});
 }
 
 void run_note_time(struct run *run, micros since_1970)

@@ -372,6 +372,12 @@ class RarerRecords(Case):
             warning["message"], "Inductor's compile workers died: sidecar pid=78 returncode=-9"
         )
 
+    def test_a_named_unknown_kind_still_counts_once_the_list_is_full(self):
+        log = "".join(record({f"new_{number}": {}}) for number in (*range(202), 0))
+        listed = read(whole_compile(1, 2) + log)["unknown_record_kinds"]
+        counts = {each["kind"]: each["count"] for each in listed}
+        self.assertEqual((len(counts), counts["new_0"], counts["(others)"]), (201, 2, 2))
+
 
 if __name__ == "__main__":
     main()
