@@ -12,6 +12,11 @@ struct setting_change {
 
 typedef VEC(struct setting_change) setting_change_vec;
 
+static inline const char *setting_value_text(const struct setting_change *change, enum side side)
+{
+    return text_or(change->values[side], "a version that logs no number");
+}
+
 /* How each later run differs from the first. */
 setting_change_vec settings_compare(const struct compared_runs *runs);
 

@@ -1,6 +1,5 @@
 #include "analysis/diff/causes.h"
 
-#include "base/data/quantity.h"
 #include "base/data/wording.h"
 
 #include <math.h>
@@ -191,8 +190,7 @@ static void find_setup_changes(struct search *search)
     VEC_EACH (change, search->comparison->settings) {
         const char *text =
             pool_format(pool, "%s went from %s to %s", text_or(change->version_of, change->name),
-                        text_or(change->values[BEFORE], "a version that logs no number"),
-                        text_or(change->values[AFTER], "a version that logs no number"));
+                        setting_value_text(change, BEFORE), setting_value_text(change, AFTER));
         if (change->version_of)
             VEC_PUSH(search->causes,
                      (struct cause){"version", pool_format(pool, "%s.", text), .weight = VERSION});

@@ -71,6 +71,6 @@ void finding_advise_nothing(struct finding *finding, struct pool *pool)
 
 void finding_add_hint(struct finding *finding, struct pool *pool, const char *hint)
 {
-    finding_add_detail(finding, pool, pool_format(pool, "PyTorch's hint: %s", hint));
+    finding_format_detail(finding, pool, "PyTorch's hint: %s", hint);
     finding->hint_count++;
 }

@@ -206,13 +206,11 @@ static void describe(struct finding *finding, const struct search *search, struc
                                    text_or(found->reason, "reason not logged"),
                                    found->callee ? pool_format(pool, " (%s)", found->callee) : "");
     if (skips_function(where.compile, found))
-        finding_add_detail(
+        finding_format_detail(
             finding, pool,
-            pool_format(
-                pool,
-                "PyTorch cannot resume after it, as in a loop, so all of %s (%s) runs eagerly.",
-                text_or(compile_place(where.compile).function, "the function"),
-                text_or(short_place(pool, where.compile->file, where.compile->line), "?")));
+            "PyTorch cannot resume after it, as in a loop, so all of %s (%s) runs eagerly.",
+            text_or(compile_place(where.compile).function, "the function"),
+            text_or(short_place(pool, where.compile->file, where.compile->line), "?"));
     enum advice_id advice = break_advice(search, found);
     if (advice == ADVICE_BREAK_RNN && skips_function(where.compile, found))
         advice = ADVICE_BREAK_RNN_SKIPS;

@@ -2,6 +2,7 @@
 #include "analysis/findings/advice.h"
 #include "analysis/findings/finders.h"
 #include "analysis/findings/groups.h"
+#include "analysis/findings/places.h"
 
 enum {
     CANDIDATES_TRIED = 8,
@@ -190,6 +191,12 @@ static micros backend_time(const struct compile *compile)
                0);
 }
 
+/* What a hit in the AOTAutograd cache alone would have saved. */
+static micros aot_autograd_time(const struct compile *compile)
+{
+    return compile->time == UNKNOWN ? UNKNOWN : compile->stages[STAGE_AOT_AUTOGRAD];
+}
+
 /* Without a `message`, the advice's title is used. */
 static struct finding *count(struct search *search, enum advice_id advice, const char *message,
                              struct compile_ref where, micros cost)
@@ -201,11 +208,8 @@ static struct finding *count(struct search *search, enum advice_id advice, const
         .cause = pool_text(search->pool, str_of(text_or(message, advice_row(advice)->title)))};
     struct group *group = groups_find(&search->groups, search->findings, kind, key);
     struct finding *finding = &search->findings->items[group->finding];
-    if (!finding->count && cost != UNKNOWN) {
-        finding->function = where.compile->function;
-        finding->file = where.compile->file;
-        finding->line = where.compile->line;
-    }
+    if (!finding->count && cost != UNKNOWN)
+        finding_place_at_compile(finding, where.compile);
     finding->message = key.cause;
     finding_advise(finding, search->pool, advice, NULL);
     finding_count(finding, where, cost);
@@ -262,10 +266,8 @@ static void add_bypass(struct search *search, struct compile_ref where,
         str_trim(str_before(str_of(text_or(lookup->reason, "reason not logged")), "\n"));
     const char *message = pool_format(search->pool, "%s cache bypassed: %.*s",
                                       is_fx ? "FX graph" : "AOTAutograd", STR_ARG(reason));
-    micros own_work =
-        where.compile->time == UNKNOWN ? UNKNOWN : where.compile->stages[STAGE_AOT_AUTOGRAD];
     count(search, ADVICE_CACHE_BYPASS, message, where,
-          is_fx ? backend_time(where.compile) : own_work);
+          is_fx ? backend_time(where.compile) : aot_autograd_time(where.compile));
 }
 
 static void search_process(struct search *search, const struct process *process, bool in_baseline)
@@ -286,8 +288,7 @@ static void search_process(struct search *search, const struct process *process,
                 count(search, ADVICE_CACHE_NOT_SAVED,
                       pool_format(search->pool, "AOTAutograd cache could not store its entry: %s",
                                   lookup->not_saved),
-                      where,
-                      compile->time == UNKNOWN ? UNKNOWN : compile->stages[STAGE_AOT_AUTOGRAD]);
+                      where, aot_autograd_time(compile));
             if (speaks)
                 remember(search, where, lookup, in_baseline);
         }

@@ -111,10 +111,9 @@ void find_failures(const struct run *run, finding_vec *findings)
     VEC_EACH (group, groups.list) {
         struct finding *finding = &findings->items[group->finding];
         if (finding->kind == FINDING_UNFINISHED ? group->values.count > 0 : group->values.count > 1)
-            finding_add_detail(finding, pool,
-                               pool_format(pool, "%s %s",
-                                           finding->kind == FINDING_FAILURE ? "In" : "Ranks:",
-                                           group_values(pool, group)));
+            finding_format_detail(
+                finding, pool, "%s %s",
+                finding->kind == FINDING_FAILURE ? "In" : "Ranks:", group_values(pool, group));
     }
     groups_free(&groups);
 }

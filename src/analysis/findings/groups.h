@@ -43,4 +43,7 @@ const char *fold_variable_parts(struct pool *pool, struct str text);
 /* Appends a line, unless it is NULL, to a finding's details. */
 void finding_add_detail(struct finding *finding, struct pool *pool, const char *line);
 
+#define finding_format_detail(finding, pool, ...)                                                  \
+    finding_add_detail(finding, pool, pool_format(pool, __VA_ARGS__))
+
 #endif

@@ -29,9 +29,14 @@ void finding_place(struct finding *finding, struct pool *pool, const struct fram
     finding->code = own->code;
     if (!origin->file || (origin->file == own->file && origin->line == own->line))
         return;
-    finding_add_detail(finding, pool,
-                       pool_format(pool, "It arises in %s at %s:%" PRId64 "%s%s",
-                                   text_or(origin->function, "the code"), origin->file,
-                                   origin->line, origin->code ? ": " : "",
-                                   text_or(origin->code, "")));
+    finding_format_detail(finding, pool, "It arises in %s at %s:%" PRId64 "%s%s",
+                          text_or(origin->function, "the code"), origin->file, origin->line,
+                          origin->code ? ": " : "", text_or(origin->code, ""));
+}
+
+void finding_place_at_compile(struct finding *finding, const struct compile *compile)
+{
+    finding->function = compile->function;
+    finding->file = compile->file;
+    finding->line = compile->line;
 }

@@ -15,4 +15,7 @@ const struct frame *innermost_user_frame(const struct frames *frames);
 void finding_place(struct finding *finding, struct pool *pool, const struct frame *own,
                    const struct frame *origin);
 
+/* Puts a finding at the compiled function's first line, under PyTorch's name for the function. */
+void finding_place_at_compile(struct finding *finding, const struct compile *compile);
+
 #endif

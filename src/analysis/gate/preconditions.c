@@ -206,8 +206,8 @@ void warn_of_setups(struct verdict *verdict, const struct comparison *comparison
             verdict_warn(verdict, "%s ends inside a compile, which makes it a poor baseline.",
                          run->path);
     VEC_EACH (change, comparison->settings) {
-        const char *before = text_or(change->values[BEFORE], "a version that logs no number");
-        const char *after = text_or(change->values[AFTER], "a version that logs no number");
+        const char *before = setting_value_text(change, BEFORE);
+        const char *after = setting_value_text(change, AFTER);
         if (change->version_of)
             verdict_warn(verdict, "%s differs: %s and %s.", change->version_of, before, after);
         else

@@ -160,12 +160,11 @@ static void describe_implausible(struct finding *finding, struct pool *pool,
     finding->file = matmul->file;
     finding->line = matmul->line;
     finding->code = matmul->code;
-    finding_add_detail(
-        finding, pool,
-        pool_format(pool, "That is %s TFLOP/s. At %s TFLOP/s and %s GB/s it takes %s.",
-                    number_text(matmul_flops(matmul) / estimate_ns / 1000).text,
-                    number_text(roofline.peak_tflops).text, number_text(device->bandwidth_gbs).text,
-                    nanoseconds_text(roofline.time_ns).text));
+    finding_format_detail(
+        finding, pool, "That is %s TFLOP/s. At %s TFLOP/s and %s GB/s it takes %s.",
+        number_text(matmul_flops(matmul) / estimate_ns / 1000).text,
+        number_text(roofline.peak_tflops).text, number_text(device->bandwidth_gbs).text,
+        nanoseconds_text(roofline.time_ns).text);
     finding_advise(finding, pool, ADVICE_ESTIMATE_IMPLAUSIBLE, NULL);
 }
 
@@ -202,9 +201,8 @@ static void find_implausible(struct shape *shape, const struct audit_device *dev
     struct quantity least = number_text(suspects.items[0].error);
     struct quantity most = number_text(VEC_LAST(suspects)->error);
     if (!text_equal(least.text, most.text))
-        finding_add_detail(
-            finding, run->pool,
-            pool_format(run->pool, "Its call sites are off by %sx to %sx.", least.text, most.text));
+        finding_format_detail(finding, run->pool, "Its call sites are off by %sx to %sx.",
+                              least.text, most.text);
     VEC_FREE(suspects);
 }
 

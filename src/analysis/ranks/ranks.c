@@ -2,6 +2,7 @@
 
 #include "analysis/findings/advice.h"
 #include "analysis/findings/groups.h"
+#include "analysis/findings/places.h"
 #include "analysis/ranks/rank_partition.h"
 #include "model/process_estimates.h"
 #include "model/totals.h"
@@ -134,9 +135,7 @@ static void add_divergence(struct pool *pool, finding_vec *findings, const struc
                                    describe_group(pool, usual + 1, usual));
     finding_advise(finding, pool, ASPECT_ADVICE[check->aspect], NULL);
     if (first.compile) {
-        finding->function = first.compile->function;
-        finding->file = first.compile->file;
-        finding->line = first.compile->line;
+        finding_place_at_compile(finding, first.compile);
         finding_count(finding, first,
                       check->aspect <= ASPECT_CACHE ? first.compile->time : UNKNOWN);
     }
@@ -147,12 +146,10 @@ static void add_divergence(struct pool *pool, finding_vec *findings, const struc
             finding_add_detail(finding, pool, describe_group(pool, usual + i, usual));
     }
     if (check->groups.count > GROUPS_IN_FINDING + 1)
-        finding_add_detail(
-            finding, pool,
-            pool_format(pool, "and %zu more groups", check->groups.count - GROUPS_IN_FINDING - 1));
+        finding_format_detail(finding, pool, "and %zu more groups",
+                              check->groups.count - GROUPS_IN_FINDING - 1);
     if (check->missing)
-        finding_add_detail(finding, pool,
-                           pool_format(pool, "No data from ranks %s", check->missing));
+        finding_format_detail(finding, pool, "No data from ranks %s", check->missing);
 }
 
 static int by_rank(const void *rank, const void *time)
@@ -222,8 +219,8 @@ static void find_missing_waits(const struct run *run, finding_vec *findings)
     }
     VEC_EACH (group, groups.list)
         if (group->values.count)
-            finding_add_detail(&findings->items[group->finding], run->pool,
-                               pool_format(run->pool, "Ranks: %s", group_values(run->pool, group)));
+            finding_format_detail(&findings->items[group->finding], run->pool, "Ranks: %s",
+                                  group_values(run->pool, group));
     groups_free(&groups);
 }
 

@@ -1,7 +1,7 @@
 #include "analysis/slow_compile/causes.h"
 
-#include "analysis/findings/groups.h"
 #include "base/data/quantity.h"
+#include "base/data/wording.h"
 
 #define MIN_CAUSE_TIME MICROS_PER_SECOND
 #define MIN_CAUSE_SHARE 0.15
@@ -32,17 +32,6 @@ const struct split_compile *slow_stage_worst(const struct slow_search *search, c
         most = MAX(most, time);
     }
     return worst;
-}
-
-void slow_stage_detail(struct finding *finding, struct pool *pool, const char *format, ...)
-{
-    struct buf line = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    buf_vprintf(&line, format, arguments);
-    va_end(arguments);
-    finding_add_detail(finding, pool, pool_text(pool, buf_view(&line)));
-    buf_free(&line);
 }
 
 enum {

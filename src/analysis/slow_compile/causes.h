@@ -29,9 +29,6 @@ struct finding *slow_stage_add(struct slow_search *search, cause_time *time_of);
 /* The costliest of a finding's compiles. */
 const struct split_compile *slow_stage_worst(const struct slow_search *search, cause_time *time_of);
 
-void slow_stage_detail(struct finding *finding, struct pool *pool, const char *format, ...)
-    PRINTF_LIKE(3);
-
 /* "a (1.20 s), b (900 ms), c (400 ms)": the slowest of some work, or NULL if none is named. */
 const char *slowest_kernels_text(const struct slow_search *search, enum kernel_work work);
 

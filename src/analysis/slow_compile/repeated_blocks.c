@@ -109,10 +109,9 @@ static void describe(struct finding *finding, struct pool *pool, const struct re
                         "The same code is traced %s times from %s on, as in an unrolled loop. "
                         "Compile it once to save about %s",
                         count, short_place(pool, finding->file, finding->line), saving.text);
-    finding_add_detail(finding, pool,
-                       pool_format(pool,
-                                   "The repeats are %" PRId64 " of the graph's %" PRId64 " nodes.",
-                                   repeat->nodes, outline_nodes(outline)));
+    finding_format_detail(finding, pool,
+                          "The repeats are %" PRId64 " of the graph's %" PRId64 " nodes.",
+                          repeat->nodes, outline_nodes(outline));
     finding_advise(finding, pool, advice_for(where.process, repeat),
                    SLOTS({"block", block}, {"count", count}, {"attribute", repeat->varies}));
 }

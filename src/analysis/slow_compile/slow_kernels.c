@@ -73,9 +73,9 @@ static void add_triton_stages(struct slow_search *search, struct finding *findin
     VEC_EACH (stage, totals)
         sum = add_known(sum, stage->time);
     if (totals.count)
-        slow_stage_detail(finding, search->pool, "Triton's slowest stage is %s, with %s of %s.",
-                          totals.items[0].stage, time_text(totals.items[0].time).text,
-                          time_text(sum).text);
+        finding_format_detail(finding, search->pool, "Triton's slowest stage is %s, with %s of %s.",
+                              totals.items[0].stage, time_text(totals.items[0].time).text,
+                              time_text(sum).text);
     VEC_FREE(totals);
 }
 
@@ -118,10 +118,10 @@ static enum advice_id judge_workers(struct slow_search *search, struct finding *
         work.count < compile->size.kernels)
         return ADVICE_STAGE_KERNEL_COMPILE;
     double busy = (double)work.sum / (double)wait;
-    slow_stage_detail(finding, search->pool,
-                      "In compile %s, the kernels took %s in all, and it waited %s for %" PRId64
-                      " workers.",
-                      compile->id, time_text(work.sum).text, time_text(wait).text, workers);
+    finding_format_detail(finding, search->pool,
+                          "In compile %s, the kernels took %s in all, and it waited %s for %" PRId64
+                          " workers.",
+                          compile->id, time_text(work.sum).text, time_text(wait).text, workers);
     if (busy >= 0.6 * (double)workers && workers < MIN(work.count, DEFAULT_MOST_WORKERS))
         return ADVICE_TOO_FEW_WORKERS;
     return busy < 1 ? ADVICE_IDLE_WORKERS : ADVICE_STAGE_KERNEL_COMPILE;
@@ -139,7 +139,7 @@ static void find_kernel_wait(struct slow_search *search)
         kernels = add_known(kernels, where->compile->size.kernels);
     const char *slowest = slowest_kernels_text(search, KERNEL_COMPILE);
     if (slowest)
-        slow_stage_detail(finding, pool, "Slowest: %s", slowest);
+        finding_format_detail(finding, pool, "Slowest: %s", slowest);
     add_triton_stages(search, finding);
     int64_t workers = number_or(
         str_of(config_value(search->run, worst->where.process, "inductor.compile_threads")),
@@ -147,10 +147,10 @@ static void find_kernel_wait(struct slow_search *search)
     enum advice_id advice = judge_workers(search, finding, worst, workers);
     const struct overheads *overheads = &worst->where.compile->overheads;
     if (overheads->longest_job != UNKNOWN)
-        slow_stage_detail(finding, pool,
-                          "A worker reported a job that had run for %s, in phase %s.",
-                          time_text(overheads->longest_job).text,
-                          text_or(overheads->longest_job_phase, "unknown"));
+        finding_format_detail(finding, pool,
+                              "A worker reported a job that had run for %s, in phase %s.",
+                              time_text(overheads->longest_job).text,
+                              text_or(overheads->longest_job_phase, "unknown"));
     const char *cause = advice_row(advice)->title;
     finding->message = pool_format(
         pool, "Compiling %s takes %s%s%s",

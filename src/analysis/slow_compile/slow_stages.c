@@ -1,6 +1,7 @@
 /* A finding for each known cause that takes a large part of the compile time. */
 #include "analysis/findings/groups.h"
 #include "analysis/findings/headline.h"
+#include "analysis/findings/places.h"
 #include "analysis/slow_compile/causes.h"
 #include "analysis/slow_compile/slow_compile.h"
 #include "base/data/quantity.h"
@@ -38,7 +39,7 @@ static void find_autotuning(struct slow_search *search, const phase_vec *phases)
                     time_text(finding->cost).text);
     const char *slowest = slowest_kernels_text(search, KERNEL_AUTOTUNE);
     if (slowest)
-        slow_stage_detail(finding, search->pool, "Longest to time: %s", slowest);
+        finding_format_detail(finding, search->pool, "Longest to time: %s", slowest);
     finding_advise(finding, search->pool,
                    tunes_templates ? ADVICE_MAX_AUTOTUNE : ADVICE_STAGE_AUTOTUNE, NULL);
     finding->saving = tunes_templates ? finding->cost : UNKNOWN;
@@ -75,13 +76,6 @@ static micros guard_time(const struct slow_search *search, const struct split_co
     return symbolic_time(search, compile) ? 0 : compile->split.guards;
 }
 
-static void set_place(struct finding *finding, const struct compile *compile)
-{
-    finding->function = compile->function;
-    finding->file = compile->file;
-    finding->line = compile->line;
-}
-
 /* Says which guards the compile has. Returns whether most of them are on modules. */
 static bool describe_guards(struct finding *finding, struct pool *pool,
                             const struct compile *compile)
@@ -91,11 +85,11 @@ static bool describe_guards(struct finding *finding, struct pool *pool,
         all = add_known(all, module->counts.guards);
         on_modules = add_known(on_modules, module->name ? module->counts.guards : 0);
     }
-    set_place(finding, compile);
+    finding_place_at_compile(finding, compile);
     if (all)
-        slow_stage_detail(finding, pool,
-                          "Compile %s checks %" PRId64 " guards, %" PRId64 " of them on modules.",
-                          compile->id, all, on_modules);
+        finding_format_detail(
+            finding, pool, "Compile %s checks %" PRId64 " guards, %" PRId64 " of them on modules.",
+            compile->id, all, on_modules);
     return on_modules > all / 2;
 }
 
@@ -202,8 +196,9 @@ static void find_largest_stage(struct slow_search *search, const phase_vec *phas
                                    stage_label(largest), time_text(totals->stages[largest]).text,
                                    time_text(phase->self).text, phase->name);
     if (ops >= MIN_OPS_FOR_RATE)
-        slow_stage_detail(finding, search->pool, "That is %s for each of %" PRId64 " traced ops.",
-                          time_text(totals->stages[largest] / ops).text, ops);
+        finding_format_detail(finding, search->pool,
+                              "That is %s for each of %" PRId64 " traced ops.",
+                              time_text(totals->stages[largest] / ops).text, ops);
     finding_advise(finding, search->pool, stage_advice(search->run, largest), NULL);
 }
 

@@ -1,7 +1,7 @@
 /* What the caches saved, what still ran after their hits, and why. */
+#include "analysis/findings/groups.h"
 #include "analysis/slow_compile/causes.h"
 #include "base/data/quantity.h"
-#include "base/data/wording.h"
 
 /* A hit in AOTAutograd's cache includes those in the FX graph cache. UNKNOWN if not logged. */
 static micros time_saved(const struct compile *compile)
@@ -53,8 +53,8 @@ static enum remainder list_remainders(struct finding *finding, struct pool *pool
         first = first == REMAINDER_COUNT ? largest : first;
         if (remainders[largest] <= finding->cost / 50)
             return first;
-        slow_stage_detail(finding, pool, "%s: %s", time_text(remainders[largest]).text,
-                          REMAINDERS[largest]);
+        finding_format_detail(finding, pool, "%s: %s", time_text(remainders[largest]).text,
+                              REMAINDERS[largest]);
         remainders[largest] = 0;
     }
 }

@@ -9,16 +9,11 @@ struct ranked {
     size_t index;
 };
 
-static int by_value(const void *a, const void *b)
-{
-    return COMPARE(((const struct ranked *)a)->value, ((const struct ranked *)b)->value);
-}
-
 /* Ranks by index, less their mean. Ties share the mean of theirs. The caller frees the result. */
 static double *centred_ranks(struct ranked *values, size_t count)
 {
     double *ranks = mem_zeroed(count, sizeof *ranks);
-    sort_stable(values, count, sizeof *values, by_value);
+    sort_stable(values, count, sizeof *values, compare_doubles);
     for (size_t start = 0, end; start < count; start = end) {
         for (end = start + 1; end < count && values[end].value == values[start].value;)
             end++;
@@ -49,7 +44,7 @@ struct agreement agreement_of(const struct timing_pair *pairs, size_t count)
     }
     if (count >= MIN_RANKED_PAIRS && xx > 0 && yy > 0)
         agreement.rank_correlation = xy / sqrt(xx * yy);
-    sort_stable(values, count, sizeof *values, by_value);
+    sort_stable(values, count, sizeof *values, compare_doubles);
     agreement.scale = sqrt(values[(count - 1) / 2].value * values[count / 2].value);
     free(values);
     free(x);

@@ -11,16 +11,11 @@ enum {
     RUNS_PER_OUTLIER = 5
 };
 
-static int ascending(const void *a, const void *b)
-{
-    return COMPARE(*(const double *)a, *(const double *)b);
-}
-
 static double *sorted_copy(const double *values, size_t count)
 {
     double *copy = mem_zeroed(count, sizeof *copy);
     memcpy(copy, values, count * sizeof *copy);
-    qsort(copy, count, sizeof *copy, ascending);
+    qsort(copy, count, sizeof *copy, compare_doubles);
     return copy;
 }
 

@@ -22,11 +22,6 @@ static struct function_key function_of(struct compile_ref where)
                                  where.compile->epoch};
 }
 
-static bool is_one(const char *size)
-{
-    return text_equal(size, "0") || text_equal(size, "1");
-}
-
 /* Sizes 0 and 1 get a compile of their own. A guard on a range does not give the new size, but an
  * older compile's guard on the same dimension may. */
 static bool is_for_size_one(const struct compile *compile)
@@ -35,17 +30,17 @@ static bool is_for_size_one(const struct compile *compile)
     bool saw_other_size = false, has_new_one = false;
     for (size_t i = 0; i < compile->guards->count; i++) {
         const struct guard *other = compile->guards->items[i];
-        has_new_one |= other->kind == GUARD_SIZE && is_one(other->actual);
+        has_new_one |= other->kind == GUARD_SIZE && is_zero_or_one(other->actual);
         if (other->kind != GUARD_SIZE || other->source != guard->source ||
             other->dimension != guard->dimension)
             continue;
-        if (is_one(other->actual) || guard->kind == GUARD_SIZE_RANGE)
-            return is_one(other->actual);
-        saw_other_size |= !is_one(other->expected);
+        if (is_zero_or_one(other->actual) || guard->kind == GUARD_SIZE_RANGE)
+            return is_zero_or_one(other->actual);
+        saw_other_size |= !is_zero_or_one(other->expected);
     }
     return guard->kind == GUARD_SIZE_RANGE
                ? guard->excludes_only_one
-               : !saw_other_size || (is_one(guard->expected) && has_new_one);
+               : !saw_other_size || (is_zero_or_one(guard->expected) && has_new_one);
 }
 
 static bool is_of_cache(const struct guard *guard)

@@ -10,6 +10,11 @@ enum {
     MANY_RECOMPILES = 3 /* from here on, a cause is taken to go on until the limit */
 };
 
+static inline bool is_zero_or_one(const char *value)
+{
+    return text_equal(value, "0") || text_equal(value, "1");
+}
+
 /* Guards of different kinds that have one cause, and so make one finding. */
 enum topic {
     TOPIC_GUARD, /* none of the others: one cause for each kind and source */

@@ -74,7 +74,7 @@ static enum advice_id int_advice(const struct cause *cause, const struct compile
     if (guard->is_static || cause->repeats > 1)
         return ADVICE_INT_STATIC;
     /* A 0 or 1 that ends up as a size gets a compile of its own, even if it is dynamic. */
-    bool may_be_special = text_equal(guard->expected, "0") || text_equal(guard->expected, "1");
+    bool may_be_special = is_zero_or_one(guard->expected);
     return may_be_special && guard->use != USE_ARITHMETIC ? ADVICE_NUMBER_SETTLED : ADVICE_INT;
 }
 

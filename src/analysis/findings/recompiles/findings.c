@@ -103,14 +103,12 @@ static void describe(struct finding *finding, struct pool *pool, const struct ca
         pool_format(pool, "Recompile of %s: %s%s", label, text_or(changed, "no guard was logged"),
                     values.count ? values_text : "");
     if (shown->guard && !guard_has_values(shown->guard) && changed != shown->guard->test)
-        finding_add_detail(finding, pool, pool_format(pool, "Guard: %s", shown->guard->test));
+        finding_format_detail(finding, pool, "Guard: %s", shown->guard->test);
     if (other_changes.count)
-        finding_add_detail(finding, pool,
-                           pool_format(pool, "Also: %s", list_text(pool, &other_changes)));
+        finding_format_detail(finding, pool, "Also: %s", list_text(pool, &other_changes));
     if (other_functions.count)
-        finding_add_detail(
-            finding, pool,
-            pool_format(pool, "The same change recompiles %s.", list_text(pool, &other_functions)));
+        finding_format_detail(finding, pool, "The same change recompiles %s.",
+                              list_text(pool, &other_functions));
     VEC_FREE(values);
     VEC_FREE(other_changes);
     VEC_FREE(other_functions);
@@ -208,8 +206,7 @@ static void describe_limit(struct finding *finding, struct pool *pool,
                              "fail_on_recompile_limit_hit makes the limit an error."
                            : "Calls that fit no compile now run eagerly.");
     if (finding->guard)
-        finding_add_detail(finding, pool,
-                           pool_format(pool, "Last guard: %s", finding->guard->test));
+        finding_format_detail(finding, pool, "Last guard: %s", finding->guard->test);
     bool has_remedy = cause && cause->guard && cause->severity != SEVERITY_INFO;
     finding_advise(finding, pool, has_remedy ? ADVICE_LIMIT : ADVICE_LIMIT_TOO_LOW,
                    SLOTS({"remedy", has_remedy ? cause->remedy : NULL},
