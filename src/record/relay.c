@@ -110,8 +110,7 @@ static bool has_ended(pid_t pid)
     return waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid;
 }
 
-/* A terminal signals its whole foreground group, but tells only the session's leader of a hangup.
- */
+/* A terminal signals its whole foreground group, but sends a hangup only to the session leader. */
 static bool program_has_it_too(const siginfo_t *signal, pid_t program)
 {
     if (signal->si_code == SI_KERNEL)

@@ -107,8 +107,8 @@ static void add_cost(struct code_cost *sum, struct code_cost cost)
 
 static const struct code_cost NO_COST = {UNKNOWN, UNKNOWN, NAN, UNKNOWN, UNKNOWN};
 
-/* Adds to the row's node under `parent`, which compiles of one function share. Returns its index.
- */
+/* Adds the row to its node under `parent`, and returns that node's index. The compiles of one
+ * function share their nodes. */
 static int64_t add_row(struct builder *builder, int64_t parent, struct module_cost row)
 {
     intptr_t key[] = {parent, (intptr_t)row.name, (intptr_t)row.file, row.line};

@@ -11,8 +11,8 @@ enum cost_kind {
 
 /* Each part may be NULL, to leave nothing out. */
 struct cost_filter {
-    const struct map
-        *left_out;        /* compiles; with it, waiting and benchmarks that a run lacks go too */
+    /* Compiles. With it, waiting and the benchmarks that a run lacks are left out too. */
+    const struct map *left_out;
     const int64_t *ranks; /* for each run, the only rank to count */
 };
 

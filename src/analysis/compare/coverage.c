@@ -57,7 +57,7 @@ static struct map items_of_run(struct search *search, const struct compared_run 
     return own;
 }
 
-/* `present` holds what `run` has, and gains what has been reported. */
+/* `present` holds what `run` has. `reported` gains each absence, so that none is listed twice. */
 static void find_absences(struct search *search, const struct process *process,
                           const struct compared_run *run, const struct map *present,
                           struct map *reported)
@@ -161,8 +161,7 @@ static void count_presence(struct presence *presence, size_t run, unsigned state
     presence->count += counts;
 }
 
-/* Stand-ins for a test, under which a function's presence notes what is true of any of its tests.
- */
+/* Keys used in place of a test, to note what is true of any of a function's tests. */
 static const char RECOMPILED, IN_TEST_ONLY_ON[SIDES];
 
 static struct presences survey_suite(const struct search *search)

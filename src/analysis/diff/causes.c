@@ -10,8 +10,9 @@
 static const double TIME_SHARE = 0.03, TIME_FACTOR = 2.5;
 static const double LARGE_TIME_SHARE = 0.15, SMALL_TIME_FACTOR = 1.5;
 static const double WORK_SHARE = 0.003; /* above the work clock's spread */
-static const double NOTABLE_CHANGE =
-    0.1; /* of a graph's size, the machine's speed or the hit rate */
+
+/* Of a graph's size, the machine's speed or the hit rate. */
+static const double NOTABLE_CHANGE = 0.1;
 
 enum {
     CAUSES_OF_A_KIND = 3
@@ -98,8 +99,7 @@ static void find_phases(struct search *search, const struct cost_table *table)
         if (!stands_out(search, table->kind, share, expected, row[AFTER]) ||
             names_phase(&search->causes, function, phase))
             continue;
-        /* The larger a phase, the larger its noise, so a time counts by how far it is out of line.
-         */
+        /* A larger phase has more noise, so a time is weighted by its relative change. */
         if (table->kind == COST_TIME)
             share *= pow(fabs(excess) / MAX(expected, row[AFTER]), 2);
         raise_weight(search, function, share);

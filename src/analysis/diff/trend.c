@@ -1,5 +1,4 @@
-/* A step is where the gate's rules tell the runs after it from those before, in either direction.
- */
+/* A step is where the gate's rules find that the cost rose or fell. */
 #include "analysis/diff/trend.h"
 
 #include "analysis/gate/slowdown.h"

@@ -192,8 +192,7 @@ static void describe(struct finding *finding, const struct search *search, struc
     finding->url = found->url;
     finding_add_detail(finding, pool, found->explanation);
     place(finding, pool, where.compile, found);
-    /* One call of the user's can lead to many breaks in a library, so the message names the latter.
-     */
+    /* One call can cause many breaks in a library, so the message names the library's line. */
     bool in_library =
         found->file && frame_owner(str_of(found->file)) == FRAME_LIBRARY && !is_logging(found);
     const char *function = in_library ? found->function : finding->function;

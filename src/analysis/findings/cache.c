@@ -216,8 +216,7 @@ static struct finding *count(struct search *search, enum advice_id advice, const
     return finding;
 }
 
-/* Within one process, another key for the same graph is a new compile, and no fault of the cache.
- */
+/* Within one process, another key for the same graph is a new compile, not a cache problem. */
 static void add_changed_key(struct search *search, struct compile_ref where, text_vec *changes,
                             bool is_own)
 {

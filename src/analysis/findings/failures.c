@@ -15,8 +15,8 @@ static enum advice_id failure_advice(const struct compile_failure *failure)
     return failure->in_compiler ? ADVICE_FAILURE_COMPILER : ADVICE_FAILURE_OTHER;
 }
 
-/* PyTorch logs a function that it skips for a graph break as failed. Returns that break's finding.
- */
+/* PyTorch logs a function that it skips for a graph break as failed. Returns that break's finding,
+ * or NULL. */
 static const struct finding *break_behind(const finding_vec *findings,
                                           const struct compile *compile)
 {

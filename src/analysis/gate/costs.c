@@ -140,7 +140,7 @@ void judge_costs(struct verdict *verdict, const struct comparison *comparison,
                          run->path);
 }
 
-/* By rank, each one less than the cost. */
+/* The cost of each rank, by rank. */
 static struct map costs_by_rank(const struct compared_run *run, enum cost_kind kind)
 {
     struct map costs = {0};

@@ -1,5 +1,4 @@
-/* PyTorch's gate on instruction counts: each result must be within a margin of its expected value.
- */
+/* PyTorch's gate on instruction counts: a result must be within a margin of its expected value. */
 #ifndef PT2SCOPE_ANALYSIS_GATE_EXPECTED_COUNTS_H
 #define PT2SCOPE_ANALYSIS_GATE_EXPECTED_COUNTS_H
 

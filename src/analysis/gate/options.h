@@ -18,8 +18,8 @@ struct time_limits {
 struct work_limits {
     double total_growth;
     double phase_share; /* of the total, added to one phase */
-    double
-        function_growth; /* for one function, and for the total of tests that were dealt out anew */
+    /* For one function, and for the total of tests that were dealt out anew. */
+    double function_growth;
 };
 
 struct gate_options {

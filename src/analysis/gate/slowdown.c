@@ -91,7 +91,7 @@ static bool outweighs_savings(const struct search *search, enum scope scope)
     VEC_EACH (part, search->parts->scopes[scope]) {
         if (has_grown(search, part) || has_changed(search, part)) {
             *(rise(part->adjusted) > 0 ? &grown : &saved) += fabs(rise(part->adjusted));
-            /* A pause that wanders is noise in two parts, and cancels out between them. */
+            /* A pause in another part in each run is noise in both, and cancels out. */
             if (fabs(rise(part->adjusted)) > search->limits->sigmas * part->adjusted.error)
                 variance += part->adjusted.error * part->adjusted.error;
         }

@@ -15,7 +15,7 @@ struct slowdown {
     double visible_total, visible_cell;
 };
 
-/* Given the table of work, time is only its backstop, and a slower machine passes. Else NULL. */
+/* `work` may be NULL. With it, time is only a backstop, and a slower machine passes. */
 struct slowdown slowdown_find(const struct parts *parts, const struct time_limits *limits,
                               const struct cost_table *work);
 

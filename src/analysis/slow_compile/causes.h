@@ -26,7 +26,7 @@ typedef micros cause_time(const struct slow_search *search, const struct split_c
  * caller words it. It is valid until the next finding is added. */
 struct finding *slow_stage_add(struct slow_search *search, cause_time *time_of);
 
-/* The costliest of a finding's compiles. */
+/* The compile that lost most time to the cause. */
 const struct split_compile *slow_stage_worst(const struct slow_search *search, cause_time *time_of);
 
 /* "a (1.20 s), b (900 ms), c (400 ms)": the slowest of some work, or NULL if none is named. */
