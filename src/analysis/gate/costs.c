@@ -82,6 +82,28 @@ static void note_work_by_phase(const struct judge *judge)
     parts_free(&parts);
 }
 
+/* Medians ignore one odd run, but work has no noise that could explain it. */
+static void warn_of_odd_runs(const struct judge *judge, const struct slowdown *found)
+{
+    const struct cost_table *table = judge->table;
+    for (size_t i = 0; i < costs_run_count(table); i++) {
+        const struct compared_run *run = &judge->comparison->runs.all.items[i];
+        double excess = -found->baseline;
+        for (size_t cell = 0; cell < table->cells.count; cell++)
+            excess += costs_row(table, cell)[i];
+        if (run->side == AFTER && excess > found->visible_total)
+            verdict_warn(judge->verdict,
+                         "%s alone is over the limit on work, so the current runs may not be of "
+                         "the same code.",
+                         run->path);
+        if (run->side == BEFORE && fabs(excess) > found->visible_total)
+            verdict_warn(judge->verdict,
+                         "The work of %s differs from the baseline's median by more than the "
+                         "limit, so the baseline's runs may not be of the same code.",
+                         run->path);
+    }
+}
+
 static void judge_work(const struct judge *judge)
 {
     struct verdict *verdict = judge->verdict;
@@ -101,15 +123,8 @@ static void judge_work(const struct judge *judge)
     struct slowdown found = judge_growth(judge, "work");
     verdict->rule = "work";
     verdict->visible_work = found.visible_total;
-    /* Medians pass over one odd run, but work has no noise that could explain it. */
-    VEC_EACH (run, runs->sides[AFTER])
-        if (!found.grown.count && !judge->comparison->suite.is_suite &&
-            (double)(run->totals.work - runs->typical[BEFORE]->totals.work) > found.visible_total &&
-            runs->sides[AFTER].count > 1)
-            verdict_warn(verdict,
-                         "%s alone is over the limit on work, so the current runs may not be of "
-                         "the same code.",
-                         run->path);
+    if (!found.grown.count)
+        warn_of_odd_runs(judge, &found);
     judge_savings(judge);
     const char *phase = pool_format(verdict->pool, ", or %g%% of it added to one phase",
                                     100 * judge->options->work.phase_share);

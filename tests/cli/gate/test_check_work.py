@@ -60,6 +60,19 @@ class Work(GateCase):
         verdict = self.check(self.baseline, [self.baseline, self.recorded([ENCODE, DECODE]), odd])
         self.assert_warns(verdict, f"{odd} alone")
 
+    def test_an_odd_run_is_pointed_out_on_either_side_and_in_a_suite(self):
+        for fields in ({}, {"test": "test_a.py::test_b"}):
+            usual = [self.recorded([function("f", **fields)], pace=pace) for pace in (0.9, 1.1, 1)]
+            # It has the median time of its side.
+            odd = self.recorded([function("f", scale=1.02, **fields)])
+            mixed = [*usual[:2], odd]
+            with self.subTest(fields):
+                self.assertEqual(self.check(usual, usual)["warnings"], [])
+                self.assert_warns(self.check(usual, mixed), f"{odd} alone")
+                verdict = self.check(mixed, mixed)
+                self.assert_warns(verdict, f"{odd} alone")
+                self.assert_warns(verdict, f"{odd} differs from the baseline's median")
+
     def test_a_burst_of_load_passes(self):
         waits = {"create_aot_dispatcher_function": 9, "build_guards": 2.5}
         self.against(ENCODE, function("decode", 20, waits=waits))
