@@ -12,7 +12,7 @@ from pathlib import Path
 
 from matmul_support import FRAME, SAMPLE, by_key, estimates, gpu_graph, matmuls
 
-from support import Case, artifact, damage, main, run
+from support import TESTDATA, Case, artifact, damage, main, run
 
 H100 = "NVIDIA H100 80GB HBM3"
 TORCH_PYTHON = os.environ.get("PT2SCOPE_TORCH_PYTHON")
@@ -152,6 +152,26 @@ class Judgement(StandIn):
             found = self.agreement(self.logs(named), *options, device=device)
             self.assertEqual((found["absolute"], "misestimated" in found), (absolute, absolute))
             self.assertEqual(found["outliers"], ["aten.mm_2048_4096_4096"])
+
+
+class Bounds(StandIn):
+    def test_without_a_device_other_ops_are_judged_by_the_replayed_peak(self):
+        logs = TESTDATA / "attention-2.16"
+        self.assertEqual({op["bound"] for op in matmuls(logs)["other_ops"]}, {None})
+        bounds = [op["bound"] for op in json.loads(self.replay(logs).stdout)["other_ops"]]
+        self.assertTrue(bounds and all(bounds))
+
+    def test_a_dtype_that_no_matmul_has_gets_a_peak_only_if_it_is_float32(self):
+        for dtype, bound in [("f16", "compute-bound"), ("f32", "compute-bound"), ("bf16", None)]:
+            attention = artifact(
+                "after_post_grad_graph",
+                f'def forward(self, q: "{dtype}[8, 16, 4096, 64][4194304, 262144, 64, 1]cuda:0"):\n'
+                "    o = torch.ops.aten._scaled_dot_product_flash_attention.default(q, q, q)",
+                frame=(1, 0),
+            )
+            log = self.write("trace.log", gpu_graph(64, 64, 64) + attention)
+            (op,) = json.loads(self.replay(log).stdout)["other_ops"]
+            self.assertEqual(op["bound"], bound, dtype)
 
 
 class SavedResults(StandIn):
