@@ -38,9 +38,7 @@ void baseline_write(struct buf *out, const struct baseline *baseline)
 {
     struct buf text = {0};
     struct json json = {.out = &text, .lines_to_depth = 2};
-    json_open(&json, NULL, '{');
-    json_put_text(&json, "format", BASELINE_FORMAT);
-    json_put_count(&json, "version", BASELINE_VERSION);
+    json_open_document(&json, BASELINE_FORMAT, BASELINE_VERSION);
     json_put_fields(&json, &BASELINE_SCHEMA, baseline);
     json_open(&json, "lines", '[');
     VEC_EACH (line, baseline->lines)

@@ -27,7 +27,7 @@ static void put_changes(struct json *json, const char *key, const struct verdict
         put_value(json, "current", change->current, measure->metric == TIME_METRIC);
         json_put_text(json, "scope", change->scope);
         json_put_text(json, "file", change->file);
-        json_put_count(json, "line", change->line ? change->line : UNKNOWN);
+        json_put_line(json, "line", change->line);
         json_put_text(json, "reason", change->reason);
         json_put_text(json, "code", change->code);
         json_put_text(json, "test", change->test);
@@ -49,9 +49,7 @@ static void put_messages(struct json *json, const char *key, const change_vec *r
 void verdict_write_json(struct buf *out, const struct verdict *verdict)
 {
     struct json json = {.out = out, .lines_to_depth = 2};
-    json_open(&json, NULL, '{');
-    json_put_text(&json, "format", "pt2scope-check");
-    json_put_count(&json, "version", CHECK_VERSION);
+    json_open_document(&json, "pt2scope-check", CHECK_VERSION);
     json_put_text(&json, "verdict", verdict->regressions.count ? "regression" : "pass");
     json_put_text(&json, "rule", verdict->rule);
     json_put_count(&json, "baseline_runs", (int64_t)verdict->baseline_runs);

@@ -10,7 +10,7 @@ static void put_function(struct json *json, const struct function *function)
 {
     json_put_text(json, "function", function ? function->name : NULL);
     json_put_text(json, "file", function ? function->file : NULL);
-    json_put_count(json, "line", function && function->line ? function->line : UNKNOWN);
+    json_put_line(json, "line", function ? function->line : 0);
 }
 
 static int64_t whole(double count)
@@ -65,25 +65,18 @@ static void put_code(struct json *json, const struct comparison *comparison)
     json_close(json, ']');
 }
 
-static void put_items(struct json *json, const struct difference *difference)
+/* `keys` are for an item's name, its detail, and its amounts before and after. */
+static void put_items(struct json *json, const char *key, item_change_vec items,
+                      const char *const keys[4],
+                      void (*put_amount)(struct json *json, const char *key, int64_t amount))
 {
-    json_open(json, "matmuls", '[');
-    VEC_EACH (item, difference->matmuls) {
+    json_open(json, key, '[');
+    VEC_EACH (item, items) {
         json_open(json, NULL, '{');
-        json_put_text(json, "key", item->name);
-        json_put_text(json, "dtype", item->detail);
-        json_put_count(json, "before", item->amounts[BEFORE]);
-        json_put_count(json, "after", item->amounts[AFTER]);
-        json_close(json, '}');
-    }
-    json_close(json, ']');
-    json_open(json, "kernels", '[');
-    VEC_EACH (item, difference->kernels) {
-        json_open(json, NULL, '{');
-        json_put_text(json, "name", item->name);
-        json_put_text(json, "work", item->detail);
-        json_put_seconds(json, "before_s", item->amounts[BEFORE]);
-        json_put_seconds(json, "after_s", item->amounts[AFTER]);
+        json_put_text(json, keys[0], item->name);
+        json_put_text(json, keys[1], item->detail);
+        put_amount(json, keys[2], item->amounts[BEFORE]);
+        put_amount(json, keys[3], item->amounts[AFTER]);
         json_close(json, '}');
     }
     json_close(json, ']');
@@ -127,7 +120,10 @@ static void put_difference(struct json *json, const struct difference *differenc
     }
     json_close(json, ']');
     put_code(json, &difference->comparison);
-    put_items(json, difference);
+    put_items(json, "matmuls", difference->matmuls,
+              (const char *const[]){"key", "dtype", "before", "after"}, json_put_count);
+    put_items(json, "kernels", difference->kernels,
+              (const char *const[]){"name", "work", "before_s", "after_s"}, json_put_seconds);
 }
 
 static void put_run(struct json *json, const char *key, const struct compared_run *run)
@@ -148,9 +144,7 @@ static void put_run(struct json *json, const char *key, const struct compared_ru
 void difference_write_json(struct buf *out, const struct difference *difference)
 {
     struct json json = {.out = out, .lines_to_depth = 2};
-    json_open(&json, NULL, '{');
-    json_put_text(&json, "format", "pt2scope-diff");
-    json_put_count(&json, "version", DIFF_VERSION);
+    json_open_document(&json, "pt2scope-diff", DIFF_VERSION);
     put_difference(&json, difference);
     put_run(&json, "before", &difference->runs.items[BEFORE]);
     put_run(&json, "after", &difference->runs.items[AFTER]);
@@ -160,9 +154,7 @@ void difference_write_json(struct buf *out, const struct difference *difference)
 void trend_write_json(struct buf *out, const struct trend *trend)
 {
     struct json json = {.out = out, .lines_to_depth = 2};
-    json_open(&json, NULL, '{');
-    json_put_text(&json, "format", "pt2scope-trend");
-    json_put_count(&json, "version", TREND_VERSION);
+    json_open_document(&json, "pt2scope-trend", TREND_VERSION);
     json_open(&json, "runs", '[');
     VEC_EACH (run, trend->runs)
         put_run(&json, NULL, run);

@@ -70,6 +70,13 @@ void json_close(struct json *json, char bracket)
         buf_putc(json->out, '\n');
 }
 
+void json_open_document(struct json *json, const char *format, int version)
+{
+    json_open(json, NULL, '{');
+    json_put_text(json, "format", format);
+    json_put_count(json, "version", version);
+}
+
 /* Returns whether there is a value to write. */
 static bool start_known(struct json *json, const char *key, bool known)
 {
@@ -125,15 +132,16 @@ void json_put_flag(struct json *json, const char *key, bool flag)
     buf_puts(json->out, flag ? "true" : "false");
 }
 
-void json_put_texts(struct json *json, const char *key, const struct texts *texts)
+void json_put_line(struct json *json, const char *key, int64_t line)
 {
-    if (!texts) {
-        json_put_text(json, key, NULL);
-        return;
-    }
+    json_put_count(json, key, line ? line : UNKNOWN);
+}
+
+void json_put_texts(struct json *json, const char *key, const char *const *texts, size_t count)
+{
     json_open(json, key, '[');
-    for (size_t i = 0; i < texts->count; i++)
-        json_put_text(json, NULL, texts->items[i]);
+    for (size_t i = 0; i < count; i++)
+        json_put_text(json, NULL, texts[i]);
     json_close(json, ']');
 }
 
@@ -158,7 +166,7 @@ static void put_field(struct json *json, const struct field *field, union field_
         json_put_count(json, key, value.integer);
         break;
     case FIELD_LINE:
-        json_put_count(json, key, value.integer ? value.integer : UNKNOWN);
+        json_put_line(json, key, value.integer);
         break;
     case FIELD_SECONDS:
         json_put_seconds(json, key, value.integer);
@@ -174,16 +182,16 @@ static void put_field(struct json *json, const struct field *field, union field_
                       *field->choices[value.choice] ? field->choices[value.choice] : NULL);
         break;
     case FIELD_TEXTS:
-        json_put_texts(json, key, value.texts);
+        if (value.texts)
+            json_put_texts(json, key, value.texts->items, value.texts->count);
+        else
+            json_put_text(json, key, NULL);
         break;
     case FIELD_SHARED:
         json_put_count(json, key, shared_number(json, value.texts));
         break;
     case FIELD_LIST:
-        json_open(json, key, '[');
-        for (size_t i = 0; i < value.list.count; i++)
-            json_put_object(json, NULL, field->items, value.list.items + i * field->items->size);
-        json_close(json, ']');
+        json_put_objects(json, key, field->items, value.list.items, value.list.count);
         break;
     }
 }
@@ -207,6 +215,15 @@ void json_put_object(struct json *json, const char *key, const struct schema *sc
     json_close(json, '}');
 }
 
+void json_put_objects(struct json *json, const char *key, const struct schema *schema,
+                      const void *objects, size_t count)
+{
+    json_open(json, key, '[');
+    for (size_t i = 0; i < count; i++)
+        json_put_object(json, NULL, schema, (const char *)objects + i * schema->size);
+    json_close(json, ']');
+}
+
 void json_put_shared(struct json *json)
 {
     struct map numbers = {0};
@@ -225,10 +242,7 @@ void json_put_shared(struct json *json)
         json_close(json, ']');
     }
     json_close(json, ']');
-    json_open(json, "strings", '[');
-    VEC_EACH (text, strings)
-        json_put_text(json, NULL, *text);
-    json_close(json, ']');
+    json_put_texts(json, "strings", strings.items, strings.count);
     json->lines_to_depth = lines_to_depth;
     VEC_FREE(strings);
     map_free(&numbers);

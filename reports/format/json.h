@@ -23,18 +23,31 @@ struct json {
 void json_open(struct json *json, const char *key, char bracket);
 void json_close(struct json *json, char bracket);
 
+/* Opens the top object, and writes "format" and "version". */
+void json_open_document(struct json *json, const char *format, int version);
+
 /* Each writes null for an unknown value: NULL, a negative number, or NaN. */
 void json_put_text(struct json *json, const char *key, const char *text);
 void json_put_count(struct json *json, const char *key, int64_t count);
 void json_put_seconds(struct json *json, const char *key, micros time);
 void json_put_number(struct json *json, const char *key, double number);
 void json_put_flag(struct json *json, const char *key, bool flag);
-void json_put_texts(struct json *json, const char *key, const struct texts *texts);
+
+/* Null for line 0. */
+void json_put_line(struct json *json, const char *key, int64_t line);
+
+void json_put_texts(struct json *json, const char *key, const char *const *texts, size_t count);
 
 /* A struct's fields, into the object that is open; and a whole object of them. */
 void json_put_fields(struct json *json, const struct schema *schema, const void *object);
 void json_put_object(struct json *json, const char *key, const struct schema *schema,
                      const void *object);
+
+/* An array of such objects. The macro takes them from a VEC. */
+void json_put_objects(struct json *json, const char *key, const struct schema *schema,
+                      const void *objects, size_t count);
+#define JSON_PUT_OBJECTS(json, key, schema, vec)                                                   \
+    json_put_objects(json, key, schema, (vec).items, (vec).count)
 
 /* Writes "strings" and "lists", which every FIELD_SHARED so far refers to, and frees them. */
 void json_put_shared(struct json *json);

@@ -180,10 +180,7 @@ void matmuls_put_json(struct json *json, const struct matmul_report *report)
     VEC_EACH (other, report->others)
         put_other(json, other);
     json_close(json, ']');
-    json_open(json, "matmul_notes", '[');
-    VEC_EACH (note, report->notes)
-        json_put_text(json, NULL, *note);
-    json_close(json, ']');
+    json_put_texts(json, "matmul_notes", report->notes.items, report->notes.count);
     put_device(json, &report->device);
     if (report->machine.backend)
         json_put_object(json, "machine", &MACHINE_SCHEMA, &report->machine);
@@ -194,16 +191,11 @@ void matmuls_put_json(struct json *json, const struct matmul_report *report)
 void matmuls_write_json(struct buf *out, const struct analysis *analysis)
 {
     struct json json = {.out = out, .lines_to_depth = 2};
-    json_open(&json, NULL, '{');
-    json_put_text(&json, "format", "pt2scope-matmuls");
-    json_put_count(&json, "version", SUMMARY_VERSION);
+    json_open_document(&json, "pt2scope-matmuls", SUMMARY_VERSION);
     matmuls_put_json(&json, &analysis->matmuls);
     finding_vec findings = matmul_findings(&analysis->findings);
     findings_write_json(&json, &findings);
     VEC_FREE(findings);
-    json_open(&json, "damage", '[');
-    VEC_EACH (damage, analysis->run->damage)
-        json_put_object(&json, NULL, &DAMAGE_SCHEMA, damage);
-    json_close(&json, ']');
+    JSON_PUT_OBJECTS(&json, "damage", &DAMAGE_SCHEMA, analysis->run->damage);
     json_close(&json, '}');
 }

@@ -69,14 +69,8 @@ static void put_process(struct json *json, const struct process *process)
 
 static void put_rankings(struct json *json, const struct analysis *analysis)
 {
-    json_open(json, "phases", '[');
-    VEC_EACH (phase, analysis->phases)
-        json_put_object(json, NULL, &PHASE_SCHEMA, phase);
-    json_close(json, ']');
-    json_open(json, "kernels", '[');
-    VEC_EACH (kernel, analysis->kernels)
-        json_put_object(json, NULL, &KERNEL_TIME_SCHEMA, kernel);
-    json_close(json, ']');
+    JSON_PUT_OBJECTS(json, "phases", &PHASE_SCHEMA, analysis->phases);
+    JSON_PUT_OBJECTS(json, "kernels", &KERNEL_TIME_SCHEMA, analysis->kernels);
     json_put_object(json, "module_costs", &ATTRIBUTION_SCHEMA, &analysis->costs);
     if (analysis->ranks.ranks.count)
         json_put_object(json, "ranks", &RANK_REPORT_SCHEMA, &analysis->ranks);
@@ -88,16 +82,11 @@ void summary_write_json(struct buf *out, const struct analysis *analysis, bool c
 {
     const struct run *run = analysis->run;
     struct json json = {.out = out, .lines_to_depth = 2, .compact = compact};
-    json_open(&json, NULL, '{');
-    json_put_text(&json, "format", SUMMARY_FORMAT);
-    json_put_count(&json, "version", SUMMARY_VERSION);
+    json_open_document(&json, SUMMARY_FORMAT, SUMMARY_VERSION);
     json_put_flag(&json, "compact", compact);
     json_put_object(&json, "totals", &TOTALS_SCHEMA, &analysis->totals);
     put_stages(&json, analysis->totals.stages);
-    json_open(&json, "notes", '[');
-    VEC_EACH (note, analysis->notes)
-        json_put_text(&json, NULL, *note);
-    json_close(&json, ']');
+    json_put_texts(&json, "notes", analysis->notes.items, analysis->notes.count);
     json_put_object(&json, "headline", &HEADLINE_SCHEMA, &analysis->headline);
     fix_write_json(&json, analysis->fix);
     findings_write_json(&json, &analysis->findings);

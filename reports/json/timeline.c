@@ -5,9 +5,7 @@
 void timeline_write_json(struct buf *out, const struct run *run, const char *id)
 {
     struct json json = {.out = out, .lines_to_depth = 4};
-    json_open(&json, NULL, '{');
-    json_put_text(&json, "format", "pt2scope-timeline");
-    json_put_count(&json, "version", SUMMARY_VERSION);
+    json_open_document(&json, "pt2scope-timeline", SUMMARY_VERSION);
     json_open(&json, "processes", '[');
     VEC_EACH (process, run->processes) {
         json_open(&json, NULL, '{');

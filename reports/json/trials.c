@@ -18,9 +18,7 @@ static void open_fix(struct json *json, const char *python, const char *finding)
 void trials_write_json(struct buf *out, const struct trials *trials)
 {
     struct json json = {.out = out, .lines_to_depth = 3};
-    json_open(&json, NULL, '{');
-    json_put_text(&json, "format", "pt2scope-try");
-    json_put_count(&json, "version", 1);
+    json_open_document(&json, "pt2scope-try", 1);
     put_change(&json, &trials->before, &trials->after);
     json_open(&json, "trials", '[');
     VEC_EACH (trial, trials->list) {

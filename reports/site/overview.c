@@ -55,10 +55,7 @@ static void put_processes(struct json *json, const struct run *run)
         json_put_text(json, "torch", process->torch);
         json_put_text(json, "benchmark", process->benchmark);
         json_put_seconds(json, "offset_s", MAX(clock_distance(earliest, process), 0));
-        json_open(json, "executors", '[');
-        VEC_EACH (executor, process->executors)
-            json_put_object(json, NULL, &EXECUTOR_SCHEMA, executor);
-        json_close(json, ']');
+        JSON_PUT_OBJECTS(json, "executors", &EXECUTOR_SCHEMA, process->executors);
         json_close(json, '}');
     }
     json_close(json, ']');
@@ -98,7 +95,7 @@ static void put_row(struct json *json, const struct page *page, struct compile_r
     json_put_count(json, "epoch", compile->epoch);
     json_put_text(json, "function", compile->function);
     json_put_text(json, "file", compile->file);
-    json_put_count(json, "line", compile->line ? compile->line : UNKNOWN);
+    json_put_line(json, "line", compile->line);
     json_put_text(json, "status", COMPILE_STATUS_KEYS[compile->status]);
     json_put_flag(json, "knows_outcome", where.process->knows & KNOWS_FAILURES);
     json_put_flag(json, "recompile", compile_is_recompile(compile));
@@ -150,10 +147,7 @@ static void put_logs(struct json *json, const struct page *page)
 static void put_remarks(struct json *json, const struct analysis *analysis)
 {
     json_put_object(json, "headline", &HEADLINE_SCHEMA, &analysis->headline);
-    json_open(json, "notes", '[');
-    VEC_EACH (note, analysis->notes)
-        json_put_text(json, NULL, *note);
-    json_close(json, ']');
+    json_put_texts(json, "notes", analysis->notes.items, analysis->notes.count);
     json_put_fields(json, &RUN_SCHEMA, analysis->run);
     json_open(json, "damage_meanings", '{');
     VEC_EACH (damage, analysis->run->damage)
@@ -184,10 +178,7 @@ static void put_costs(struct json *json, const struct analysis *analysis)
     json_put_object(json, "costs", &ATTRIBUTION_SCHEMA, &shown);
     VEC_FREE(shown.modules);
     json_put_text(json, "costs_method", ATTRIBUTION_METHOD);
-    json_open(json, "triton_totals", '[');
-    VEC_EACH (stage, analysis->triton_stages)
-        json_put_object(json, NULL, &TRITON_STAGE_SCHEMA, stage);
-    json_close(json, ']');
+    JSON_PUT_OBJECTS(json, "triton_totals", &TRITON_STAGE_SCHEMA, analysis->triton_stages);
 }
 
 void page_write_overview(struct buf *out, const struct page *page)
@@ -203,14 +194,8 @@ void page_write_overview(struct buf *out, const struct page *page)
     put_findings(&json, page);
     fix_write_json(&json, analysis->fix);
     put_remarks(&json, analysis);
-    json_open(&json, "phases", '[');
-    VEC_EACH (phase, analysis->phases)
-        json_put_object(&json, NULL, &PHASE_SCHEMA, phase);
-    json_close(&json, ']');
-    json_open(&json, "kernels", '[');
-    VEC_EACH (kernel, analysis->kernels)
-        json_put_object(&json, NULL, &KERNEL_TIME_SCHEMA, kernel);
-    json_close(&json, ']');
+    JSON_PUT_OBJECTS(&json, "phases", &PHASE_SCHEMA, analysis->phases);
+    JSON_PUT_OBJECTS(&json, "kernels", &KERNEL_TIME_SCHEMA, analysis->kernels);
     json_put_object(&json, "ranks", &RANK_REPORT_SCHEMA, &analysis->ranks);
     matmuls_put_json(&json, &analysis->matmuls);
     put_costs(&json, analysis);

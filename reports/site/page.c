@@ -62,10 +62,7 @@ static void put_details(struct json *json, const struct page *page, struct compi
     compile_write_json(json, where.compile);
     json_put_fields(json, &config, where.process);
     phase_vec phases = compile_phases(where.compile);
-    json_open(json, "all_phases", '[');
-    VEC_EACH (phase, phases)
-        json_put_object(json, NULL, &PHASE_SCHEMA, phase);
-    json_close(json, ']');
+    JSON_PUT_OBJECTS(json, "all_phases", &PHASE_SCHEMA, phases);
     VEC_FREE(phases);
     json_open(json, "artifacts", '[');
     int problem = artifacts_visit(page->site, where.compile, put_artifact,
