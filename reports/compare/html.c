@@ -18,9 +18,7 @@ static void put_sheet(struct buf *out, const struct sheet *sheet, const char *he
         is_used[i % sheet->width] |= sheet->cells.items[i] != NULL;
         has_titles |= sheet->columns[i % sheet->width].title != NULL;
     }
-    double longest = 0;
-    VEC_EACH (bar, sheet->bars)
-        longest = MAX(longest, fabs(*bar));
+    double longest = sheet_longest_bar(sheet);
     if (sheet->title)
         put_element(out, heading, NULL, sheet->title);
     buf_puts(out, "<div class=\"sheet\"><table><tr>");

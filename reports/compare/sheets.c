@@ -254,6 +254,14 @@ void sheets_free(sheet_vec *sheets)
     VEC_FREE(*sheets);
 }
 
+double sheet_longest_bar(const struct sheet *sheet)
+{
+    double longest = 0;
+    VEC_EACH (bar, sheet->bars)
+        longest = MAX(longest, fabs(*bar));
+    return longest;
+}
+
 const char *difference_headline(const struct difference *difference)
 {
     struct pool *pool = difference->comparison.runs.pool;

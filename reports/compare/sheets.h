@@ -23,6 +23,9 @@ sheet_vec trend_sheets(const struct trend *trend);
 
 void sheets_free(sheet_vec *sheets);
 
+/* Without its sign; 0 if the sheet has no bars. */
+double sheet_longest_bar(const struct sheet *sheet);
+
 /* "Compile time went from 1.20 s to 2.70 s (+125.0%)" */
 const char *difference_headline(const struct difference *difference);
 

@@ -14,17 +14,13 @@ static void print_sheet(struct doc *doc, const struct sheet *sheet)
     for (size_t i = 0; i <= sheet->width; i++)
         VEC_PUSH(columns, i < sheet->width ? sheet->columns[i] : (struct doc_column){0});
     struct doc_table table = {.columns = columns.items, .column_count = columns.count};
-    double longest = 0;
-    VEC_EACH (bar, sheet->bars)
-        longest = MAX(longest, fabs(*bar));
+    double longest = sheet_longest_bar(sheet);
     for (size_t row = 0; row < sheet->cells.count / sheet->width; row++) {
         for (size_t i = 0; i < sheet->width; i++)
             doc_cell_text(&table, sheet->cells.items[row * sheet->width + i]);
         double length = longest > 0 ? sheet->bars.items[row] / longest : 0;
         struct buf bar = {0};
-        buf_repeat(&bar,
-                   doc->unicode || doc->markdown ? (length > 0 ? "█" : "░")
-                                                 : (length > 0 ? "#" : "-"),
+        buf_repeat(&bar, doc_has_unicode(doc) ? (length > 0 ? "█" : "░") : (length > 0 ? "#" : "-"),
                    (size_t)lround(fabs(length) * BAR_CELLS));
         doc_cell(&table, length > 0 ? STYLE_ACCENT : STYLE_GOOD, "%s", buf_text(&bar));
         buf_free(&bar);

@@ -231,7 +231,7 @@ void doc_cells_share(struct doc_table *table, const struct doc *doc, double part
     double share = MIN(part / whole, 1.0);
     size_t filled = (size_t)(share * BAR_CELLS * 8 + 0.5);
     struct buf bar = {0};
-    bool blocks = doc->unicode || doc->markdown;
+    bool blocks = doc_has_unicode(doc);
     buf_repeat(&bar, blocks ? "█" : "#", blocks ? filled / 8 : (filled + 4) / 8);
     buf_puts(&bar, blocks ? eighths[filled % 8] : "");
     doc_cell(table, STYLE_PLAIN, "%.1f%%", share * 100);

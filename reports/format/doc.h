@@ -12,11 +12,26 @@
 struct doc {
     struct buf *out;
     bool markdown, colour;
-    bool unicode; /* bars and tree lines may use block characters */
+    bool unicode; /* the terminal reads UTF-8 */
     size_t width; /* of the terminal; 0 neither wraps nor cuts */
 
     bool started, in_list;
 };
+
+/* Whether bars and tree lines may use characters outside ASCII. */
+static inline bool doc_has_unicode(const struct doc *doc)
+{
+    return doc->unicode || doc->markdown;
+}
+
+/* Whether a table has room for its optional columns. */
+static inline bool doc_is_wide(const struct doc *doc)
+{
+    enum {
+        WIDE_TERMINAL = 110
+    };
+    return !doc->width || doc->width >= WIDE_TERMINAL;
+}
 
 enum doc_style {
     STYLE_PLAIN,

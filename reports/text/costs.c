@@ -5,10 +5,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum {
-    WIDTH_FOR_SHARES = 110
-};
-
 #define COST_COLUMNS                                                                               \
     {.title = "Nodes", .numeric = true}, {.title = "Guards", .numeric = true},                     \
         {.title = "Kernels", .numeric = true}, {.title = "Time", .numeric = true},                 \
@@ -25,8 +21,7 @@ static void add_cost(struct doc_table *table, const struct doc *doc, struct pool
                              : pool_format(pool, "%s%.*f", mark, !is_measured, cost->kernels));
     doc_cell(table, STYLE_PLAIN, "%s%s", mark, time_text(cost->time).text);
     /* In a narrow terminal, the names need the room. */
-    bool has_room = !doc->width || doc->width >= WIDTH_FOR_SHARES;
-    doc_cells_share(table, doc, (double)cost->time, has_room ? (double)total : UNKNOWN);
+    doc_cells_share(table, doc, (double)cost->time, doc_is_wide(doc) ? (double)total : UNKNOWN);
 }
 
 /* A module that is little more than its costliest child is shown only in its children's names. */

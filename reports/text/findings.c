@@ -1,4 +1,4 @@
-#include "reports/text/summary.h"
+#include "reports/text/findings.h"
 
 #include <inttypes.h>
 

@@ -2,6 +2,8 @@
 #include "base/data/wording.h"
 #include "reports/text/matmul_view.h"
 
+#include <inttypes.h>
+
 static void print_misestimated(const struct matmul_view *view, const struct validation *validation,
                                shape_pairing *pairing)
 {

@@ -6,7 +6,6 @@
 #include "base/data/quantity.h"
 #include "reports/format/doc.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 struct matmul_view {

@@ -1,11 +1,9 @@
 #include "reports/text/matmuls.h"
 #include "analysis/findings/groups.h"
+#include "reports/text/findings.h"
 #include "reports/text/matmul_view.h"
-#include "reports/text/summary.h"
 
-enum {
-    WIDE_TERMINAL = 110
-};
+#include <inttypes.h>
 
 static const char *graphs_text(const struct matmul_view *view, const struct shape *shape)
 {
@@ -272,7 +270,7 @@ void matmuls_print(struct doc *doc, const struct analysis *analysis, size_t top)
                                .report = report,
                                .pool = analysis->run->pool,
                                .rows = MIN(report->shapes.count, top),
-                               .wide = !doc->width || doc->width >= WIDE_TERMINAL};
+                               .wide = doc_is_wide(doc)};
     if (view.rows) {
         print_shapes(&view);
     } else {

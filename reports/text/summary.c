@@ -1,6 +1,8 @@
 #include "reports/text/summary.h"
 #include "base/data/wording.h"
 #include "reports/text/costs.h"
+#include "reports/text/findings.h"
+#include "reports/text/ranks.h"
 
 #include <inttypes.h>
 

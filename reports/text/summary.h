@@ -10,10 +10,4 @@ void summary_print(struct doc *doc, const struct analysis *analysis, size_t top)
 /* The totals, the first findings and the damage, to go with a report. */
 void summary_print_brief(struct doc *doc, const struct analysis *analysis);
 
-/* Parts that other commands show too. */
-void finding_print(struct doc *doc, const struct finding *finding);
-void findings_print(struct doc *doc, const finding_vec *findings, size_t top);
-void damage_print(struct doc *doc, const struct run *run);
-void ranks_print(struct doc *doc, const struct rank_report *report, size_t top);
-
 #endif

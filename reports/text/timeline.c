@@ -1,12 +1,8 @@
 #include "reports/text/timeline.h"
 
-#include "reports/text/summary.h"
+#include "reports/text/findings.h"
 
 #include <inttypes.h>
-
-enum {
-    WIDE_TERMINAL = 110
-};
 
 struct tree {
     struct doc *doc;
@@ -19,12 +15,12 @@ struct tree {
 static void add_row(struct tree *tree, bool is_root, bool is_last, const struct span *span,
                     enum doc_style style)
 {
-    bool lines = tree->doc->unicode || tree->doc->markdown;
+    bool lines = doc_has_unicode(tree->doc);
     const char *branch = is_root ? "" : is_last ? (lines ? "└" : "`") : (lines ? "├" : "|");
     doc_cell_time(&tree->table, span->duration);
     doc_cell_time(&tree->table, span->self);
     /* On a narrow terminal the names need the bar's room. */
-    if (tree->doc->width && tree->doc->width < WIDE_TERMINAL && tree->whole > 0) {
+    if (!doc_is_wide(tree->doc) && tree->whole > 0) {
         doc_cell(&tree->table, STYLE_PLAIN, "%.1f%%",
                  100 * (double)span->duration / (double)tree->whole);
         doc_cell_text(&tree->table, NULL);
@@ -64,7 +60,7 @@ static void add_level(struct tree *tree, size_t first, size_t end, int depth)
         add_row(tree, depth == 0, is_last, &spans[i], STYLE_PLAIN);
         size_t guides = tree->guides.len;
         const char *blank = tree->doc->markdown ? "\xe2\x80\x83" : "  ";
-        bool lines = tree->doc->unicode || tree->doc->markdown;
+        bool lines = doc_has_unicode(tree->doc);
         buf_puts(&tree->guides, depth == 0 ? "" : is_last ? blank : lines ? "│ " : "| ");
         add_level(tree, i + 1, next, depth + 1);
         tree->guides.len = guides;

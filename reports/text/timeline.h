@@ -10,4 +10,5 @@ struct timeline_options {
 };
 
 void timeline_print(struct doc *doc, const struct run *run, const struct timeline_options *options);
+
 #endif
