@@ -19,8 +19,7 @@ static void put_line(struct json *json, const struct baseline_line *line)
     json_close(json, '}');
 }
 
-/* The JSON writer escapes "<" for pages, but people read this file, and <lambda> is a common name.
- */
+/* The JSON writer escapes "<", but people read this file, and <lambda> is a common name. */
 static void put_readable(struct buf *out, struct str json)
 {
     while (json.len) {

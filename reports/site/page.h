@@ -19,8 +19,8 @@ enum {
 struct page {
     const struct site *site;
     const struct analysis *analysis;
-    VEC(struct compile_ref)
-    compiles; /* with each process's outside_compiles; the viewer indexes it */
+    /* With each process's outside_compiles. The viewer refers to a compile by its index here. */
+    VEC(struct compile_ref) compiles;
     struct map index_of_compile;
 };
 

@@ -69,7 +69,7 @@ static struct buf *next_element(struct rank_parts *parts, enum rank_file file)
     return &parts->held[file];
 }
 
-/* The payload with its NaNs and damaged strings mended, or nothing if it is not JSON. */
+/* The payload with its NaNs and damaged strings replaced, or nothing if it is not JSON. */
 static struct str valid_json(struct rank_parts *parts, struct str payload, int depth,
                              const struct json_node *extra)
 {

@@ -17,10 +17,7 @@ void redirect_page_write(struct buf *out, const char *path, const char *route)
 void redirect_page_add(struct file_writer *file_writer, const char *folder, const char *path,
                        const char *view, struct compile_id id)
 {
-    id.attempt = 0;
-    struct id_text label = id_label(id);
-    struct str bare = str_before(str_of(id.frame == UNKNOWN ? "" : label.text + 1), "]");
-    char *route = text_format("view=%s&id=%.*s", view, STR_ARG(bare));
+    char *route = text_format("view=%s&id=%s", view, id_of_compile(id).text);
     char *whole = text_format("%s%s", folder, path);
     struct buf page = {0};
     redirect_page_write(&page, path, route);

@@ -9,8 +9,7 @@
  * of the viewer's address after "#", and holds nothing from a log but numbers. */
 void redirect_page_write(struct buf *out, const char *path, const char *route);
 
-/* Writes `folder` + `path`, leading to a view of the compile that records with this id belong to.
- */
+/* Writes `folder` + `path`, which leads to a view of the compile that has this id. */
 void redirect_page_add(struct file_writer *file_writer, const char *folder, const char *path,
                        const char *view, struct compile_id id);
 

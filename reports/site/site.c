@@ -35,11 +35,26 @@ const char *site_folder_of(const struct site *site, const struct artifact *artif
     return index < 0 ? "" : site->logs.items[index].folder;
 }
 
+struct buf site_open_work_file(const struct site *site, const char *path)
+{
+    struct buf out = buf_to_fd(file_create_at(site->work, path, O_TRUNC));
+    out.error = out.fd < 0 ? errno : 0;
+    return out;
+}
+
+int site_close_work_file(struct buf *out)
+{
+    int problem = buf_flush(out);
+    if (out->streams && out->fd >= 0 && close(out->fd) != 0 && !problem)
+        problem = errno;
+    buf_free(out);
+    return problem;
+}
+
 struct buf site_open(const struct site *site, const char *path)
 {
     char *whole = text_format(SITE_FOLDER "/%s", path);
-    struct buf out = buf_to_fd(file_create_at(site->work, whole, O_TRUNC));
-    out.error = out.fd < 0 ? errno : 0;
+    struct buf out = site_open_work_file(site, whole);
     free(whole);
     return out;
 }
@@ -68,9 +83,6 @@ bool site_write_failed(const struct site *site, const char *path, int problem, s
 
 bool site_close(const struct site *site, const char *path, struct buf *out, struct error *error)
 {
-    int problem = buf_flush(out);
-    if (out->fd >= 0 && close(out->fd) != 0 && !problem)
-        problem = errno;
-    buf_free(out);
+    int problem = site_close_work_file(out);
     return !problem || site_write_failed(site, path, problem, error);
 }

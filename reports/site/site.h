@@ -47,7 +47,7 @@ struct site {
     struct map log_of_file;
 };
 
-/* `work` is not closed, and may be -1 for a single file. */
+/* The caller closes `work`. */
 void site_init(struct site *site, const struct site_options *options, struct pool *pool, int work);
 void site_free(struct site *site);
 
@@ -63,14 +63,18 @@ const char *site_folder_of(const struct site *site, const struct artifact *artif
 struct buf site_open(const struct site *site, const char *path);
 bool site_close(const struct site *site, const char *path, struct buf *out, struct error *error);
 
+/* The same for any file of the work directory. Closing returns 0 or an errno, and does nothing to
+ * a zeroed `out`. */
+struct buf site_open_work_file(const struct site *site, const char *path);
+int site_close_work_file(struct buf *out);
+
 /* Sets the error for a failed write to a file of the report, and returns false. */
 bool site_write_failed(const struct site *site, const char *path, int problem, struct error *error);
 
 /* A log's folder while it is being written, with its slash. */
 const char *site_work_folder(const struct site *site, const struct site_log *log);
 
-/* Passes a file of the work directory to `take` in pieces, and removes it. Returns 0 or an errno.
- */
+/* Passes a work file to `take` in pieces, and removes it. Returns 0 or an errno. */
 int site_read_part(const struct site *site, const char *path,
                    void (*take)(void *context, struct str bytes), void *context);
 

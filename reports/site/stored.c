@@ -1,28 +1,20 @@
 #include "reports/site/stored.h"
 
-#include "base/system/file_writer.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
 void store_add(struct store *store, const struct site *site, struct str bytes)
 {
-    if (!store->out.streams) {
-        store->out = buf_to_fd(file_create_at(site->work, store->path, O_TRUNC));
-        store->out.error = store->out.fd < 0 ? errno : 0;
-    }
+    if (!store->out.streams)
+        store->out = site_open_work_file(site, store->path);
     buf_add(&store->out, bytes);
     store->size += (int64_t)bytes.len;
 }
 
 int store_close(struct store *store)
 {
-    int problem = buf_flush(&store->out);
-    if (store->out.streams && store->out.fd >= 0 && close(store->out.fd) != 0 && !problem)
-        problem = errno;
-    buf_free(&store->out);
-    return problem;
+    return site_close_work_file(&store->out);
 }
 
 int store_read(const struct site *site, const char *path, int64_t offset, size_t size,

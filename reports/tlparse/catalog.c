@@ -75,6 +75,15 @@ struct id_text id_label(struct compile_id id)
     return label;
 }
 
+struct id_text id_of_compile(struct compile_id id)
+{
+    id.attempt = 0;
+    struct id_text label = id_label(id), bare = {""};
+    if (id.frame != UNKNOWN)
+        memcpy(bare.text, label.text + 1, strlen(label.text) - strlen("[]"));
+    return bare;
+}
+
 /* One component of a path, that every file system and artifact store accepts. */
 static const char *safe_name(struct pool *pool, struct str name)
 {

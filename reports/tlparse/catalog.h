@@ -27,8 +27,7 @@ struct catalog_entry {
 /* Set the first five, and zero the rest. */
 struct catalog {
     struct pool *pool;
-    struct pool
-        *path_pool; /* for the paths in entries. The caller may change it between records. */
+    struct pool *path_pool; /* for entries' paths; the caller may change it between records */
     const char *log;
     bool plain_text;  /* generated code is a text file, not a page */
     bool export_only; /* only what torch.export logs gets a number */
@@ -45,11 +44,12 @@ struct catalog_entry catalog_next(struct catalog *catalog, const struct record *
 /* Whether the numbers that catalog_next() gives out depend on this record's payload. */
 bool catalog_reads_payload(const struct record *record);
 
-/* "-_0_1_2" and "[0/1_2]". */
 struct id_text {
     char text[96];
 };
-struct id_text id_folder(struct compile_id id);
-struct id_text id_label(struct compile_id id);
+
+struct id_text id_folder(struct compile_id id);     /* "-_0_1_2" */
+struct id_text id_label(struct compile_id id);      /* "[0/1_2]" */
+struct id_text id_of_compile(struct compile_id id); /* "0/1", or empty without a frame */
 
 #endif

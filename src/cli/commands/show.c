@@ -68,11 +68,9 @@ static void *open_log(void *context, const char *file, size_t order, struct work
 static bool wants_payload(void *state, const struct record *record)
 {
     const struct show_state *show = state;
-    struct compile_id id = record->id;
-    id.attempt = 0;
-    struct id_text label = id_label(id);
-    return id.frame == UNKNOWN || catalog_reads_payload(record) || export_may_log(record->kind) ||
-           str_equal(str_before(str_of(label.text + 1), "]"), show->request->id);
+    return record->id.frame == UNKNOWN || catalog_reads_payload(record) ||
+           export_may_log(record->kind) ||
+           str_is(show->request->id, id_of_compile(record->id).text);
 }
 
 static void take(void *state, const struct record *record, struct process *process,
