@@ -2,9 +2,6 @@
 #include "cli/cli.h"
 #include "model/finding.h"
 
-#include <sys/ioctl.h>
-#include <unistd.h>
-
 bool cli_misuse(struct cli *cli, const char *format, ...)
 {
     struct buf text = {0};
@@ -129,19 +126,6 @@ static const struct command *command_named(const char *word)
     return NULL;
 }
 
-static bool is_set(const char *variable)
-{
-    return *text_or(getenv(variable), "") != '\0';
-}
-
-static bool locale_is_utf8(void)
-{
-    const char *locale = is_set("LC_ALL")     ? getenv("LC_ALL")
-                         : is_set("LC_CTYPE") ? getenv("LC_CTYPE")
-                                              : getenv("LANG");
-    return locale && (strcasestr(locale, "utf-8") || strcasestr(locale, "utf8"));
-}
-
 /* Each --fail-on may list several kinds, with commas. */
 static bool read_fail_on(struct cli *cli, struct str rest)
 {
@@ -161,23 +145,6 @@ static bool read_fail_on(struct cli *cli, struct str rest)
         cli->fail_on_kinds |= (uint64_t)1 << kind;
     }
     return true;
-}
-
-struct doc cli_doc(const struct cli *cli, struct buf *out)
-{
-    struct winsize window = {0};
-    bool on_terminal = isatty(out->fd);
-    if (on_terminal && ioctl(out->fd, TIOCGWINSZ, &window) != 0)
-        window.ws_col = 0;
-    bool suits_colour = on_terminal && !is_set("NO_COLOR") && !text_equal(getenv("TERM"), "dumb");
-    return (struct doc){
-        .out = out,
-        .markdown = cli_format_is(cli, "markdown"),
-        .colour =
-            text_equal(cli->colour, "always") || (text_equal(cli->colour, "auto") && suits_colour),
-        .unicode = locale_is_utf8(),
-        .width = window.ws_col,
-    };
 }
 
 static bool end_command(struct cli *cli)

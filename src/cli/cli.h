@@ -69,6 +69,11 @@ void cli_free(struct cli *cli);
 /* Text or Markdown on a buffer that streams, with the colour and width that suit where it goes. */
 struct doc cli_doc(const struct cli *cli, struct buf *out);
 
+/* Output for -o FILE, or for standard output if `path` is NULL. A file's contents collect in the
+ * zeroed `held`. cli_output_end() writes them, sets the error if it cannot, and frees `held`. */
+struct doc cli_output_begin(const struct cli *cli, const char *path, struct buf *held);
+void cli_output_end(struct cli *cli, const char *path, struct buf *held);
+
 /* The first of these options that the user gave, or NULL. */
 const struct option *cli_given_among(const struct cli *cli, const struct option *rows);
 

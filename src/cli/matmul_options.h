@@ -1,4 +1,4 @@
-/* The options about matmuls, for any command to list, and the replay that they ask for. */
+/* The options about matmul shapes and their replay, for any command to list. */
 #ifndef PT2SCOPE_CLI_MATMUL_OPTIONS_H
 #define PT2SCOPE_CLI_MATMUL_OPTIONS_H
 

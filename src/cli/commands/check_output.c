@@ -1,4 +1,3 @@
-#include "base/system/files.h"
 #include "cli/commands/check.h"
 #include "reports/check/verdict.h"
 
@@ -39,26 +38,23 @@ static void render(struct doc doc, struct str format, const struct verdict *verd
     }
 }
 
-static void save(struct cli *cli, const char *path, struct str format,
-                 const struct verdict *verdict, const struct compared_runs *runs)
+/* To standard output if `path` is NULL. */
+static void deliver(struct cli *cli, const char *path, struct str format,
+                    const struct verdict *verdict, const struct compared_runs *runs)
 {
     struct buf contents = {0};
-    render((struct doc){.out = &contents, .unicode = true}, format, verdict, runs);
-    file_replace(path, buf_view(&contents), &cli->error);
-    buf_free(&contents);
+    render(cli_output_begin(cli, path, &contents), format, verdict, runs);
+    cli_output_end(cli, path, &contents);
 }
 
 enum outcome check_deliver(struct cli *cli, const struct check_output *output,
                            const struct verdict *verdict, const struct compared_runs *runs)
 {
-    if (output->path)
-        save(cli, output->path, str_of(cli->format), verdict, runs);
-    else
-        render(cli->doc, str_of(cli->format), verdict, runs);
+    deliver(cli, output->path, str_of(cli->format), verdict, runs);
     struct str format, path;
     VEC_EACH (value, output->saves)
         if (split_save(*value, &format, &path))
-            save(cli, path.ptr, format, verdict, runs);
+            deliver(cli, path.ptr, format, verdict, runs);
     if (error_is_set(&cli->error))
         return EXIT_TROUBLE;
     return verdict->regressions.count ? EXIT_CHECK_FAILED : EXIT_DONE;

@@ -1,7 +1,6 @@
 /* `diff` and `trend`, which differ only in how many runs they take. */
 #include "reports/compare/diff.h"
 
-#include "base/system/files.h"
 #include "cli/compared_runs.h"
 
 #include <dirent.h>
@@ -26,10 +25,7 @@ static void deliver(struct cli *cli, const struct settings *settings,
                     const struct difference *difference, const struct trend *trend)
 {
     struct buf saved = {0};
-    struct doc doc =
-        settings->output
-            ? (struct doc){.out = &saved, .markdown = cli->doc.markdown, .unicode = true}
-            : cli->doc;
+    struct doc doc = cli_output_begin(cli, settings->output, &saved);
     size_t top = (size_t)settings->top;
     bool names_page =
         !cli_was_given(cli, &cli->format) && str_ends(str_of(settings->output), ".html");
@@ -40,13 +36,10 @@ static void deliver(struct cli *cli, const struct settings *settings,
               : difference_write_html(doc.out, difference, top);
     else
         trend ? trend_print(&doc, trend, top) : difference_print(&doc, difference, top);
-    if (settings->output)
-        file_replace(settings->output, buf_view(&saved), &cli->error);
-    buf_free(&saved);
+    cli_output_end(cli, settings->output, &saved);
 }
 
-/* Frees the runs. Neither command has a verdict of its own, but both heed --strict and --fail-on.
- */
+/* Frees the runs. Neither command has a verdict, but both heed --strict and --fail-on. */
 static enum outcome finish(struct cli *cli, run_vec *runs)
 {
     buf_flush(&cli->out);

@@ -1,6 +1,5 @@
 #include "reports/text/summary.h"
 
-#include "base/system/files.h"
 #include "cli/analyzed_run.h"
 #include "reports/json/summary.h"
 
@@ -22,18 +21,18 @@ static const struct option OPTIONS[] = {
     {0},
 };
 
-static void write_summary(struct cli *cli, struct buf *out, const struct analysis *analysis,
+static void write_summary(struct cli *cli, const struct analysis *analysis,
                           const struct settings *settings)
 {
-    struct doc doc = out == &cli->out
-                         ? cli->doc
-                         : (struct doc){.out = out, .markdown = cli->doc.markdown, .unicode = true};
+    struct buf saved = {0};
+    struct doc doc = cli_output_begin(cli, settings->output, &saved);
     if (settings->compact || cli_format_is(cli, "json"))
-        summary_write_json(out, analysis, settings->compact);
+        summary_write_json(doc.out, analysis, settings->compact);
     else if (cli_format_is(cli, "signpost"))
-        signpost_write(out, analysis->run);
+        signpost_write(doc.out, analysis->run);
     else
         summary_print(&doc, analysis, (size_t)settings->top);
+    cli_output_end(cli, settings->output, &saved);
 }
 
 static enum outcome run_summary(struct cli *cli, void *given)
@@ -45,14 +44,9 @@ static enum outcome run_summary(struct cli *cli, void *given)
     }
     struct analyzed_run analyzed;
     if (analyzed_run_open(&analyzed, cli, &settings->analysis, NEED_ALL, NULL)) {
-        const char *path = settings->output;
-        struct buf saved = {0};
         if (settings->label)
             analyzed.run.label = pool_optional(cli->pool, str_of(settings->label));
-        write_summary(cli, path ? &saved : &cli->out, &analyzed.analysis, settings);
-        if (path)
-            file_replace(path, buf_view(&saved), &cli->error);
-        buf_free(&saved);
+        write_summary(cli, &analyzed.analysis, settings);
     }
     return analyzed_run_close(&analyzed, cli);
 }
