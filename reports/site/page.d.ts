@@ -77,7 +77,7 @@ interface Overview {
 
 interface Span {
   name: string; start_s: number; duration_s: number; self_s: number; stage: Maybe;
-  unclosed?: boolean; concurrent?: boolean; children: Span[];
+  unclosed?: boolean; children: Span[];
 }
 
 /** A compile as in the JSON summary. `stack` and `config` are numbers of shared lists. */

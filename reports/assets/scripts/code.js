@@ -82,11 +82,10 @@ async function fileView(compile, artifact, line) {
   const others = listedArtifacts(compile).filter((other) => other.chunk && other !== artifact);
   const compare = el("select", {"aria-label": "Compare with"}, el("option", {}, "Choose a file"),
     others.map((other) => el("option", {}, [groupName(other), other.name].join(" ").trim())));
-  const before = earlierForm(listedArtifacts(compile), artifact);
   return [
     el("div", {}, el("h1", {}, artifact.name), el("div", {class: "tools"},
       compileLink(compile.index), faint(groupName(artifact)), plainLink(artifact),
-      before && el("a", {href: diffRoute(compile, before, artifact)}, `diff from ${before.name}`),
+      earlierFormLink(compile, artifact),
       others.length > 0 && [compare, button("Compare", () => {
         const other = others[compare.selectedIndex - 1];
         if (other) location.hash = diffRoute(compile, other, artifact);

@@ -95,11 +95,8 @@ function artifactSection(compile, openGroup) {
     {title: "Name", value: (each) => each.name, cell: (each) => artifactLink(compile.index, each)},
     {title: "Size", numeric: true, value: (each) => each.bytes,
       cell: (each) => each.bytes !== null && metricText(each.bytes, "B")},
-    {title: "", value: () => " ", cell: (each) => {
-      const before = earlierForm(listed, each);
-      return el("span", {class: "tools"}, plainLink(each), before &&
-        el("a", {href: diffRoute(compile, before, each)}, `diff from ${before.name}`));
-    }},
+    {title: "", value: () => " ",
+      cell: (each) => el("span", {class: "tools"}, plainLink(each), earlierFormLink(compile, each))},
   ], {pageSize: 60});
   const groups = groupBy(listed, groupName);
   return listed.length > 0 && section("artifacts", "Artifacts",

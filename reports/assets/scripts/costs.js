@@ -25,7 +25,7 @@ function moduleTree() {
   /** @type {CostNode[][]} the lists of children that are open, by depth */
   const open = [[]];
   for (const row of RUN.costs.modules) {
-    const type = row.depth ? row.class : placeText(row.file, row.line).split(/[/\\]/).pop();
+    const type = row.depth ? row.class : baseName(placeText(row.file, row.line));
     const note = [row.instances > 1 && `${row.instances} ×`, type].filter(Boolean).join(" ");
     open[row.depth + 1] = [];
     open[row.depth].push({label: row.name || "?", note, measured: row.measured, cost: row,
@@ -36,7 +36,7 @@ function moduleTree() {
 
 function lineTree() {
   return costGroup("All traced lines", [...groupBy(RUN.costs.lines, (row) => row.file)].map(
-    ([file, rows]) => costGroup(file.split(/[/\\]/).pop() || file, rows.map((row) =>
+    ([file, rows]) => costGroup(baseName(file) || file, rows.map((row) =>
       ({label: `line ${row.line}`, note: row.code || "", measured: false, cost: row, children: []})))));
 }
 
@@ -114,8 +114,7 @@ function costSection() {
   return RUN.costs.modules.some((row) => row.time_s) && section("costs", "Cost by your own code",
     costPicture(), el("p", {class: "faint"}, RUN.costs_method, " Hatched boxes are shared out."),
     RUN.costs.lines.length > 0 && dataTable(RUN.costs.lines, [
-      {title: "Line", value: (row) => placeText(row.file, row.line),
-        cell: (row) => shortPlace(row.file, row.line)},
+      placeColumn("Line"),
       codeColumn("Code", (row) => row.code),
       countColumn("Nodes", (row) => row.nodes),
       countColumn("Guards", (row) => row.guards),

@@ -34,6 +34,15 @@ function diffRoute({index, artifacts}, before, after) {
 }
 
 /**
+ * @param {Compile} compile
+ * @param {Artifact} artifact
+ */
+function earlierFormLink(compile, artifact) {
+  const before = earlierForm(listedArtifacts(compile), artifact);
+  return before && el("a", {href: diffRoute(compile, before, artifact)}, `diff from ${before.name}`);
+}
+
+/**
  * The longest run, in order on both sides, of lines that each side has exactly once. Graph lines
  * name their node, so nearly all are such lines.
  * @param {string[]} a

@@ -191,6 +191,11 @@ function placeText(file, line) {
   return file ? file + (line ? `:${line}` : "") : "";
 }
 
+/** @param {string} path */
+function baseName(path) {
+  return path.split(/[/\\]/).pop() || "";
+}
+
 /**
  * The file's own name, with the whole path on hover.
  * @param {Maybe | undefined} file
@@ -198,7 +203,7 @@ function placeText(file, line) {
  */
 function shortPlace(file, line) {
   const whole = placeText(file, line);
-  return whole && el("code", {class: "faint", title: whole}, whole.split(/[/\\]/).pop());
+  return whole && el("code", {class: "faint", title: whole}, baseName(whole));
 }
 
 /**

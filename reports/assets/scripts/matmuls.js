@@ -36,8 +36,7 @@ function matmulColumns() {
       {title: `batch ${countText(each.batch)}, m ${countText(each.m)}, n ${countText(each.n)}, ` +
         `k ${countText(each.k)}`}, each.key)},
     {title: "Type", value: (each) => [each.dtype, each.layout].filter(Boolean).join(" ")},
-    {title: "Place", value: (each) => placeText(each.file, each.line),
-      cell: (each) => shortPlace(each.file, each.line)},
+    placeColumn("Place"),
     countColumn("Sites", (each) => each.count),
   ];
 }
@@ -79,8 +78,7 @@ function otherOpTable() {
     codeColumn("Op", (each) => each.op),
     {title: "Operands", value: (each) => each.sizes},
     {title: "Type", value: (each) => each.dtype},
-    {title: "Place", value: (each) => placeText(each.file, each.line),
-      cell: (each) => shortPlace(each.file, each.line)},
+    placeColumn("Place"),
     countColumn("Sites", (each) => each.count),
     ...workColumns(),
   ];

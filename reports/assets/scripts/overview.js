@@ -91,19 +91,15 @@ function timelineSection(processes) {
       .map((stage) => el("span", {}, stageSwatch(stage.key), stage.label))));
 }
 
-/**
- * @param {number[]} indexes
- * @param {string} filter
- */
-function compileTable(indexes, filter) {
+/** @param {number[]} indexes */
+function compileTable(indexes) {
   const rows = indexes.map((index) => ({...RUN.compiles[index], index}));
   const longest = rows.reduce((most, row) => Math.max(most, row.compile_s || 0), 0);
   return dataTable(rows, [
     {title: "Process", value: (row) => (RUN.processes.length > 1 ? processName(row.process) : null)},
     {title: "Id", value: compileName, cell: (row) => compileLink(row.index, false)},
     codeColumn("Function", (row) => row.function),
-    {title: "Place", value: (row) => placeText(row.file, row.line),
-      cell: (row) => shortPlace(row.file, row.line)},
+    placeColumn("Place"),
     {title: "Outcome", value: compileOutcome, cell: outcomeBadge},
     {title: "Cache", value: (row) => row.cache},
     {...countColumn("Breaks", (row) => row.breaks),
@@ -113,7 +109,7 @@ function compileTable(indexes, filter) {
       cell: (row) => (row.id || row.compile_s ? timeText(row.compile_s) : "")},
     {title: "", numeric: true, value: (row) => row.compile_s,
       cell: (row) => shareBar(row.compile_s, longest)},
-  ], {pageSize: 25, filter, sortBy: "Time"});
+  ], {pageSize: 25, filter: "compiles", sortBy: "Time"});
 }
 
 /** @param {number[]} processes */
@@ -123,7 +119,7 @@ function compileSection(processes) {
     const row = RUN.compiles[index];
     return wanted.has(row.process) && (row.id !== null || row.artifacts || row.strip.length);
   });
-  return indexes.length > 0 && section("compiles", "Compiles", compileTable(indexes, "compiles"));
+  return indexes.length > 0 && section("compiles", "Compiles", compileTable(indexes));
 }
 
 function executorSection() {

@@ -71,6 +71,6 @@ function failureView(processes) {
   return [
     el("h1", {}, "Failures and graph breaks"),
     section("findings", "By cause", findings.length ? findingList(findings, 50) : "None logged."),
-    indexes.length > 0 && section("compiles", "By compile", compileTable(indexes, "compiles")),
+    indexes.length > 0 && section("compiles", "By compile", compileTable(indexes)),
   ];
 }

@@ -99,6 +99,16 @@ function codeColumn(title, value) {
 }
 
 /**
+ * @template {{file?: Maybe, line?: Count}} T
+ * @param {string} title
+ * @returns {Column<T>}
+ */
+function placeColumn(title) {
+  return {title, value: (row) => placeText(row.file, row.line),
+    cell: (row) => shortPlace(row.file, row.line)};
+}
+
+/**
  * @param {[string, string][]} pairs
  * @param {string} filter
  */
