@@ -1,6 +1,5 @@
 """Drives headless Chromium through its DevTools pipe, which needs no driver and no port."""
 
-import base64
 import fcntl
 import json
 import os
@@ -25,7 +24,7 @@ class ContextLost(Exception):
 class Browser:
     """One tab. `problems` collects errors on its console, dialogs, and requests to a network."""
 
-    def __init__(self, width=1280, height=800):
+    def __init__(self):
         self.profile = tempfile.TemporaryDirectory()
         commands, self.commands = os.pipe()
         self.replies, replies = os.pipe()
@@ -54,7 +53,7 @@ class Browser:
         for domain in ("Page", "Runtime", "Log", "Network"):
             self.call(f"{domain}.enable")
         self.call("Emulation.setFocusEmulationEnabled", enabled=True)
-        size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
+        size = {"width": 1280, "height": 800, "deviceScaleFactor": 1, "mobile": False}
         self.call("Emulation.setDeviceMetricsOverride", **size)
 
     def close(self):
@@ -195,6 +194,3 @@ class Browser:
     def use_theme(self, theme):
         features = [{"name": "prefers-color-scheme", "value": theme}]
         self.call("Emulation.setEmulatedMedia", features=features)
-
-    def screenshot(self, path):
-        path.write_bytes(base64.b64decode(self.call("Page.captureScreenshot")["data"]))

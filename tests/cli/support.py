@@ -129,6 +129,10 @@ def artifact(name, payload, **options):
     return record({"artifact": {"name": name, "encoding": "string"}}, payload, **options)
 
 
+def json_artifact(name, value, **options):
+    return record({"artifact": {"name": name, "encoding": "json"}}, json.dumps(value), **options)
+
+
 class Case(unittest.TestCase):
     maxDiff = 4000
 

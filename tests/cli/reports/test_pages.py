@@ -17,6 +17,7 @@ from support import (
     artifact,
     console,
     event,
+    json_artifact,
     main,
     needs_corpus,
     read,
@@ -33,10 +34,6 @@ ATTACK = "</script><img src=x onerror=alert(1)><script>alert(2)</script>`${alert
 def timed(frame, start, seconds, **options):
     options["frame"] = frame
     return event("B", FRAME, start, **options) + event("E", FRAME, start + seconds, **options)
-
-
-def json_artifact(name, value, **options):
-    return record({"artifact": {"name": name, "encoding": "json"}}, json.dumps(value), **options)
 
 
 @needs_chromium

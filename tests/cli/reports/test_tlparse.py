@@ -7,7 +7,19 @@ import subprocess
 from pathlib import Path
 
 from peers import TLPARSE, needs_tlparse
-from support import CORPUS, Case, artifact, event, main, needs_corpus, read, record, run, traces
+from support import (
+    CORPUS,
+    Case,
+    artifact,
+    event,
+    json_artifact,
+    main,
+    needs_corpus,
+    read,
+    record,
+    run,
+    traces,
+)
 
 OURS_ONLY = re.compile(
     r"(^|/)(data|payloads)/|^(summary|perfetto)\.json$|provenance_tracking_-.*html$"
@@ -126,10 +138,6 @@ class LikeTlparse(Case):
         self.assert_same_ranks(traces("ranks"))
 
     def test_estimates_schedules_and_parity_across_ranks(self):
-        def as_json(name, value, **options):
-            body = {"artifact": {"name": name, "encoding": "json"}}
-            return record(body, json.dumps(value), **options)
-
         call = "torch.ops._c10d_functional.{}.default"
         reduce, gather, wait = map(call.format, ("all_reduce_", "all_gather", "wait_tensor"))
         codes = [[reduce, wait], [reduce], [gather, wait, f"# {reduce}"]]
@@ -140,8 +148,8 @@ class LikeTlparse(Case):
                 where = {"frame": (frame, 0), "rank": rank}
                 ops = [{"name": f"op{n}", "estimated_runtime_ns": 900.5 * n + rank} for n in (1, 2)]
                 text += event("B", "dynamo", frame, **where) + event("E", "dynamo", frame, **where)
-                text += as_json("inductor_runtime_and_tensor_meta", {"ops": ops}, **where)
-                text += as_json("inductor_collective_schedule", [reduce, wait], **where)
+                text += json_artifact("inductor_runtime_and_tensor_meta", {"ops": ops}, **where)
+                text += json_artifact("inductor_collective_schedule", [reduce, wait], **where)
                 code = "\n".join(f"{each}(buf0)" for each in calls)
                 text += record({"inductor_output_code": {}}, code, **where)
             logs.append(self.write(f"dedicated_log_torch_trace_rank_{rank}_x.log", text))
