@@ -108,6 +108,14 @@ static void add_owner(struct buf *title, const struct run *run, const struct pro
         buf_printf(title, "pid %" PRId64 "  ", process->pid);
 }
 
+static void add_place(struct buf *title, const char *file, int64_t line)
+{
+    if (file)
+        buf_printf(title, "  %s", file);
+    if (file && line)
+        buf_printf(title, ":%" PRId64, line);
+}
+
 static void print_facts(struct doc *doc, const struct compile *compile)
 {
     struct buf line = {0};
@@ -137,8 +145,7 @@ static void print_compile(struct doc *doc, struct buf *title, const struct compi
     else
         buf_puts(title,
                  compile->timing == TIMING_REPORTED ? "Reported totals" : "Outside compiles");
-    if (compile->file)
-        buf_printf(title, "  %s:%" PRId64, compile->file, compile->line);
+    add_place(title, compile->file, compile->line);
     doc_heading(doc, "%s", buf_text(title));
     if (compile->id)
         print_facts(doc, compile);
@@ -151,8 +158,7 @@ static void print_executor(struct doc *doc, struct buf *title, const struct exec
                                                 {.title = "Nodes", .numeric = true},
                                                 {.title = "Graph"}};
     buf_printf(title, "TorchScript executor %s", text_or(executor->address, ""));
-    if (executor->file)
-        buf_printf(title, "  %s:%" PRId64, executor->file, executor->line);
+    add_place(title, executor->file, executor->line);
     doc_heading(doc, "%s", buf_text(title));
     doc_line(doc, STYLE_PLAIN, "%s",
              executor->optimized  ? "Profiled, then optimized"
