@@ -12,7 +12,7 @@
 struct doc {
     struct buf *out;
     bool markdown, colour;
-    bool unicode; /* the terminal reads UTF-8 */
+    bool unicode; /* what shows the text reads UTF-8 */
     size_t width; /* of the terminal; 0 neither wraps nor cuts */
 
     bool started, in_list;

@@ -1,6 +1,6 @@
 /*
  * Walks Python's JSON in place, without building a tree. Most of a trace is config dumps inside
- * records of which a few fields matter, and cJSON (base/json_tree.h) is several times too slow for
+ * records of which a few fields matter, and cJSON (json_tree.h) is several times too slow for
  * those. A value is a view of its own source text. An empty view stands for an absent value, and
  * every function here accepts one.
  */

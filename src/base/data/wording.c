@@ -1,7 +1,6 @@
 #include "base/data/wording.h"
 
 #include <inttypes.h>
-
 #include <math.h>
 
 const char *percent_change(struct pool *pool, double before, double after)
