@@ -5,6 +5,9 @@ add_library(gemm_test_support STATIC conformance.c reference.c)
 target_link_libraries(gemm_test_support PUBLIC pt2scope_gemm)
 # The reference is slow to run instrumented, and it has no threads of its own.
 target_compile_options(gemm_test_support PRIVATE -fno-sanitize=thread)
+if(gemm_is_sanitized)
+    target_compile_definitions(gemm_test_support PRIVATE GEMM_TESTS_ARE_SANITIZED)
+endif()
 
 function(add_gemm_test name)
     add_test(NAME gemm_${name} COMMAND ${ARGN})

@@ -190,6 +190,14 @@ static bool blocks_match(struct gemm_context *context, enum gemm_dtype dtype)
     return true;
 }
 
+/* Lines of B that are widened in pieces, of which the last has one element. */
+static bool widened_lines_match(struct gemm_context *context, enum gemm_dtype dtype)
+{
+    struct sample_spec spec = {
+        .batch = 1, .m = 9, .n = 70, .k = 257, .dtype = dtype, .b = COL_MAJOR};
+    return path_is_correct(context, gemm_blocked_path, GEMM_MAX_CACHE_BYTES, spec);
+}
+
 /* Every bit pattern of a narrow float, subnormals, infinities and NaNs included. */
 static bool all_values_widen(struct gemm_context *context, enum gemm_dtype dtype)
 {
@@ -255,7 +263,7 @@ bool kernel_conforms(struct gemm_context *context, enum gemm_dtype dtype)
 bool family_conforms(struct gemm_context *context)
 {
     for (enum gemm_dtype dtype = GEMM_BF16; dtype <= GEMM_F8_E5M2; dtype++) {
-        if (!all_values_widen(context, dtype) ||
+        if (!all_values_widen(context, dtype) || !widened_lines_match(context, dtype) ||
             (dtype != GEMM_BF16 && !random_shapes_match(context, dtype)))
             return false;
     }

@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "gemm/measure/random.h"
 #include "gemm/tuning.h"
@@ -51,15 +53,45 @@ double reference_load(const void *data, enum gemm_dtype dtype, size_t index)
     }
 }
 
-static void *allocate(size_t bytes)
+static void *checked(void *memory)
 {
-    void *memory = malloc(bytes ? bytes : 1);
-    if (!memory) {
+    if (!memory || memory == MAP_FAILED) {
         fputs("out of memory\n", stderr);
         exit(EXIT_FAILURE);
     }
     return memory;
 }
+
+static void *allocate(size_t bytes)
+{
+    return checked(malloc(bytes ? bytes : 1));
+}
+
+#if defined(GEMM_TESTS_ARE_SANITIZED)
+#define allocate_matrix allocate
+#define free_matrix(data) free((void *)(data))
+#else
+/* Ends at a page that faults, since a sanitizer cannot check the optimized kernels. */
+static void *allocate_matrix(size_t bytes)
+{
+    size_t page = (size_t)sysconf(_SC_PAGESIZE), size = (bytes / page + 3) * page;
+    char *start =
+        checked(mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+    mprotect(start + size - page, page, PROT_NONE);
+    char *data = start + size - page - bytes;
+    memcpy(data - sizeof(size), &size, sizeof(size));
+    return data;
+}
+
+static void free_matrix(const void *data)
+{
+    if (!data)
+        return;
+    size_t page = (size_t)sysconf(_SC_PAGESIZE), size;
+    memcpy(&size, (const char *)data - sizeof(size), sizeof(size));
+    munmap((char *)data - 1 - ((uintptr_t)data - 1) % page - page, size);
+}
+#endif
 
 static bool one_in(uint64_t *state, unsigned odds)
 {
@@ -94,7 +126,7 @@ static void give_data(struct gemm_input *input, size_t batch, size_t rows, size_
                       uint64_t *state)
 {
     size_t bytes = bytes_of(input, batch, rows, cols);
-    void *data = allocate(bytes);
+    void *data = allocate_matrix(bytes);
     gemm_fill(data, input->dtype, bytes / gemm_dtype_size(input->dtype), gemm_random(state));
     input->data = data;
 }
@@ -158,7 +190,7 @@ struct sample sample_create(struct sample_spec spec)
     struct gemm_input c = lay_out(gemm_output_dtype(spec.dtype), spec.c, spec.m, spec.n, padding);
     size_t c_bytes = bytes_of(&c, spec.batch, spec.m, spec.n);
     problem.c = (struct gemm_output){
-        .data = memset(allocate(c_bytes), UNWRITTEN, c_bytes),
+        .data = memset(allocate_matrix(c_bytes), UNWRITTEN, c_bytes),
         .row_stride = c.row_stride,
         .col_stride = c.col_stride,
         .batch_stride = c.batch_stride,
@@ -168,12 +200,12 @@ struct sample sample_create(struct sample_spec spec)
 
 void sample_destroy(struct sample *sample)
 {
-    free((void *)sample->problem.a.data);
-    free((void *)sample->problem.b.data);
-    free((void *)sample->problem.bias.data);
-    free((void *)sample->problem.scale_a.data);
-    free((void *)sample->problem.scale_b.data);
-    free(sample->problem.c.data);
+    free_matrix(sample->problem.a.data);
+    free_matrix(sample->problem.b.data);
+    free_matrix(sample->problem.bias.data);
+    free_matrix(sample->problem.scale_a.data);
+    free_matrix(sample->problem.scale_b.data);
+    free_matrix(sample->problem.c.data);
 }
 
 static double element(const struct gemm_input *input, size_t item, size_t row, size_t col)

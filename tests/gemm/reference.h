@@ -19,7 +19,7 @@ struct sample_spec {
     uint64_t seed, tuning;
 };
 
-/* A problem that owns its buffers. Each ends at its last element, so a sanitizer sees overruns. */
+/* A problem that owns its buffers. Each ends at its last element, so that overruns are caught. */
 struct sample {
     struct gemm_problem problem;
     size_t c_bytes;

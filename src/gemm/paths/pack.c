@@ -126,6 +126,17 @@ static void transpose_lines(const struct gemm_worker *worker, const struct gemm_
     }
 }
 
+/* Unlike transpose_lines, this does not use the staging buffer, and so may fill it. */
+static struct gemm_rows convert_lines(const struct gemm_worker *worker,
+                                      const struct gemm_block *block, char *buffer)
+{
+    size_t stride = gemm_padded_stride(block->depth * gemm_element_size(worker->kernel));
+    for (size_t line = 0; line < block->lines; line++)
+        convert(worker, buffer + line * stride, block->data + line * block->line_stride,
+                block->dtype, block->k_stride, block->depth);
+    return (struct gemm_rows){.data = buffer, .stride = stride};
+}
+
 struct gemm_rows gemm_pack_lines(const struct gemm_worker *worker, const struct gemm_block *block,
                                  char *buffer)
 {
@@ -139,9 +150,7 @@ struct gemm_rows gemm_pack_lines(const struct gemm_worker *worker, const struct 
                                          .rows = block->lines,
                                          .cols = block->depth});
     } else if (runs_along_k(block)) {
-        for (size_t line = 0; line < block->lines; line++)
-            convert(worker, buffer + line * stride, block->data + line * block->line_stride,
-                    block->dtype, block->k_stride, block->depth);
+        return convert_lines(worker, block, buffer);
     } else {
         transpose_lines(worker, block, buffer, stride);
     }
@@ -157,7 +166,9 @@ static void transpose_panels(const struct gemm_worker *worker, const struct gemm
     for (size_t line = 0; line < block->lines; line += width, panel += panel_stride) {
         for (size_t k = 0; k < block->depth; k += step) {
             struct gemm_block part = gemm_sub_block(block, line, width, k, step);
-            struct gemm_rows lines = gemm_view_lines(worker, &part, worker->workspace->staging);
+            struct gemm_rows lines = {.data = part.data, .stride = part.line_stride};
+            if (!gemm_has_lines(kernel, &part))
+                lines = convert_lines(worker, &part, worker->workspace->staging);
             kernel->transpose(
                 &(struct gemm_copy){.to = panel + k * gemm_element_size(kernel) * width,
                                     .to_stride = width * kernel->lane_size,

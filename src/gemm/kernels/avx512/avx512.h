@@ -45,13 +45,20 @@ ALWAYS_INLINE vec vec_load_segments(const char *from, size_t stride, size_t byte
     return (vec)_mm512_inserti32x4(x, load_segment(from + 3 * stride, bytes), 3);
 }
 
+/* GCC would fuse the store with an extraction, and that form faults on masked lanes too. */
+ALWAYS_INLINE void store_segment(char *to, __m128i segment, part lanes)
+{
+    IN_REGISTER(segment);
+    _mm_mask_storeu_epi32(to, (__mmask8)lanes, segment);
+}
+
 ALWAYS_INLINE void vec_store_segments(char *to, size_t stride, vec value, part lanes)
 {
     __m512i x = (__m512i)value;
-    _mm_mask_storeu_epi32(to, (__mmask8)lanes, _mm512_castsi512_si128(x));
-    _mm_mask_storeu_epi32(to + stride, (__mmask8)lanes, _mm512_extracti32x4_epi32(x, 1));
-    _mm_mask_storeu_epi32(to + 2 * stride, (__mmask8)lanes, _mm512_extracti32x4_epi32(x, 2));
-    _mm_mask_storeu_epi32(to + 3 * stride, (__mmask8)lanes, _mm512_extracti32x4_epi32(x, 3));
+    store_segment(to, _mm512_castsi512_si128(x), lanes);
+    store_segment(to + stride, _mm512_extracti32x4_epi32(x, 1), lanes);
+    store_segment(to + 2 * stride, _mm512_extracti32x4_epi32(x, 2), lanes);
+    store_segment(to + 3 * stride, _mm512_extracti32x4_epi32(x, 3), lanes);
 }
 
 ALWAYS_INLINE vec vec_splat(const void *from)

@@ -41,13 +41,6 @@
 /* Hides a value's origin. Otherwise GCC gives every address a register, and runs out of them. */
 #define OPAQUE(variable) __asm__("" : "+r"(variable))
 
-/* Otherwise GCC loads a vector again for each multiply-add that uses it. */
-#if defined(__x86_64__) && !defined(GEMM_NO_UNROLL)
-#define IN_REGISTER(vector) __asm__("" : "+v"(vector))
-#else
-#define IN_REGISTER(vector) (void)(vector)
-#endif
-
 enum {
     ELEMENT_BYTES = sizeof(lane) / K_PER_LANE,
     TILE_SUMS = TILE_ROWS * TILE_VECS,

@@ -22,6 +22,13 @@
 #endif
 #endif
 
+/* Otherwise GCC loads a vector again for each multiply-add that uses it. */
+#if defined(__x86_64__) && !defined(GEMM_NO_UNROLL)
+#define IN_REGISTER(vector) __asm__("" : "+v"(vector))
+#else
+#define IN_REGISTER(vector) (void)(vector)
+#endif
+
 typedef lane vec __attribute__((vector_size(VEC_BYTES)));
 
 enum {
