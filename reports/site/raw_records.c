@@ -8,8 +8,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <sys/sendfile.h>
-#include <unistd.h>
 
 /* The table has a slot for every number below the largest, so a damaged number is ignored. */
 enum {
@@ -158,23 +156,22 @@ void raw_records_flush(struct raw_records *raw_records)
     write_strings(raw_records, "data/strings.js", SCRIPT_START, SCRIPT_END, put_path_and_owner);
 }
 
+static void copy_bytes(void *out, struct str bytes)
+{
+    buf_add(out, bytes);
+}
+
 /* The table of strings comes first in raw.jsonl, but is complete only after the last line. */
 static int append_lines(const struct raw_records *raw_records)
 {
     const struct site *site = raw_records->site;
     const char *path = pool_format(site->pool, "%sraw.jsonl", raw_records->folder);
-    int to = file_create_at(site->work, path, 0);
-    if (to < 0)
+    struct buf out = buf_to_fd(file_create_at(site->work, path, O_APPEND));
+    if (out.fd < 0)
         return errno;
-    int from = openat(site->work, raw_records->lines_path, O_RDONLY | O_CLOEXEC);
-    ssize_t count = from < 0 ? -1 : lseek(to, 0, SEEK_END);
-    while (count > 0)
-        count = TEMP_FAILURE_RETRY(sendfile(to, from, NULL, INT32_MAX));
-    int problem = count < 0 ? errno : 0;
-    if (from >= 0)
-        close(from);
-    unlinkat(site->work, raw_records->lines_path, 0);
-    return close(to) != 0 && !problem ? errno : problem;
+    int problem = site_read_part(site, raw_records->lines_path, copy_bytes, &out);
+    int write_problem = site_close_work_file(&out);
+    return problem ? problem : write_problem;
 }
 
 int raw_records_finish(struct raw_records *raw_records)

@@ -136,7 +136,7 @@ static void print_replay_remarks(const struct matmul_view *view)
                      text_or(replay->dtype, "?"));
     }
     if (assumed_float32)
-        doc_line(view->doc, STYLE_FAINT, "Where the dtype is unknown, float32 is the default.");
+        doc_line(view->doc, STYLE_FAINT, "Shapes whose dtype nothing gives ran as float32.");
     doc_line(view->doc, STYLE_PLAIN, "%zu product%s verified and %zu skipped, in %.1f s.", verified,
              plural((int64_t)verified), skipped, view->report->machine.elapsed_s);
 }
@@ -166,7 +166,7 @@ static void print_padding(const struct matmul_view *view)
         if (isnan(speedup))
             continue;
         bool is_clear = padding_speedup_is_clear(shape);
-        const char *change = !is_clear ? "no clear change"
+        const char *change = !is_clear ? "no clear change, given the spread of the samples"
                                        : pool_format(view->pool, "%sx %s",
                                                      number_text(fmax(speedup, 1 / speedup)).text,
                                                      speedup > 1 ? "faster" : "slower");

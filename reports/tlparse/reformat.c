@@ -69,6 +69,7 @@ struct job {
     struct reformatter *reformatter;
     struct buf *out;
     struct str text;
+    bool is_shallow; /* the nodes do not list what is inside the text's own members */
 };
 
 static void put_string(const struct job *job, struct str quoted)
@@ -158,12 +159,19 @@ static void put_container(const struct job *job, const struct json_node *node, i
     shared->children.count = first;
 }
 
+static bool is_container(struct str value)
+{
+    return value.ptr[0] == '{' || value.ptr[0] == '[';
+}
+
 static void put_value(const struct job *job, const struct json_node *node, int depth)
 {
     char first = node->value.ptr[0];
     if (first == '"')
         put_string(job, node->value);
-    else if (first == '{' || first == '[')
+    else if (is_container(node->value) && job->is_shallow)
+        reformat_json(job->reformatter, job->out, node->value, depth, NULL, 0);
+    else if (is_container(node->value))
         put_container(job, node, depth, NULL, 0);
     else if (first == 't' || first == 'f' || first == 'n' || is_sound_number(node->value))
         buf_add(job->out, node->value);
@@ -171,18 +179,36 @@ static void put_value(const struct job *job, const struct json_node *node, int d
         buf_puts(job->out, "null");
 }
 
+/* Lists a container and its own members. False unless `text` is one valid container. */
+static bool list_members(struct str text, json_nodes *nodes)
+{
+    struct json_cursor cursor = json_enter(text);
+    struct json_node member = {.size = 1};
+    VEC_PUSH(*nodes, (struct json_node){.value = text});
+    while (json_next_member(&cursor, &member.key, &member.value) ||
+           json_next_item(&cursor, &member.value))
+        VEC_PUSH(*nodes, member);
+    nodes->items[0].size = nodes->count;
+    return cursor.done && cursor.at == cursor.end;
+}
+
 bool reformat_json(struct reformatter *reformatter, struct buf *out, struct str text, int depth,
                    const struct json_node *extras, size_t extra_count)
 {
-    if (!json_list_nodes(text, &reformatter->nodes))
-        return false;
-    struct job job = {reformatter, out, text};
-    const struct json_node *top = reformatter->nodes.items;
-    if (top->value.ptr[0] == '{')
-        put_container(&job, top, depth, extras, extra_count);
-    else
-        put_value(&job, top, depth);
-    return true;
+    /* Listing every value of a larger text at once could take twenty times its size. */
+    enum {
+        LARGEST_LISTED = 1 << 20
+    };
+    text = str_trim(text);
+    struct job job = {reformatter, out, text, text.len > LARGEST_LISTED && is_container(text)};
+    json_nodes members = {0}, *nodes = job.is_shallow ? &members : &reformatter->nodes;
+    bool is_valid = (job.is_shallow ? list_members : json_list_nodes)(text, nodes);
+    if (is_valid && is_container(text))
+        put_container(&job, nodes->items, depth, extras, extra_count);
+    else if (is_valid)
+        put_value(&job, nodes->items, depth);
+    VEC_FREE(members);
+    return is_valid;
 }
 
 void reformatter_free(struct reformatter *reformatter)

@@ -124,7 +124,7 @@ struct compile {
     /* Causes. */
     const struct texts *failed_guards; /* one for each earlier compile of the frame, latest first */
     const struct guards *guards;       /* the same, parsed */
-    const struct guard *guard;         /* see compile_guard() */
+    const struct guard *guard;         /* the one that it is put down to, if the logs say */
     const struct texts *input_stack;   /* where it first used an input that changed */
     const struct frames *input_frames; /* the same, parsed */
     VEC(struct dynamic_source) dynamic_sources;
@@ -162,12 +162,6 @@ void compile_set_id(struct compile *compile, struct pool *pool, struct compile_i
 static inline bool compile_is_recompile(const struct compile *compile)
 {
     return compile->frame_compile > 0;
-}
-
-/* The guard that a recompile is put down to, or NULL if the logs do not say. */
-static inline const struct guard *compile_guard(const struct compile *compile)
-{
-    return compile->guard;
 }
 
 /* Where a recompile had to fix the source of its guard to one value, or NULL. */

@@ -62,7 +62,8 @@ class Device:
         self.gpu: Any = None if self.device.type == "cpu" else getattr(torch, self.device.type)
         if self.gpu and self.device.index is not None and hasattr(self.gpu, "set_device"):
             self.gpu.set_device(self.device)
-        self.flush_bytes = min(GPU_FLUSH_BYTES if self.gpu else CPU_FLUSH_BYTES, memory)
+        # A GPU's times are judged in absolute terms, so no limit may weaken its flush.
+        self.flush_bytes = GPU_FLUSH_BYTES if self.gpu else min(CPU_FLUSH_BYTES, memory)
         self.flush = torch.zeros(self.flush_bytes // 4, device=self.device)
 
     def reload_code(self) -> None:

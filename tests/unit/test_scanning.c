@@ -101,6 +101,31 @@ static void reformatting_mends_only_damaged_strings(void **state)
     reformatter_free(&reformatter);
 }
 
+/* A text of megabytes is listed one level at a time. */
+static void a_large_text_is_reformatted_like_a_small_one(void **state)
+{
+    (void)state;
+    struct buf text = {0}, expected = {0}, out = {0};
+    buf_puts(&text, " {\"z\": [");
+    buf_repeat(&text, "{\"b\": [1, NaN], \"a\": {}}, ", 50000);
+    buf_puts(&text, "2], \"y\": 1}\n");
+    buf_puts(&expected, "{\"x\":0,\"y\":1,\"z\":[");
+    buf_repeat(&expected, "{\"a\":{},\"b\":[1,null]},", 50000);
+    buf_puts(&expected, "2]}");
+    struct reformatter reformatter = {0};
+    const struct json_node extra = {.key = str_of("x"), .value = str_of("0")};
+    assert_true(reformat_json(&reformatter, &out, buf_view(&text), REFORMAT_COMPACT, &extra, 1));
+    assert_true(str_equal(buf_view(&out), buf_view(&expected)));
+    assert_in_range(reformatter.nodes.capacity, 1, 100);
+    buf_putc(&text, '}');
+    assert_false(reformat_json(&reformatter, &out, buf_view(&text), 0, NULL, 0));
+    assert_int_equal(out.len, expected.len);
+    reformatter_free(&reformatter);
+    buf_free(&text);
+    buf_free(&expected);
+    buf_free(&out);
+}
+
 /* Arrays that share endings of every length, also ones that start inside an element. */
 static void a_memo_changes_no_list(void **state)
 {
@@ -128,9 +153,10 @@ static void a_memo_changes_no_list(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(search_agrees_with_memmem),
-                                       cmocka_unit_test(a_memo_changes_no_list),
-                                       cmocka_unit_test(strings_end_and_read_as_in_cjson),
-                                       cmocka_unit_test(reformatting_mends_only_damaged_strings)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(search_agrees_with_memmem), cmocka_unit_test(a_memo_changes_no_list),
+        cmocka_unit_test(strings_end_and_read_as_in_cjson),
+        cmocka_unit_test(a_large_text_is_reformatted_like_a_small_one),
+        cmocka_unit_test(reformatting_mends_only_damaged_strings)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -70,7 +70,7 @@ static void add_events(event_vec *events, const struct compared_runs *runs, enum
         inner.code = found->code;
         add_event(events, pool, inner, found->reason, found->file, found->line);
     }
-    const struct guard *guard = compile_guard(compile);
+    const struct guard *guard = compile->guard;
     if (kind == EVENT_RECOMPILE && compile_is_recompile(compile))
         add_event(events, pool, event, guard ? guard->test : NULL, NULL, 0);
     if (kind == EVENT_FAILURE && compile->status == COMPILE_FAILED)

@@ -192,6 +192,17 @@ static void find_implausible(struct shape *shape, const struct audit_device *dev
             VEC_PUSH(suspects, (struct suspect){error, ns, matmul});
         }
     }
+    /* Saved results without their logs have only the median. */
+    const struct matmul *saved = &shape->matmul;
+    if (!shape->entries.count && saved->estimate_ns > 0) {
+        double error =
+            error_factor(saved->estimate_ns, roofline_near(saved, device, saved->estimate_ns));
+        if (error > IMPLAUSIBLE_FACTOR) {
+            finding = finding_add(findings, FINDING_ESTIMATE_IMPLAUSIBLE);
+            finding->count = MAX(saved->count, 1);
+            VEC_PUSH(suspects, (struct suspect){error, saved->estimate_ns, saved});
+        }
+    }
     if (!finding)
         return;
     shape->implausible = !isnan(shape->matmul.estimate_ns); /* --bind can have dropped it */

@@ -83,7 +83,7 @@ const char *rank_fact_describe(struct pool *pool, const struct rank_fact *fact, 
     const struct compile *compile = fact->where.compile;
     if (!fact->value || aspect != ASPECT_COMPILES)
         return text_or(fact->value, "nothing more");
-    const struct guard *guard = compile_guard(compile);
+    const struct guard *guard = compile->guard;
     return pool_format(pool, "%s %s of %s%s%s%s",
                        compile_is_recompile(compile) ? "recompile" : "compile", fact->value,
                        text_or(compile->function, "an unknown function"), guard ? " (" : "",

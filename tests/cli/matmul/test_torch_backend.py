@@ -197,6 +197,21 @@ class SavedResults(StandIn):
         )
         self.assertFalse(matmuls(self.logs("NVIDIA L4"), results)["replay_agreement"]["absolute"])
 
+    def test_alone_they_are_audited_as_their_logs_are(self):
+        logs = self.logs()
+        results = self.write("results.json", self.replay(logs, times=SLOW).stdout)
+        for peak, code in (("1", 1), ("800", 0)):
+            options = (
+                "--peak-tflops",
+                peak,
+                "--bandwidth-gbs=3350",
+                "--fail-on=estimate-implausible",
+            )
+            for path in (logs, results):
+                done = run("matmuls", "--format=json", path, *options, code=code)
+                flags = [shape["implausible"] for shape in json.loads(done.stdout)["matmuls"]]
+                self.assertEqual(flags, [bool(code)] * 3)
+
     def test_they_neither_hide_a_profile_nor_name_the_device_of_the_logs(self):
         results = self.write("results.json", self.replay(SAMPLE, "--bind=s77=9").stdout)
         document, alone = matmuls(SAMPLE, results), matmuls(SAMPLE)
