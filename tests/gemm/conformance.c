@@ -97,12 +97,12 @@ static bool tiles_match(struct gemm_context *context, enum gemm_dtype dtype)
 {
     const struct gemm_kernel *kernel = gemm_family_kernel(&context->family, dtype, dtype);
     struct sample_spec spec = {.batch = 1, .dtype = dtype};
-    for (size_t size = 1; size <= GEMM_MAX_TILE_ROWS + 1; size++) {
+    for (size_t size = 1; size <= GEMM_MAX_SHALLOW_DEPTH + 1; size++) {
         for (size_t i = 0; i < 4 * kernel->tile_vecs; i++) {
             bool is_ragged = i % 2, is_shallow = i / 2 % 2;
             spec.m = is_shallow ? 3 : size;
             spec.n = (i / 4 + 1) * kernel->vec_lanes - is_ragged;
-            spec.k = is_shallow ? size : 11 * kernel->k_per_lane - is_ragged;
+            spec.k = is_shallow ? size : 19 * kernel->k_per_lane - is_ragged;
             spec.seed++;
             if (!path_is_correct(context, gemm_blocked_path, context->cache_bytes, spec))
                 return false;

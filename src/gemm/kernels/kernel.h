@@ -14,6 +14,7 @@ enum {
     GEMM_CACHE_LINE = 64,
     GEMM_MAX_TILE_VECS = 4,
     GEMM_MAX_TILE_ROWS = 8,
+    GEMM_MAX_SHALLOW_DEPTH = 16,
     GEMM_DOT_COLS = 4,
     GEMM_STREAM_ROWS = 3,
     GEMM_SHORT_ROWS = 4,
@@ -77,7 +78,7 @@ struct gemm_kernel {
     gemm_tiles_fn *tiles[GEMM_MAX_TILE_VECS][GEMM_MAX_TILE_ROWS];
 
     /* Optional, and by depth - 1: `count` tiles of one row, one below the other. */
-    gemm_tiles_fn *shallow[GEMM_MAX_TILE_VECS][GEMM_MAX_TILE_ROWS];
+    gemm_tiles_fn *shallow[GEMM_MAX_TILE_VECS][GEMM_MAX_SHALLOW_DEPTH];
 
     /* If k_per_lane is 1: one tile as tall as the widest, which also copies B to b_copy. */
     gemm_tiles_fn *packing_tile[GEMM_MAX_TILE_VECS];

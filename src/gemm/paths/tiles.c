@@ -5,7 +5,7 @@
 size_t gemm_cut_rows(const struct gemm_kernel *kernel, size_t rows, size_t depth, size_t vecs,
                      struct gemm_stack stacks[2])
 {
-    if (depth <= GEMM_MAX_TILE_ROWS && kernel->shallow[vecs - 1][depth - 1]) {
+    if (depth <= GEMM_MAX_SHALLOW_DEPTH && kernel->shallow[vecs - 1][depth - 1]) {
         stacks[0] = (struct gemm_stack){kernel->shallow[vecs - 1][depth - 1], 0, rows, 1};
         return 1;
     }

@@ -7,6 +7,11 @@ enum {
     DOT_SUMS = DOT_ROWS * GEMM_DOT_COLS,
 };
 
+ALWAYS_INLINE size_t whole_segments(size_t lanes)
+{
+    return (lanes + SEGMENT_LANES - 1) / SEGMENT_LANES * SEGMENT_LANES;
+}
+
 ALWAYS_INLINE vec add_zipped(vec x, vec y)
 {
     return vec_zip_low(x, y) + vec_zip_high(x, y);
@@ -28,7 +33,7 @@ ALWAYS_INLINE vec add_within_segments(const vec *x)
 /* Sets totals[i] to the sum of the lanes of sums[i]. May write up to a vector past the last. */
 ALWAYS_INLINE void add_lanes(lane *totals, const vec *sums, const size_t count)
 {
-    const size_t groups = (count + SEGMENT_LANES - 1) / SEGMENT_LANES;
+    const size_t groups = whole_segments(count) / SEGMENT_LANES;
     UNROLLED
     for (size_t first = 0; first < groups; first += SEGMENTS) {
         vec parts[SEGMENTS];
@@ -159,6 +164,23 @@ ALWAYS_INLINE void store_dots(const size_t rows, const size_t width, const struc
     }
 }
 
+/* For a C whose columns are contiguous: adds up the lanes in that order, and stores whole columns.
+ */
+ALWAYS_INLINE void store_columns(const size_t rows, const size_t width, char *c, size_t c_col,
+                                 const vec *sums)
+{
+    vec by_column[DOT_SUMS];
+    const size_t count = whole_segments(rows * width);
+    UNROLLED
+    for (size_t i = 0; i < count; i++)
+        by_column[i] = sums[i < rows * width ? i % rows * width + i / rows : i];
+    lane totals[DOT_SUMS + VEC_LANES];
+    add_lanes(totals, by_column, rows * width);
+    UNROLLED
+    for (size_t j = 0; j < width; j++)
+        memcpy(c + j * c_col, totals + j * rows, rows * sizeof(lane));
+}
+
 /* Does tiles of this width from `col` on, while over `least` columns are left. Returns the next. */
 ALWAYS_INLINE size_t dot_tiles(const size_t rows, const size_t width, const struct gemm_dots *dots,
                                struct lines *lines, size_t col, size_t least)
@@ -172,9 +194,14 @@ ALWAYS_INLINE size_t dot_tiles(const size_t rows, const size_t width, const stru
             lines->b[j] = lines->b[j - 1] + (j < cols ? dots->b_stride : 0);
         vec sums[DOT_SUMS];
         dot_steps(rows, width, dots, lines, sums);
+        const size_t count = whole_segments(rows * width);
         UNROLLED
-        for (size_t i = rows * width; i % SEGMENT_LANES != 0; i++)
+        for (size_t i = rows * width; i < count; i++)
             sums[i] = (vec){0};
+        if (rows > 1 && cols == width && dots->c_row == sizeof(lane) && !dots->accumulate) {
+            store_columns(rows, width, dots->c + col * dots->c_col, dots->c_col, sums);
+            continue;
+        }
         lane totals[DOT_SUMS + VEC_LANES];
         add_lanes(totals, sums, rows * width);
         store_dots(rows, width, dots, dots->c + col * dots->c_col, cols, totals);

@@ -13,6 +13,8 @@
 #define UP_TO_5(EACH, x) UP_TO_4(EACH, x) EACH(5, x)
 #define UP_TO_6(EACH, x) UP_TO_5(EACH, x) EACH(6, x)
 #define UP_TO_8(EACH, x) UP_TO_6(EACH, x) EACH(7, x) EACH(8, x)
+#define UP_TO_12(EACH, x) UP_TO_8(EACH, x) EACH(9, x) EACH(10, x) EACH(11, x) EACH(12, x)
+#define UP_TO_16(EACH, x) UP_TO_12(EACH, x) EACH(13, x) EACH(14, x) EACH(15, x) EACH(16, x)
 #define UP_TO_NUMBER(count, EACH, x) UP_TO_##count(EACH, x)
 #define UP_TO(count, EACH, x) UP_TO_NUMBER(count, EACH, x)
 
@@ -28,6 +30,13 @@
 
 #if !defined(SHALLOW_DEPTH)
 #define SHALLOW_DEPTH 0
+#endif
+
+/* A narrower B fits the registers to a greater depth. */
+#if TILE_VECS == 4 && SHALLOW_DEPTH == 6
+#define FOR_DEPTHS(EACH) UP_TO(16, EACH, 1) UP_TO(12, EACH, 2) UP_TO(8, EACH, 3) UP_TO(6, EACH, 4)
+#else
+#define FOR_DEPTHS(EACH) FOR_WIDTHS(SHALLOW_DEPTH, SHALLOW_DEPTH, EACH)
 #endif
 
 /* Only a B whose elements are lanes can be packed or transposed as it is multiplied. */
@@ -60,7 +69,7 @@
     static void stream_##rows(const struct gemm_dots *dots) { stream_rows(rows, dots); }
 
 FOR_WIDTHS(NARROW_ROWS, TILE_ROWS, DEFINE_TILES)
-FOR_WIDTHS(SHALLOW_DEPTH, SHALLOW_DEPTH, DEFINE_SHALLOW)
+FOR_DEPTHS(DEFINE_SHALLOW)
 UP_TO(PACKING_VECS, DEFINE_PACKING, TILE_ROWS)
 UP_TO(OUTER_DEPTH, DEFINE_OUTER, 0)
 UP_TO(DOT_ROWS, DEFINE_DOTS, 0)
@@ -79,7 +88,7 @@ UP_TO(3, DEFINE_STREAM, 0)
     .lane_size = sizeof(lane), .k_per_lane = K_PER_LANE, .vec_lanes = VEC_LANES, \
     .tile_vecs = TILE_VECS, .tile_rows = {TILE_HEIGHTS}, .dot_rows = DOT_ROWS, \
     FOR_WIDTHS(NARROW_ROWS, TILE_ROWS, LIST_TILES) \
-    FOR_WIDTHS(SHALLOW_DEPTH, SHALLOW_DEPTH, LIST_SHALLOW) \
+    FOR_DEPTHS(LIST_SHALLOW) \
     UP_TO(PACKING_VECS, LIST_PACKING, 0) \
     UP_TO(OUTER_DEPTH, LIST_OUTER, 0) \
     UP_TO(DOT_ROWS, LIST_DOTS, 0) \

@@ -12,7 +12,7 @@
  * and perhaps:
  *
  *   MIN_STEPS      2 to unroll the tiles' loop; a vec_madd of two instructions would spill
- *   SHALLOW_DEPTH  the deepest B that gets loops which keep it in registers
+ *   SHALLOW_DEPTH  the deepest B that the widest tiles keep in registers
  *   B_OFFSET       what to XOR into B's lanes, if vec_madd needs them unsigned
  *   HAS_PERMUTE    vec_permute(x, words) picks any of 16 lanes, each by the low bits of a word
  *

@@ -82,6 +82,21 @@ ALWAYS_INLINE size_t dense_tiles(const size_t slot, const struct gemm_dots *dots
     }
     return col;
 }
+
+/* The same for lines of two lanes, which go to neighbouring segments. */
+ALWAYS_INLINE size_t dense_pairs(const struct gemm_dots *dots)
+{
+    const words spread = {0, 2, 4, 6, 1, 3, 5, 7, 8, 10, 12, 14, 9, 11, 13, 15};
+    vec a = vec_permute(vec_load_bytes(dots->a, dots->bytes), spread & 1);
+    size_t col = 0;
+    for (; col + VEC_LANES <= dots->cols; col += VEC_LANES) {
+        const char *b = dots->b + 2 * col * sizeof(lane);
+        vec_store(dots->c + col * sizeof(lane),
+                  add_segments(a * vec_permute(vec_load(b), spread),
+                               a * vec_permute(vec_load(b + VEC_BYTES), spread)));
+    }
+    return col;
+}
 #endif
 
 ALWAYS_INLINE void multiply_short_lines(const size_t rows, const struct gemm_dots *shared)
@@ -93,8 +108,9 @@ ALWAYS_INLINE void multiply_short_lines(const size_t rows, const struct gemm_dot
     size_t following = dots.b_stride >= SEGMENT_BYTES ? 1 : SEGMENT_LANES, col = 0;
 #if defined(HAS_PERMUTE)
     if (rows == 1 && dots.b_stride == dots.bytes && dots.bytes <= 2 * (size_t)SEGMENT_BYTES)
-        col = dots.bytes <= SEGMENT_BYTES ? dense_tiles(SEGMENT_LANES, &dots)
-                                          : dense_tiles(2 * (size_t)SEGMENT_LANES, &dots);
+        col = dots.bytes == 2 * sizeof(lane) ? dense_pairs(&dots)
+              : dots.bytes <= SEGMENT_BYTES  ? dense_tiles(SEGMENT_LANES, &dots)
+                                             : dense_tiles(2 * (size_t)SEGMENT_LANES, &dots);
 #endif
     for (; dots.b_stride > 0 && col + VEC_LANES + following <= dots.cols; col += VEC_LANES)
         short_tile(rows, &dots, col, true);
