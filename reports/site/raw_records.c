@@ -1,6 +1,7 @@
 #include "reports/site/raw_records.h"
 
 #include "base/data/json_scan.h"
+#include "base/system/files.h"
 #include "reports/format/json.h"
 #include "reports/site/chunks.h"
 #include "reports/tlparse/reformat.h"
@@ -8,10 +9,18 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
+#include <sys/stat.h>
 
-/* The table has a slot for every number below the largest, so a damaged number is ignored. */
 enum {
-    MAX_STRINGS = 1 << 20
+    /* The table has a slot for every number below the largest, so a damaged number is ignored. */
+    MAX_STRINGS = 1 << 20,
+
+    /* The table is raw.jsonl's first line, but is complete only after the last. So the others
+     * follow a blank line of this size. A large file keeps that line's padding, to save copying
+     * them. */
+    TABLE_ROOM = 64 << 10,
+    MIN_PADDED_SIZE = 8 << 20,
 };
 
 struct raw_records {
@@ -36,6 +45,9 @@ struct raw_records *raw_records_create(const struct site *site, struct file_writ
         .lines_path = pool_format(site->pool, "%sraw.jsonl.part", folder),
         .events_path = pool_format(site->pool, "%schromium_events.json", folder)};
     buf_putc(&raw_records->events, '[');
+    memset(buf_room(&raw_records->lines, TABLE_ROOM), ' ', TABLE_ROOM);
+    raw_records->lines.len = TABLE_ROOM - 1;
+    buf_putc(&raw_records->lines, '\n');
     (void)VEC_ADD(raw_records->strings);
     return raw_records;
 }
@@ -127,9 +139,9 @@ static void put_path_and_owner(struct json *json, const char *key, const char *p
     json_close(json, '}');
 }
 
-static void write_strings(struct raw_records *raw_records, const char *name, const char *before,
-                          const char *after,
-                          void (*put)(struct json *json, const char *key, const char *path))
+static struct str strings_text(struct raw_records *raw_records, const char *before,
+                               const char *after,
+                               void (*put)(struct json *json, const char *key, const char *path))
 {
     struct buf *out = &raw_records->scratch;
     out->len = 0;
@@ -140,9 +152,7 @@ static void write_strings(struct raw_records *raw_records, const char *name, con
         put(&json, NULL, *text);
     json_close(&json, ']');
     buf_puts(out, after);
-    char *path = text_format("%s%s", raw_records->folder, name);
-    file_writer_write(raw_records->file_writer, path, buf_view(out));
-    free(path);
+    return buf_view(out);
 }
 
 void raw_records_flush(struct raw_records *raw_records)
@@ -152,31 +162,48 @@ void raw_records_flush(struct raw_records *raw_records)
                        buf_view(&raw_records->events));
     file_writer_append(raw_records->file_writer, raw_records->lines_path,
                        buf_view(&raw_records->lines));
-    write_strings(raw_records, "raw.jsonl", "{\"string_table\":", "}\n", json_put_text);
-    write_strings(raw_records, "data/strings.js", SCRIPT_START, SCRIPT_END, put_path_and_owner);
+    file_writer_write(
+        raw_records->file_writer,
+        pool_format(raw_records->site->pool, "%sdata/strings.js", raw_records->folder),
+        strings_text(raw_records, SCRIPT_START, SCRIPT_END, put_path_and_owner));
 }
 
-static void copy_bytes(void *out, struct str bytes)
+struct line_copy {
+    struct buf out;
+    size_t to_skip;
+};
+
+static void copy_lines(void *context, struct str bytes)
 {
-    buf_add(out, bytes);
+    struct line_copy *copy = context;
+    buf_add(&copy->out, str_skip(bytes, copy->to_skip));
+    copy->to_skip -= MIN(copy->to_skip, bytes.len);
 }
 
-/* The table of strings comes first in raw.jsonl, but is complete only after the last line. */
-static int append_lines(const struct raw_records *raw_records)
+/* Makes raw.jsonl of the table and the lines. Returns 0 or an errno. */
+static int add_table(struct raw_records *raw_records)
 {
     const struct site *site = raw_records->site;
+    const char *lines = raw_records->lines_path;
     const char *path = pool_format(site->pool, "%sraw.jsonl", raw_records->folder);
-    struct buf out = buf_to_fd(file_create_at(site->work, path, O_APPEND));
-    if (out.fd < 0)
+    struct str table = strings_text(raw_records, "{\"string_table\":", "}", json_put_text);
+    struct stat status;
+    if (fstatat(site->work, lines, &status, 0) != 0)
         return errno;
-    int problem = site_read_part(site, raw_records->lines_path, copy_bytes, &out);
-    int write_problem = site_close_work_file(&out);
+    if (status.st_size >= MIN_PADDED_SIZE && table.len < TABLE_ROOM) {
+        int problem = file_write_and_close(file_create_at(site->work, lines, 0), table);
+        return problem || renameat(site->work, lines, site->work, path) == 0 ? problem : errno;
+    }
+    struct line_copy copy = {site_open_work_file(site, path), TABLE_ROOM - 1};
+    buf_add(&copy.out, table);
+    int problem = site_read_part(site, lines, copy_lines, &copy);
+    int write_problem = site_close_work_file(&copy.out);
     return problem ? problem : write_problem;
 }
 
 int raw_records_finish(struct raw_records *raw_records)
 {
-    int problem = append_lines(raw_records);
+    int problem = add_table(raw_records);
     reformatter_free(&raw_records->reformatter);
     buf_free(&raw_records->lines);
     buf_free(&raw_records->events);

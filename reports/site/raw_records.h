@@ -15,12 +15,11 @@ struct raw_records *raw_records_create(const struct site *site, struct file_writ
 void raw_records_add(struct raw_records *raw_records, const struct record *record,
                      const struct catalog_entry *entry);
 
-/* Writes what is still held, and the string table for raw.jsonl and for the viewer. */
+/* Writes what is still held, and the string table for the viewer. */
 void raw_records_flush(struct raw_records *raw_records);
 
-/* Call it after file_writer_finish(). raw.jsonl starts with the string table, which is complete
- * only at the end, so the records are appended to it now. Frees `raw_records`, and returns 0 or an
- * errno. */
+/* Completes raw.jsonl, after file_writer_finish(). Frees `raw_records`, and returns 0 or an errno.
+ */
 int raw_records_finish(struct raw_records *raw_records);
 
 #endif

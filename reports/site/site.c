@@ -65,7 +65,7 @@ int site_read_part(const struct site *site, const char *path,
     int fd = openat(site->work, path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return errno;
-    char bytes[256 << 10];
+    char bytes[64 << 10];
     ssize_t count;
     while ((count = TEMP_FAILURE_RETRY(read(fd, bytes, sizeof bytes))) > 0)
         take(context, (struct str){bytes, (size_t)count});

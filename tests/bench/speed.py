@@ -83,9 +83,7 @@ class Bench:
 
     def reports(self, name, log):
         tlparse = [self.options.tlparse, log, "-o", self.out, "--no-browser"]
-        rounds = min(self.options.rounds, 3)
-        ours, plain = self.race(self.report(log), [*tlparse, "--plain-text"], rounds=rounds)
-        [default] = self.race(tlparse, rounds=1)
+        ours, plain, default = self.race(self.report(log), [*tlparse, "--plain-text"], tlparse)
         self.ratio(f"{name}: `report --keep-raw`, speed of tlparse", ours, default, least=20)
         self.ratio(f"{name}: the same, speed of tlparse `--plain-text`", ours, plain, least=6)
         peaks = f"tlparse: {default[1]:.0f} MB"

@@ -114,6 +114,21 @@ class Files(Report):
             json.loads((self.out / "chromium_events.json").read_text())[0]["args"], [None]
         )
 
+    def test_the_string_table_comes_first_whatever_the_sizes(self):
+        for records, names, is_padded in ((1, 2, False), (90, 2, True), (90, 700, False)):
+            with self.subTest(records=records, names=names):
+                table = [f"{number:0100}.py" for number in range(names)]
+                log = record({"odd": "x" * 100_000}) * records
+                log += "".join(record({"str": [name, n]}) for n, name in enumerate(table))
+                self.report(self.write("odd.log", log), "--overwrite")
+                first, *rest = (self.out / "raw.jsonl").read_text().splitlines()
+                self.assertEqual(json.loads(first), {"string_table": table})
+                self.assertEqual(first.endswith(" "), is_padded)
+                self.assertEqual(
+                    [len(json.loads(each)["odd"]) for each in rest], [100_000] * records
+                )
+                self.assertEqual(list(self.out.glob("*.part")), [])
+
     def test_one_damaged_value_does_not_spoil_a_json_file(self):
         values = ["1.2.3", "007", "1e", "-Infinity", r'"\q"', r'"\u12"', "-0.5e+3", r'"\u00e9\\"']
         events = "".join(record({"chromium_event": {}}, f'{{"v": {v}}}') for v in values)
