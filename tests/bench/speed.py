@@ -83,7 +83,11 @@ class Bench:
 
     def reports(self, name, log):
         tlparse = [self.options.tlparse, log, "-o", self.out, "--no-browser"]
-        ours, plain, default = self.race(self.report(log), [*tlparse, "--plain-text"], tlparse)
+        # A virtual machine gives idle memory back to its host, and the next writer pays to get it
+        # again. So an untimed report comes before each of the three.
+        own = self.report(log)
+        turns = own, own, own, [*tlparse, "--plain-text"], own, tlparse
+        ours, plain, default = self.race(*turns, rounds=min(self.options.rounds, 3))[1::2]
         self.ratio(f"{name}: `report --keep-raw`, speed of tlparse", ours, default, least=20)
         self.ratio(f"{name}: the same, speed of tlparse `--plain-text`", ours, plain, least=6)
         peaks = f"tlparse: {default[1]:.0f} MB"

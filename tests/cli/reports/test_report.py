@@ -118,7 +118,7 @@ class Files(Report):
         for records, names, is_padded in ((1, 2, False), (90, 2, True), (90, 700, False)):
             with self.subTest(records=records, names=names):
                 table = [f"{number:0100}.py" for number in range(names)]
-                log = record({"odd": "x" * 100_000}) * records
+                log = "".join(record({"odd": "x" * 100_000}, at=at) for at in range(records))
                 log += "".join(record({"str": [name, n]}) for n, name in enumerate(table))
                 self.report(self.write("odd.log", log), "--overwrite")
                 first, *rest = (self.out / "raw.jsonl").read_text().splitlines()
