@@ -34,7 +34,7 @@ static inline char *buf_room(struct buf *buf, size_t count)
 
 static inline void buf_add(struct buf *buf, struct str bytes)
 {
-    if (bytes.len && buf->data && bytes.len < buf->capacity - buf->len) {
+    if (bytes.ptr && buf->data && bytes.len < buf->capacity - buf->len) {
         memcpy(buf->data + buf->len, bytes.ptr, bytes.len);
         buf->len += bytes.len;
     } else {

@@ -9,8 +9,9 @@ static void judge_phases(const struct parts *parts, struct slowdown *found, bool
     double limit = found->visible_cell;
     VEC_EACH (cell, parts->scopes[SCOPE_CELL]) {
         double phase_rise = rise(part_of(parts, SCOPE_PHASE, cell->culprit.cell)->measured);
+        part_vec *list = in_order || phase_rise > limit ? &found->grown : &found->moved;
         if (rise(cell->measured) > limit)
-            VEC_PUSH(*(in_order || phase_rise > limit ? &found->grown : &found->moved), *cell);
+            VEC_PUSH(*list, *cell);
     }
     VEC_EACH (phase, parts->scopes[SCOPE_PHASE])
         if (rise(phase->measured) > limit)

@@ -56,7 +56,7 @@ ALWAYS_INLINE size_t multiply_unrolled(const size_t rows, const size_t vecs,
     /* A small tile would wait for its last step's sums, so it keeps several sets and alternates. */
     const size_t size = rows * vecs, last = (vecs - 1) * VEC_BYTES;
     const size_t sets = size <= 2 ? 4 : size < 8 && 3 * size <= TILE_SUMS ? 2 : 1;
-    const size_t steps = size <= 2 ? 4 : size <= 8 ? 2 : MIN_STEPS;
+    const size_t steps = size <= 2 ? 4 : 1 + (size <= 8 || MIN_STEPS == 2);
     UNROLLED
     for (size_t i = size; i < sets * size; i++)
         sums[i] = (vec){0};
