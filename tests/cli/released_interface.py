@@ -52,7 +52,20 @@ CALLS = [
     "diff cache-cold cache-changed",
     "trend gate",
 ]
-COMMANDS = "report record try summary timeline costs show matmuls replay check diff trend".split()
+COMMANDS = [
+    "report",
+    "record",
+    "try",
+    "summary",
+    "timeline",
+    "costs",
+    "show",
+    "matmuls",
+    "replay",
+    "check",
+    "diff",
+    "trend",
+]
 
 
 def fields(value, path):
