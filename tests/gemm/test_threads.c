@@ -303,6 +303,23 @@ static void tuning_changes_only_the_tuning(void **state)
     gemm_destroy(context);
 }
 
+/* With more threads than cores, fewer would often be timed as faster. */
+static void tuning_keeps_the_threads_of_a_long_product(void **state)
+{
+    (void)state;
+    struct gemm_context *context;
+    assert_int_equal(gemm_create(24, "portable", &context), GEMM_OK);
+    struct sample sample =
+        sample_create((struct sample_spec){.batch = 1, .m = 256, .n = 256, .k = 384});
+    struct gemm_choice planned, tuned;
+    assert_int_equal(gemm_describe(context, &sample.problem, &planned), GEMM_OK);
+    assert_int_equal(gemm_tune(context, &sample.problem, 0.3), GEMM_OK);
+    assert_int_equal(gemm_describe(context, &sample.problem, &tuned), GEMM_OK);
+    assert_true(planned.threads > 1 && tuned.threads >= planned.threads);
+    sample_destroy(&sample);
+    gemm_destroy(context);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -314,6 +331,7 @@ int main(void)
         cmocka_unit_test(sliced_products_match),
         cmocka_unit_test(any_tuning_gives_the_product),
         cmocka_unit_test(tuning_changes_only_the_tuning),
+        cmocka_unit_test(tuning_keeps_the_threads_of_a_long_product),
         cmocka_unit_test(contexts_share_nothing),
         cmocka_unit_test(probes_run_on_threads),
     };

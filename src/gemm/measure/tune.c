@@ -101,6 +101,19 @@ static bool is_new_plan(struct search *search, uint64_t tuning)
     return true;
 }
 
+/* While another process holds a core, fewer threads win. Only a short call can truly gain by that.
+ */
+static bool gives_up_threads(const struct search *search, uint64_t tuning)
+{
+    struct gemm_problem problem = search->problem;
+    struct gemm_choice best, candidate;
+    problem.tuning = search->best;
+    gemm_describe(search->context, &problem, &best);
+    problem.tuning = tuning;
+    gemm_describe(search->context, &problem, &candidate);
+    return search->calls == 1 && candidate.threads < best.threads;
+}
+
 static double time_calls(struct search *search)
 {
     double start = gemm_now();
@@ -149,7 +162,7 @@ static bool search_pass(struct search *search)
         for (unsigned value = 0; value <= last_value[option]; value++) {
             uint64_t tuning = gemm_with_option(search->best, option, value);
             if (has_time_for_a_pair(search) && is_new_plan(search, tuning) &&
-                beats_the_best(search, tuning))
+                !gives_up_threads(search, tuning) && beats_the_best(search, tuning))
                 search->best = tuning;
         }
     }
