@@ -5,7 +5,9 @@
 
 enum {
     MAX_PASSES = 2,
-    MAX_TRIED = 256,
+
+    /* In one pass: the plan that it starts from, and one for each value of each option. */
+    MAX_TRIED = 1 + GEMM_OPTION_COUNT * (GEMM_OPTION_MASK + 1),
 
     /* A candidate and the best so far take turns until one has been faster this often. */
     WINS = 3,
@@ -96,8 +98,7 @@ static bool is_new_plan(struct search *search, uint64_t tuning)
         if (search->tried[i] == plan)
             return false;
     }
-    search->tried[search->tried_count++ % MAX_TRIED] = plan;
-    search->tried_count = gemm_min(search->tried_count, MAX_TRIED);
+    search->tried[search->tried_count++] = plan;
     return true;
 }
 
@@ -105,13 +106,15 @@ static bool is_new_plan(struct search *search, uint64_t tuning)
  */
 static bool gives_up_threads(const struct search *search, uint64_t tuning)
 {
+    if (search->calls > 1)
+        return false;
     struct gemm_problem problem = search->problem;
     struct gemm_choice best, candidate;
     problem.tuning = search->best;
     gemm_describe(search->context, &problem, &best);
     problem.tuning = tuning;
     gemm_describe(search->context, &problem, &candidate);
-    return search->calls == 1 && candidate.threads < best.threads;
+    return candidate.threads < best.threads;
 }
 
 static double time_calls(struct search *search)
