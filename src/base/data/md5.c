@@ -4,6 +4,9 @@
 
 #include <endian.h>
 #include <md5.h>
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
 
 /* GCC would reorder the sums, and put one more addition on the chain that each step waits for. */
 #ifndef __clang__
@@ -34,10 +37,14 @@ struct hasher {
     struct lane lanes[LANES];
 };
 
-/* For four lanes from `lane` on: sets words[w][lane] to word w of that lane's block. */
+/* Sets words[w][lane] to word w of that lane's block, in four parts. */
+typedef void load_part_fn(vector *words, const uint8_t *const *data, size_t part, size_t offset);
+
+/* A part is four lanes. */
 __attribute__((always_inline)) static inline void
-load_words(vector *words, const uint8_t *const *data, size_t lane, size_t offset)
+load_lanes(vector *words, const uint8_t *const *data, size_t part, size_t offset)
 {
+    size_t lane = 4 * part;
     typedef uint32_t quad __attribute__((vector_size(16)));
 #pragma GCC unroll 4
     for (size_t word = 0; word < WORDS; word += 4) {
@@ -61,7 +68,7 @@ load_words(vector *words, const uint8_t *const *data, size_t lane, size_t offset
 
 /* RFC 1321's 64 steps on one block of each lane, `blocks` times. */
 __attribute__((always_inline)) static inline void
-transform(vector *state, const uint8_t *const *data, size_t blocks)
+transform(vector *state, const uint8_t *const *data, size_t blocks, load_part_fn *load_part)
 {
     static const uint32_t sines[] = {
         0xd76aa478, 0xe8c7b756, 0x242070db, 0xc1bdceee, 0xf57c0faf, 0x4787c62a, 0xa8304613,
@@ -79,8 +86,8 @@ transform(vector *state, const uint8_t *const *data, size_t blocks)
         {7, 12, 17, 22}, {5, 9, 14, 20}, {4, 11, 16, 23}, {6, 10, 15, 21}};
     static const int first_word[] = {0, 1, 5, 0}, word_stride[] = {1, 5, 3, 7};
     vector buffers[2][WORDS];
-    for (size_t lane = 0; lane < LANES; lane += 4)
-        load_words(buffers[0], data, lane, 0);
+    for (size_t part = 0; part < 4; part++)
+        load_part(buffers[0], data, part, 0);
     for (size_t block = 0; block < blocks; block++) {
         const vector *words = buffers[block % 2];
         vector a = state[0], b = state[1], c = state[2], d = state[3];
@@ -89,7 +96,7 @@ transform(vector *state, const uint8_t *const *data, size_t blocks)
             int round = step / 16, shift = shifts[round][step % 4];
             /* Each step waits for the last, which leaves time to load the next block. */
             if (step % 16 == 0 && block + 1 < blocks)
-                load_words(buffers[(block + 1) % 2], data, 4 * (size_t)round, (block + 1) * BLOCK);
+                load_part(buffers[(block + 1) % 2], data, (size_t)round, (block + 1) * BLOCK);
             vector sum =
                 sines[step] + words[(first_word[round] + word_stride[round] * step) % WORDS] + a;
             sum += round == 0   ? d ^ (b & (c ^ d))
@@ -109,16 +116,41 @@ transform(vector *state, const uint8_t *const *data, size_t blocks)
 }
 
 #ifdef __x86_64__
+/* A part is four words, which takes a quarter of the shuffles and stores. */
+__attribute__((always_inline, target("avx512f"))) static inline void
+load_words_avx512(vector *words, const uint8_t *const *data, size_t part, size_t offset)
+{
+    __m512i rows[4];
+    offset += part * sizeof(__m128i);
+#pragma GCC unroll 4
+    for (size_t i = 0; i < 4; i++) {
+        rows[i] = _mm512_castsi128_si512(_mm_loadu_si128((const void *)(data[i] + offset)));
+#pragma GCC unroll 3
+        for (size_t j = 1; j < 4; j++)
+            rows[i] = _mm512_mask_broadcast_i32x4(
+                rows[i], (__mmask16)(15 << 4 * j),
+                _mm_loadu_si128((const void *)(data[4 * j + i] + offset)));
+    }
+    __m512i low = _mm512_unpacklo_epi32(rows[0], rows[1]),
+            low2 = _mm512_unpacklo_epi32(rows[2], rows[3]);
+    __m512i high = _mm512_unpackhi_epi32(rows[0], rows[1]),
+            high2 = _mm512_unpackhi_epi32(rows[2], rows[3]);
+    words[4 * part] = (vector)_mm512_unpacklo_epi64(low, low2);
+    words[4 * part + 1] = (vector)_mm512_unpackhi_epi64(low, low2);
+    words[4 * part + 2] = (vector)_mm512_unpacklo_epi64(high, high2);
+    words[4 * part + 3] = (vector)_mm512_unpackhi_epi64(high, high2);
+}
+
 __attribute__((target("avx512f"))) static void
 transform_avx512(vector *state, const uint8_t *const *data, size_t blocks)
 {
-    transform(state, data, blocks);
+    transform(state, data, blocks, load_words_avx512);
 }
 
 __attribute__((target("avx2"))) static void
 transform_avx2(vector *state, const uint8_t *const *data, size_t blocks)
 {
-    transform(state, data, blocks);
+    transform(state, data, blocks, load_lanes);
 }
 #endif
 
@@ -131,7 +163,7 @@ static void transform_lanes(vector *state, const uint8_t *const *data, size_t bl
         transform_avx2(state, data, blocks);
     else
 #endif
-        transform(state, data, blocks);
+        transform(state, data, blocks, load_lanes);
 }
 
 static void start_job(struct hasher *hasher, size_t index, struct md5_job *job)
