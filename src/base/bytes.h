@@ -47,6 +47,20 @@ static inline uint64_t quarter_matches(const char *at, char byte)
 #endif
 }
 
+/* The range is within ASCII. */
+static inline uint64_t quarter_within(const char *at, char first, char last)
+{
+#ifdef __SSE2__
+    __m128i bytes = _mm_loadu_si128((const __m128i *)at);
+    return (unsigned)_mm_movemask_epi8(
+        _mm_andnot_si128(_mm_cmpgt_epi8(bytes, _mm_set1_epi8(last)),
+                         _mm_cmpgt_epi8(bytes, _mm_set1_epi8((char)(first - 1)))));
+#else
+    quarter bytes = quarter_load(at);
+    return quarter_bits((quarter)((bytes >= (signed char)first) & (bytes <= (signed char)last)));
+#endif
+}
+
 /* Control characters other than DEL, and all bytes outside ASCII. */
 static inline uint64_t quarter_unprintable(const char *at)
 {
