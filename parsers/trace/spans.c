@@ -11,17 +11,29 @@ static bool begins_compile(const char *name)
            text_equal(name, "entire_frame_compile");
 }
 
-static bool set_time(struct record_context *context, double timestamp)
+/* To the nearest microsecond. PyTorch's own form is read here, as strtod() is slow on 17 digits. */
+static double whole_micros(struct str number)
+{
+    struct str rest = number;
+    int64_t whole;
+    if (!str_eat_digits(&rest, &whole) || !str_eat(&rest, ".") || rest.len != 1 ||
+        !is_digit(*rest.ptr))
+        return round(json_number(number));
+    return (double)whole + (*rest.ptr >= '5');
+}
+
+static bool set_time(struct record_context *context, struct str logged)
 {
     struct trace_state *trace_state = context->trace_state;
+    double timestamp = whole_micros(logged);
     if (!(fabs(timestamp) < 1e18))
         return false;
     if (!trace_state->has_events) {
-        trace_state->epoch_of_zero = round(timestamp) - (double)trace_state->now;
-        run_note_time(context->parser->run, llround(timestamp));
+        trace_state->epoch_of_zero = timestamp - (double)trace_state->now;
+        run_note_time(context->parser->run, (micros)timestamp);
     }
     trace_state->has_events = true;
-    double since_zero = round(timestamp) - trace_state->epoch_of_zero;
+    double since_zero = timestamp - trace_state->epoch_of_zero;
     const double year = 366.0 * 86400 * MICROS_PER_SECOND;
     if (fabs(since_zero) > year)
         return false;
@@ -208,7 +220,7 @@ bool parse_event(struct record_context *context, const struct record *record)
         return event.phase.len > 0;
     struct trace_state *trace_state = context->trace_state;
     const char *name = json_text(context->parser->pool, event.name);
-    if (!name || !set_time(context, json_number(event.timestamp)))
+    if (!name || !set_time(context, event.timestamp))
         return false;
     if (begins) {
         open_span(context, record, name, event.args);

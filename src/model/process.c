@@ -1,5 +1,7 @@
 #include "model/process.h"
 
+#include "base/map.h"
+
 const char *const SOURCE_KEYS[] = {"trace",       "console",  "debug_log",     "debug_graph",
                                    "torchscript", "signpost", "benchmark_csv", NULL};
 
@@ -126,11 +128,27 @@ void process_rebase(struct process *process)
         process_shift(process, -first);
 }
 
+/* Saves compile_finalize() from working out the stage of one name for every span that has it. */
+static void set_own_stages(span_vec *spans, struct map *stage_of_name)
+{
+    VEC_EACH (span, *spans) {
+        int64_t *stage = map_slot(stage_of_name, MAP_KEY(span->name));
+        if (*stage < 0)
+            *stage = stage_of_phase(span->name);
+        if (span->stage == STAGE_NONE)
+            span->stage = (enum stage) * stage;
+    }
+}
+
 void process_finalize(struct process *process)
 {
     process_rebase(process);
-    EACH_COMPILE_AND_OUTSIDE (compile, process)
+    struct map stage_of_name = {0};
+    EACH_COMPILE_AND_OUTSIDE (compile, process) {
+        set_own_stages(&compile->spans, &stage_of_name);
         compile_finalize(compile);
+    }
+    map_free(&stage_of_name);
     if (process->outside_compiles.spans.count)
         exclude_compiles_from_other_time(process);
 }
