@@ -96,13 +96,14 @@ static void parse_graph_file(struct parser *parser, struct stream *stream)
                             .rank = UNKNOWN,
                             .id = NO_COMPILE_ID};
     struct buf contents = {0};
-    if (records_want_payload(&context, &record) &&
+    struct record_rules rules = records_match(&record);
+    if (records_want_payload(&context, &record, &rules) &&
         !stream_read_all(stream, &contents, (size_t)MAX_PAYLOAD_MIB << 20)) {
         parser_damage(parser, DAMAGE_TOO_LARGE);
         contents.len = 0;
     }
     record.payload = buf_view(&contents);
-    if (!records_parse(&context, &record))
+    if (!records_parse(&context, &record, &rules))
         parser_damage(parser, DAMAGE_BAD_PAYLOAD);
     buf_free(&contents);
 }

@@ -272,6 +272,8 @@ static void parse_log(struct parser *parser, struct stream *stream)
     for (const struct scanned_line *line;
          !error_is_set(parser->error) && (line = scanner_next(scanner));) {
         take_scanned(&log, line);
+        if (line->ends_block)
+            trace_release_block(log.trace);
         foreign += line->text.len + 1 + line->payload.len;
         if (!log.recognized && !parser->named && foreign > (size_t)MAX_FOREIGN_MIB << 20)
             break;

@@ -189,34 +189,68 @@ static bool fits(const struct rule *rule, const struct record *record)
     return !rule->name || str_equal(record->name, name);
 }
 
+_Static_assert(COUNT_OF(RULES) <= MAX_RECORD_RULES, "a record could fit every row");
+
+struct record_rules records_match(const struct record *record)
+{
+    struct record_rules rules = {0};
+    for (size_t row = 0; row < COUNT_OF(RULES); row++)
+        if (fits(&RULES[row], record))
+            rules.rows[rules.count++] = (uint8_t)row;
+    rules.is_known = rules.count || is_plain_kind(record->kind);
+    return rules;
+}
+
+const struct record_rules *rule_cache_match(struct rule_cache *cache, const struct record *record)
+{
+    enum {
+        MAX_KEY_BYTES = 64 << 10
+    };
+    if (cache->numbers.keys.len > MAX_KEY_BYTES)
+        rule_cache_free(cache);
+    cache->key.len = 0;
+    buf_add(&cache->key, MAP_KEY(record->kind.len));
+    buf_add(&cache->key, record->kind);
+    buf_add(&cache->key, record->name);
+    size_t number = map_index(&cache->numbers, buf_view(&cache->key));
+    if (number == cache->matches.count)
+        VEC_PUSH(cache->matches, records_match(record));
+    return &cache->matches.items[number];
+}
+
+void rule_cache_free(struct rule_cache *cache)
+{
+    map_free(&cache->numbers);
+    VEC_FREE(cache->matches);
+    buf_free(&cache->key);
+}
+
 static bool is_wanted(const struct rule *rule, const struct record_context *context)
 {
     return (!rule->needs || rule->needs & context->parser->options->needs) &&
            (!rule->applies || rule->applies(context));
 }
 
-bool records_want_payload(const struct record_context *context, const struct record *record)
+bool records_want_payload(const struct record_context *context, const struct record *record,
+                          const struct record_rules *rules)
 {
     const struct load_options *options = context->parser->options;
-    for (const struct rule *rule = RULES; rule < RULES + COUNT_OF(RULES); rule++)
-        if (rule->reads_payload && fits(rule, record) && is_wanted(rule, context))
+    for (const uint8_t *row = rules->rows; row < rules->rows + rules->count; row++)
+        if (RULES[*row].reads_payload && is_wanted(&RULES[*row], context))
             return true;
     return options->verify_all ||
            (options->sink && options->sink->wants_payload(parser_sink(context->parser), record));
 }
 
-bool records_parse(struct record_context *context, const struct record *record)
+bool records_parse(struct record_context *context, const struct record *record,
+                   const struct record_rules *rules)
 {
     struct parser *parser = context->parser;
-    bool known = false, usable = true;
-    for (const struct rule *rule = RULES; rule < RULES + COUNT_OF(RULES); rule++) {
-        if (!fits(rule, record))
-            continue;
-        known = true;
-        if (is_wanted(rule, context))
-            usable &= rule->parse(context, record);
-    }
-    if (!known && !is_plain_kind(record->kind))
+    bool usable = true;
+    for (const uint8_t *row = rules->rows; row < rules->rows + rules->count; row++)
+        if (is_wanted(&RULES[*row], context))
+            usable &= RULES[*row].parse(context, record);
+    if (!rules->is_known)
         run_count_unknown_kind(parser->run, pool_text(parser->pool, record->kind), 1);
     if (!parser->options->sink)
         return usable;

@@ -7,11 +7,36 @@
 /* Returns false if the payload cannot be used, which is counted as damage. */
 typedef bool record_parser(struct record_context *context, const struct record *record);
 
+enum {
+    MAX_RECORD_RULES = 94
+};
+
+/* The rows of the table in records.c that fit a record's kind and name. */
+struct record_rules {
+    bool is_known; /* a kind that has no rows may still be one that reports use */
+    uint8_t count, rows[MAX_RECORD_RULES];
+};
+
+struct record_rules records_match(const struct record *record);
+
+/* A trace has few kinds and names, so their matches are kept. Starts zeroed. */
+struct rule_cache {
+    struct map numbers;
+    VEC(struct record_rules) matches;
+    struct buf key;
+};
+
+/* The result is valid until the next call. */
+const struct record_rules *rule_cache_match(struct rule_cache *cache, const struct record *record);
+void rule_cache_free(struct rule_cache *cache);
+
 /* Whether a parser, the sink or --strict has a use for the record's payload. */
-bool records_want_payload(const struct record_context *context, const struct record *record);
+bool records_want_payload(const struct record_context *context, const struct record *record,
+                          const struct record_rules *rules);
 
 /* Runs every parser for the record's kind, then the sink. */
-bool records_parse(struct record_context *context, const struct record *record);
+bool records_parse(struct record_context *context, const struct record *record,
+                   const struct record_rules *rules);
 
 record_parser parse_event;
 record_parser parse_metrics, parse_backward_metrics, parse_runtime_metrics;

@@ -1,5 +1,6 @@
 #include "parsers/trace/scanner.h"
 
+#include "base/bytes.h"
 #include "base/data/json_scan.h"
 #include "input/lines.h"
 
@@ -64,14 +65,25 @@ bool record_from_header(const struct header *header, struct record *record)
     return true;
 }
 
+/* Most payload lines are so short that calling memchr() would take longer than searching. */
+static const char *find_line_end(struct str text)
+{
+    if (text.len < BYTE_BLOCK)
+        return memchr(text.ptr, '\n', text.len);
+    uint64_t ends = block_matches(text.ptr, '\n');
+    return ends ? text.ptr + __builtin_ctzll(ends)
+                : memchr(text.ptr + BYTE_BLOCK, '\n', text.len - BYTE_BLOCK);
+}
+
 /* Takes the payload lines off `rest`, and joins them where they are. */
 static void join_payload(struct scanned_line *line, struct str *rest)
 {
     char *start = (char *)rest->ptr + 1, *to = start;
-    for (const char *end; str_starts(*rest, "\t") && (end = memchr(rest->ptr, '\n', rest->len));) {
+    for (const char *end; str_starts(*rest, "\t") && (end = find_line_end(*rest));) {
         struct str text = {rest->ptr + 1, (size_t)(end - rest->ptr)};
         /* A writer that was cut off leaves the next record in the middle of a line. */
-        if ((end[-1] == '}' || end[-1] == ' ' || end[-1] == '\r') && str_contains(text, "] {\""))
+        if (text.len > strlen("] {\"") && (end[-1] == '}' || end[-1] == ' ' || end[-1] == '\r') &&
+            str_contains(text, "] {\""))
             break;
         memmove(to, text.ptr, text.len);
         to += text.len;
@@ -82,12 +94,19 @@ static void join_payload(struct scanned_line *line, struct str *rest)
         line->payload = (struct str){start, (size_t)(to - start) - 1};
 }
 
-static bool scan_record(struct str line, struct scanned_record *scanned)
+/* Adds the line's record to the block, if the line is one. */
+static bool scan_record(struct block *block, struct str line)
 {
+    if (!str_ends(line, "}"))
+        return false;
+    struct scanned_record *scanned = VEC_ADD(block->records);
     struct header *header = &scanned->header;
-    return str_ends(line, "}") && header_parse_glog(line, header) &&
-           str_starts(header->text, "{\"") && record_from_header(header, &scanned->record) &&
-           scanned->record.envelope.len == header->text.len && !memchr(line.ptr, '\033', line.len);
+    bool is_record = header_parse_glog(line, header) && str_starts(header->text, "{\"") &&
+                     record_from_header(header, &scanned->record) &&
+                     scanned->record.envelope.len == header->text.len &&
+                     !memchr(line.ptr, '\033', line.len);
+    block->records.count -= !is_record;
+    return is_record;
 }
 
 static void scan_block(void *context)
@@ -102,22 +121,21 @@ static void scan_block(void *context)
         return;
     if (scanner->lines.too_long)
         VEC_PUSH(block->lines, (struct scanned_line){.text = str_of(""), .too_long = true});
-    struct scanned_record scanned;
     while (rest.len) {
         struct scanned_line *line = VEC_ADD(block->lines);
         const char *end = memchr(rest.ptr, '\n', rest.len);
         line->text = str_head(rest, end ? (size_t)(end - rest.ptr) : rest.len);
         rest = str_skip(rest, line->text.len + 1);
-        if (scan_record(line->text, &scanned)) {
-            VEC_PUSH(block->records, scanned);
-            line->record = &scanned; /* only a mark, until the vector stops moving */
-        }
+        if (scan_record(block, line->text))
+            line->record = block->records.items; /* only a mark, until the vector stops moving */
         if (line->record || str_starts(line->text, "\t"))
             join_payload(line, &rest);
     }
     const struct scanned_record *record = block->records.items;
     VEC_EACH (line, block->lines)
         line->record = line->record ? record++ : NULL;
+    if (block->lines.count)
+        VEC_LAST(block->lines)->ends_block = true;
 }
 
 struct scanner *scanner_create(struct stream *stream, struct workers *workers)

@@ -15,7 +15,7 @@ struct scanned_record {
 
 struct scanned_line {
     struct str text; /* without its LF */
-    bool too_long;
+    bool too_long, ends_block;
     const struct scanned_record *record; /* or NULL */
 
     /* The lines after it that start with a tab: without those tabs, and without the last LF. */
@@ -28,7 +28,7 @@ struct scanner;
 /* With `workers`, the stream is read on any thread. */
 struct scanner *scanner_create(struct stream *stream, struct workers *workers);
 
-/* NULL at the end. The result is valid until the next call. */
+/* NULL at the end. The result is valid until the call after a line that ends its block. */
 const struct scanned_line *scanner_next(struct scanner *scanner);
 
 void scanner_destroy(struct scanner *scanner);

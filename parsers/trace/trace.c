@@ -17,11 +17,13 @@ struct waiting {
     size_t slot;
     micros time;
     struct record record;
+    struct record_rules rules;
     struct str learned_prefix;
     size_t added_ending; /* bytes */
     bool wanted, overflowed;
     size_t payload_lines;
     struct buf line, payload;
+    struct str in_place; /* the payload, while it is all in the scanner's block and not copied */
 };
 
 struct trace {
@@ -30,10 +32,12 @@ struct trace {
     VEC(struct trace_state) trace_states; /* by slot */
     VEC(struct waiting) waiting;          /* by slot */
     size_t latest;                        /* the slot of the last header */
+    size_t borrower;                      /* the only slot whose payload may be in place */
     bool skips_payload;                   /* that header was damaged, and is counted already */
     struct map slot_of_writer;
     struct map slot_of_prefix; /* by what stood before a header: its hash, and its shape */
     struct map file_names;
+    struct rule_cache rule_cache;
     struct checksums *checksums;
 };
 
@@ -65,10 +69,13 @@ static void deliver(struct trace *trace, struct waiting *waiting, bool may_be_cu
     parser->line = record->line;
 
     bool lost = waiting->overflowed && waiting->wanted;
-    record->payload = waiting->overflowed ? str_of("") : buf_view(&waiting->payload);
+    record->payload = waiting->overflowed     ? str_of("")
+                      : waiting->in_place.len ? waiting->in_place
+                                              : buf_view(&waiting->payload);
+    waiting->in_place.len = 0;
     struct record_context context = scope_of(trace, waiting->slot);
     trace_state_enter(&context, record, waiting->time);
-    bool usable = records_parse(&context, record);
+    bool usable = records_parse(&context, record, &waiting->rules);
     if (lost || !usable)
         parser_damage(parser, lost ? DAMAGE_TOO_LARGE : DAMAGE_BAD_PAYLOAD);
     else if (record->checksum.len && !waiting->overflowed &&
@@ -161,18 +168,16 @@ static size_t find_slot(struct trace *trace, struct line_origin origin, int64_t 
 struct str trace_record(struct trace *trace, const struct header *header,
                         const struct record *scanned, struct line_origin origin, struct str ending)
 {
-    struct record record;
-    if (scanned) {
-        record = *scanned;
-    } else if (!record_from_header(header, &record)) {
+    struct record parsed;
+    const struct record *record = scanned ? scanned : &parsed;
+    if (!scanned && !record_from_header(header, &parsed)) {
         trace_interrupt(trace, origin);
         parser_damage(trace->parser, DAMAGE_BAD_JSON);
         trace->skips_payload = true;
         return header->text;
     }
-    record.line = trace->parser->line;
     trace->skips_payload = false;
-    size_t slot = find_slot(trace, origin, record.rank, header->before);
+    size_t slot = find_slot(trace, origin, record->rank, header->before);
     /* Without prefixes, only the latest record can take more lines. */
     if (!origin.writer && origin.rank == UNKNOWN && !header->before.len)
         deliver(trace, &trace->waiting.items[trace->latest], slot != trace->latest);
@@ -182,23 +187,37 @@ struct str trace_record(struct trace *trace, const struct header *header,
     struct record_context context = scope_of(trace, slot);
     waiting->active = true;
     waiting->slot = slot;
-    waiting->record = record;
+    waiting->record = *record;
+    waiting->record.line = trace->parser->line;
+    waiting->rules = *rule_cache_match(&trace->rule_cache, record);
     waiting->time = process_table_time(&trace->table, trace->parser, slot, header);
     waiting->payload.len = waiting->payload_lines = 0;
     waiting->overflowed = false;
     waiting->added_ending = ending.len;
-    waiting->wanted = record.checksum.len && records_want_payload(&context, &record);
-    if (record.checksum.len)
+    waiting->wanted =
+        record->checksum.len && records_want_payload(&context, &waiting->record, &waiting->rules);
+    if (record->checksum.len)
         keep_line(waiting, header);
     else
         deliver(trace, waiting, false);
-    return str_skip(header->text, record.envelope.len);
+    return str_skip(header->text, record->envelope.len);
+}
+
+static size_t payload_limit(const struct waiting *waiting)
+{
+    return waiting->wanted ? (size_t)MAX_PAYLOAD_MIB << 20 : HELD_UNUSED;
+}
+
+static void copy_payload(struct waiting *waiting)
+{
+    buf_add(&waiting->payload, waiting->in_place);
+    waiting->in_place.len = 0;
 }
 
 static void add_payload(struct waiting *waiting, struct str text, struct str ending, size_t lines)
 {
-    size_t limit = waiting->wanted ? (size_t)MAX_PAYLOAD_MIB << 20 : HELD_UNUSED;
-    waiting->overflowed |= waiting->payload.len + text.len + ending.len > limit;
+    copy_payload(waiting);
+    waiting->overflowed |= waiting->payload.len + text.len + ending.len > payload_limit(waiting);
     if (!waiting->overflowed) {
         if (waiting->payload_lines)
             buf_putc(&waiting->payload, '\n');
@@ -214,8 +233,21 @@ bool trace_payload_lines(struct trace *trace, const struct scanned_line *line)
     struct waiting *waiting = waiting_for(trace, &(struct line_origin){UNKNOWN, UNKNOWN, 0});
     if (!waiting || waiting->added_ending)
         return false;
-    add_payload(waiting, line->payload, str_of(""), line->payload_lines);
+    if (waiting->payload_lines || line->payload.len > payload_limit(waiting)) {
+        add_payload(waiting, line->payload, str_of(""), line->payload_lines);
+        return true;
+    }
+    trace_release_block(trace);
+    trace->borrower = waiting->slot;
+    waiting->in_place = line->payload;
+    waiting->payload_lines = line->payload_lines;
     return true;
+}
+
+void trace_release_block(struct trace *trace)
+{
+    if (trace->waiting.count)
+        copy_payload(&trace->waiting.items[trace->borrower]);
 }
 
 bool trace_payload(struct trace *trace, struct str line, const struct line_origin *origin,
@@ -267,5 +299,6 @@ void trace_finish(struct trace *trace)
     map_free(&trace->slot_of_writer);
     map_free(&trace->slot_of_prefix);
     map_free(&trace->file_names);
+    rule_cache_free(&trace->rule_cache);
     free(trace);
 }

@@ -26,6 +26,10 @@ bool trace_payload(struct trace *trace, struct str line, const struct line_origi
 /* Adds all the payload lines that follow `line`. False if they have to come one by one. */
 bool trace_payload_lines(struct trace *trace, const struct scanned_line *line);
 
+/* Copies what trace_payload_lines() left in the scanner's block. Call it after the block's last
+ * line. */
+void trace_release_block(struct trace *trace);
+
 /* Ends the record from this origin, because a line that was meant to start another is garbled. */
 void trace_interrupt(struct trace *trace, struct line_origin origin);
 
