@@ -63,9 +63,11 @@ bool staging_begin(struct staging *staging, const char *destination, struct erro
         /* Another run may have removed it before it was locked. */
         flock(staging->directory, LOCK_EX);
         if (access(staging->path, F_OK) == 0)
-            return true;
+            break;
         close(staging->directory);
     }
+    staging->janitor = janitor_start(staging->path);
+    return true;
 }
 
 /* The entries of one directory, on their way to another. */
@@ -127,5 +129,6 @@ bool staging_commit(const struct staging *staging, const char *name, struct erro
 void staging_end(struct staging *staging)
 {
     file_remove_tree(staging->path);
+    janitor_dismiss(staging->janitor);
     close(staging->directory);
 }

@@ -315,26 +315,49 @@ class Failures(Report):
 
     def start_and_wait_for_output(self):
         command = [PROGRAM, "-", "-o", self.out, "--overwrite", "--threads", "1", "--keep-raw"]
-        process = subprocess.Popen(command, stdin=subprocess.PIPE, env=environment())
+        process = subprocess.Popen(
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=environment(),
+            start_new_session=True,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
         self.addCleanup(process.stdin.close)
+        self.addCleanup(process.stdout.close)
         process.stdin.write(read(traces("train")[0]))
         process.stdin.flush()
         while process.poll() is None and not list(self.out.glob(".*/*/-_0_0_0")):
             time.sleep(0.01)
         return process
 
-    def test_what_a_killed_run_leaves_is_no_log_and_the_next_run_removes_it(self):
-        for number in (signal.SIGTERM, signal.SIGKILL):
-            process = self.start_and_wait_for_output()
-            process.send_signal(number)
-            self.assertEqual(process.wait(), -number)
-            (hidden,) = self.out.glob(".*")
-            copy = shutil.copytree(hidden, self.tmp / "copy" / hidden.name).parent
-            for path in (copy, shutil.make_archive(copy / "packed", "tar", copy, hidden.name)):
-                self.assertIn("no PyTorch compile logs", run("summary", path, code=2).stderr)
-            shutil.rmtree(copy)
-            self.report("-", "--overwrite", stdin=b"no log", code=2)
+    def stop_run(self, send, number):
+        process = self.start_and_wait_for_output()
+        send(process.pid, number)
+        self.assertEqual(process.wait(), -number)
+        process.stdout.read()  # ends when the run's last process does
+
+    def test_an_interrupted_run_leaves_nothing(self):
+        """A terminal sends Ctrl-C to the whole process group."""
+        for send, number in (
+            (os.killpg, signal.SIGINT),
+            (os.killpg, signal.SIGTERM),
+            (os.kill, signal.SIGTERM),
+            (os.kill, signal.SIGKILL),
+        ):
+            self.stop_run(send, number)
+            self.assertEqual(list(self.out.glob(".*")), [])
             self.assert_untouched()
+
+    def test_what_a_killed_job_leaves_is_no_log_and_the_next_run_removes_it(self):
+        self.stop_run(os.killpg, signal.SIGKILL)
+        (hidden,) = self.out.glob(".*")
+        copy = shutil.copytree(hidden, self.tmp / "copy" / hidden.name).parent
+        for path in (copy, shutil.make_archive(copy / "packed", "tar", copy, hidden.name)):
+            self.assertIn("no PyTorch compile logs", run("summary", path, code=2).stderr)
+        shutil.rmtree(copy)
+        self.report("-", "--overwrite", stdin=b"no log", code=2)
+        self.assert_untouched()
 
     def test_threads_of_every_kind_count_against_the_limit(self):
         packed = gzip.compress(read(traces("train")[0]) * 3, 0)
