@@ -13,7 +13,7 @@ static const char OTHER_KEYS[] =
     " format version compact totals stages notes headline fix other_ops findings phases kernels"
     " module_costs ranks lists strings"
     " matmuls matmul_notes device machine measured_agreement replay_agreement"
-    " processes sources compiles outside_compiles cache spans children work ";
+    " processes sources compiles outside_compiles cache spans children work partial_graph_breaks ";
 
 enum {
     MAX_WARNINGS = 20
@@ -226,6 +226,8 @@ static void read_process(struct summary *summary, struct str text)
     schema_init(&TOTALS_SCHEMA, &totals);
     read_object(summary, &TOTALS_SCHEMA, &totals, json_get(json, "totals"));
     process->knows = totals_knowledge(&totals);
+    if (cJSON_IsTrue(json_get(json, "partial_graph_breaks")))
+        process->knows &= ~(unsigned)KNOWS_BREAKS;
     const cJSON *outside_compiles = json_get(json, "outside_compiles");
     if (cJSON_IsObject(outside_compiles))
         read_compile(summary, &process->outside_compiles, outside_compiles);

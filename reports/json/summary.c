@@ -51,6 +51,9 @@ static void put_process(struct json *json, const struct process *process)
             json_put_text(json, NULL, SOURCE_KEYS[source]);
     json_close(json, ']');
     json_put_object(json, "totals", &TOTALS_SCHEMA, &totals);
+    /* The total alone would read back as complete, as that of explain() is. */
+    if (process->outside_compiles.breaks.count && !(process->knows & KNOWS_BREAKS))
+        json_put_flag(json, "partial_graph_breaks", true);
     json_open(json, "compiles", '[');
     VEC_EACH (compile, process->compiles) {
         json_open(json, NULL, '{');

@@ -1,5 +1,6 @@
 """Messages as people paste them, and what PyTorch prints without TORCH_LOGS."""
 
+import json
 import re
 
 from support import Case, compiles, console, findings, main, read, run, summary, truth
@@ -166,6 +167,15 @@ Ops per Graph:
         self.assertIn(("/src/net.py", 6), places(document, "graph-break"))
         teed = paste("".join(f"[default0]:{line}" for line in text.splitlines(keepends=True)))
         self.assertIn(("/src/net.py", 6), places(teed, "graph-break"))
+
+    def test_a_saved_summary_keeps_whether_its_breaks_are_all(self):
+        explained = "Graph Count: 2\nGraph Break Count: 1\nOp Count: 3\nBreak Reasons:\n"
+        for text, is_partial in ((WARNING, True), (explained, False)):
+            for form in ([], ["--compact"]):
+                saved = summary("-", *form, stdin=text.encode())
+                self.assertEqual("lower bounds" in "".join(saved["notes"]), is_partial)
+                again = paste(json.dumps(paste(json.dumps(saved))))
+                self.assertEqual((again["notes"], again["warnings"]), (saved["notes"], []))
 
     def test_compile_times(self):
         timers = truth("generate-2.16")["timers"]
