@@ -243,9 +243,10 @@ static void describe_issue(struct pool *pool, struct artifact *artifact,
     if (export_issue_of(record->kind, record->body, compile->function) == EXPORT_KIND_COUNT)
         return;
     const struct export_issue *issue = VEC_LAST(compile->export_issues);
-    artifact->place = issue->file ? pool_format(pool, "%s:%" PRId64 "  %s", issue->file,
-                                                issue->line, text_or(issue->code, ""))
-                                  : issue->reason;
+    const char *line = issue->line > 0 ? pool_format(pool, ":%" PRId64, issue->line) : "";
+    artifact->place =
+        issue->file ? pool_format(pool, "%s%s  %s", issue->file, line, text_or(issue->code, ""))
+                    : issue->reason;
 }
 
 struct catalog_entry catalog_next(struct catalog *catalog, const struct record *record,

@@ -131,7 +131,8 @@ async function loadFacts(compile) {
 function frameLines(stack, files) {
   return (Array.isArray(stack) ? stack : []).filter(Boolean).map((frame) => {
     const file = typeof frame.filename === "number" ? files[frame.filename]?.path : frame.filename;
-    return `${file || "?"}:${frame.line} in ${frame.name}${frame.loc ? `\n    ${frame.loc}` : ""}`;
+    const place = placeText(file || "?", frame.line);
+    return `${place} in ${frame.name}${frame.loc ? `\n    ${frame.loc}` : ""}`;
   });
 }
 

@@ -293,6 +293,15 @@ class Pages(Case):
         self.open(record({"exported_program": {}}, "program"))
         self.assertIn("no issues", self.page.text("#export"))
 
+    def test_an_export_issue_leaves_out_an_unknown_line(self):
+        for line, place in ((7, "net.py:7"), (None, "net.py")):
+            stack = [{"filename": 0, "line": line, "name": "f", "loc": "op(x)"}]
+            issue = record({"missing_fake_kernel": {"op": "my.op", "user_stack": stack}})
+            self.open(record({"str": ["net.py", 0]}) + issue)
+            self.assertEqual(self.column("#export", 3), [f"{place}  op(x)"])
+            self.page.click("#export td a")
+            self.assertIn(f"{place} in f", self.page.text("#user-stack"))
+
     def test_subgraphs_and_vllm_pieces(self):
         log = json_artifact("vllm_compilation_config", {"model": "m"}, frame=(0, 0))
         for start, end in ((1, 2048), (8, 8)):
