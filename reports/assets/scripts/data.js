@@ -149,6 +149,11 @@ function processName(index) {
   return benchmark || (pid !== null ? `pid ${pid}` : `process ${index + 1}`);
 }
 
+/** @param {number[]} indexes */
+function processNames(indexes) {
+  return [...new Set(indexes.map(processName))].join(", ");
+}
+
 /** @param {Row} row */
 function compileName(row) {
   return row.id === null ? "outside compiles" : row.id + (row.epoch ? ` (epoch ${row.epoch})` : "");

@@ -63,6 +63,23 @@ function findingList(findings, pageSize) {
   ], () => findingBody(finding), "finding"), list)];
 }
 
+/**
+ * The findings that occur in these processes, each with only their compiles listed.
+ * @param {number[]} processes
+ */
+function findingsIn(processes) {
+  const wanted = new Set(processes);
+  const isWanted = (/** @type {number} */ index) => wanted.has(RUN.compiles[index].process);
+  return RUN.findings.map((finding) => ({...finding, compiles: finding.compiles.filter(isWanted)}))
+    .filter((finding) => finding.compiles.length > 0);
+}
+
+/** @param {number[]} processes */
+function wholeRunNote(processes) {
+  return processes.length < RUN.processes.length &&
+    el("div", {class: "tools"}, faint("Counts and times are those of the whole run"));
+}
+
 function findingSection() {
   const kinds = groupBy(RUN.findings, (finding) => finding.kind);
   const list = el("div");

@@ -42,7 +42,10 @@ async function buildView(route) {
   const view = route.get("view");
   const processes = chosenProcesses(route);
   if (view === "stacks") return stackView(route.has("torch"));
-  if (view === "failures") return failureView(processes || [...RUN.processes.keys()]);
+  if (view === "failures") {
+    // A log without artifacts is not known to belong to any process.
+    return failureView(processes?.length ? processes : [...RUN.processes.keys()]);
+  }
   if (!view) return processes ? processes.length > 0 && processView(processes) : overviewView();
 
   /** @param {Compile} compile */

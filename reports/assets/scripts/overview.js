@@ -200,11 +200,11 @@ function logFiles(folders) {
 /** @param {number[]} processes */
 function processView(processes) {
   const folders = RUN.logs.filter((log) => processes.includes(log.process)).map((l) => l.folder);
-  const findings = RUN.findings.filter((finding) =>
-    finding.compiles.some((index) => processes.includes(RUN.compiles[index].process)));
+  const findings = findingsIn(processes);
   return [
-    el("h1", {}, [...new Set(processes.map(processName))].join(", ")),
-    findings.length > 0 && section("findings", "Findings", findingList(findings, 6)),
+    el("h1", {}, processNames(processes)),
+    findings.length > 0 &&
+      section("findings", "Findings", wholeRunNote(processes), findingList(findings, 6)),
     timelineSection(processes), compileSection(processes), logFiles(folders),
   ];
 }

@@ -63,14 +63,17 @@ async function stackView(withTorch) {
 function failureView(processes) {
   const kinds = ["failure", "unfinished", "recompile-limit", "graph-break"];
   const wanted = new Set(processes);
-  const findings = RUN.findings.filter((finding) => kinds.includes(finding.kind));
+  const isPart = wanted.size < RUN.processes.length;
+  const findings = (isPart ? findingsIn(processes) : RUN.findings)
+    .filter((finding) => kinds.includes(finding.kind));
   const indexes = [...RUN.compiles.keys()].filter((index) => {
     const row = RUN.compiles[index];
     return wanted.has(row.process) && row.id !== null && (row.status !== "ok" || row.breaks);
   });
   return [
-    el("h1", {}, "Failures and graph breaks"),
-    section("findings", "By cause", findings.length ? findingList(findings, 50) : "None logged."),
+    el("h1", {}, "Failures and graph breaks", isPart && ` on ${processNames(processes)}`),
+    section("findings", "By cause",
+      findings.length ? [wholeRunNote(processes), findingList(findings, 50)] : "None logged."),
     indexes.length > 0 && section("compiles", "By compile", compileTable(indexes)),
   ];
 }

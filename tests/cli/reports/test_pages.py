@@ -225,6 +225,29 @@ class Pages(Case):
             self.page.open(next((self.out / "rank_1").glob(pattern)))
             self.assertRegex(self.page.text("main"), text)
 
+    def test_a_ranks_pages_have_its_own_findings(self):
+        """Rank 0 has more compiles with the shared break than a finding lists."""
+
+        def broken(frame, place, rank):
+            text = f"Graph break in user code at {place}\nReason: in {place}"
+            options = {"rank": rank, "pid": 10 + rank}
+            reason = artifact("dynamo_graph_break_reason", text, frame=(frame, 0), **options)
+            return reason + timed((frame, 0), frame, 0.5, **options)
+
+        for rank, shared in enumerate((201, 1)):
+            log = "".join(broken(frame, "shared.py:1", rank) for frame in range(shared))
+            self.write(f"logs/rank_{rank}.log", log + broken(shared, f"only{rank}.py:2", rank))
+        self.open(self.tmp / "logs", fragment="#view=failures")
+        self.assertEqual(len(self.page.texts(".finding")), 3)
+        for name in ("failures_and_restarts.html", "index.html"):
+            with self.subTest(name):
+                self.page.open(self.out / "rank_1" / name)
+                breaks = "".join(t for t in self.page.texts(".finding") if "graph break" in t[:11])
+                self.assertEqual(set(re.findall(r"(\w+)\.py", breaks)), {"shared", "only1"})
+                self.assertIn("rank 1", self.page.text("h1"))
+                self.page.click(".finding summary", "shared.py")
+                self.assertEqual(self.page.texts(".finding a.mono"), ["0/0 on rank 1"])
+
     def assert_provenance_like_tlparse(self, log):
         """Each post-grad line marks the lines that tlparse's page maps it to."""
         log, theirs = self.write("trace.log", read(log)), self.tmp / "theirs"
