@@ -56,7 +56,7 @@ const struct command SUMMARY_COMMAND = {
     .summary = "totals, slowest compiles and phases, and findings",
     .usage = "[OPTIONS] PATH...",
     .description = "Prints where the compile time went, and what to do about it. As JSON it is a\n"
-                   "saved summary, which every command reads in place of the logs.",
+                   "saved summary, which every command but `show` reads in place of the logs.",
     .examples = "pt2scope summary logs\n"
                 "pt2scope summary logs --baseline yesterday   # why did the cache miss?\n"
                 "pt2scope summary logs --compact -o baseline.json\n"

@@ -132,6 +132,13 @@ class Reference(Case):
             words = re.findall(r"[\w-]+", (ROOT / page).read_text())
             self.assertEqual([kind for kind in kinds if kind not in words], [], page)
 
+    def test_every_stage_is_listed(self):
+        source = (ROOT / "src/model/stage.c").read_text()
+        keys = re.findall(r'= "(\w+)"', source.split("STAGE_KEYS[")[1].split("};")[0])
+        listed = re.findall(r"(?m)^\| [^|]+ \| `(\w+)` \|", (ROOT / "docs/summary.md").read_text())
+        self.assertIn("dynamo", keys)
+        self.assertEqual([key for key in keys if key not in listed], [])
+
     def test_every_field_of_a_summary_is_named(self):
         pages = "".join((ROOT / f"docs/{n}.md").read_text() for n in ("json", "matmuls", "summary"))
         named = set(re.findall(r"`(\w+)`", pages))
