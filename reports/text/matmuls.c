@@ -231,6 +231,11 @@ static bool print_bottlenecks(const struct matmul_view *view, size_t top)
     }
     doc_print_table(view->doc, &table);
     bool any = rows.count > 0;
+    int64_t unknown = (int64_t)bottlenecks_unknown(report);
+    if (any && unknown)
+        doc_line(view->doc, STYLE_WARNING,
+                 "The shares leave out %" PRId64 " op%s whose size, dtype or peak is unknown.",
+                 unknown, plural(unknown));
     VEC_FREE(rows);
     return any;
 }

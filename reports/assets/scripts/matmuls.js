@@ -253,9 +253,16 @@ function agreementFigures() {
   ];
 }
 
+function unknownTimeNote() {
+  const work = [...RUN.matmuls, ...RUN.other_ops].filter(({flops}) => flops !== 0);
+  const unknown = work.filter(({bound}) => !bound).length;
+  return unknown > 0 && unknown < work.length && el("p", {class: "faint"},
+    `The shares of time leave out ${counted(unknown, "op")} whose size, dtype or peak is unknown.`);
+}
+
 function matmulSection() {
   return RUN.matmuls.length + RUN.other_ops.length > 0 && section("matmuls", "Matmuls",
-    RUN.matmuls.length > 0 && shapeTable(), otherOpTable(),
+    RUN.matmuls.length > 0 && shapeTable(), otherOpTable(), unknownTimeNote(),
     RUN.matmul_notes.map((note) => el("p", {class: "faint"}, note)),
     el("div", {class: "columns"}, deviceRoofline(), machineRoofline(), agreementFigures()),
     !RUN.machine && RUN.matmuls.length > 0 && el("p", {class: "faint"},

@@ -31,13 +31,24 @@ static struct limits limits_of(const struct matmul_report *report, double device
     return (struct limits){machine_gflops, machine->bandwidth_gbs, machine->on_gpu ? LAUNCH_NS : 0};
 }
 
-/* A replay measures the peak only for the dtypes of its matmuls. */
+/* A replay measures the peak only for the dtypes of the matmuls that it ran. */
 static double replayed_peak(const struct matmul_report *report, const char *dtype)
 {
+    if (!report->machine.backend)
+        return NAN;
     VEC_EACH (shape, report->shapes)
         if (shape->replay.verified && text_equal(shape->replay.dtype, dtype))
             return shape->replay.peak_gflops;
     return text_equal(dtype, "float32") ? report->machine.peak_gflops : NAN;
+}
+
+/* The audit takes whichever float32 peak suits the estimate. The real time follows the setting. */
+static double device_peak(const struct matmul_report *report, const struct shape *shape)
+{
+    const struct matmul *matmul = &shape->matmul;
+    return matmul->tf32 == TF32_UNKNOWN
+               ? shape->peak_tflops
+               : audit_device_tflops(&report->device, matmul->dtype, matmul->tf32 == TF32_ON);
 }
 
 static double total_ns(struct bottleneck bottleneck, int64_t count)
@@ -51,15 +62,18 @@ void bottlenecks_find(struct matmul_report *report)
     VEC_EACH (shape, report->shapes) {
         struct matmul matmul = shape->matmul;
         matmul.dtype = text_or(matmul.dtype, shape->replay.dtype);
+        double replayed = shape->replay.skipped && shape->flops > 0
+                              ? replayed_peak(report, matmul.dtype)
+                              : shape->replay.peak_gflops;
         shape->bottleneck = judge(shape->flops, matmul_bytes(&matmul),
-                                  limits_of(report, shape->peak_tflops, shape->replay.peak_gflops));
+                                  limits_of(report, device_peak(report, shape), replayed));
         total += fmax(total_ns(shape->bottleneck, shape->matmul.count), 0);
     }
     VEC_EACH (other, report->others) {
         /* cuDNN's convolutions use TF32 unless they are told not to. */
         double peak = audit_device_tflops(&report->device, other->op.dtype,
                                           other->op.kind == OTHER_CONVOLUTION);
-        double replayed = report->machine.backend ? replayed_peak(report, other->op.dtype) : NAN;
+        double replayed = replayed_peak(report, other->op.dtype);
         other->bottleneck = judge(other->flops, other->bytes, limits_of(report, peak, replayed));
         total += fmax(total_ns(other->bottleneck, other->op.count), 0);
     }
@@ -67,4 +81,14 @@ void bottlenecks_find(struct matmul_report *report)
         shape->bottleneck.time_share = total_ns(shape->bottleneck, shape->matmul.count) / total;
     VEC_EACH (other, report->others)
         other->bottleneck.time_share = total_ns(other->bottleneck, other->op.count) / total;
+}
+
+size_t bottlenecks_unknown(const struct matmul_report *report)
+{
+    size_t count = 0;
+    VEC_EACH (shape, report->shapes)
+        count += shape->bottleneck.bound == BOUND_UNKNOWN && shape->flops != 0;
+    VEC_EACH (other, report->others)
+        count += other->bottleneck.bound == BOUND_UNKNOWN && other->flops != 0;
+    return count;
 }

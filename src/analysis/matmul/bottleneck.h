@@ -13,4 +13,7 @@ extern const char *const BOUND_KEYS[];
 /* Sets every bottleneck. Call it after the audit, and again after a replay. */
 void bottlenecks_find(struct matmul_report *report);
 
+/* How many ops do work that the shares of time leave out. */
+size_t bottlenecks_unknown(const struct matmul_report *report);
+
 #endif

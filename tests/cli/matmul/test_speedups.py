@@ -3,7 +3,16 @@
 import json
 from collections import Counter
 
-from matmul_support import FRAME, by_key, counts, gpu_graph, kinds, matmuls, without_payloads
+from matmul_support import (
+    FRAME,
+    by_key,
+    counts,
+    estimates,
+    gpu_graph,
+    kinds,
+    matmuls,
+    without_payloads,
+)
 
 from support import TESTDATA, Case, artifact, findings, main, run, summary, traces, truth
 
@@ -52,6 +61,20 @@ class Verdicts(Case):
         self.assertRegex(
             run("matmuls", *options).stdout, r"_8_8192_8192 +memory-bound +40.1 us +22.0%"
         )
+
+    def test_float32_is_judged_by_the_setting_and_not_by_its_estimate(self):
+        """An A100's knee is at 10 FLOPs a byte without TF32, and at 77 with it. This has 31."""
+        flops = 2 * 64 * 4096**2
+        for setting, estimate_tflops, bound in [(True, 19.5, "memory"), (False, 156, "compute")]:
+            text = gpu_graph(64, 4096, 4096, "f32") + cache_key("NVIDIA A100", setting)
+            text += estimates(("extern_kernels.mm", flops / estimate_tflops / 1e3, [64, 4096]))
+            (shape,) = matmuls(self.write("trace.log", text))["matmuls"]
+            self.assertEqual((shape["bound"], shape["implausible"]), (f"{bound}-bound", False))
+
+    def test_shares_say_what_they_leave_out(self):
+        options = "--key=aten.mm_64_64_64", "--key=aten.mm_0_8_8", "--dtype=float16", "--device=L4"
+        self.assertNotIn("leave out", run("matmuls", *options).stdout)
+        self.assertIn("leave out 1 op ", run("matmuls", *options, "--key=aten.mm_u0_8_8").stdout)
 
     def test_without_a_device_only_a_replay_gives_them(self):
         (shape,) = matmuls("--key=aten.mm_64_64_64", "--dtype=float32")["matmuls"]

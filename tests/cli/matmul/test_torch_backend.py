@@ -161,6 +161,12 @@ class Bounds(StandIn):
         bounds = [op["bound"] for op in json.loads(self.replay(logs).stdout)["other_ops"]]
         self.assertTrue(bounds and all(bounds))
 
+    def test_a_skipped_shape_keeps_its_share_of_the_time(self):
+        keys = "--key=aten._grouped_mm_8192_8192_8192", "--key=aten.mm_4096_4096_4096"
+        grouped, _ = json.loads(self.replay(*keys, "--dtype=bfloat16").stdout)["matmuls"]
+        self.assertTrue(grouped["replay"]["skipped"])
+        self.assert_close(grouped["time_share"], 8 / 9, share=1e-9)
+
     def test_a_dtype_that_no_matmul_has_gets_a_peak_only_if_it_is_float32(self):
         for dtype, bound in [("f16", "compute-bound"), ("f32", "compute-bound"), ("bf16", None)]:
             attention = artifact(
