@@ -89,11 +89,41 @@ static void read_shape(struct parser *parser, struct str json)
     VEC_PUSH(parser->run->measurements, measurement);
 }
 
+/* The values of symbols are not saved, so a figure takes the place of its expression. */
+static const char *figure(struct pool *pool, struct str json, const char *key)
+{
+    double value = json_number(json_member(json, key));
+    return value >= 0 ? pool_format(pool, "%.0f", value) : NULL;
+}
+
+struct reader {
+    struct parser *parser;
+    other_op_vec other_ops;
+};
+
+static void read_other_op(struct reader *reader, struct str json)
+{
+    struct pool *pool = reader->parser->pool;
+    struct other_op op;
+    read_fields(pool, &OTHER_OP_SCHEMA, &op, json);
+    op.flops = figure(pool, json, "flops");
+    op.bytes = figure(pool, json, "bytes");
+    op.source = MATMUL_FROM_REPLAY;
+    op.file = NULL;
+    if (op.op)
+        VEC_PUSH(reader->other_ops, op);
+    else
+        parser_damage(reader->parser, DAMAGE_BAD_JSON);
+}
+
 static void read_object(void *context, struct str key, struct str object)
 {
-    struct parser *parser = context;
+    struct reader *reader = context;
+    struct parser *parser = reader->parser;
     if (str_is(key, "matmuls")) {
         read_shape(parser, object);
+    } else if (str_is(key, "other_ops")) {
+        read_other_op(reader, object);
     } else if (str_is(key, "machine") && !parser->run->machines.count) {
         struct replay_machine *machine = VEC_ADD(parser->run->machines);
         read_fields(parser->pool, &MACHINE_SCHEMA, machine, object);
@@ -106,7 +136,12 @@ static void read_object(void *context, struct str key, struct str object)
 static void parse_results(struct parser *parser, struct stream *stream)
 {
     struct run *run = parser->run;
-    json_objects_read(parser, stream, read_object, parser);
+    struct reader reader = {.parser = parser};
+    json_objects_read(parser, stream, read_object, &reader);
+    VEC_EACH (machine, run->machines)
+        VEC_EACH (op, reader.other_ops)
+            VEC_PUSH(machine->other_ops, *op);
+    VEC_FREE(reader.other_ops);
     if (!run->machines.count) {
         run->measurements.count = 0;
         run_warn(run, pool_format(parser->pool,

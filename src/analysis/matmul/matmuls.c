@@ -212,6 +212,17 @@ static void add_other_ops(struct matmul_report *report, struct map *numbers,
     VEC_FREE(symbols);
 }
 
+/* Saved results by themselves stand in for the logs that they were made from. */
+static void add_saved_other_ops(struct matmul_report *report, const struct run *run)
+{
+    if (report->shapes.count || report->others.count || !run->machines.count)
+        return;
+    VEC_EACH (op, run->machines.items[0].other_ops)
+        VEC_PUSH(report->others, (struct other_shape){.op = *op,
+                                                      .flops = evaluate(op->flops, NULL),
+                                                      .bytes = evaluate(op->bytes, NULL)});
+}
+
 static double other_flops(const struct other_shape *other)
 {
     return other->flops * (double)MAX(other->op.count, 1);
@@ -255,6 +266,7 @@ struct matmul_report matmuls_analyze(const struct run *run, const struct matmul_
         }
     }
     map_free(&other_numbers);
+    add_saved_other_ops(&report, run);
     add_measured_shapes(&report, &numbers, run);
     add_keys(&report, &numbers, run->pool, options);
     map_free(&numbers);

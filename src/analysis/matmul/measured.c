@@ -189,6 +189,7 @@ static int64_t *result_slot(struct map *results, const struct matmul *matmul)
 static void join_saved_replay(struct matmul_report *report, const struct run *run)
 {
     report->machine = run->machines.items[0];
+    report->machine.other_ops.count = 0; /* the report has them already */
     report->machine_is_saved = true;
     const char *label = report->machine.label, *other_label = NULL;
     struct map results = {0};

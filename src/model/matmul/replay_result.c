@@ -1,5 +1,7 @@
 #include "model/matmul/replay_result.h"
 
+#include "model/matmul/other_op.h"
+
 #include <math.h>
 
 #define OF(member, key, type) FIELD(struct replay_machine, member, key, type)
@@ -19,6 +21,7 @@ static const struct field MACHINE_FIELDS[] = {
     {OF(bandwidth_bytes, "bandwidth_buffer_bytes", FIELD_COUNT)},
     {OF(budget_s, "budget_s", FIELD_NUMBER)},
     {OF(elapsed_s, "elapsed_s", FIELD_NUMBER)},
+    {OF(other_ops, "other_ops", FIELD_LIST), .items = &OTHER_OP_SCHEMA, .flags = FIELD_OPTIONAL},
 };
 const struct schema MACHINE_SCHEMA = SCHEMA(struct replay_machine, MACHINE_FIELDS);
 

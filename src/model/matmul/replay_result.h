@@ -4,6 +4,8 @@
 
 #include "base/data/schema.h"
 
+struct other_op;
+
 enum {
     MATMUL_SIZES = 4 /* batch, m, n, k */
 };
@@ -35,6 +37,7 @@ struct replay_machine {
     double bandwidth_gbs;
     int64_t bandwidth_bytes; /* of the buffer that was read */
     double budget_s, elapsed_s;
+    VEC(struct other_op) other_ops; /* of saved results, so that their shares need no logs */
 };
 
 extern const struct schema MACHINE_SCHEMA;

@@ -203,6 +203,20 @@ class SavedResults(StandIn):
         )
         self.assertFalse(matmuls(self.logs("NVIDIA L4"), results)["replay_agreement"]["absolute"])
 
+    def test_shares_stay_shares_of_the_whole(self):
+        def shares(document):
+            everything = document["matmuls"] + document["other_ops"]
+            return [(each["op"], each["share"], each["time_share"]) for each in everything]
+
+        logs = TESTDATA / "attention-2.16"
+        printed = self.replay(logs).stdout
+        results = self.write("results.json", printed)
+        summary = self.write("summary.json", run("summary", "--format=json", results).stdout)
+        for paths in ([results], [summary], [logs, results]):
+            document = matmuls(*paths)
+            self.assertEqual(shares(document), shares(json.loads(printed)))
+            self.assertNotIn("other_ops", document["machine"])
+
     def test_alone_they_are_audited_as_their_logs_are(self):
         logs = self.logs()
         results = self.write("results.json", self.replay(logs, times=SLOW).stdout)
