@@ -1,5 +1,6 @@
 #include "replay/replay.h"
 
+#include "analysis/matmul/audit.h"
 #include "analysis/matmul/measured.h"
 #include "base/system/progress.h"
 
@@ -23,8 +24,16 @@ struct job {
     double remaining_flops; /* of this job and those after it */
 };
 
+/* Logs made without caches may lack the setting. Only with it on does Inductor use its peak. */
+static bool estimate_implies_tf32(const struct audit_device *device, const struct shape *shape)
+{
+    return shape->matmul.tf32 == TF32_UNKNOWN && device->choice <= DEVICE_FROM_LOG &&
+           shape->peak_tflops > audit_device_tflops(device, shape->matmul.dtype, false);
+}
+
 static const char *prepare_job(const struct backend *backend, struct replay_session *session,
-                               const struct shape *shape, struct job *job)
+                               const struct audit_device *device, const struct shape *shape,
+                               struct job *job)
 {
     if (shape->problem)
         return shape->problem;
@@ -34,6 +43,8 @@ static const char *prepare_job(const struct backend *backend, struct replay_sess
         return "its FLOP count overflows 64 bits";
     job->matmul = shape->matmul;
     job->matmul.dtype = text_or(shape->matmul.dtype, matmul_usual_dtype(&shape->matmul));
+    if (estimate_implies_tf32(device, shape))
+        job->matmul.tf32 = TF32_ON;
     return backend->prepare(session, &job->matmul, &job->speed);
 }
 
@@ -139,7 +150,7 @@ static void run_shapes(const struct backend *backend, struct replay_session *ses
     struct job *jobs = mem_zeroed(count + 1, sizeof *jobs);
     for (size_t i = count; i--;) {
         struct shape *shape = &report->shapes.items[i];
-        const char *skipped = prepare_job(backend, session, shape, &jobs[i]);
+        const char *skipped = prepare_job(backend, session, &report->device, shape, &jobs[i]);
         shape->replay = replay_skipped(skipped);
         runnable += !skipped;
         jobs[i].remaining_flops = jobs[i + 1].remaining_flops + (skipped ? 0 : shape->flops);

@@ -101,12 +101,12 @@ static const char *ask(struct replay_session *session, const char *job, const st
         "{\"do\": \"%s\", \"seconds\": %.6f, \"matmul\": {\"op\": \"%s\", \"batch\": %" PRId64
         ", \"m\": %" PRId64 ", \"n\": %" PRId64 ", \"k\": %" PRId64
         ", \"dtypes\": [\"%s\", \"%s\", \"%s\"], \"layout\": \"%c%c\", \"bias\": \"%s\", "
-        "\"tf32\": %s}}\n",
+        "\"padded_strides\": %s, \"tf32\": %s}}\n",
         job, seconds, function_of(matmul), matmul->batch, matmul->m, matmul->n, matmul->k,
         matmul->dtype, matmul->b_dtype, matmul->out_dtype,
         str_starts(str_of(matmul->layout), "T") ? 'T' : 'N',
         str_ends(str_of(matmul->layout), "T") ? 'T' : 'N', bias,
-        matmul->tf32 == TF32_ON ? "true" : "false");
+        matmul->has_padded_strides ? "true" : "false", matmul->tf32 == TF32_ON ? "true" : "false");
     conversation_write(&worker->conversation, request);
     free(request);
     *reply = conversation_read(&worker->conversation, REPLY_MARK, seconds + PATIENCE_S, &error);

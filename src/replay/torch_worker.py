@@ -24,6 +24,7 @@ MIN_SAMPLES, ENOUGH_SAMPLES, ENOUGH_S = 3, 15, 0.1
 GPU_FLUSH_BYTES, CPU_FLUSH_BYTES = 512 << 20, 64 << 20
 RANDOM_BLOCK = 65_521  # a prime, so that no two rows of an operand are alike
 CHECKED_LINES = 16
+PADDED_ROW = 64  # elements: Inductor's 128 bytes, in half precision
 
 try:
     import torch
@@ -43,6 +44,7 @@ class Matmul:
     dtypes: tuple[str, str, str]  # of the two operands and the result
     layout: str
     bias: str  # "none", "row" or "full"
+    padded_strides: bool  # the logs have every row start on an aligned address
     tf32: bool
 
     @property
@@ -139,14 +141,17 @@ class Product:
         a_dtype, b_dtype, out_dtype = matmul.dtypes
         batch = [matmul.batch] if matmul.op.endswith("bmm") else []
 
+        def stride(length: int) -> int:
+            return length + -length % PADDED_ROW if matmul.padded_strides and length % 8 else length
+
         def operand(dtype: str, rows: int, columns: int, order: str) -> torch.Tensor:
             if order == "T":
-                return device.random(dtype, *batch, columns, rows).transpose(-1, -2)
-            return device.random(dtype, *batch, rows, columns)
+                return operand(dtype, columns, rows, "N").transpose(-1, -2)
+            return device.random(dtype, *batch, rows, stride(columns))[..., :columns]
 
         self.a = operand(a_dtype, m, k, matmul.layout[0])
         self.b = operand(b_dtype, k, n, matmul.layout[1])
-        self.out = torch.empty(*batch, m, n, dtype=getattr(torch, out_dtype), device=device.device)
+        self.out = self.a.new_empty(*batch, m, stride(n), dtype=getattr(torch, out_dtype))[..., :n]
         bias_sizes = {"none": None, "row": [n], "full": [*batch, m, n]}[matmul.bias]
         self.bias = None if bias_sizes is None else device.random(a_dtype, *bias_sizes)
         self.function = getattr(torch, matmul.op)

@@ -43,7 +43,30 @@ class StandIn(Case):
 SLOW = {"512_4096_4096": 200, "1024_4096_4096": 400, "2048_4096_4096": 160}
 
 
+def padded_by_inductor():
+    return artifact(
+        "after_post_grad_graph",
+        'def forward(self, a: "f32[40, 70][128, 1]cuda:0", b: "f32[70, 1001][1, 128]cuda:0"):\n'
+        '    c: "f32[40, 1001][1024, 1]cuda:0" = torch.ops.aten.mm.default(a, b)',
+        **FRAME,
+    )
+
+
 class Requests(StandIn):
+    def last_request(self, text, *options):
+        self.replay(self.write("trace.log", text), *options)
+        return json.loads((self.tmp / "requests").read_text().splitlines()[-1])["matmul"]
+
+    def test_strides_that_inductor_padded_stay_padded(self):
+        self.assertTrue(self.last_request(padded_by_inductor())["padded_strides"])
+        self.assertFalse(self.last_request(gpu_graph(40, 1001, 70))["padded_strides"])
+
+    def test_the_estimate_tells_of_tf32_where_nothing_else_does(self):
+        for tflops, tf32 in [(495, True), (67, False)]:
+            text = gpu_graph(4096, 4096, 4096, "f32")
+            text += estimates(("extern_kernels.mm", 2 * 4096**3 / tflops / 1e3, [4096, 4096]))
+            self.assertEqual(self.last_request(text, "--device=H100")["tf32"], tf32)
+
     def test_pytorch_gets_the_shapes_dtypes_and_layouts_of_the_logs(self):
         document = json.loads(self.replay(SAMPLE, "--torch-device=cuda:1").stdout)
         self.assertEqual(document["machine"]["torch_device"], "cuda:1")
@@ -51,7 +74,7 @@ class Requests(StandIn):
         timed = [each["matmul"] for each in lines if each["do"] == "time"]
         fp32, fp8 = ["float32"] * 3, "float8_e4m3fn"
         self.assertCountEqual(
-            [tuple(each.values())[:-1] for each in timed],
+            [tuple(each.values())[:-2] for each in timed],
             [
                 ("mm", 1, 192, 640, 384, fp32, "NN", "none"),
                 ("addmm", 1, 192, 96, 640, fp32, "NT", "row"),
@@ -258,12 +281,13 @@ class RealPyTorch(Case):
     def test_every_kind_of_product_is_run_and_verified(self):
         keys = "aten.baddbmm_3_17_9_33", "aten._addmm_activation_9_8_7", "aten.mm_256_1001_256"
         options = "--backend=torch", "--python", TORCH_PYTHON, "--torch-device=cpu", "--budget=60"
-        done = run("replay", SAMPLE, *(f"--key={key}" for key in keys), *options, "--format=json")
+        logs = SAMPLE, self.write("trace.log", padded_by_inductor())
+        done = run("replay", *logs, *(f"--key={key}" for key in keys), *options, "--format=json")
         shapes = by_key(json.loads(done.stdout))
         self.assertEqual(
             [key for key, shape in shapes.items() if not shape["replay"]["verified"]], []
         )
-        self.assertEqual(len(shapes), 9)
+        self.assertEqual(len(shapes), 10)
         self.assertGreater(shapes[keys[-1]]["replay"]["padded"]["median_ns"], 0)
 
 
