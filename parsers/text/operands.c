@@ -155,7 +155,7 @@ static bool has_padded_strides(const struct operand *a, const struct operand *b,
     for (size_t i = 0; i < COUNT_OF(lines); i++) {
         if (lines[i].stride % 8)
             return false;
-        is_padded |= lines[i].size > 0 && lines[i].size % 8;
+        is_padded |= lines[i].size > 0 && lines[i].size % 8 && lines[i].stride > 0;
     }
     return is_padded;
 }

@@ -206,7 +206,7 @@ class Worker:
     def speed(self, matmul: Matmul, seconds: float) -> Reply:
         """The best rate on ever larger cubes of these dtypes, until one would take too long."""
         op = matmul.op if matmul.op in ("_scaled_mm", "_int_mm") else "mm"
-        first = replace(matmul, op=op, batch=1, m=128, n=128, k=128, layout="NT", bias="none")
+        first = Matmul(op, 1, 128, 128, 128, matmul.dtypes, "NT", "none", False, matmul.tf32)
         if first not in self.speeds:
             self.speeds[first] = self.measure_speed(first, seconds)
         return self.speeds[first]

@@ -146,6 +146,12 @@ class Padding(Case):
                 self.assertEqual(self.advice(text), {})
         self.assertEqual([*self.advice(on_cpu, "--device=A100")], [VOCABULARY])
 
+    def test_a_broadcast_operand_has_no_padded_strides(self):
+        """As the gradient of a sum is."""
+        text = product(1001, 64, 768, "TN").replace("[1, 1001]", "[0, 0]")
+        (shape,) = matmuls(self.write("trace.log", text))["matmuls"]
+        self.assertEqual((shape["layout"], shape.get("padded_strides")), ("SN", None))
+
     def test_a_replay_times_the_padded_shape_too(self):
         options = "--key=aten.mm_256_1001_256", "--key=aten.mm_8_8_8", "--budget=0.4"
         document = json.loads(run("replay", *options, "--max-memory=8M", "--format=json").stdout)
