@@ -125,10 +125,7 @@ static struct replay_result run_job(const struct backend *backend, struct replay
     struct replay_result result = time_slice(backend, session, &slice, shape->flops, seconds);
     if (result.skipped)
         return result;
-    double bytes = isnan(shape->bytes) ? matmul_bytes(&job->matmul) : shape->bytes;
     result.peak_gflops = job->speed.peak_flops_per_s / 1e9;
-    result.predicted_ns =
-        fmax(shape->flops / result.peak_gflops, bytes / session->machine->bandwidth_gbs);
     result.extrapolated = !matmul_same_sizes(&slice, &job->matmul);
     if (shape->padded.key && pad_slice(&slice, shape)) {
         struct replay_result padded =
@@ -137,6 +134,40 @@ static struct replay_result run_job(const struct backend *backend, struct replay
         result.padded_spread = padded.spread;
     }
     return result;
+}
+
+/* A peak is measured briefly, so a shape can beat it. It then rises for all that share it. */
+static void raise_peaks(struct matmul_report *report)
+{
+    struct map numbers = {0};
+    double *raised = mem_zeroed(report->shapes.count + 1, sizeof *raised);
+    double *float32 = &raised[map_index(&numbers, MAP_KEY(report->machine.peak_gflops))];
+    VEC_EACH (shape, report->shapes) {
+        double *peak = &raised[map_index(&numbers, MAP_KEY(shape->replay.peak_gflops))];
+        if (shape->replay.verified)
+            *peak = fmax(*peak, shape->flops / shape->replay.best_ns);
+    }
+    VEC_EACH (shape, report->shapes) {
+        double peak = raised[map_index(&numbers, MAP_KEY(shape->replay.peak_gflops))];
+        if (peak > shape->replay.peak_gflops)
+            shape->replay.peak_gflops = peak;
+    }
+    if (*float32 > report->machine.peak_gflops)
+        report->machine.peak_gflops = *float32;
+    free(raised);
+    map_free(&numbers);
+}
+
+static void predict_times(struct matmul_report *report, const struct job *jobs)
+{
+    for (size_t i = 0; i < report->shapes.count; i++) {
+        struct shape *shape = &report->shapes.items[i];
+        if (shape->replay.skipped)
+            continue;
+        double bytes = isnan(shape->bytes) ? matmul_bytes(&jobs[i].matmul) : shape->bytes;
+        shape->replay.predicted_ns =
+            fmax(shape->flops / shape->replay.peak_gflops, bytes / report->machine.bandwidth_gbs);
+    }
 }
 
 /* Half of the time that is left is shared evenly, and half by FLOPs. What a shape does not use
@@ -167,6 +198,8 @@ static void run_shapes(const struct backend *backend, struct replay_session *ses
             shape->replay =
                 run_job(backend, session, shape, &jobs[i], fmax(left_s * share, MIN_SHAPE_S));
     }
+    raise_peaks(report);
+    predict_times(report, jobs);
     free(jobs);
     progress_end(progress);
 }

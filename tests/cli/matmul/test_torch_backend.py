@@ -184,9 +184,19 @@ class Bounds(StandIn):
         bounds = [op["bound"] for op in json.loads(self.replay(logs).stdout)["other_ops"]]
         self.assertTrue(bounds and all(bounds))
 
+    def test_no_shape_is_faster_than_the_peak(self):
+        keys = "--key=aten.mm_4096_4096_4096", "--key=aten.mm_8_8_8"
+        for time, peak in [(1000, 7e5), (100, 2 * 4096**3 / 99e3)]:
+            document = json.loads(self.replay(*keys, times={"4096_4096_4096": time}).stdout)
+            large, small = (shape["replay"] for shape in document["matmuls"])
+            for each in (large, small, document["machine"]):
+                self.assert_close(each["peak_gflops"], peak, share=1e-6)
+            self.assert_close(large["predicted_ns"], 2 * 4096**3 / peak, share=1e-6)
+
     def test_a_skipped_shape_keeps_its_share_of_the_time(self):
         keys = "--key=aten._grouped_mm_8192_8192_8192", "--key=aten.mm_4096_4096_4096"
-        grouped, _ = json.loads(self.replay(*keys, "--dtype=bfloat16").stdout)["matmuls"]
+        done = self.replay(*keys, "--dtype=bfloat16", times={"4096_4096_4096": 300})
+        grouped, _ = json.loads(done.stdout)["matmuls"]
         self.assertTrue(grouped["replay"]["skipped"])
         self.assert_close(grouped["time_share"], 8 / 9, share=1e-9)
 
