@@ -56,7 +56,8 @@ function shapeRemarks({problem, implausible, measured, replay}) {
       [measured, replay].some((time) => time && time.outlier && time.misestimated === undefined) &&
         "outlier",
     replay && replay.extrapolated && "extrapolated",
-    speedup && `padded: ${clear ? `${ratioText(speedup)} as fast` : "no clear change"}`,
+    speedup && `padded${RUN.machine && RUN.machine.on_gpu ? "" : ", on a CPU"}: ` +
+      `${clear ? `${ratioText(speedup)} as fast` : "no clear change"}`,
     replay && !replay.skipped && !replay.verified && "wrong product",
     replay && replay.skipped ? `skipped: ${replay.skipped}` : problem,
   ].filter(Boolean).join(", ");

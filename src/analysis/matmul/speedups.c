@@ -211,5 +211,9 @@ bool padding_speedup_is_clear(const struct shape *shape)
 {
     const double least = 0.05;
     double noise = shape->replay.spread + shape->replay.padded_spread;
-    return noise >= 0 && fabs(log(padding_speedup(shape))) > fmax(noise, least);
+    double change = log(padding_speedup(shape));
+    /* The two are timed in turn, so a busy moment can slow most samples of only one. */
+    bool best_is_as_fast =
+        change > 0 && log(shape->replay.best_ns / shape->replay.padded_ns) <= least;
+    return noise >= 0 && fabs(change) > fmax(noise, least) && !best_is_as_fast;
 }

@@ -123,6 +123,15 @@ class Requests(StandIn):
             times = {"1024_50257_768": 600, "1024_50264_768": time}
             self.assertIn(words, self.replay(*options, times=times, output="text").stdout)
 
+    def test_a_busy_moment_is_no_gain_from_padding(self):
+        times = {"1024_50257_768": 600, "1024_50264_768": 400}
+        done = self.replay("--key=aten.mm_1024_50257_768", "--dtype=bfloat16", times=times)
+        document = json.loads(done.stdout)
+        for best_ns, clear in [(590e3, True), (410e3, False)]:
+            document["matmuls"][0]["replay"]["best_ns"] = best_ns
+            (shape,) = matmuls(self.write("results.json", json.dumps(document)))["matmuls"]
+            self.assertEqual(shape["replay"]["padded"]["clear"], clear)
+
     def test_what_is_missing_is_named_with_its_remedy(self):
         no_gpu = {"error": "No CUDA GPUs are available", "missing": "device"}
         done = self.replay("--key=aten.mm_8_8_8", "--torch-device=cuda:3", failure=no_gpu, code=2)
