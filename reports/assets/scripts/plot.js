@@ -77,13 +77,18 @@ function logPlot(allPoints, across, up, guides) {
   if (!points.length) return null;
   const {width, height, left, right, top, bottom} = PLOT;
   const knees = guides.flatMap((guide) => guide.knee || []);
-  const x = logScale([...points.map((point) => point.x), ...knees], left, width - right);
+  const x = logScale([...points.map((point) => point.x), ...knees, ...knees.map((knee) => knee / 10)],
+    left, width - right);
   const y = logScale([...points.map((point) => point.y),
     ...guides.flatMap((guide) => x.ends.map(guide.y))], height - bottom, top);
   const placed = points.map((point) => ({...point, x: x.at(point.x), y: y.at(point.y)}));
-  const labelY = (/** @type {Guide} */ guide) => Math.max(y.at(guide.y(x.ends[1])) - 5, 10);
-  const labelBoxes = guides.map((guide) =>
-    [width - right - guide.label.length * PLOT.letter, labelY(guide) - PLOT.line, width, labelY(guide)]);
+  // A roof's label goes left of its knee, as points crowd along the flat part.
+  const labelBoxes = guides.map(({label, knee, y: heightAt}) => {
+    const length = label.length * PLOT.letter;
+    const end = knee ? Math.max(x.at(knee), left + length) : width - right - 4;
+    const base = Math.max(y.at(heightAt(x.ends[1])) - 5, 10);
+    return [end - length, base - PLOT.line, end, base];
+  });
   return svg("svg", {class: "plot", viewBox: `0 0 ${width} ${height}`, role: "img",
     "aria-label": `${up.title} against ${across.title}`},
   x.ticks.map((tick) => [
@@ -97,10 +102,11 @@ function logPlot(allPoints, across, up, guides) {
   svg("text", {x: (left + width) / 2, y: height - 6, "text-anchor": "middle"}, across.title),
   svg("text", {transform: `translate(11 ${(height - bottom) / 2}) rotate(-90)`,
     "text-anchor": "middle"}, up.title),
-  guides.map((guide) => [
+  guides.map((guide, index) => [
     svg("polyline", {class: "guide", points: [x.ends[0], guide.knee || x.ends[0], x.ends[1]]
       .map((at) => `${x.at(at)},${y.at(guide.y(at))}`).join(" ")}),
-    svg("text", {x: width - right - 4, y: labelY(guide), "text-anchor": "end"}, guide.label),
+    svg("text", {class: "label", x: labelBoxes[index][2], y: labelBoxes[index][3], "text-anchor": "end"},
+      guide.label),
   ]),
   pointNames(placed, labelBoxes),
   placed.map((point) => svg("circle", {cx: point.x, cy: point.y, r: PLOT.radius, class: point.tone},

@@ -29,6 +29,9 @@ class Plots(Case):
             self.assertEqual(len(page.texts(f"{plot} circle")), 5)
             self.assertEqual(page.texts(f"{plot} .name.bad"), ["mm_1536_4096_4096"])
 
+        (label,) = page.each("#device-roofline .label", "e.getBBox().x + e.getBBox().width")
+        self.assertLess(label, min(page.each("#device-roofline circle", "e.getBBox().x")))
+
         self.open(page, "plain", TESTDATA / "attention-2.16", "--device=A100")
         self.assertEqual(len(page.texts("#device-roofline circle")), 4)
         self.assertIn("aten.convolution_backward", page.text("#other-ops"))
