@@ -202,10 +202,12 @@ double matmul_bytes(const struct matmul *matmul)
         return NAN;
     double batch = (double)matmul->batch;
     double m = (double)matmul->m, n = (double)matmul->n, k = (double)matmul->k;
+    const struct matmul_op *op = matmul_op_find(str_of(matmul->op));
+    const char *out_dtype = text_or(matmul->out_dtype, op ? op->out_dtype : NULL);
     return batch * m * k * dtype_size(str_of(matmul->dtype)) +
            batch * k * n * dtype_size(str_of(text_or(matmul->b_dtype, matmul->dtype))) +
            (batch * m * n + matmul_bias_elements(matmul)) *
-               dtype_size(str_of(text_or(matmul->out_dtype, matmul->dtype)));
+               dtype_size(str_of(text_or(out_dtype, matmul->dtype)));
 }
 
 const char *matmul_usual_dtype(const struct matmul *matmul)

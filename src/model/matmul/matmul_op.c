@@ -10,7 +10,7 @@ static const struct matmul_op OPS[] = {
     {"aten.bmm", {"bmm", "bmm_dtype"}, .b = 1, .form = OP_BATCHED},
     {"aten.baddbmm", {"baddbmm"}, .a = 1, .b = 2, .form = OP_BATCHED, .has_bias = true},
     {"aten._addmm_activation", {"_addmm_activation"}, .a = 1, .b = 2, .has_bias = true},
-    {"aten._int_mm", {"_int_mm", "int_mm"}, .b = 1, .usual_dtype = "int8"},
+    {"aten._int_mm", {"_int_mm", "int_mm"}, .b = 1, .usual_dtype = "int8", .out_dtype = "int32"},
     {"aten._scaled_mm", {"_scaled_mm", "scaled_mm"}, .b = 1, .is_scaled = true, .usual_dtype = FP8},
     {"aten._scaled_mm_v2", {"_scaled_mm_v2"}, .b = 1, .is_scaled = true, .usual_dtype = FP8},
     {"aten._grouped_mm", {"_grouped_mm", "grouped_mm"}, .b = 1, .form = OP_GROUPED},

@@ -20,6 +20,7 @@ struct matmul_op {
     bool is_scaled;          /* multiplies the product by scales */
     bool is_sum_of_two;      /* the next two arguments are a second product */
     const char *usual_dtype; /* where that is not float32 */
+    const char *out_dtype;   /* where the op has only one */
 };
 
 /* Knows "torch.ops.aten.mm.default", "extern_kernels.mm", "aten::mm" and "mm". Else NULL. */

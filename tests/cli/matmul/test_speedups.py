@@ -71,6 +71,13 @@ class Verdicts(Case):
             (shape,) = matmuls(self.write("trace.log", text))["matmuls"]
             self.assertEqual((shape["bound"], shape["implausible"]), (f"{bound}-bound", False))
 
+    def test_an_integer_product_writes_int32(self):
+        options = "--key=aten._int_mm_4096_4096_512", "--dtype=int8", "--device=H100"
+        (shape,) = matmuls(*options)["matmuls"]
+        self.assertEqual(
+            (shape["bytes"], shape["bound"]), (2 * 4096 * 512 + 4 * 4096**2, "memory-bound")
+        )
+
     def test_shares_say_what_they_leave_out(self):
         options = "--key=aten.mm_64_64_64", "--key=aten.mm_0_8_8", "--dtype=float16", "--device=L4"
         self.assertNotIn("leave out", run("matmuls", *options).stdout)
