@@ -184,6 +184,17 @@ static int64_t *result_slot(struct map *results, const struct matmul *matmul)
     return map_slot(results, MAP_KEY(key));
 }
 
+static struct replay_result saved_result(const struct measurement *saved,
+                                         const struct matmul *matmul, bool on_gpu)
+{
+    if (!saved)
+        return replay_skipped("the saved results do not have it");
+    if (on_gpu && saved->shape.tf32 != matmul->tf32 && saved->shape.tf32 != TF32_UNKNOWN &&
+        matmul->tf32 != TF32_UNKNOWN)
+        return replay_skipped("its saved result is for the other TF32 setting");
+    return saved->replay;
+}
+
 /* Times of different machines cannot be compared, so only those of the first are used. They also
  * serve as the measured times, if there are no others. */
 static void join_saved_replay(struct matmul_report *report, const struct run *run)
@@ -206,7 +217,7 @@ static void join_saved_replay(struct matmul_report *report, const struct run *ru
     VEC_EACH (shape, report->shapes) {
         int64_t at = *result_slot(&results, &shape->matmul);
         const struct measurement *saved = at >= 0 ? &run->measurements.items[at] : NULL;
-        shape->replay = saved ? saved->replay : replay_skipped("the saved results do not have it");
+        shape->replay = saved_result(saved, &shape->matmul, report->machine.on_gpu);
         if (!has_measured && shape->replay.verified)
             shape->measured = saved;
     }

@@ -281,6 +281,17 @@ class SavedResults(StandIn):
             self.assertEqual(document[member], alone[member])
         self.assertIn("do not have it", by_key(document)["aten.mm_s77_16_88"]["replay"]["skipped"])
 
+    def test_times_without_tf32_do_not_judge_a_run_with_it(self):
+        def logs(setting):
+            key = artifact("fx_graph_cache_miss", f"cuda_matmul_settings: ({setting}, ", **FRAME)
+            return self.write("trace.log", gpu_graph(512, 512, 512, "f32") + key)
+
+        results = self.write("results.json", self.replay(logs(False)).stdout)
+        self.assertIsNotNone(matmuls(logs(False), results)["matmuls"][0]["measured_ns"])
+        (shape,) = matmuls(logs(True), results)["matmuls"]
+        self.assertIn("TF32", shape["replay"]["skipped"])
+        self.assertIsNone(shape["measured_ns"])
+
     def test_two_machines_are_not_mixed(self):
         first = self.write("a.json", self.replay("--key=aten.mm_8_8_8", times={"8_8_8": 5}).stdout)
         second = self.write("b.json", self.replay("--key=aten.mm_8_8_8", device="NVIDIA L4").stdout)
