@@ -157,7 +157,8 @@ static const char *prepare_matmul(struct replay_session *session, struct matmul 
     if (skipped)
         return skipped;
     double peak = json_number(json_member(reply, "peak_flops_per_s"));
-    *speed = (struct speed){peak, peak / 2, json_number(json_member(reply, "setup_s_per_byte"))};
+    double usual = fmin(peak / 2, json_number(json_member(reply, "usual_flops_per_s")));
+    *speed = (struct speed){peak, usual, json_number(json_member(reply, "setup_s_per_byte"))};
     return NULL;
 }
 

@@ -24,6 +24,7 @@ MIN_SAMPLES, ENOUGH_SAMPLES, ENOUGH_S = 3, 15, 0.1
 GPU_FLUSH_BYTES, CPU_FLUSH_BYTES = 512 << 20, 64 << 20
 RANDOM_BLOCK = 65_521  # a prime, so that no two rows of an operand are alike
 CHECKED_LINES = 16
+SLOW_LAYOUT = 3  # times the time of NT
 PADDED_ROW = 64  # elements: Inductor's 128 bytes, in half precision
 
 try:
@@ -209,7 +210,21 @@ class Worker:
         first = Matmul(op, 1, 128, 128, 128, matmul.dtypes, "NT", "none", False, matmul.tf32)
         if first not in self.speeds:
             self.speeds[first] = self.measure_speed(first, seconds)
-        return self.speeds[first]
+        laid_out = replace(first, layout=matmul.layout)
+        if laid_out not in self.speeds:
+            self.speeds[laid_out] = {**self.speeds[first], **self.slow_speed(laid_out)}
+        return self.speeds[laid_out]
+
+    def slow_speed(self, cube: Matmul) -> Reply:
+        """A CPU may have a fast half-precision kernel for one layout only, and plain loops for the
+        others. A slice that was cut for the peak would then far outrun the budget."""
+        if self.device.gpu:
+            return {}
+        slow, fast = (
+            min(self.device.sample(Product(self.device, each), deadline=0))
+            for each in (cube, replace(cube, layout="NT"))
+        )
+        return {"usual_flops_per_s": cube.flops / slow} if slow > SLOW_LAYOUT * fast else {}
 
     def measure_speed(self, cube: Matmul, seconds: float) -> Reply:
         peak = 0.0

@@ -33,7 +33,7 @@ for line in sys.stdin:
         requests.write(line)
     microseconds = SETUP["microseconds"].get("{m}_{n}_{k}".format(**matmul), 10)
     if request["do"] == "speed":
-        send(peak_flops_per_s=7e14, setup_s_per_byte=0)
+        send(peak_flops_per_s=7e14, setup_s_per_byte=0, **SETUP.get("speed", {}))
     elif microseconds == "crash":
         os.kill(os.getpid(), signal.SIGKILL)
     elif microseconds == "unsupported":

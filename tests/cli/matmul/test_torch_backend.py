@@ -109,6 +109,12 @@ class Requests(StandIn):
         options = "--key=aten.mm_8_8_8", "--backend=torch", "--python", python
         self.assertIn("No module named", run("replay", *options, code=2, cwd=self.tmp).stderr)
 
+    def test_a_slow_layout_is_sliced_for_its_own_speed(self):
+        for speed, sliced in [({}, False), ({"usual_flops_per_s": 1e9}, True)]:
+            done = self.replay("--key=aten.mm_2048_2048_2048", speed=speed)
+            (shape,) = json.loads(done.stdout)["matmuls"]
+            self.assertEqual(shape["replay"]["extrapolated"], sliced)
+
     def test_a_wrong_product_fails(self):
         self.assertIn(
             "wrong product", self.replay("--key=aten.mm_8_8_8", times={"8_8_8": -1}, code=1).stderr
