@@ -199,7 +199,7 @@ function machineRoofline() {
   return machine && plotFigure("machine-roofline", `Replay on the roofline of ${machine.label}`,
     rooflinePlot(rows, ({replay}) => replay && replay.peak_gflops, machine.bandwidth_gbs),
     "The peak and the bandwidth were measured there. A shape that fits in a cache can be above the " +
-    "line.");
+    "slope.");
 }
 
 /**
