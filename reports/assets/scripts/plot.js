@@ -105,8 +105,8 @@ function logPlot(allPoints, across, up, guides) {
   guides.map((guide, index) => [
     svg("polyline", {class: "guide", points: [x.ends[0], guide.knee || x.ends[0], x.ends[1]]
       .map((at) => `${x.at(at)},${y.at(guide.y(at))}`).join(" ")}),
-    svg("text", {class: "label", x: labelBoxes[index][2], y: labelBoxes[index][3], "text-anchor": "end"},
-      guide.label),
+    svg("text", {class: "label", x: labelBoxes[index][2], y: labelBoxes[index][3],
+      "text-anchor": "end"}, guide.label),
   ]),
   pointNames(placed, labelBoxes),
   placed.map((point) => svg("circle", {cx: point.x, cy: point.y, r: PLOT.radius, class: point.tone},
