@@ -1,5 +1,6 @@
 #include "replay/replay.h"
 
+#include "analysis/matmul/audit.h"
 #include "analysis/matmul/measured.h"
 #include "base/system/progress.h"
 
@@ -23,8 +24,16 @@ struct job {
     double remaining_flops; /* of this job and those after it */
 };
 
+/* Logs made without caches may lack the setting. Only with it on does Inductor use its peak. */
+static bool estimate_implies_tf32(const struct audit_device *device, const struct shape *shape)
+{
+    return shape->matmul.tf32 == TF32_UNKNOWN && device->choice <= DEVICE_FROM_LOG &&
+           shape->peak_tflops > audit_device_tflops(device, shape->matmul.dtype, false);
+}
+
 static const char *prepare_job(const struct backend *backend, struct replay_session *session,
-                               const struct shape *shape, struct job *job)
+                               const struct audit_device *device, const struct shape *shape,
+                               struct job *job)
 {
     if (shape->problem)
         return shape->problem;
@@ -34,6 +43,8 @@ static const char *prepare_job(const struct backend *backend, struct replay_sess
         return "its FLOP count overflows 64 bits";
     job->matmul = shape->matmul;
     job->matmul.dtype = text_or(shape->matmul.dtype, matmul_usual_dtype(&shape->matmul));
+    if (estimate_implies_tf32(device, shape))
+        job->matmul.tf32 = TF32_ON;
     return backend->prepare(session, &job->matmul, &job->speed);
 }
 
@@ -114,10 +125,7 @@ static struct replay_result run_job(const struct backend *backend, struct replay
     struct replay_result result = time_slice(backend, session, &slice, shape->flops, seconds);
     if (result.skipped)
         return result;
-    double bytes = isnan(shape->bytes) ? matmul_bytes(&job->matmul) : shape->bytes;
     result.peak_gflops = job->speed.peak_flops_per_s / 1e9;
-    result.predicted_ns =
-        fmax(shape->flops / result.peak_gflops, bytes / session->machine->bandwidth_gbs);
     result.extrapolated = !matmul_same_sizes(&slice, &job->matmul);
     if (shape->padded.key && pad_slice(&slice, shape)) {
         struct replay_result padded =
@@ -126,6 +134,40 @@ static struct replay_result run_job(const struct backend *backend, struct replay
         result.padded_spread = padded.spread;
     }
     return result;
+}
+
+/* A peak is measured briefly, so a shape can beat it. It then rises for all that share it. */
+static void raise_peaks(struct matmul_report *report)
+{
+    struct map numbers = {0};
+    double *raised = mem_zeroed(report->shapes.count + 1, sizeof *raised);
+    double *float32 = &raised[map_index(&numbers, MAP_KEY(report->machine.peak_gflops))];
+    VEC_EACH (shape, report->shapes) {
+        double *peak = &raised[map_index(&numbers, MAP_KEY(shape->replay.peak_gflops))];
+        if (shape->replay.verified)
+            *peak = fmax(*peak, shape->flops / shape->replay.best_ns);
+    }
+    VEC_EACH (shape, report->shapes) {
+        double peak = raised[map_index(&numbers, MAP_KEY(shape->replay.peak_gflops))];
+        if (peak > shape->replay.peak_gflops)
+            shape->replay.peak_gflops = peak;
+    }
+    if (*float32 > report->machine.peak_gflops)
+        report->machine.peak_gflops = *float32;
+    free(raised);
+    map_free(&numbers);
+}
+
+static void predict_times(struct matmul_report *report, const struct job *jobs)
+{
+    for (size_t i = 0; i < report->shapes.count; i++) {
+        struct shape *shape = &report->shapes.items[i];
+        if (shape->replay.skipped)
+            continue;
+        double bytes = isnan(shape->bytes) ? matmul_bytes(&jobs[i].matmul) : shape->bytes;
+        shape->replay.predicted_ns =
+            fmax(shape->flops / shape->replay.peak_gflops, bytes / report->machine.bandwidth_gbs);
+    }
 }
 
 /* Half of the time that is left is shared evenly, and half by FLOPs. What a shape does not use
@@ -139,7 +181,7 @@ static void run_shapes(const struct backend *backend, struct replay_session *ses
     struct job *jobs = mem_zeroed(count + 1, sizeof *jobs);
     for (size_t i = count; i--;) {
         struct shape *shape = &report->shapes.items[i];
-        const char *skipped = prepare_job(backend, session, shape, &jobs[i]);
+        const char *skipped = prepare_job(backend, session, &report->device, shape, &jobs[i]);
         shape->replay = replay_skipped(skipped);
         runnable += !skipped;
         jobs[i].remaining_flops = jobs[i + 1].remaining_flops + (skipped ? 0 : shape->flops);
@@ -156,6 +198,8 @@ static void run_shapes(const struct backend *backend, struct replay_session *ses
             shape->replay =
                 run_job(backend, session, shape, &jobs[i], fmax(left_s * share, MIN_SHAPE_S));
     }
+    raise_peaks(report);
+    predict_times(report, jobs);
     free(jobs);
     progress_end(progress);
 }

@@ -24,6 +24,8 @@ MIN_SAMPLES, ENOUGH_SAMPLES, ENOUGH_S = 3, 15, 0.1
 GPU_FLUSH_BYTES, CPU_FLUSH_BYTES = 512 << 20, 64 << 20
 RANDOM_BLOCK = 65_521  # a prime, so that no two rows of an operand are alike
 CHECKED_LINES = 16
+SLOW_LAYOUT = 3  # times the time of NT
+PADDED_ROW = 64  # elements: Inductor's 128 bytes, in half precision
 
 try:
     import torch
@@ -43,6 +45,7 @@ class Matmul:
     dtypes: tuple[str, str, str]  # of the two operands and the result
     layout: str
     bias: str  # "none", "row" or "full"
+    padded_strides: bool  # the logs have every row start on an aligned address
     tf32: bool
 
     @property
@@ -139,14 +142,17 @@ class Product:
         a_dtype, b_dtype, out_dtype = matmul.dtypes
         batch = [matmul.batch] if matmul.op.endswith("bmm") else []
 
+        def stride(length: int) -> int:
+            return length + -length % PADDED_ROW if matmul.padded_strides and length % 8 else length
+
         def operand(dtype: str, rows: int, columns: int, order: str) -> torch.Tensor:
             if order == "T":
-                return device.random(dtype, *batch, columns, rows).transpose(-1, -2)
-            return device.random(dtype, *batch, rows, columns)
+                return operand(dtype, columns, rows, "N").transpose(-1, -2)
+            return device.random(dtype, *batch, rows, stride(columns))[..., :columns]
 
         self.a = operand(a_dtype, m, k, matmul.layout[0])
         self.b = operand(b_dtype, k, n, matmul.layout[1])
-        self.out = torch.empty(*batch, m, n, dtype=getattr(torch, out_dtype), device=device.device)
+        self.out = self.a.new_empty(*batch, m, stride(n), dtype=getattr(torch, out_dtype))[..., :n]
         bias_sizes = {"none": None, "row": [n], "full": [*batch, m, n]}[matmul.bias]
         self.bias = None if bias_sizes is None else device.random(a_dtype, *bias_sizes)
         self.function = getattr(torch, matmul.op)
@@ -201,10 +207,24 @@ class Worker:
     def speed(self, matmul: Matmul, seconds: float) -> Reply:
         """The best rate on ever larger cubes of these dtypes, until one would take too long."""
         op = matmul.op if matmul.op in ("_scaled_mm", "_int_mm") else "mm"
-        first = replace(matmul, op=op, batch=1, m=128, n=128, k=128, layout="NT", bias="none")
+        first = Matmul(op, 1, 128, 128, 128, matmul.dtypes, "NT", "none", False, matmul.tf32)
         if first not in self.speeds:
             self.speeds[first] = self.measure_speed(first, seconds)
-        return self.speeds[first]
+        laid_out = replace(first, layout=matmul.layout)
+        if laid_out not in self.speeds:
+            self.speeds[laid_out] = {**self.speeds[first], **self.slow_speed(laid_out)}
+        return self.speeds[laid_out]
+
+    def slow_speed(self, cube: Matmul) -> Reply:
+        """A CPU may have a fast half-precision kernel for one layout only, and plain loops for the
+        others. A slice that was cut for the peak would then far outrun the budget."""
+        if self.device.gpu:
+            return {}
+        slow, fast = (
+            min(self.device.sample(Product(self.device, each), deadline=0))
+            for each in (cube, replace(cube, layout="NT"))
+        )
+        return {"usual_flops_per_s": cube.flops / slow} if slow > SLOW_LAYOUT * fast else {}
 
     def measure_speed(self, cube: Matmul, seconds: float) -> Reply:
         peak = 0.0

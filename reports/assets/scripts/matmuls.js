@@ -56,7 +56,8 @@ function shapeRemarks({problem, implausible, measured, replay}) {
       [measured, replay].some((time) => time && time.outlier && time.misestimated === undefined) &&
         "outlier",
     replay && replay.extrapolated && "extrapolated",
-    speedup && `padded: ${clear ? `${ratioText(speedup)} as fast` : "no clear change"}`,
+    speedup && `padded${RUN.machine && RUN.machine.on_gpu ? "" : ", on a CPU"}: ` +
+      `${clear ? `${ratioText(speedup)} as fast` : "no clear change"}`,
     replay && !replay.skipped && !replay.verified && "wrong product",
     replay && replay.skipped ? `skipped: ${replay.skipped}` : problem,
   ].filter(Boolean).join(", ");
@@ -198,7 +199,7 @@ function machineRoofline() {
   return machine && plotFigure("machine-roofline", `Replay on the roofline of ${machine.label}`,
     rooflinePlot(rows, ({replay}) => replay && replay.peak_gflops, machine.bandwidth_gbs),
     "The peak and the bandwidth were measured there. A shape that fits in a cache can be above the " +
-    "line.");
+    "slope.");
 }
 
 /**
@@ -253,9 +254,16 @@ function agreementFigures() {
   ];
 }
 
+function unknownTimeNote() {
+  const work = [...RUN.matmuls, ...RUN.other_ops].filter(({flops}) => flops !== 0);
+  const unknown = work.filter(({bound}) => !bound).length;
+  return unknown > 0 && unknown < work.length && el("p", {class: "faint"},
+    `The shares of time leave out ${counted(unknown, "op")} whose size, dtype or peak is unknown.`);
+}
+
 function matmulSection() {
   return RUN.matmuls.length + RUN.other_ops.length > 0 && section("matmuls", "Matmuls",
-    RUN.matmuls.length > 0 && shapeTable(), otherOpTable(),
+    RUN.matmuls.length > 0 && shapeTable(), otherOpTable(), unknownTimeNote(),
     RUN.matmul_notes.map((note) => el("p", {class: "faint"}, note)),
     el("div", {class: "columns"}, deviceRoofline(), machineRoofline(), agreementFigures()),
     !RUN.machine && RUN.matmuls.length > 0 && el("p", {class: "faint"},

@@ -43,7 +43,30 @@ class StandIn(Case):
 SLOW = {"512_4096_4096": 200, "1024_4096_4096": 400, "2048_4096_4096": 160}
 
 
+def padded_by_inductor():
+    return artifact(
+        "after_post_grad_graph",
+        'def forward(self, a: "f32[40, 70][128, 1]cuda:0", b: "f32[70, 1001][1, 128]cuda:0"):\n'
+        '    c: "f32[40, 1001][1024, 1]cuda:0" = torch.ops.aten.mm.default(a, b)',
+        **FRAME,
+    )
+
+
 class Requests(StandIn):
+    def last_request(self, text, *options):
+        self.replay(self.write("trace.log", text), *options)
+        return json.loads((self.tmp / "requests").read_text().splitlines()[-1])["matmul"]
+
+    def test_strides_that_inductor_padded_stay_padded(self):
+        self.assertTrue(self.last_request(padded_by_inductor())["padded_strides"])
+        self.assertFalse(self.last_request(gpu_graph(40, 1001, 70))["padded_strides"])
+
+    def test_the_estimate_tells_of_tf32_where_nothing_else_does(self):
+        for tflops, tf32 in [(495, True), (67, False)]:
+            text = gpu_graph(4096, 4096, 4096, "f32")
+            text += estimates(("extern_kernels.mm", 2 * 4096**3 / tflops / 1e3, [4096, 4096]))
+            self.assertEqual(self.last_request(text, "--device=H100")["tf32"], tf32)
+
     def test_pytorch_gets_the_shapes_dtypes_and_layouts_of_the_logs(self):
         document = json.loads(self.replay(SAMPLE, "--torch-device=cuda:1").stdout)
         self.assertEqual(document["machine"]["torch_device"], "cuda:1")
@@ -51,7 +74,7 @@ class Requests(StandIn):
         timed = [each["matmul"] for each in lines if each["do"] == "time"]
         fp32, fp8 = ["float32"] * 3, "float8_e4m3fn"
         self.assertCountEqual(
-            [tuple(each.values())[:-1] for each in timed],
+            [tuple(each.values())[:-2] for each in timed],
             [
                 ("mm", 1, 192, 640, 384, fp32, "NN", "none"),
                 ("addmm", 1, 192, 96, 640, fp32, "NT", "row"),
@@ -86,6 +109,12 @@ class Requests(StandIn):
         options = "--key=aten.mm_8_8_8", "--backend=torch", "--python", python
         self.assertIn("No module named", run("replay", *options, code=2, cwd=self.tmp).stderr)
 
+    def test_a_slow_layout_is_sliced_for_its_own_speed(self):
+        for speed, sliced in [({}, False), ({"usual_flops_per_s": 1e9}, True)]:
+            done = self.replay("--key=aten.mm_2048_2048_2048", speed=speed)
+            (shape,) = json.loads(done.stdout)["matmuls"]
+            self.assertEqual(shape["replay"]["extrapolated"], sliced)
+
     def test_a_wrong_product_fails(self):
         self.assertIn(
             "wrong product", self.replay("--key=aten.mm_8_8_8", times={"8_8_8": -1}, code=1).stderr
@@ -99,6 +128,15 @@ class Requests(StandIn):
         ]:
             times = {"1024_50257_768": 600, "1024_50264_768": time}
             self.assertIn(words, self.replay(*options, times=times, output="text").stdout)
+
+    def test_a_busy_moment_is_no_gain_from_padding(self):
+        times = {"1024_50257_768": 600, "1024_50264_768": 400}
+        done = self.replay("--key=aten.mm_1024_50257_768", "--dtype=bfloat16", times=times)
+        document = json.loads(done.stdout)
+        for best_ns, clear in [(590e3, True), (410e3, False)]:
+            document["matmuls"][0]["replay"]["best_ns"] = best_ns
+            (shape,) = matmuls(self.write("results.json", json.dumps(document)))["matmuls"]
+            self.assertEqual(shape["replay"]["padded"]["clear"], clear)
 
     def test_what_is_missing_is_named_with_its_remedy(self):
         no_gpu = {"error": "No CUDA GPUs are available", "missing": "device"}
@@ -161,6 +199,22 @@ class Bounds(StandIn):
         bounds = [op["bound"] for op in json.loads(self.replay(logs).stdout)["other_ops"]]
         self.assertTrue(bounds and all(bounds))
 
+    def test_no_shape_is_faster_than_the_peak(self):
+        keys = "--key=aten.mm_4096_4096_4096", "--key=aten.mm_8_8_8"
+        for time, peak in [(1000, 7e5), (100, 2 * 4096**3 / 99e3)]:
+            document = json.loads(self.replay(*keys, times={"4096_4096_4096": time}).stdout)
+            large, small = (shape["replay"] for shape in document["matmuls"])
+            for each in (large, small, document["machine"]):
+                self.assert_close(each["peak_gflops"], peak, share=1e-6)
+            self.assert_close(large["predicted_ns"], 2 * 4096**3 / peak, share=1e-6)
+
+    def test_a_skipped_shape_keeps_its_share_of_the_time(self):
+        keys = "--key=aten._grouped_mm_8192_8192_8192", "--key=aten.mm_4096_4096_4096"
+        done = self.replay(*keys, "--dtype=bfloat16", times={"4096_4096_4096": 300})
+        grouped, _ = json.loads(done.stdout)["matmuls"]
+        self.assertTrue(grouped["replay"]["skipped"])
+        self.assert_close(grouped["time_share"], 8 / 9, share=1e-9)
+
     def test_a_dtype_that_no_matmul_has_gets_a_peak_only_if_it_is_float32(self):
         for dtype, bound in [("f16", "compute-bound"), ("f32", "compute-bound"), ("bf16", None)]:
             attention = artifact(
@@ -197,6 +251,20 @@ class SavedResults(StandIn):
         )
         self.assertFalse(matmuls(self.logs("NVIDIA L4"), results)["replay_agreement"]["absolute"])
 
+    def test_shares_stay_shares_of_the_whole(self):
+        def shares(document):
+            everything = document["matmuls"] + document["other_ops"]
+            return [(each["op"], each["share"], each["time_share"]) for each in everything]
+
+        logs = TESTDATA / "attention-2.16"
+        printed = self.replay(logs).stdout
+        results = self.write("results.json", printed)
+        summary = self.write("summary.json", run("summary", "--format=json", results).stdout)
+        for paths in ([results], [summary], [logs, results]):
+            document = matmuls(*paths)
+            self.assertEqual(shares(document), shares(json.loads(printed)))
+            self.assertNotIn("other_ops", document["machine"])
+
     def test_alone_they_are_audited_as_their_logs_are(self):
         logs = self.logs()
         results = self.write("results.json", self.replay(logs, times=SLOW).stdout)
@@ -219,6 +287,17 @@ class SavedResults(StandIn):
             self.assertEqual(document[member], alone[member])
         self.assertIn("do not have it", by_key(document)["aten.mm_s77_16_88"]["replay"]["skipped"])
 
+    def test_times_without_tf32_do_not_judge_a_run_with_it(self):
+        def logs(setting):
+            key = artifact("fx_graph_cache_miss", f"cuda_matmul_settings: ({setting}, ", **FRAME)
+            return self.write("trace.log", gpu_graph(512, 512, 512, "f32") + key)
+
+        results = self.write("results.json", self.replay(logs(False)).stdout)
+        self.assertIsNotNone(matmuls(logs(False), results)["matmuls"][0]["measured_ns"])
+        (shape,) = matmuls(logs(True), results)["matmuls"]
+        self.assertIn("TF32", shape["replay"]["skipped"])
+        self.assertIsNone(shape["measured_ns"])
+
     def test_two_machines_are_not_mixed(self):
         first = self.write("a.json", self.replay("--key=aten.mm_8_8_8", times={"8_8_8": 5}).stdout)
         second = self.write("b.json", self.replay("--key=aten.mm_8_8_8", device="NVIDIA L4").stdout)
@@ -238,12 +317,13 @@ class RealPyTorch(Case):
     def test_every_kind_of_product_is_run_and_verified(self):
         keys = "aten.baddbmm_3_17_9_33", "aten._addmm_activation_9_8_7", "aten.mm_256_1001_256"
         options = "--backend=torch", "--python", TORCH_PYTHON, "--torch-device=cpu", "--budget=60"
-        done = run("replay", SAMPLE, *(f"--key={key}" for key in keys), *options, "--format=json")
+        logs = SAMPLE, self.write("trace.log", padded_by_inductor())
+        done = run("replay", *logs, *(f"--key={key}" for key in keys), *options, "--format=json")
         shapes = by_key(json.loads(done.stdout))
         self.assertEqual(
             [key for key, shape in shapes.items() if not shape["replay"]["verified"]], []
         )
-        self.assertEqual(len(shapes), 9)
+        self.assertEqual(len(shapes), 10)
         self.assertGreater(shapes[keys[-1]]["replay"]["padded"]["median_ns"], 0)
 
 
