@@ -12,6 +12,7 @@
 #include "model/facts/cost/triton_stage.h"
 #include "model/facts/recording.h"
 #include "model/facts/setting.h"
+#include "model/matmul/replay_machine.h"
 #include "model/process.h"
 
 #define SUMMARY_FORMAT "pt2scope-summary"

@@ -1,6 +1,4 @@
-/* Apart from replay_result.c, as a machine lists ops whose header needs the results. */
-#include "model/matmul/other_op.h"
-#include "model/matmul/replay_result.h"
+#include "model/matmul/replay_machine.h"
 
 #define OF(member, key, type) FIELD(struct replay_machine, member, key, type)
 

@@ -4,8 +4,6 @@
 
 #include "base/data/schema.h"
 
-struct other_op;
-
 enum {
     MATMUL_SIZES = 4 /* batch, m, n, k */
 };
@@ -22,28 +20,6 @@ struct replay_result {
     const char *kernel, *dtype;
     double padded_ns, padded_spread; /* of a misaligned shape, once padded */
 };
-
-/* The machine that a replay ran on. */
-struct replay_machine {
-    const char *backend; /* NULL before any replay */
-    const char *label;   /* from machine_label() */
-    const char *kernel;
-    const char *torch, *torch_device; /* PyTorch's version, and "cuda:0" */
-    const char *device;               /* a GPU's name */
-    bool on_gpu;
-    bool is_logged_device; /* it is the GPU that the replayed logs were compiled for */
-    int64_t threads;
-    double peak_gflops; /* float32 */
-    double bandwidth_gbs;
-    int64_t bandwidth_bytes; /* of the buffer that was read */
-    double budget_s, elapsed_s;
-    VEC(struct other_op) other_ops; /* of saved results, so that their shares need no logs */
-};
-
-extern const struct schema MACHINE_SCHEMA;
-
-/* "NVIDIA H100, with PyTorch 2.9", or "a CPU, with the included GEMM". */
-const char *machine_label(struct pool *pool, const struct replay_machine *machine);
 
 /* A result that has only the reason why the shape did not run. */
 struct replay_result replay_skipped(const char *reason);

@@ -1,0 +1,28 @@
+/* The machine that a replay ran on. Unknown numbers are NaN. */
+#ifndef PT2SCOPE_MODEL_MATMUL_REPLAY_MACHINE_H
+#define PT2SCOPE_MODEL_MATMUL_REPLAY_MACHINE_H
+
+#include "model/matmul/other_op.h"
+
+struct replay_machine {
+    const char *backend; /* NULL before any replay */
+    const char *label;   /* from machine_label() */
+    const char *kernel;
+    const char *torch, *torch_device; /* PyTorch's version, and "cuda:0" */
+    const char *device;               /* a GPU's name */
+    bool on_gpu;
+    bool is_logged_device; /* it is the GPU that the replayed logs were compiled for */
+    int64_t threads;
+    double peak_gflops; /* float32 */
+    double bandwidth_gbs;
+    int64_t bandwidth_bytes; /* of the buffer that was read */
+    double budget_s, elapsed_s;
+    other_op_vec other_ops; /* of saved results, so that their shares need no logs */
+};
+
+extern const struct schema MACHINE_SCHEMA;
+
+/* "NVIDIA H100, with PyTorch 2.9", or "a CPU, with the included GEMM". */
+const char *machine_label(struct pool *pool, const struct replay_machine *machine);
+
+#endif
