@@ -17,6 +17,10 @@ ALWAYS_INLINE vec vec_madd(vec a, vec b, vec sum)
     return _mm256_fmadd_ps(a, b, sum);
 }
 
+#define SPLAT "vbroadcastss"
+#define MADD "vfmadd231ps"
+#define LANE "4"
+#include "gemm/kernels/avx2/avx2_steps.h"
 #include "gemm/kernels/loops/kernel_loops.h"
 
 const struct gemm_kernel gemm_avx2_f32 = {

@@ -16,6 +16,10 @@ ALWAYS_INLINE vec vec_madd(vec a, vec b, vec sum)
     return _mm256_fmadd_pd(a, b, sum);
 }
 
+#define SPLAT "vbroadcastsd"
+#define MADD "vfmadd231pd"
+#define LANE "8"
+#include "gemm/kernels/avx2/avx2_steps.h"
 #include "gemm/kernels/loops/kernel_loops.h"
 
 const struct gemm_kernel gemm_avx2_f64 = {

@@ -15,6 +15,8 @@
  *   SHALLOW_DEPTH  the deepest B that the widest tiles keep in registers
  *   B_OFFSET       what to XOR into B's lanes, if vec_madd needs them unsigned
  *   HAS_PERMUTE    vec_permute(x, words) picks any of 16 lanes, each by the low bits of a word
+ *   HAS_FOUR_STEPS four_steps_by_rows and _by_columns do that many steps of the widest tiles
+ *   PARTS_BRANCH   if loading or storing a part takes branches, which a whole tile should skip
  *
  * Its instruction set's header has defined:
  *

@@ -82,6 +82,59 @@ ALWAYS_INLINE size_t multiply_unrolled(const size_t rows, const size_t vecs,
     return tiles->padded_depth / steps * steps;
 }
 
+#if defined(HAS_FOUR_STEPS)
+/* As multiply_unrolled, for an A that is contiguous in one direction. */
+ALWAYS_INLINE size_t multiply_by_fours(const size_t rows, const bool is_by_rows,
+                                       const struct gemm_tiles *tiles, struct cursor *at, vec *sums)
+{
+    UNROLLED
+    for (size_t i = rows * TILE_VECS; i < TILE_SUMS; i++)
+        sums[i] = (vec){0};
+    struct gemm_prefetch *prefetch = tiles->prefetch;
+    size_t left = tiles->padded_depth / 4, steps = 4 * left;
+    do {
+        size_t now = left;
+        if (prefetch) {
+            prefetch_lines(prefetch);
+            now = at_most(left, GEMM_PREFETCH_STEPS / 4);
+        }
+        left -= now;
+        do {
+            if (is_by_rows) {
+                four_steps_by_rows(rows, sums, at->a[0], at->a[1], at->a_row, at->b, at->b_row);
+                at->a[1] += 4 * sizeof(lane);
+                OPAQUE(at->a[1]);
+            } else {
+                four_steps_by_columns(rows, sums, at->a[0], at->a_lane, at->b, at->b_row);
+            }
+            at->a[0] += 4 * (is_by_rows ? sizeof(lane) : at->a_lane);
+            at->b += 4 * at->b_row;
+            OPAQUE(at->a[0]);
+            OPAQUE(at->b);
+        } while (--now > 0);
+    } while (left > 0);
+    at->a[1] = at->a[0] + ROWS_PER_POINTER * at->a_row;
+    return steps;
+}
+#endif
+
+/* Does as many steps as suit a loop without masks, and returns how many that was. */
+ALWAYS_INLINE size_t multiply_most(const size_t rows, const size_t vecs,
+                                   const struct gemm_tiles *tiles, struct cursor *at, vec *sums)
+{
+    if (tiles->padded_depth < MIN_UNROLLED_DEPTH)
+        return 0;
+#if defined(HAS_FOUR_STEPS)
+    if (rows > ROWS_PER_POINTER && vecs == TILE_VECS && !at->copies_b) {
+        if (at->a_lane == sizeof(lane))
+            return multiply_by_fours(rows, true, tiles, at, sums);
+        if (at->a_row == sizeof(lane))
+            return multiply_by_fours(rows, false, tiles, at, sums);
+    }
+#endif
+    return multiply_unrolled(rows, vecs, tiles, at, sums);
+}
+
 ALWAYS_INLINE void add_to_tile(const size_t rows, const size_t vecs, const struct gemm_tiles *tiles,
                                size_t tile, part last, vec *sums)
 {
@@ -127,10 +180,9 @@ ALWAYS_INLINE void prefetch_tile(const size_t rows, const size_t vecs, const cha
     }
 }
 
-ALWAYS_INLINE void multiply_tiles(const size_t rows, const size_t vecs, const bool copies_b,
-                                  const struct gemm_tiles *tiles)
+ALWAYS_INLINE void multiply_masked(const size_t rows, const size_t vecs, const bool copies_b,
+                                   const part last, const struct gemm_tiles *tiles)
 {
-    const part last = first_lanes(tiles->last_lanes);
     const char *a = tiles->a, *b = tiles->b;
     char *c = tiles->c;
     for (size_t tile = 0; tile < tiles->count; tile++) {
@@ -152,9 +204,7 @@ ALWAYS_INLINE void multiply_tiles(const size_t rows, const size_t vecs, const bo
         for (size_t i = 0; i < rows * vecs; i++)
             sums[i] = (vec){0};
 
-        size_t left = tiles->depth;
-        if (tiles->padded_depth >= MIN_UNROLLED_DEPTH)
-            left -= multiply_unrolled(rows, vecs, tiles, &at, sums);
+        size_t left = tiles->depth - multiply_most(rows, vecs, tiles, &at, sums);
         for (; left > 0; left--)
             multiply_step(rows, vecs, &at, sums,
                           vec_load_lanes(at.b + (vecs - 1) * VEC_BYTES, last));
@@ -164,6 +214,18 @@ ALWAYS_INLINE void multiply_tiles(const size_t rows, const size_t vecs, const bo
         b += tiles->b_next;
         c += tiles->c_next;
     }
+}
+
+ALWAYS_INLINE void multiply_tiles(const size_t rows, const size_t vecs, const bool copies_b,
+                                  const struct gemm_tiles *tiles)
+{
+#if defined(PARTS_BRANCH)
+    if (vecs == TILE_VECS && tiles->last_lanes == VEC_LANES) {
+        multiply_masked(rows, vecs, copies_b, first_lanes(VEC_LANES), tiles);
+        return;
+    }
+#endif
+    multiply_masked(rows, vecs, copies_b, first_lanes(tiles->last_lanes), tiles);
 }
 
 /* Tiles of one row that share a B so shallow that it stays in registers. */
