@@ -4,8 +4,6 @@
 #include "gemm/tuning.h"
 
 enum {
-    MAX_PASSES = 2,
-
     /* In one pass: the plan that it starts from, and one for each value of each option. */
     MAX_TRIED = 1 + GEMM_OPTION_COUNT * (GEMM_OPTION_MASK + 1),
 
@@ -17,6 +15,9 @@ static const double min_sample_seconds = 20e-6;
 
 /* A candidate's time as a share of the best one's: to win a turn, and to get another. */
 static const double winning_share = 0.99, promising_share = 1.1;
+
+/* The same for an untuned path, to be worth tuning. */
+static const double tunable_share = 1.4;
 
 static const unsigned last_value[GEMM_OPTION_COUNT] = {
     [GEMM_OPTION_PATH] = 2 * GEMM_PATH_COUNT,
@@ -128,7 +129,7 @@ static double time_calls(struct search *search)
 /* Unless a call is long, the first one only plans, wakes the threads and arranges the caches. */
 static double take_sample(struct search *search, uint64_t tuning)
 {
-    const double long_seconds = 2e-3;
+    const double long_seconds = 4e-4;
     search->problem.tuning = tuning;
     if (search->best_seconds < long_seconds)
         time_calls(search);
@@ -155,21 +156,57 @@ static bool beats_the_best(struct search *search, uint64_t tuning)
     return false;
 }
 
-/* Returns whether it found a better tuning. */
-static bool search_pass(struct search *search)
+static void challenge(struct search *search, uint64_t tuning)
+{
+    if (!gives_up_threads(search, tuning) && beats_the_best(search, tuning))
+        search->best = tuning;
+}
+
+/* Tries the options from `first` on, and returns whether it found a better tuning. */
+static bool search_pass(struct search *search, enum gemm_option first)
 {
     uint64_t before = search->best;
     search->tried_count = 0;
     is_new_plan(search, before);
-    for (enum gemm_option option = 0; option < GEMM_OPTION_COUNT; option++) {
+    for (enum gemm_option option = first; option < GEMM_OPTION_COUNT; option++) {
         for (unsigned value = 0; value <= last_value[option]; value++) {
             uint64_t tuning = gemm_with_option(search->best, option, value);
-            if (has_time_for_a_pair(search) && is_new_plan(search, tuning) &&
-                !gives_up_threads(search, tuning) && beats_the_best(search, tuning))
-                search->best = tuning;
+            if (has_time_for_a_pair(search) && is_new_plan(search, tuning))
+                challenge(search, tuning);
         }
     }
     return search->best != before;
+}
+
+static bool is_on_path(struct search *search, uint64_t tuning, unsigned path)
+{
+    search->problem.tuning = tuning;
+    struct gemm_worker worker = gemm_worker_for(search->context, &search->problem, 0);
+    struct gemm_plan plan;
+    gemm_make_plan(&worker, search->context->threads, &search->problem, &plan);
+    return path == 1 + 2 * (unsigned)(plan.path - gemm_paths) + plan.is_transposed;
+}
+
+/* The blocked path has most of the options, so it may lose untuned and win once it is tuned. */
+static void search_blocked_paths(struct search *search)
+{
+    uint64_t first_best = search->best;
+    for (unsigned path = 1; path <= 2 && has_time_for_a_pair(search); path++) {
+        uint64_t best = search->best, start = gemm_with_option(0, GEMM_OPTION_PATH, path);
+        if (is_on_path(search, first_best, path) || !is_on_path(search, start, path) ||
+            take_sample(search, start) > tunable_share * take_sample(search, best))
+            continue;
+
+        /* The last quarter of the time is kept for comparing the two. */
+        double deadline = search->deadline;
+        search->deadline -= (deadline - gemm_now()) / 4;
+        search->best = start;
+        search_pass(search, GEMM_OPTION_PATH + 1);
+        uint64_t found = search->best;
+        search->deadline = deadline;
+        search->best = best;
+        challenge(search, found);
+    }
 }
 
 enum gemm_status gemm_tune(struct gemm_context *context, struct gemm_problem *problem,
@@ -188,8 +225,13 @@ enum gemm_status gemm_tune(struct gemm_context *context, struct gemm_problem *pr
     while (has_time_for_a_pair(&search) &&
            (search.best_seconds = take_sample(&search, search.best)) < min_sample_seconds)
         search.calls *= 2;
-    for (int pass = 0; pass < MAX_PASSES && search_pass(&search); pass++)
-        continue;
+    search_pass(&search, GEMM_OPTION_PATH);
+    search_blocked_paths(&search);
+    if (search.best != problem->tuning) {
+        search_pass(&search, GEMM_OPTION_PATH);
+        /* A busy spell can favour a plan that is slower at other times. */
+        challenge(&search, problem->tuning);
+    }
     problem->tuning = search.best;
     return GEMM_OK;
 }
