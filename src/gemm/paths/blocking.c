@@ -54,19 +54,31 @@ static void choose_shallow_blocks(const struct gemm_worker *worker, const struct
 
     /* Widened, a block stays in L1. Hardware prefetchers want long rows, and not many at once. */
     size_t row_bytes = 1 << 10, lanes = 96;
+    bool is_narrow = kernel->tile_vecs * kernel->vec_lanes * size <= GEMM_CACHE_LINE;
+    bool goes_across = false;
     if (shape->b.dtype != kernel->element) {
         row_bytes = 2 << 10;
         lanes = 16;
     } else if (!blocking->prefetches_b) {
-        row_bytes = 4 << 10;
-        lanes = 32;
+        row_bytes = is_narrow ? 8 << 10 : 4 << 10;
+        lanes = is_narrow ? 8 : 32;
+    } else if (is_narrow) {
+        /* A narrow tile meets a new page at every step, so the next block is on the same pages. */
+        row_bytes = 256;
+        lanes = 128;
+        goes_across = true;
     }
     row_bytes =
         gemm_min(gemm_scaled(shape->tuning, GEMM_OPTION_COLS, row_bytes), GEMM_MAX_WIDTH_BYTES);
     lanes = gemm_min(gemm_scaled(shape->tuning, GEMM_OPTION_DEPTH, lanes),
                      GEMM_MAX_CACHE_BYTES / 4 / row_bytes);
     size_t width = panel_width(kernel, blocking);
-    blocking->region_cols = blocking->cols = gemm_even_step(shape->n, row_bytes / size, width);
+    blocking->cols = gemm_even_step(shape->n, row_bytes / size, width);
+    blocking->region_cols =
+        goes_across ? gemm_even_step(shape->n, GEMM_MAX_WIDTH_BYTES / size, blocking->cols)
+                    : blocking->cols;
+    blocking->tiles_pack_b =
+        goes_across && gemm_has_lanes(kernel, &shape->b) && m > GEMM_MAX_TILE_ROWS;
     blocking->depth =
         gemm_even_step(shape->b.depth, lanes * kernel->k_per_lane, 4 * kernel->k_per_lane);
     blocking->packs_b = kernel->k_per_lane > 1;
