@@ -9,7 +9,7 @@
 enum gemm_option {
     GEMM_OPTION_PATH,      /* 1 + twice the path's index, and 1 more to transpose the problem */
     GEMM_OPTION_THREADS,   /* enum gemm_sharing */
-    GEMM_OPTION_FLIP_WIDE, /* for the stream path. A flip reverses what the planner would do */
+    GEMM_OPTION_FLIP_WIDE, /* for stream and outer. A flip reverses what the planner would do */
     GEMM_OPTION_VECS,      /* the width of the tiles */
 
     /* The rest are for the blocked path. */

@@ -19,6 +19,7 @@ enum {
     GEMM_STREAM_ROWS = 3,
     GEMM_SHORT_ROWS = 4,
     GEMM_OUTER_DEPTH = 4,
+    GEMM_OUTER_ROWS = 4,
     GEMM_PREFETCH_STEPS = 8,
 };
 
@@ -83,8 +84,9 @@ struct gemm_kernel {
     /* If k_per_lane is 1: one tile as tall as the widest, which also copies B to b_copy. */
     gemm_tiles_fn *packing_tile[GEMM_MAX_TILE_VECS];
 
-    /* If k_per_lane is 1, and by depth - 1: `count` rows of any number of last_lanes. No addend. */
-    gemm_tiles_fn *outer[GEMM_OUTER_DEPTH];
+    /* If k_per_lane is 1, and by depth - 1: `count` rows of any number of last_lanes. No addend.
+     * outer_rows does GEMM_OUTER_ROWS times as many, side by side and `count` rows apart. */
+    gemm_tiles_fn *outer[GEMM_OUTER_DEPTH], *outer_rows[GEMM_OUTER_DEPTH];
 
     /* By lines of A - 1. streams takes B by rows, whole lanes of A, and C with contiguous rows. */
     gemm_dots_fn *dots[GEMM_MAX_TILE_ROWS], *streams[GEMM_STREAM_ROWS];

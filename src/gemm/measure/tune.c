@@ -78,7 +78,7 @@ static uint64_t fingerprint(const struct gemm_context *context, const struct gem
         gemm_prepare_direct(plan.kernel, &cell, &plan.direct);
         return mix(hash, &plan.direct.width, 1);
     }
-    if (plan.path->run == gemm_stream_path)
+    if (plan.path->run == gemm_stream_path || plan.path->run == gemm_outer_path)
         return hash + gemm_option(problem->tuning, GEMM_OPTION_FLIP_WIDE);
     if (plan.path->run != gemm_blocked_path)
         return hash;

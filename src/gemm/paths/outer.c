@@ -1,6 +1,27 @@
 /* The path for a k of a few elements, when C's rows are contiguous. */
 #include "gemm/paths/output.h"
 #include "gemm/paths/pack.h"
+#include "gemm/tuning.h"
+
+/* Rows side by side share their loads of B, and keep more of C on its way from memory. */
+static void run_side_by_side(const struct gemm_kernel *kernel, struct gemm_tiles *tiles, size_t k)
+{
+    /* Rows this far apart are aligned alike. */
+    size_t period = 1, left = tiles->count;
+    while (period * tiles->c_row % (kernel->vec_lanes * kernel->lane_size) != 0)
+        period *= 2;
+    tiles->count = left / GEMM_OUTER_ROWS;
+    if (tiles->count >= period)
+        tiles->count -= tiles->count % period;
+    kernel->outer_rows[k - 1](tiles);
+
+    size_t done = GEMM_OUTER_ROWS * tiles->count;
+    tiles->count = left - done;
+    if (tiles->count > 0) {
+        tiles->a += done * tiles->a_row;
+        tiles->c += done * tiles->c_row;
+    }
+}
 
 void gemm_outer_path(const struct gemm_worker *worker, const struct gemm_problem *problem)
 {
@@ -11,6 +32,8 @@ void gemm_outer_path(const struct gemm_worker *worker, const struct gemm_problem
     /* The part of B that every row uses stays in L1. */
     size_t step =
         gemm_even_step(problem->n, 2 * (size_t)GEMM_L1_SHARE_BYTES / (k * size), GEMM_CACHE_LINE);
+    bool goes_side_by_side = gemm_flipped(problem->tuning, GEMM_OPTION_FLIP_WIDE,
+                                          kernel->vec_lanes * size < GEMM_CACHE_LINE);
     struct gemm_region region = {.rows = problem->m};
     for (; region.item < problem->batch; region.item++) {
         for (region.col = 0; region.col < problem->n; region.col += step) {
@@ -18,7 +41,7 @@ void gemm_outer_path(const struct gemm_worker *worker, const struct gemm_problem
             b.data += region.item * whole_b.batch_stride;
             region.cols = b.lines;
             struct gemm_rows rows = gemm_view_across(worker, &b, worker->workspace->b);
-            kernel->outer[k - 1](&(struct gemm_tiles){
+            struct gemm_tiles tiles = {
                 .count = problem->m,
                 .last_lanes = b.lines,
                 .a = a.data + region.item * a.batch_stride,
@@ -28,7 +51,10 @@ void gemm_outer_path(const struct gemm_worker *worker, const struct gemm_problem
                 .a_lane = a.k_stride,
                 .b_row = rows.stride,
                 .c_row = problem->c.row_stride * size,
-            });
+            };
+            if (goes_side_by_side)
+                run_side_by_side(kernel, &tiles, k);
+            kernel->outer[k - 1](&tiles);
             if (gemm_needs_finish(problem))
                 gemm_finish(worker, problem, region);
         }

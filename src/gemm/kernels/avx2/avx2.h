@@ -8,7 +8,7 @@
 #include "gemm/kernels/loops/vector.h"
 
 typedef size_t part; /* bytes */
-#define PARTS_BRANCH
+#define PARTS_BRANCH 1
 
 ALWAYS_INLINE part first_lanes(size_t count)
 {

@@ -60,7 +60,9 @@
     static void shallow_##depth##x##vecs(const struct gemm_tiles *tiles) \
     { multiply_shallow(depth, vecs, tiles); }
 #define DEFINE_OUTER(depth, unused) \
-    static void outer_##depth(const struct gemm_tiles *tiles) { multiply_outer(depth, tiles); }
+    static void outer_##depth(const struct gemm_tiles *tiles) { multiply_outer(1, depth, tiles); } \
+    static void outer_rows_##depth(const struct gemm_tiles *tiles) \
+    { multiply_outer(GEMM_OUTER_ROWS, depth, tiles); }
 #define DEFINE_DOTS(rows, unused) \
     static void dots_##rows(const struct gemm_dots *dots) { multiply_lines(rows, dots); }
 #define DEFINE_SHORT(rows, unused) \
@@ -79,7 +81,8 @@ UP_TO(3, DEFINE_STREAM, 0)
 #define LIST_TILES(rows, vecs) .tiles[(vecs) - 1][(rows) - 1] = tiles_##rows##x##vecs,
 #define LIST_PACKING(vecs, unused) .packing_tile[(vecs) - 1] = packing_##vecs,
 #define LIST_SHALLOW(depth, vecs) .shallow[(vecs) - 1][(depth) - 1] = shallow_##depth##x##vecs,
-#define LIST_OUTER(depth, unused) .outer[(depth) - 1] = outer_##depth,
+#define LIST_OUTER(depth, unused) \
+    .outer[(depth) - 1] = outer_##depth, .outer_rows[(depth) - 1] = outer_rows_##depth,
 #define LIST_DOTS(rows, unused) .dots[(rows) - 1] = dots_##rows,
 #define LIST_SHORT(rows, unused) .short_dots[(rows) - 1] = short_##rows,
 

@@ -16,7 +16,7 @@
  *   B_OFFSET       what to XOR into B's lanes, if vec_madd needs them unsigned
  *   HAS_PERMUTE    vec_permute(x, words) picks any of 16 lanes, each by the low bits of a word
  *   HAS_FOUR_STEPS four_steps_by_rows and _by_columns do that many steps of the widest tiles
- *   PARTS_BRANCH   if loading or storing a part takes branches, which a whole tile should skip
+ *   PARTS_BRANCH   1 if loading or storing a part takes branches, which a whole tile should skip
  *
  * Its instruction set's header has defined:
  *
@@ -39,6 +39,9 @@
 #if !defined(MIN_STEPS)
 #define MIN_STEPS 1
 #endif
+#if !defined(PARTS_BRANCH)
+#define PARTS_BRANCH 0
+#endif
 
 /* Hides a value's origin. Otherwise GCC gives every address a register, and runs out of them. */
 #define OPAQUE(variable) __asm__("" : "+r"(variable))
@@ -51,6 +54,12 @@ enum {
 ALWAYS_INLINE size_t at_most(size_t value, size_t limit)
 {
     return value < limit ? value : limit;
+}
+
+/* Quicker than adding to zero, where lanes are single numbers. */
+ALWAYS_INLINE vec vec_product(vec a, vec b)
+{
+    return K_PER_LANE == 1 ? a * b : vec_madd(a, b, (vec){0});
 }
 
 ALWAYS_INLINE vec vec_offset_b(vec b)

@@ -1,5 +1,5 @@
-/* Products so shallow that storing C is nearly all of the work. C is written in the order in which
- * it lies, and a long row by aligned vectors. */
+/* Products so shallow that storing C is nearly all of the work. C is written along its rows,
+ * and a long row by aligned vectors. */
 #ifndef PT2SCOPE_GEMM_KERNELS_LOOPS_OUTER_LOOPS_H
 #define PT2SCOPE_GEMM_KERNELS_LOOPS_OUTER_LOOPS_H
 
@@ -9,51 +9,76 @@ enum {
     OUTER_VECS = 4
 };
 
-ALWAYS_INLINE vec outer_sum(const size_t depth, const vec *a, const char *b, size_t b_row,
-                            part lanes, const bool is_whole)
+/* Rows of C that are written side by side, and their lanes of A. */
+struct outer_rows {
+    vec a[GEMM_OUTER_ROWS][GEMM_OUTER_DEPTH];
+    char *c[GEMM_OUTER_ROWS];
+    const char *b;
+    size_t b_row;
+};
+
+/* Sets `vecs` vectors of each row from this offset on, or with no vectors just `lanes`. */
+ALWAYS_INLINE void outer_step(const size_t rows, const size_t depth, const size_t vecs,
+                              const struct outer_rows *at, size_t offset, part lanes)
 {
-    vec sum = {0};
+    const size_t count = vecs ? vecs : 1;
+    vec sums[GEMM_OUTER_ROWS][OUTER_VECS];
     UNROLLED
-    for (size_t p = 0; p < depth; p++)
-        sum = vec_madd(
-            a[p], is_whole ? vec_load(b + p * b_row) : vec_load_lanes(b + p * b_row, lanes), sum);
-    return sum;
+    for (size_t i = 0; i < depth * count; i++) {
+        size_t p = i / count, v = i % count;
+        const char *from = at->b + p * at->b_row + offset + v * VEC_BYTES;
+        vec b = vecs ? vec_load(from) : vec_load_lanes(from, lanes);
+        if (rows > 1)
+            IN_REGISTER(b);
+        UNROLLED
+        for (size_t row = 0; row < rows; row++)
+            sums[row][v] =
+                p ? vec_madd(at->a[row][p], b, sums[row][v]) : vec_product(at->a[row][p], b);
+    }
+    UNROLLED
+    for (size_t i = 0; i < rows * count; i++) {
+        char *to = at->c[i / count] + offset + i % count * VEC_BYTES;
+        if (vecs)
+            vec_store(to, sums[i / count][i % count]);
+        else
+            vec_store_lanes(to, sums[i][0], lanes);
+    }
 }
 
-ALWAYS_INLINE void multiply_outer(const size_t depth, const struct gemm_tiles *shared)
+ALWAYS_INLINE void multiply_outer(const size_t rows, const size_t depth,
+                                  const struct gemm_tiles *shared)
 {
     /* Vector stores may alias anything but a local. */
     const struct gemm_tiles tiles = *shared;
+    const size_t vecs = rows > 1 ? OUTER_VECS / 2 : OUTER_VECS;
     size_t bytes = tiles.last_lanes * sizeof(lane);
     const part lanes = first_lanes(at_most(tiles.last_lanes, VEC_LANES));
-    for (size_t row = 0; row < tiles.count; row++) {
-        vec a[GEMM_OUTER_DEPTH];
+    for (size_t first = 0; first < tiles.count; first++) {
+        struct outer_rows at;
+        at.b = tiles.b;
+        at.b_row = tiles.b_row;
         UNROLLED
-        for (size_t p = 0; p < depth; p++)
-            a[p] = vec_splat(tiles.a + row * tiles.a_row + p * tiles.a_lane);
-        char *c = tiles.c + row * tiles.c_row;
+        for (size_t i = 0; i < rows; i++) {
+            size_t row = first + i * tiles.count;
+            at.c[i] = tiles.c + row * tiles.c_row;
+            UNROLLED
+            for (size_t p = 0; p < depth; p++)
+                at.a[i][p] = vec_splat(tiles.a + row * tiles.a_row + p * tiles.a_lane);
+        }
         if (bytes < VEC_BYTES) {
-            vec_store_lanes(c, outer_sum(depth, a, tiles.b, tiles.b_row, lanes, false), lanes);
+            outer_step(rows, depth, 0, &at, 0, lanes);
             continue;
         }
 
         /* The first and last vectors overlap the aligned ones between them. */
-        size_t last = bytes - VEC_BYTES, done = VEC_BYTES - (uintptr_t)c % VEC_BYTES;
-        vec_store(c, outer_sum(depth, a, tiles.b, tiles.b_row, lanes, true));
-        for (; done + (OUTER_VECS - 1) * (size_t)VEC_BYTES < last;
-             done += OUTER_VECS * (size_t)VEC_BYTES) {
-            vec sums[OUTER_VECS];
-            UNROLLED
-            for (size_t v = 0; v < OUTER_VECS; v++)
-                sums[v] =
-                    outer_sum(depth, a, tiles.b + done + v * VEC_BYTES, tiles.b_row, lanes, true);
-            UNROLLED
-            for (size_t v = 0; v < OUTER_VECS; v++)
-                vec_store(c + done + v * VEC_BYTES, sums[v]);
-        }
+        size_t last = bytes - VEC_BYTES, done = -(uintptr_t)at.c[0] % GEMM_CACHE_LINE;
+        for (size_t offset = 0; offset < at_most(done, last); offset += VEC_BYTES)
+            outer_step(rows, depth, 1, &at, offset, lanes);
+        for (; done + (vecs - 1) * VEC_BYTES < last; done += vecs * VEC_BYTES)
+            outer_step(rows, depth, vecs, &at, done, lanes);
         for (; done < last; done += VEC_BYTES)
-            vec_store(c + done, outer_sum(depth, a, tiles.b + done, tiles.b_row, lanes, true));
-        vec_store(c + last, outer_sum(depth, a, tiles.b + last, tiles.b_row, lanes, true));
+            outer_step(rows, depth, 1, &at, done, lanes);
+        outer_step(rows, depth, 1, &at, last, lanes);
     }
 }
 

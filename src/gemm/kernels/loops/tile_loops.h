@@ -216,23 +216,25 @@ ALWAYS_INLINE void multiply_masked(const size_t rows, const size_t vecs, const b
     }
 }
 
+/* Whether to run a copy of the loops that takes the last vector for whole. */
+ALWAYS_INLINE bool skips_masks(const struct gemm_tiles *tiles)
+{
+    return PARTS_BRANCH && tiles->last_lanes == VEC_LANES;
+}
+
 ALWAYS_INLINE void multiply_tiles(const size_t rows, const size_t vecs, const bool copies_b,
                                   const struct gemm_tiles *tiles)
 {
-#if defined(PARTS_BRANCH)
-    if (vecs == TILE_VECS && tiles->last_lanes == VEC_LANES) {
+    if (skips_masks(tiles))
         multiply_masked(rows, vecs, copies_b, first_lanes(VEC_LANES), tiles);
-        return;
-    }
-#endif
-    multiply_masked(rows, vecs, copies_b, first_lanes(tiles->last_lanes), tiles);
+    else
+        multiply_masked(rows, vecs, copies_b, first_lanes(tiles->last_lanes), tiles);
 }
 
 /* Tiles of one row that share a B so shallow that it stays in registers. */
-ALWAYS_INLINE void multiply_shallow(const size_t depth, const size_t vecs,
-                                    const struct gemm_tiles *tiles)
+ALWAYS_INLINE void multiply_shallow_masked(const size_t depth, const size_t vecs, const part last,
+                                           const struct gemm_tiles *tiles)
 {
-    const part last = first_lanes(tiles->last_lanes);
     vec b[TILE_SUMS];
     UNROLLED
     for (size_t i = 0; i < depth * vecs; i++) {
@@ -247,13 +249,24 @@ ALWAYS_INLINE void multiply_shallow(const size_t depth, const size_t vecs,
         OPAQUE(a);
         vec sums[TILE_VECS];
         UNROLLED
-        for (size_t i = 0; i < depth * vecs; i++)
-            sums[i % vecs] = vec_madd(vec_splat(a + i / vecs * a_lane), b[i],
-                                      i < vecs ? (vec){0} : sums[i % vecs]);
+        for (size_t i = 0; i < depth * vecs; i++) {
+            vec lanes = vec_splat(a + i / vecs * a_lane);
+            sums[i % vecs] =
+                i < vecs ? vec_product(lanes, b[i]) : vec_madd(lanes, b[i], sums[i % vecs]);
+        }
         if (__builtin_expect(has_addend, 0))
             add_to_tile(1, vecs, tiles, row, last, sums);
         store_tile(1, vecs, c, 0, last, sums);
     }
+}
+
+ALWAYS_INLINE void multiply_shallow(const size_t depth, const size_t vecs,
+                                    const struct gemm_tiles *tiles)
+{
+    if (skips_masks(tiles))
+        multiply_shallow_masked(depth, vecs, first_lanes(VEC_LANES), tiles);
+    else
+        multiply_shallow_masked(depth, vecs, first_lanes(tiles->last_lanes), tiles);
 }
 
 #endif
