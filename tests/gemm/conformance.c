@@ -92,16 +92,18 @@ static bool path_is_correct(struct gemm_context *context, gemm_path_fn *path, si
     return correct;
 }
 
-/* Every register tile, with its last vector whole and ragged, and every depth that has its own. */
+/* Every register tile, with its last vector whole and ragged and A in each layout, and every depth
+ * that has its own. */
 static bool tiles_match(struct gemm_context *context, enum gemm_dtype dtype)
 {
     const struct gemm_kernel *kernel = gemm_family_kernel(&context->family, dtype, dtype);
     struct sample_spec spec = {.batch = 1, .dtype = dtype};
     for (size_t size = 1; size <= GEMM_MAX_SHALLOW_DEPTH + 1; size++) {
-        for (size_t i = 0; i < 4 * kernel->tile_vecs; i++) {
+        for (size_t i = 0; i < 4 * kernel->tile_vecs * LAYOUT_COUNT; i++) {
             bool is_ragged = i % 2, is_shallow = i / 2 % 2;
+            spec.a = i / 4 % LAYOUT_COUNT;
             spec.m = is_shallow ? 3 : size;
-            spec.n = (i / 4 + 1) * kernel->vec_lanes - is_ragged;
+            spec.n = (i / 4 / LAYOUT_COUNT + 1) * kernel->vec_lanes - is_ragged;
             spec.k = is_shallow ? size : 19 * kernel->k_per_lane - is_ragged;
             spec.seed++;
             if (!path_is_correct(context, gemm_blocked_path, context->cache_bytes, spec))
@@ -151,13 +153,16 @@ static bool shallow_paths_match(struct gemm_context *context, enum gemm_dtype dt
         spec.c = i > 10 && i % 2 ? COL_MAJOR : ROW_MAJOR;
         if (!path_is_correct(context, gemm_short_path, context->cache_bytes, spec))
             return false;
-        spec.m = 5;
+        spec.m = i % 3 ? i % 7 + 1 : 71;
         spec.n = i == 3 ? 2100 : 2 * i + 1;
         spec.k = i % GEMM_OUTER_DEPTH + 1;
         spec.a = spec.b = i / 4 % LAYOUT_COUNT;
         spec.c = ROW_MAJOR;
-        if (!path_is_correct(context, gemm_outer_path, context->cache_bytes, spec))
-            return false;
+        for (unsigned flip = 0; flip <= 1; flip++) {
+            spec.tuning = gemm_with_option(0, GEMM_OPTION_FLIP_WIDE, flip);
+            if (!path_is_correct(context, gemm_outer_path, context->cache_bytes, spec))
+                return false;
+        }
     }
     return true;
 }
@@ -185,6 +190,21 @@ static bool blocks_match(struct gemm_context *context, enum gemm_dtype dtype)
         spec.seed = i + 100 * (uint64_t)dtype;
         if (!path_is_correct(context, gemm_blocked_path, tiny_cache, spec) ||
             (spec.b == COL_MAJOR && !path_is_correct(context, gemm_dot_path, tiny_cache, spec)))
+            return false;
+    }
+    return true;
+}
+
+/* Each item fits the cache and the batch does not, so that whole items are prefetched. */
+static bool prefetched_items_match(struct gemm_context *context, enum gemm_dtype dtype)
+{
+    for (unsigned i = 0; i < 4; i++) {
+        struct sample_spec spec = {.batch = 90, .m = 53, .n = 21, .k = 11, .dtype = dtype};
+        spec.a = spec.b = i % 2 ? COL_MAJOR : ROW_MAJOR;
+        spec.c = i == 3 ? COL_MAJOR : ROW_MAJOR;
+        spec.extras = i == 2;
+        spec.tuning = gemm_with_option(0, GEMM_OPTION_GROUP, i);
+        if (!path_is_correct(context, gemm_blocked_path, 32 << 10, spec))
             return false;
     }
     return true;
@@ -256,8 +276,9 @@ bool kernel_conforms(struct gemm_context *context, enum gemm_dtype dtype)
 {
     return tiles_match(context, dtype) && few_rows_match(context, dtype) &&
            shallow_paths_match(context, dtype) && tunings_match(context, dtype) &&
-           blocks_match(context, dtype) && random_shapes_match(context, dtype) &&
-           peak_is_a_rate(context, dtype) && (dtype != GEMM_I8 || extreme_int8_is_exact(context));
+           blocks_match(context, dtype) && prefetched_items_match(context, dtype) &&
+           random_shapes_match(context, dtype) && peak_is_a_rate(context, dtype) &&
+           (dtype != GEMM_I8 || extreme_int8_is_exact(context));
 }
 
 bool family_conforms(struct gemm_context *context)

@@ -190,6 +190,44 @@ static void update_group(struct sweep *sweep, size_t row, size_t rows, size_t co
         gemm_finish(sweep->worker, problem, unfinished);
 }
 
+/* The rows of the group that starts at this row. */
+static size_t group_rows_at(const struct sweep *sweep, size_t row)
+{
+    /* A short last group would make short tiles, so it joins the one before. */
+    size_t left = sweep->region.rows - row, step = sweep->blocking->group_rows;
+    if (row == 0 && sweep->blocking->tiles_pack_b)
+        step = gemm_max(step, GEMM_GROUP_ROWS);
+    return left <= step + step / 2 ? left : step;
+}
+
+/* For an item that is one block: prefetches all of the next item, in the order in which it lies. */
+static void update_item(struct sweep *sweep)
+{
+    const struct gemm_problem *problem = sweep->problem;
+    struct gemm_block a = sweep->whole_a, b = sweep->whole_b;
+    a.data += (sweep->region.item + 1) * a.batch_stride;
+    b.data += (sweep->region.item + 1) * b.batch_stride;
+    struct gemm_prefetch next_a = gemm_memory_of(&a), next_b = gemm_memory_of(&b);
+
+    /* The first groups fetch B and the others A, each by its share of the two. */
+    size_t m = problem->m, first = group_rows_at(sweep, 0), b_rows = 0;
+    if (sweep->blocking->prefetches_b && first < m)
+        b_rows = gemm_min(gemm_round_up(m * problem->n / (m + problem->n) + 1, first), m - first);
+    else if (sweep->blocking->prefetches_b && problem->n > m)
+        b_rows = m;
+    pace(sweep, &next_a, gemm_max(m - b_rows, 1));
+    pace(sweep, &next_b, gemm_max(b_rows, 1));
+    sweep->tiles.c_ahead = sweep->blocking->prefetches_c
+                               ? problem->c.batch_stride * sweep->worker->kernel->lane_size
+                               : 0;
+    for (size_t row = 0, rows; row < m; row += rows) {
+        rows = group_rows_at(sweep, row);
+        sweep->tiles.prefetch = row < b_rows ? &next_b : &next_a;
+        update_group(sweep, row, rows, 0);
+    }
+    sweep->tiles.prefetch = NULL;
+}
+
 static void update_columns(struct sweep *sweep, size_t col)
 {
     const struct gemm_blocking *blocking = sweep->blocking;
@@ -200,6 +238,10 @@ static void update_columns(struct sweep *sweep, size_t col)
     prepare_b(sweep, &b);
     if (edge_cols_at(sweep, col + b.lines) > 0)
         prepare_edge(sweep, col + b.lines);
+    if (blocking->prefetches_item && region->item + 1 < sweep->problem->batch) {
+        update_item(sweep);
+        return;
+    }
 
     struct gemm_prefetch next_a, next_b;
     next_b.rows = 0;
@@ -209,18 +251,14 @@ static void update_columns(struct sweep *sweep, size_t col)
         pace(sweep, &next_b, b_rows);
     }
     for (size_t row = 0, rows; row < region->rows; row += rows) {
-        /* A short last group would make short tiles, so it joins the one before. */
-        size_t left = region->rows - row, step = blocking->group_rows;
-        if (row == 0 && blocking->tiles_pack_b)
-            step = gemm_max(step, GEMM_GROUP_ROWS);
-        rows = left <= step + step / 2 ? left : step;
-        left -= rows;
+        rows = group_rows_at(sweep, row);
+        size_t left = region->rows - row - rows;
         sweep->tiles.c_ahead = blocking->prefetches_c && left > 0 ? rows * sweep->tiles.c_row : 0;
         sweep->tiles.prefetch = NULL;
         if (next_b.rows > 0 && left < b_rows) {
             sweep->tiles.prefetch = &next_b;
         } else if (blocking->prefetches_a && left > 0) {
-            next_a = rows_of_a(sweep, row + rows, gemm_min(left, step));
+            next_a = rows_of_a(sweep, row + rows, gemm_min(left, blocking->group_rows));
             pace(sweep, &next_a, rows);
             sweep->tiles.prefetch = &next_a;
         }

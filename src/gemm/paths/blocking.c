@@ -230,6 +230,7 @@ void gemm_choose_blocking(const struct gemm_worker *worker, const struct gemm_pr
     double cache = (double)worker->cache_bytes;
     bool has_many_rows = m > FEW_ROWS, buffers_c = problem->c.col_stride != 1 && problem->n > 1;
     bool streams = has_many_rows && shape.is_uncached;
+    bool streams_items = streams && shape.a_bytes + shape.b_bytes + shape.c_bytes < cache / 2;
     bool b_is_far =
         has_many_rows ? shape.exceeds_l2 : shape.is_uncached && m >= MIN_ROWS_TO_PREFETCH;
 
@@ -246,11 +247,12 @@ void gemm_choose_blocking(const struct gemm_worker *worker, const struct gemm_pr
                    gemm_flipped(tuning, GEMM_OPTION_FLIP_PACK_A, a_is_scattered),
         .packs_b = !gemm_has_lanes(kernel, &shape.b) || !shape.b.rows_are_contiguous,
         .buffers_c = buffers_c,
-        .prefetches_a =
-            gemm_flipped(tuning, GEMM_OPTION_FLIP_PREFETCH_A, streams && shape.a_bytes > cache / 4),
+        .prefetches_a = gemm_flipped(tuning, GEMM_OPTION_FLIP_PREFETCH_A,
+                                     streams_items || (streams && shape.a_bytes > cache / 4)),
         .prefetches_b = gemm_flipped(tuning, GEMM_OPTION_FLIP_PREFETCH_B, b_is_far),
-        .prefetches_c = !buffers_c && gemm_flipped(tuning, GEMM_OPTION_FLIP_PREFETCH_C,
-                                                   streams && shape.c_bytes > cache / 2),
+        .prefetches_c =
+            !buffers_c && gemm_flipped(tuning, GEMM_OPTION_FLIP_PREFETCH_C,
+                                       streams_items || (streams && shape.c_bytes > cache / 2)),
     };
 
     bool is_wide =
@@ -262,5 +264,8 @@ void gemm_choose_blocking(const struct gemm_worker *worker, const struct gemm_pr
         choose_deep_blocks(worker, &shape, blocking);
     tune_packing(kernel, &shape, blocking);
     fit_region(worker, &shape, blocking);
+    blocking->prefetches_item = streams_items && blocking->prefetches_a &&
+                                blocking->region_rows >= m && blocking->cols >= n &&
+                                blocking->depth >= problem->k;
     blocking->group_rows = tuned_group_rows(worker, &shape, blocking);
 }

@@ -21,6 +21,7 @@ struct gemm_blocking {
     bool packs_a, packs_b, buffers_c;
     bool tiles_pack_b; /* in place of packs_b: B is packed as the first rows use it */
     bool prefetches_a, prefetches_b, prefetches_c;
+    bool prefetches_item; /* the next of the batch, in place of the next rows or block */
 };
 
 void gemm_choose_blocking(const struct gemm_worker *worker, const struct gemm_problem *problem,
