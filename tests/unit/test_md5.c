@@ -2,6 +2,7 @@
 #include "tests/unit/logs.h"
 
 #include "base/data/md5.h"
+#include "base/data/md5_lanes.h"
 
 #include <md5.h>
 
@@ -30,8 +31,35 @@ static void agrees_with_libmd(void **state)
     }
 }
 
+static void every_vector_width_agrees_with_libmd(void **state)
+{
+    (void)state;
+    enum {
+        BLOCKS = 3
+    };
+    uint64_t seed = 2;
+    uint8_t texts[MD5_LANES][BLOCKS * MD5_BLOCK_LENGTH];
+    const uint8_t *data[MD5_LANES];
+    uint32_t expected[MD5_LANES][4] = {{0}};
+    for (size_t lane = 0; lane < MD5_LANES; lane++) {
+        data[lane] = texts[lane];
+        for (size_t at = 0; at < sizeof *texts; at++)
+            texts[lane][at] = (uint8_t)random_below(&seed, 256);
+        for (size_t block = 0; block < BLOCKS; block++)
+            MD5Transform(expected[lane], texts[lane] + block * MD5_BLOCK_LENGTH);
+    }
+    md5_transform_fn *transforms[MD5_MAX_TRANSFORMS];
+    for (size_t left = md5_transforms(transforms); left > 0; left--) {
+        uint32_t sums[4][MD5_LANES] = {{0}};
+        transforms[left - 1](sums, data, BLOCKS);
+        for (size_t i = 0; i < 4 * (size_t)MD5_LANES; i++)
+            assert_int_equal(sums[i % 4][i / 4], expected[i / 4][i % 4]);
+    }
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(agrees_with_libmd)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(agrees_with_libmd),
+                                       cmocka_unit_test(every_vector_width_agrees_with_libmd)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
