@@ -2,11 +2,15 @@
 
 #include "base/bytes.h"
 #include "base/data/json_scan.h"
+#include "base/data/md5.h"
 #include "input/lines.h"
 
 enum {
     BLOCK_SIZE = 256 << 10,
-    BLOCKS = 6
+    BLOCKS = 6,
+
+    /* A block has too few longer payloads to fill the lanes of md5_many(). */
+    LONGEST_VERIFIED = 2048,
 };
 
 struct block {
@@ -26,6 +30,7 @@ struct scanner {
     struct task task;
     struct lines lines;
     size_t filled;
+    VEC(struct md5_job) jobs;
 };
 
 bool record_from_header(const struct header *header, struct record *record)
@@ -109,6 +114,27 @@ static bool scan_record(struct block *block, struct str line)
     return is_record;
 }
 
+static bool has_short_payload(const struct scanned_line *line)
+{
+    return line->record && line->record->record.checksum.len == MD5_HEX_DIGITS &&
+           line->payload.len && line->payload.len <= LONGEST_VERIFIED;
+}
+
+/* Here the payloads are still in this core's cache, and need no copying. */
+static void verify_short_payloads(struct scanner *scanner, struct block *block)
+{
+    scanner->jobs.count = 0;
+    VEC_EACH (line, block->lines)
+        if (has_short_payload(line))
+            VEC_PUSH(scanner->jobs, (struct md5_job){.text = line->payload});
+    md5_many(scanner->jobs.items, scanner->jobs.count);
+    const struct md5_job *job = scanner->jobs.items;
+    VEC_EACH (line, block->lines)
+        line->is_verified =
+            has_short_payload(line) &&
+            memcmp(job++->hex, line->record->record.checksum.ptr, MD5_HEX_DIGITS) == 0;
+}
+
 static void scan_block(void *context)
 {
     struct scanner *scanner = context;
@@ -134,6 +160,7 @@ static void scan_block(void *context)
     const struct scanned_record *record = block->records.items;
     VEC_EACH (line, block->lines)
         line->record = line->record ? record++ : NULL;
+    verify_short_payloads(scanner, block);
     if (block->lines.count)
         VEC_LAST(block->lines)->ends_block = true;
 }
@@ -176,6 +203,7 @@ void scanner_destroy(struct scanner *scanner)
         VEC_FREE(scanner->blocks[i].lines);
         VEC_FREE(scanner->blocks[i].records);
     }
+    VEC_FREE(scanner->jobs);
     lines_free(&scanner->lines);
     free(scanner);
 }

@@ -21,6 +21,7 @@ struct scanned_line {
     /* The lines after it that start with a tab: without those tabs, and without the last LF. */
     struct str payload;
     size_t payload_lines;
+    bool is_verified; /* they are known to match the record's checksum */
 };
 
 struct scanner;

@@ -21,6 +21,7 @@ struct waiting {
     struct str learned_prefix;
     size_t added_ending; /* bytes */
     bool wanted, overflowed;
+    bool is_verified; /* the payload so far matches the checksum */
     size_t payload_lines;
     struct buf line, payload;
     struct str in_place; /* the payload, while it is all in the scanner's block and not copied */
@@ -78,7 +79,7 @@ static void deliver(struct trace *trace, struct waiting *waiting, bool may_be_cu
     bool usable = records_parse(&context, record, &waiting->rules);
     if (lost || !usable)
         parser_damage(parser, lost ? DAMAGE_TOO_LARGE : DAMAGE_BAD_PAYLOAD);
-    else if (record->checksum.len && !waiting->overflowed &&
+    else if (record->checksum.len && !waiting->overflowed && !waiting->is_verified &&
              (waiting->wanted || may_be_cut || !waiting->payload_lines))
         checksums_add(trace->checksums, record->payload, record->checksum, record->line);
     if (waiting->payload.capacity > (size_t)4 * HELD_UNUSED)
@@ -192,7 +193,7 @@ struct str trace_record(struct trace *trace, const struct header *header,
     waiting->rules = *rule_cache_match(&trace->rule_cache, record);
     waiting->time = process_table_time(&trace->table, trace->parser, slot, header);
     waiting->payload.len = waiting->payload_lines = 0;
-    waiting->overflowed = false;
+    waiting->overflowed = waiting->is_verified = false;
     waiting->added_ending = ending.len;
     waiting->wanted =
         record->checksum.len && records_want_payload(&context, &waiting->record, &waiting->rules);
@@ -217,6 +218,7 @@ static void copy_payload(struct waiting *waiting)
 static void add_payload(struct waiting *waiting, struct str text, struct str ending, size_t lines)
 {
     copy_payload(waiting);
+    waiting->is_verified = false;
     waiting->overflowed |= waiting->payload.len + text.len + ending.len > payload_limit(waiting);
     if (!waiting->overflowed) {
         if (waiting->payload_lines)
@@ -240,6 +242,8 @@ bool trace_payload_lines(struct trace *trace, const struct scanned_line *line)
     trace_release_block(trace);
     trace->borrower = waiting->slot;
     waiting->in_place = line->payload;
+    waiting->is_verified =
+        line->is_verified && str_equal(line->record->record.checksum, waiting->record.checksum);
     waiting->payload_lines = line->payload_lines;
     return true;
 }
