@@ -8,7 +8,6 @@
 enum {
     STRIP_BUDGET = 40000, /* spans that the whole run's timeline may draw, about */
     STRIP_MOST = 300,     /* of one compile */
-    COMPILES_OF_FINDING = 200,
     COST_ROWS = 2000,
 };
 
@@ -25,21 +24,6 @@ static void put_stages(struct json *json, const micros *stages)
     json_close(json, ']');
 }
 
-/* The first ones, and the first of each further process, whose pages must find the finding too. */
-static void put_compiles_of(struct json *json, const struct page *page,
-                            const struct finding *finding)
-{
-    struct map seen = {0};
-    json_open(json, "compiles", '[');
-    VEC_EACH (where, finding->compiles) {
-        bool is_first = !++*map_slot(&seen, MAP_KEY(where->process));
-        if (is_first || where - finding->compiles.items < COMPILES_OF_FINDING)
-            json_put_count(json, NULL, map_get(&page->index_of_compile, MAP_KEY(where->compile)));
-    }
-    json_close(json, ']');
-    map_free(&seen);
-}
-
 static void put_findings(struct json *json, const struct page *page)
 {
     json_open(json, "findings", '[');
@@ -47,8 +31,10 @@ static void put_findings(struct json *json, const struct page *page)
         json_open(json, NULL, '{');
         json_put_fields(json, &FINDING_SCHEMA, finding);
         fix_write_json(json, finding->fix);
-        json_put_count(json, "compile_count", (int64_t)finding->compiles.count);
-        put_compiles_of(json, page, finding);
+        json_open(json, "compiles", '[');
+        VEC_EACH (where, finding->compiles)
+            json_put_count(json, NULL, map_get(&page->index_of_compile, MAP_KEY(where->compile)));
+        json_close(json, ']');
         json_close(json, '}');
     }
     json_close(json, ']');

@@ -12,7 +12,7 @@ interface Finding {
   function: Maybe; file: Maybe; line: Count; code?: string;
   details?: string[]; remedy: Maybe; url?: string;
   saving_s: Count; course?: string; fix?: {python: string};
-  compiles: number[]; compile_count: number;
+  compiles: number[];
 }
 
 interface Artifact {

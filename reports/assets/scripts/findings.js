@@ -32,7 +32,7 @@ function fixBlock(fix) {
 /** @param {Finding} finding */
 function findingBody(finding) {
   const shown = finding.compiles.slice(0, 24);
-  const unlisted = finding.compile_count - shown.length;
+  const unlisted = finding.compiles.length - shown.length;
   return [
     findingPlace(finding),
     finding.details && el("ul", {}, finding.details.map((detail) => el("li", {}, detail))),

@@ -226,8 +226,6 @@ class Pages(Case):
             self.assertRegex(self.page.text("main"), text)
 
     def test_a_ranks_pages_have_its_own_findings(self):
-        """Rank 0 has more compiles with the shared break than a finding lists."""
-
         def broken(frame, place, rank):
             text = f"Graph break in user code at {place}\nReason: in {place}"
             options = {"rank": rank, "pid": 10 + rank}
@@ -239,6 +237,8 @@ class Pages(Case):
             self.write(f"logs/rank_{rank}.log", log + broken(shared, f"only{rank}.py:2", rank))
         self.open(self.tmp / "logs", fragment="#view=failures")
         self.assertEqual(len(self.page.texts(".finding")), 3)
+        self.page.open(self.out / "index.html", "#compile=200")
+        self.assertIn("shared.py", "".join(self.page.texts(".finding")))
         for name in ("failures_and_restarts.html", "index.html"):
             with self.subTest(name):
                 self.page.open(self.out / "rank_1" / name)
