@@ -118,8 +118,9 @@ static struct audit_device choose_device(const struct run *run,
     read_logged_device(&device, run);
     double bandwidth =
         options->bandwidth_gbs > 0 ? options->bandwidth_gbs : device.implied_bandwidth_gbs;
+    const char *logged = device_is_partial(device.logged_name) ? NULL : device.logged_name;
     const struct device *named =
-        device_by_name(text_or(options->device, text_or(device.logged_name, "")), bandwidth);
+        device_by_name(text_or(options->device, text_or(logged, "")), bandwidth);
     const struct device *row = named ? named : device_by_bandwidth(bandwidth);
     if (options->device || (options->peak_tflops > 0 && options->bandwidth_gbs > 0)) {
         device.choice = DEVICE_FROM_OPTION;

@@ -97,6 +97,11 @@ const struct device *device_by_name(const char *name, double bandwidth_gbs)
     return best;
 }
 
+bool device_is_partial(const char *name)
+{
+    return name && (has_word(name, str_of("MIG"), true) || has_word(name, str_of("Laptop"), true));
+}
+
 const struct device *device_by_bandwidth(double bandwidth_gbs)
 {
     const struct device *best = DEVICES;

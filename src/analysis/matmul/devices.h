@@ -19,6 +19,9 @@ extern const struct device DEVICES[]; /* ends with a zeroed row */
  * variants that fit equally, `bandwidth_gbs` decides unless it is NaN. */
 const struct device *device_by_name(const char *name, double bandwidth_gbs);
 
+/* A MIG slice or a laptop's GPU has its family's name, and a fraction of its speed. */
+bool device_is_partial(const char *name);
+
 /* The nearest, or NULL if none is within a factor of two. */
 const struct device *device_by_bandwidth(double bandwidth_gbs);
 

@@ -138,7 +138,7 @@ static bool is_logged_device(const struct audit_device *device, const char *name
         return false;
     if (device->choice != DEVICE_FROM_OPTION && text_equal(name, device->logged_name))
         return true;
-    return device->choice <= DEVICE_FROM_LOG && device->row &&
+    return device->choice <= DEVICE_FROM_LOG && device->row && !device_is_partial(name) &&
            device->row == device_by_name(name, NAN);
 }
 

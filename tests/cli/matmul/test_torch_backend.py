@@ -182,6 +182,10 @@ class Judgement(StandIn):
         for named, device, options, absolute in [
             (H100, "NVIDIA H100 PCIe", [], False),
             (H100, "NVIDIA A100-SXM4-80GB", [], False),
+            (H100, f"{H100} MIG 1g.10gb", [], False),
+            (f"{H100} MIG 1g.10gb", H100, [], False),
+            (f"{H100} MIG 1g.10gb", f"{H100} MIG 1g.10gb", [], True),
+            ("NVIDIA GeForce RTX 4090", "NVIDIA GeForce RTX 4090 Laptop GPU", [], False),
             ("Prototype", H100, [], False),
             ("Prototype", "Prototype", [], True),
             ("Prototype", H100, ["--device=H100"], True),
