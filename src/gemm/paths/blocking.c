@@ -36,6 +36,19 @@ static size_t panel_width(const struct gemm_kernel *kernel, const struct gemm_bl
     return blocking->vecs * kernel->vec_lanes;
 }
 
+static bool has_narrow_tiles(const struct gemm_kernel *kernel)
+{
+    return kernel->tile_vecs * kernel->vec_lanes * kernel->lane_size <= GEMM_CACHE_LINE;
+}
+
+/* In a large product, narrow tiles read A many times. It is best packed, and used a tile at a time.
+ */
+static bool keeps_a_in_l1(const struct gemm_kernel *kernel, const struct shape *shape)
+{
+    return has_narrow_tiles(kernel) && shape->is_uncached && shape->lanes >= BLOCK_DEPTH &&
+           gemm_min(shape->m, shape->n) >= 5 * (size_t)MANY_LINES;
+}
+
 /* Shallow blocks of a B that is stored by rows, so that it is read in the order in which it lies.
  */
 static void choose_shallow_blocks(const struct gemm_worker *worker, const struct shape *shape,
@@ -54,7 +67,7 @@ static void choose_shallow_blocks(const struct gemm_worker *worker, const struct
 
     /* Widened, a block stays in L1. Hardware prefetchers want long rows, and not many at once. */
     size_t row_bytes = 1 << 10, lanes = 96;
-    bool is_narrow = kernel->tile_vecs * kernel->vec_lanes * size <= GEMM_CACHE_LINE;
+    bool is_narrow = has_narrow_tiles(kernel);
     bool goes_across = false;
     if (shape->b.dtype != kernel->element) {
         row_bytes = 2 << 10;
@@ -96,9 +109,9 @@ static void choose_deep_blocks(const struct gemm_worker *worker, const struct sh
     size_t block_bytes = worker->cache_bytes / (is_tall ? 2 : 4);
 
     /* Each block along k reads C again, which costs more than reading A for more blocks across. */
-    size_t lanes = !is_tall                         ? BLOCK_DEPTH
-                   : shape->lanes <= GEMM_MAX_DEPTH ? GEMM_MAX_DEPTH
-                                                    : 2 * BLOCK_DEPTH;
+    size_t lanes = !is_tall || keeps_a_in_l1(kernel, shape) ? BLOCK_DEPTH
+                   : shape->lanes <= GEMM_MAX_DEPTH         ? GEMM_MAX_DEPTH
+                                                            : 2 * BLOCK_DEPTH;
     if (is_tall && shape->lanes > BLOCK_DEPTH)
         blocking->region_rows = gemm_even_step(
             shape->m, gemm_scaled(shape->tuning, GEMM_OPTION_ROWS, REGION_ROWS), GEMM_GROUP_ROWS);
@@ -169,6 +182,8 @@ static size_t choose_group_rows(const struct gemm_worker *worker, const struct s
     }
     if (shape->m <= FEW_ROWS)
         return GEMM_MAX_GROUP_ROWS;
+    if (keeps_a_in_l1(kernel, shape))
+        return kernel->tile_rows[blocking->vecs - 1];
     if (lanes >= SHALLOW_DEPTH)
         return GEMM_GROUP_ROWS;
     if (shape->c_bytes <= (double)worker->cache_bytes)
@@ -244,7 +259,8 @@ void gemm_choose_blocking(const struct gemm_worker *worker, const struct gemm_pr
         .vecs = gemm_panel_vecs(kernel, n, tuning),
         .edge_cols = problem->n - n,
         .packs_a = (!gemm_has_lanes(kernel, &shape.a) && !gemm_has_lines(kernel, &shape.a)) ||
-                   gemm_flipped(tuning, GEMM_OPTION_FLIP_PACK_A, a_is_scattered),
+                   gemm_flipped(tuning, GEMM_OPTION_FLIP_PACK_A,
+                                a_is_scattered || keeps_a_in_l1(kernel, &shape)),
         .packs_b = !gemm_has_lanes(kernel, &shape.b) || !shape.b.rows_are_contiguous,
         .buffers_c = buffers_c,
         .prefetches_a = gemm_flipped(tuning, GEMM_OPTION_FLIP_PREFETCH_A,
