@@ -41,8 +41,7 @@ static bool has_narrow_tiles(const struct gemm_kernel *kernel)
     return kernel->tile_vecs * kernel->vec_lanes * kernel->lane_size <= GEMM_CACHE_LINE;
 }
 
-/* In a large product, narrow tiles read A many times. It is best packed, and used a tile at a time.
- */
+/* In a large product, narrow tiles read A many times: best packed, and a tile at a time. */
 static bool keeps_a_in_l1(const struct gemm_kernel *kernel, const struct shape *shape)
 {
     return has_narrow_tiles(kernel) && shape->is_uncached && shape->lanes >= BLOCK_DEPTH &&
