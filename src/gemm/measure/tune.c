@@ -162,12 +162,11 @@ static void challenge(struct search *search, uint64_t tuning)
         search->best = tuning;
 }
 
-/* Tries the options from `first` on, and returns whether it found a better tuning. */
-static bool search_pass(struct search *search, enum gemm_option first)
+/* Tries the options from `first` on. */
+static void search_pass(struct search *search, enum gemm_option first)
 {
-    uint64_t before = search->best;
     search->tried_count = 0;
-    is_new_plan(search, before);
+    is_new_plan(search, search->best);
     for (enum gemm_option option = first; option < GEMM_OPTION_COUNT; option++) {
         for (unsigned value = 0; value <= last_value[option]; value++) {
             uint64_t tuning = gemm_with_option(search->best, option, value);
@@ -175,7 +174,6 @@ static bool search_pass(struct search *search, enum gemm_option first)
                 challenge(search, tuning);
         }
     }
-    return search->best != before;
 }
 
 static bool is_on_path(struct search *search, uint64_t tuning, unsigned path)
