@@ -1,6 +1,6 @@
 /*
  * Four steps of a tile that is two vectors wide, in assembly. With every register in use, a
- * compiler adds a quarter more instructions, which slows a core that shares its issue slots.
+ * compiler adds moves and pointer updates, which slow a core that shares its issue slots.
  *
  * The including file has defined SPLAT and MADD as instructions, and LANE as the bytes in a lane.
  */
