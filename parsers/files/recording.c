@@ -12,19 +12,27 @@ static void parse_recording(struct parser *parser, struct stream *stream)
 {
     struct pool *pool = parser->pool;
     struct buf text = {0};
-    struct str command, directory, commit, cold, exit_status, signal;
-    const struct json_field fields[] = {{"command", &command},         {"directory", &directory},
-                                        {"commit", &commit},           {"cold", &cold},
-                                        {"exit_status", &exit_status}, {"signal", &signal}};
+    struct str command, directory, commit, cold, exit_status, signal, interruption, left_running;
+    const struct json_field fields[] = {{"command", &command},
+                                        {"directory", &directory},
+                                        {"commit", &commit},
+                                        {"cold", &cold},
+                                        {"exit_status", &exit_status},
+                                        {"signal", &signal},
+                                        {"interrupted_by", &interruption},
+                                        {"left_running", &left_running}};
     parser_read_all(parser, stream, &text);
     if (!json_fields(str_trim(buf_view(&text)), fields, COUNT_OF(fields)))
         parser_damage(parser, DAMAGE_BAD_JSON);
-    VEC_PUSH(parser->run->recordings, (struct recording){.command = json_texts(pool, command),
-                                                         .directory = json_text(pool, directory),
-                                                         .commit = json_text(pool, commit),
-                                                         .cold = str_is(cold, "true"),
-                                                         .exit_status = json_count(exit_status),
-                                                         .signal = json_count(signal)});
+    VEC_PUSH(parser->run->recordings,
+             (struct recording){.command = json_texts(pool, command),
+                                .directory = json_text(pool, directory),
+                                .commit = json_text(pool, commit),
+                                .cold = str_is(cold, "true"),
+                                .exit_status = json_count(exit_status),
+                                .signal = json_count(signal),
+                                .interruption = json_count(interruption),
+                                .left_running = str_is(left_running, "true")});
     buf_free(&text);
 }
 

@@ -121,6 +121,10 @@ bool record_folder_describe(const struct record_folder *folder, const struct rec
         cJSON_AddNumberToObject(json, "exit_status", (double)recording->exit_status);
     if (recording->signal != UNKNOWN)
         cJSON_AddNumberToObject(json, "signal", (double)recording->signal);
+    if (recording->interruption != UNKNOWN)
+        cJSON_AddNumberToObject(json, "interrupted_by", (double)recording->interruption);
+    if (recording->left_running)
+        cJSON_AddTrueToObject(json, "left_running");
     char *object = cJSON_Print(json), *text = text_format("%s\n", object);
     char *path = text_format("%s/" RECORDING_FILE_NAME, folder->path);
     bool written = file_replace(path, str_of(text), error);

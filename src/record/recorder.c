@@ -47,6 +47,7 @@ static struct recording describe(struct pool *pool, const struct record_options 
         .cold = options->cold,
         .exit_status = UNKNOWN,
         .signal = UNKNOWN,
+        .interruption = UNKNOWN,
     };
 }
 
@@ -151,7 +152,7 @@ bool record_program(struct pool *pool, const struct record_options *options,
     result->recording.exit_status = relayed.end.status;
     result->recording.signal = relayed.end.signal ? relayed.end.signal : UNKNOWN;
     result->timed_out = relayed.timed_out;
-    result->interruption = relayed.interruption;
+    result->recording.interruption = relayed.interruption ? relayed.interruption : UNKNOWN;
     result->has_trace = record_folder_has_trace(session.folder);
     struct error late = {0};
     if (relayed.copy_error)

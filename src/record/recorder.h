@@ -26,7 +26,6 @@ struct record_result {
     struct record_folder folder;
     struct recording recording;
     bool has_trace, timed_out;
-    int interruption;    /* the signal by which the user asked us to stop, else 0 */
     const char *warning; /* about something that could not be kept, else NULL */
 };
 

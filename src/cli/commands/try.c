@@ -108,7 +108,7 @@ static bool run_once(void *context, const char *block, struct trial_run *run)
                                      .time_limit = runner->time_limit};
     struct record_result result;
     bool done = record_program(cli->pool, &options, &result, &cli->error) &&
-                !(runner->interruption = result.interruption);
+                !(runner->interruption = (int)MAX(result.recording.interruption, 0));
     if (done) {
         schema_init(&TOTALS_SCHEMA, &run->totals);
         run->crash = crash_of(cli->pool, &result);

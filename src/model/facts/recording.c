@@ -10,6 +10,8 @@ static const struct field RECORDING_FIELDS[] = {
     {FIELD(struct recording, cold, "cold", FIELD_FLAG)},
     {FIELD(struct recording, exit_status, "exit_status", FIELD_COUNT)},
     {FIELD(struct recording, signal, "signal", FIELD_COUNT)},
+    {FIELD(struct recording, interruption, "interrupted_by", FIELD_COUNT), .flags = FIELD_OPTIONAL},
+    {FIELD(struct recording, left_running, "left_running", FIELD_FLAG), .flags = FIELD_OPTIONAL},
 };
 const struct schema RECORDING_SCHEMA = SCHEMA(struct recording, RECORDING_FIELDS);
 
@@ -20,5 +22,10 @@ const char *recording_ending(struct pool *pool, const struct recording *recordin
     if (recording->signal > 0 && recording->signal < NSIG)
         return pool_format(pool, "was ended by signal %" PRId64 " (%s)", recording->signal,
                            strsignal((int)recording->signal));
+    if (recording->interruption > 0 && recording->interruption < NSIG)
+        return pool_format(pool, "was interrupted by signal %" PRId64 " (%s)",
+                           recording->interruption, strsignal((int)recording->interruption));
+    if (!recording->exit_status && recording->left_running)
+        return pool_format(pool, "left processes running, whose end was not recorded");
     return pool_format(pool, "exited with status %" PRId64, recording->exit_status);
 }

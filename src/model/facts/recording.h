@@ -15,16 +15,20 @@ struct recording {
     const struct texts *command;
     const char *directory; /* the top of the git checkout, else the working directory */
     const char *commit;
-    bool cold;           /* the program was given empty caches */
-    int64_t exit_status; /* 128 plus the signal, if any; UNKNOWN if `record` did not see the end */
-    int64_t signal;
+    bool cold;            /* the program was given empty caches */
+    int64_t exit_status;  /* 128 plus the signal, if any; UNKNOWN if `record` did not see the end */
+    int64_t signal;       /* that ended the program, or UNKNOWN */
+    int64_t interruption; /* a signal that `record` received during the run, or UNKNOWN */
+    bool left_running;    /* some of the program's processes outlived the recording */
 };
 
 extern const struct schema RECORDING_SCHEMA;
 
+/* True unless the program is known to have ended well, so also while it is being recorded. A
+ * program may exit 0 when it is interrupted, or while a background job still compiles. */
 static inline bool recording_failed(const struct recording *recording)
 {
-    return recording->exit_status != 0;
+    return recording->exit_status != 0 || recording->interruption > 0 || recording->left_running;
 }
 
 /* What follows "the program", such as "exited with status 1". */

@@ -144,6 +144,15 @@ class PassingThrough(RecordCase):
             process.communicate()
         self.assertEqual(process.returncode, 7)
 
+    def test_a_program_that_exits_0_when_interrupted_did_not_end_well(self):
+        handler = "import signal; signal.signal(signal.SIGTERM, lambda *_: exit(0))\n"
+        with self.start(handler + WAITS) as process:
+            process.stdout.readline()
+            process.terminate()
+            self.assertIn(b"The program was interrupted by signal 15", process.communicate()[1])
+        self.assertEqual(process.returncode, 0)
+        self.assertEqual(summary(self.folder)["recordings"][0]["interrupted_by"], 15)
+
     def test_killing_record_kills_the_program_and_the_folder_says_so(self):
         with self.start(WAITS) as process:
             process.stdout.readline()
