@@ -123,6 +123,8 @@ static void read_job(struct job *job, struct stream *stream)
         problem = unpack_path(&unpacker, file->path, file->size, job->progress);
     if (problem)
         add_damage(job, file->path, DAMAGE_UNREADABLE);
+    if (problem && recording_is_path(file->path))
+        SCHEMA_ADD(job->part.recordings, RECORDING_SCHEMA); /* how it ended is unknown */
     if (problem && file->named)
         error_set(&error, "cannot open %s: %s; check its permissions", file->path,
                   strerror(problem));

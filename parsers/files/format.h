@@ -9,7 +9,8 @@ enum {
 };
 
 struct format {
-    /* Looks at the file's first bytes, and at `parser->file` where content cannot tell. */
+    /* Looks at the file's first bytes, and at `parser->file` where content cannot tell. NULL for
+     * a document that its "format" key identifies (saved.h). */
     bool (*recognize)(struct parser *parser, struct str head);
     void (*parse)(struct parser *parser, struct stream *stream);
 };

@@ -1,6 +1,6 @@
 #include "parsers/trace/checksum.h"
 
-#include "base/data/md5.h"
+#include "base/md5/md5.h"
 
 enum {
     BATCHES = 2,

@@ -2,7 +2,7 @@
 
 #include "base/bytes.h"
 #include "base/data/json_scan.h"
-#include "base/data/md5.h"
+#include "base/md5/md5.h"
 #include "input/lines.h"
 
 enum {

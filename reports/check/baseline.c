@@ -1,10 +1,10 @@
+#include "base/data/json_writer.h"
 #include "reports/check/verdict.h"
-#include "reports/format/json.h"
 
 static void put_line(struct json *json, const struct baseline_line *line)
 {
     json_open(json, NULL, '{');
-    json_put_fields(json, &BASELINE_LINE_SCHEMA, line);
+    schema_write(json, &BASELINE_LINE_SCHEMA, line);
     if (line->phases.count)
         json_open(json, "phases", '{');
     VEC_EACH (phase, line->phases) {
@@ -38,7 +38,7 @@ void baseline_write(struct buf *out, const struct baseline *baseline)
     struct buf text = {0};
     struct json json = {.out = &text, .lines_to_depth = 2};
     json_open_document(&json, BASELINE_FORMAT, BASELINE_VERSION);
-    json_put_fields(&json, &BASELINE_SCHEMA, baseline);
+    schema_write(&json, &BASELINE_SCHEMA, baseline);
     json_open(&json, "lines", '[');
     VEC_EACH (line, baseline->lines)
         put_line(&json, line);

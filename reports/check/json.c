@@ -1,4 +1,4 @@
-#include "reports/format/json.h"
+#include "base/data/json_writer.h"
 #include "reports/check/verdict.h"
 
 enum {

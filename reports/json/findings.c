@@ -30,7 +30,7 @@ void findings_write_json(struct json *json, const finding_vec *findings)
     json_open(json, "findings", '[');
     VEC_EACH (finding, *findings) {
         json_open(json, NULL, '{');
-        json_put_fields(json, &FINDING_SCHEMA, finding);
+        schema_write(json, &FINDING_SCHEMA, finding);
         fix_write_json(json, finding->fix);
         if (finding->guard)
             json_put_object(json, "guard", &GUARD_SCHEMA, finding->guard);

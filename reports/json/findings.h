@@ -2,8 +2,8 @@
 #ifndef PT2SCOPE_REPORTS_JSON_FINDINGS_H
 #define PT2SCOPE_REPORTS_JSON_FINDINGS_H
 
+#include "base/data/json_writer.h"
 #include "model/finding.h"
-#include "reports/format/json.h"
 
 /* As "findings", into an open object. */
 void findings_write_json(struct json *json, const finding_vec *findings);

@@ -90,7 +90,7 @@ static void put_shape(struct json *json, const struct matmul_report *report,
                       const struct shape *shape)
 {
     json_open(json, NULL, '{');
-    json_put_fields(json, &MATMUL_SCHEMA, &shape->matmul);
+    schema_write(json, &MATMUL_SCHEMA, &shape->matmul);
     if (!json->compact) {
         json_put_text(json, "problem", shape->problem);
         json_put_number(json, "flops", shape->flops);
@@ -134,7 +134,7 @@ static void put_device(struct json *json, const struct audit_device *device)
 static void put_other(struct json *json, const struct other_shape *other)
 {
     json_open(json, NULL, '{');
-    json_put_fields(json, &OTHER_OP_SCHEMA, &other->op);
+    schema_write(json, &OTHER_OP_SCHEMA, &other->op);
     json_put_number(json, "flops", other->flops);
     json_put_number(json, "bytes", other->bytes);
     json_put_number(json, "share", other->share);
@@ -191,7 +191,7 @@ void matmuls_put_json(struct json *json, const struct matmul_report *report)
 void matmuls_write_json(struct buf *out, const struct analysis *analysis)
 {
     struct json json = {.out = out, .lines_to_depth = 2};
-    json_open_document(&json, "pt2scope-matmuls", SUMMARY_VERSION);
+    json_open_document(&json, MATMULS_FORMAT, SUMMARY_VERSION);
     matmuls_put_json(&json, &analysis->matmuls);
     finding_vec findings = matmul_findings(&analysis->findings);
     findings_write_json(&json, &findings);

@@ -3,7 +3,7 @@
 #define PT2SCOPE_REPORTS_JSON_MATMULS_H
 
 #include "analysis/analysis.h"
-#include "reports/format/json.h"
+#include "base/data/json_writer.h"
 
 /* The document of docs/matmuls.md. */
 void matmuls_write_json(struct buf *out, const struct analysis *analysis);

@@ -18,7 +18,7 @@ static void put_spans(struct json *json, const char *key, const span_vec *spans,
     json_open(json, key, '[');
     while (*next < spans->count && spans->items[*next].depth >= depth) {
         json_open(json, NULL, '{');
-        json_put_fields(json, &SPAN_SCHEMA, &spans->items[*next]);
+        schema_write(json, &SPAN_SCHEMA, &spans->items[*next]);
         json_put_count(json, "work", span_work(spans, (*next)++));
         put_spans(json, "children", spans, next, depth + 1);
         json_close(json, '}');
@@ -31,7 +31,7 @@ void compile_write_json(struct json *json, const struct compile *compile)
     struct compile shown = *compile;
     if (json->compact)
         shown.phases = compile_phases(compile);
-    json_put_fields(json, &COMPILE_SCHEMA, &shown);
+    schema_write(json, &COMPILE_SCHEMA, &shown);
     json_put_text(json, "cache", compile_cache_result(compile));
     put_stages(json, compile->stages);
     if (json->compact)
@@ -44,7 +44,7 @@ static void put_process(struct json *json, const struct process *process)
 {
     struct totals totals = process_totals(process);
     json_open(json, NULL, '{');
-    json_put_fields(json, &PROCESS_SCHEMA, process);
+    schema_write(json, &PROCESS_SCHEMA, process);
     json_open(json, "sources", '[');
     for (enum source source = 0; source < SOURCE_COUNT; source++)
         if (process_has_source(process, source))
@@ -96,7 +96,7 @@ void summary_write_json(struct buf *out, const struct analysis *analysis, bool c
     if (!compact)
         put_rankings(&json, analysis);
     matmuls_put_json(&json, &analysis->matmuls);
-    json_put_fields(&json, &RUN_SCHEMA, run);
+    schema_write(&json, &RUN_SCHEMA, run);
 
     json.lines_to_depth = 4; /* a compile on each line */
     json_open(&json, "processes", '[');

@@ -3,7 +3,7 @@
 #define PT2SCOPE_REPORTS_JSON_SUMMARY_H
 
 #include "analysis/analysis.h"
-#include "reports/format/json.h"
+#include "base/data/json_writer.h"
 
 /* The saved summary of docs/json.md. */
 void summary_write_json(struct buf *out, const struct analysis *analysis, bool compact);

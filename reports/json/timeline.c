@@ -9,7 +9,7 @@ void timeline_write_json(struct buf *out, const struct run *run, const char *id)
     json_open(&json, "processes", '[');
     VEC_EACH (process, run->processes) {
         json_open(&json, NULL, '{');
-        json_put_fields(&json, &PROCESS_SCHEMA, process);
+        schema_write(&json, &PROCESS_SCHEMA, process);
         json_open(&json, "compiles", '[');
         VEC_EACH (compile, process->compiles) {
             if (!compile_matches_id(compile, id))
@@ -27,7 +27,7 @@ void timeline_write_json(struct buf *out, const struct run *run, const char *id)
         json_close(&json, '}');
     }
     json_close(&json, ']');
-    json_put_fields(&json, &RUN_SCHEMA, run);
+    schema_write(&json, &RUN_SCHEMA, run);
     json_put_shared(&json);
     json_close(&json, '}');
 }

@@ -1,6 +1,6 @@
 #include "reports/site/listings.h"
 
-#include "reports/format/json.h"
+#include "base/data/json_writer.h"
 #include "reports/site/redirect_page.h"
 
 #include <inttypes.h>

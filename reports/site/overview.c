@@ -29,7 +29,7 @@ static void put_findings(struct json *json, const struct page *page)
     json_open(json, "findings", '[');
     VEC_EACH (finding, page->analysis->findings) {
         json_open(json, NULL, '{');
-        json_put_fields(json, &FINDING_SCHEMA, finding);
+        schema_write(json, &FINDING_SCHEMA, finding);
         fix_write_json(json, finding->fix);
         json_open(json, "compiles", '[');
         VEC_EACH (where, finding->compiles)
@@ -144,7 +144,7 @@ static void put_remarks(struct json *json, const struct analysis *analysis)
 {
     json_put_object(json, "headline", &HEADLINE_SCHEMA, &analysis->headline);
     json_put_texts(json, "notes", analysis->notes.items, analysis->notes.count);
-    json_put_fields(json, &RUN_SCHEMA, analysis->run);
+    schema_write(json, &RUN_SCHEMA, analysis->run);
     json_open(json, "damage_meanings", '{');
     VEC_EACH (damage, analysis->run->damage)
         json_put_text(json, DAMAGE_KEYS[damage->kind], damage_meaning(damage->kind));

@@ -37,7 +37,7 @@ const char *page_script_name(const struct page *page, size_t index)
 
 void page_put_artifact(struct json *json, const struct page *page, const struct artifact *artifact)
 {
-    json_put_fields(json, &ARTIFACT_SCHEMA, artifact);
+    schema_write(json, &ARTIFACT_SCHEMA, artifact);
     json_put_text(json, "log", site_folder_of(page->site, artifact));
 }
 
@@ -60,7 +60,7 @@ static void put_details(struct json *json, const struct page *page, struct compi
     static const struct schema config = SCHEMA(struct process, fields);
     json_open(json, NULL, '{');
     compile_write_json(json, where.compile);
-    json_put_fields(json, &config, where.process);
+    schema_write(json, &config, where.process);
     phase_vec phases = compile_phases(where.compile);
     JSON_PUT_OBJECTS(json, "all_phases", &PHASE_SCHEMA, phases);
     VEC_FREE(phases);

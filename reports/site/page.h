@@ -6,7 +6,7 @@
 #ifndef PT2SCOPE_REPORTS_SITE_PAGE_H
 #define PT2SCOPE_REPORTS_SITE_PAGE_H
 
-#include "reports/format/json.h"
+#include "base/data/json_writer.h"
 #include "reports/site/site.h"
 
 /* --overwrite recognizes our pages by this tag. */

@@ -1,8 +1,8 @@
 #include "reports/site/raw_records.h"
 
 #include "base/data/json_scan.h"
+#include "base/data/json_writer.h"
 #include "base/system/files.h"
-#include "reports/format/json.h"
 #include "reports/site/chunks.h"
 #include "reports/tlparse/reformat.h"
 

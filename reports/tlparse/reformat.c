@@ -1,7 +1,7 @@
 #include "reports/tlparse/reformat.h"
 
 #include "base/bytes.h"
-#include "reports/format/json.h"
+#include "base/data/json_writer.h"
 
 #include <ctype.h>
 

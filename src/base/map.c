@@ -79,3 +79,45 @@ void map_free(struct map *map)
     buf_free(&map->keys);
     *map = (struct map){0};
 }
+
+int64_t map_increment(struct map *map, struct str key)
+{
+    int64_t *count = map_slot(map, key);
+    return *count = MAX(*count, 0) + 1;
+}
+
+bool set_add(struct set *set, struct str key)
+{
+    return map_increment(&set->map, key) == 1;
+}
+
+bool set_has(const struct set *set, struct str key)
+{
+    return map_get(&set->map, key) > 0;
+}
+
+void set_free(struct set *set)
+{
+    map_free(&set->map);
+}
+
+void *vec_entry(void *items_address, size_t *count, size_t *capacity, size_t size,
+                struct map *index, struct str key, const void *initial)
+{
+    char *items;
+    memcpy(&items, items_address, sizeof items);
+    int64_t *position = map_slot(index, key);
+    if (*position < 0) {
+        items = vec_grow(items, *count, capacity, size);
+        memcpy(items_address, &items, sizeof items);
+        memcpy(items + *count * size, initial, size);
+        *position = (int64_t)(*count)++;
+    }
+    return items + (size_t)*position * size;
+}
+
+void *vec_find(void *items, size_t size, const struct map *index, struct str key)
+{
+    int64_t position = map_get(index, key);
+    return position < 0 ? NULL : (char *)items + (size_t)position * size;
+}

@@ -1,8 +1,9 @@
-/* A hash map from bytes to a number, usually an index into a vector. A zeroed one is empty. */
+/* Hash tables with keys of bytes: a map to numbers, a set, and a keyed vector. Zeroed is empty. */
 #ifndef PT2SCOPE_BASE_MAP_H
 #define PT2SCOPE_BASE_MAP_H
 
 #include "base/buf.h"
+#include "base/vec.h"
 
 /* The bytes of a variable, as a key. It must have no padding. */
 #define MAP_KEY(variable) ((struct str){(const char *)&(variable), sizeof(variable)})
@@ -22,6 +23,54 @@ size_t map_index(struct map *map, struct str key);
 /* -1 for a key that is not there. */
 int64_t map_get(const struct map *map, struct str key);
 
+/* Counts one more of `key`, and returns its count, from 1. */
+int64_t map_increment(struct map *map, struct str key);
+
 void map_free(struct map *map);
+
+struct set {
+    struct map map;
+};
+
+/* True if the key is new. */
+bool set_add(struct set *set, struct str key);
+bool set_has(const struct set *set, struct str key);
+void set_free(struct set *set);
+
+static inline size_t set_count(const struct set *set)
+{
+    return set->map.count;
+}
+
+/*
+ * A pointer to the element of `vec` that has this key. For a new key, the last argument is appended
+ * first. `index` is a `struct map *` that holds the positions, so sorting `vec` makes it useless.
+ */
+#define VEC_ENTRY(vec, index, key, ...)                                                            \
+    ((__typeof__((vec).items))vec_entry(&(vec).items, &(vec).count, &(vec).capacity,               \
+                                        sizeof *(vec).items, index, key,                           \
+                                        (__typeof__(*(vec).items)[]){__VA_ARGS__}))
+
+__attribute__((returns_nonnull)) void *vec_entry(void *items_address, size_t *count,
+                                                 size_t *capacity, size_t size, struct map *index,
+                                                 struct str key, const void *initial);
+
+/* A vector that has its own index. The VEC_ macros work on it too. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): a type cannot be parenthesized. */
+#define KEYED_VEC(type)                                                                            \
+    struct {                                                                                       \
+        type *items;                                                                               \
+        size_t count, capacity;                                                                    \
+        struct map index;                                                                          \
+    }
+/* NOLINTEND(bugprone-macro-parentheses) */
+#define KEYED_ENTRY(vec, key, ...) VEC_ENTRY(vec, &(vec).index, key, __VA_ARGS__)
+#define KEYED_FREE(vec) (map_free(&(vec).index), VEC_FREE(vec))
+
+/* The element with this key, or NULL. */
+#define KEYED_FIND(vec, key)                                                                       \
+    ((__typeof__((vec).items))vec_find((vec).items, sizeof *(vec).items, &(vec).index, key))
+
+void *vec_find(void *items, size_t size, const struct map *index, struct str key);
 
 #endif

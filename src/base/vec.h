@@ -4,6 +4,8 @@
 
 #include "base/mem.h"
 
+#include <stdbool.h>
+#include <stdint.h>
 #include <string.h>
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): types and names cannot be parenthesized. */
@@ -38,11 +40,34 @@
 /* A stable sort, so that ties keep their order and output is the same on every platform. */
 #define VEC_SORT(vec, compare) sort_stable((vec).items, (vec).count, sizeof *(vec).items, compare)
 
+enum sort_direction {
+    ASCENDING = 1,
+    DESCENDING = -1
+};
+
+/* A stable sort of structs by one member: a number, an enum or a string. For several keys, sort by
+ * the least important first. */
+#define VEC_SORT_BY(vec, member, direction)                                                        \
+    sort_by_member((vec).items, (vec).count, sizeof *(vec).items,                                  \
+                   offsetof(__typeof__(*(vec).items), member), COMPARE_FOR((vec).items->member),   \
+                   direction)
+
+/* The same for a vector of plain values. */
+#define VEC_SORT_VALUES(vec, direction)                                                            \
+    sort_by_member((vec).items, (vec).count, sizeof *(vec).items, 0, COMPARE_FOR(*(vec).items),    \
+                   direction)
+
+#define COMPARE_FOR(value)                                                                         \
+    _Generic(value, bool: compare_flags, int: compare_ints, unsigned: compare_unsigneds, int64_t: compare_int64s, size_t: compare_sizes, double: compare_doubles, const char *: compare_texts)
+
 /* -1, 0 or 1, for comparison functions. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
-/* Ascending. It also sorts structs whose first member is a double. */
-int compare_doubles(const void *a, const void *b);
+typedef int compare_fn(const void *a, const void *b);
+
+/* Ascending. Each also sorts structs whose first member has its type. NULL text comes last. */
+compare_fn compare_flags, compare_ints, compare_unsigneds, compare_int64s, compare_sizes,
+    compare_doubles, compare_texts;
 
 static inline void *vec_grow(void *items, size_t count, size_t *capacity, size_t size)
 {
@@ -55,7 +80,12 @@ static inline void *vec_grow(void *items, size_t count, size_t *capacity, size_t
 }
 
 void vec_remove(void *items, size_t *count, size_t index, size_t size);
-void sort_stable(void *items, size_t count, size_t size,
-                 int (*compare)(const void *, const void *));
+void sort_by_member(void *items, size_t count, size_t size, size_t offset, compare_fn *compare,
+                    enum sort_direction direction);
+
+static inline void sort_stable(void *items, size_t count, size_t size, compare_fn *compare)
+{
+    sort_by_member(items, count, size, 0, compare, ASCENDING);
+}
 
 #endif

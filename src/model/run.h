@@ -16,6 +16,7 @@
 #include "model/process.h"
 
 #define SUMMARY_FORMAT "pt2scope-summary"
+#define MATMULS_FORMAT "pt2scope-matmuls"
 enum {
     SUMMARY_VERSION = 1
 };

@@ -1,8 +1,8 @@
 #include "record/folder.h"
 
+#include "base/data/json_writer.h"
 #include "base/system/files.h"
 
-#include <cJSON.h>
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -106,32 +106,15 @@ void record_folder_discard(const struct record_folder *folder)
 bool record_folder_describe(const struct record_folder *folder, const struct recording *recording,
                             struct error *error)
 {
-    cJSON *json = cJSON_CreateObject();
-    cJSON_AddStringToObject(json, "format", RECORDING_FORMAT);
-    cJSON_AddNumberToObject(json, "version", RECORDING_VERSION);
-    const struct texts *command = recording->command;
-    cJSON_AddItemToObject(json, "command",
-                          cJSON_CreateStringArray(command->items, (int)command->count));
-    if (recording->directory)
-        cJSON_AddStringToObject(json, "directory", recording->directory);
-    if (recording->commit)
-        cJSON_AddStringToObject(json, "commit", recording->commit);
-    cJSON_AddBoolToObject(json, "cold", recording->cold);
-    if (recording->exit_status != UNKNOWN)
-        cJSON_AddNumberToObject(json, "exit_status", (double)recording->exit_status);
-    if (recording->signal != UNKNOWN)
-        cJSON_AddNumberToObject(json, "signal", (double)recording->signal);
-    if (recording->interruption != UNKNOWN)
-        cJSON_AddNumberToObject(json, "interrupted_by", (double)recording->interruption);
-    if (recording->left_running)
-        cJSON_AddTrueToObject(json, "left_running");
-    char *object = cJSON_Print(json), *text = text_format("%s\n", object);
+    struct buf text = {0};
+    struct json json = {.out = &text, .lines_to_depth = 1, .omits_null = true, .for_people = true};
+    json_open_document(&json, RECORDING_FORMAT, RECORDING_VERSION);
+    schema_write(&json, &RECORDING_SCHEMA, recording);
+    json_close(&json, '}');
     char *path = text_format("%s/" RECORDING_FILE_NAME, folder->path);
-    bool written = file_replace(path, str_of(text), error);
+    bool written = file_replace(path, buf_view(&text), error);
     free(path);
-    free(text);
-    free(object);
-    cJSON_Delete(json);
+    buf_free(&text);
     return written;
 }
 

@@ -1,8 +1,8 @@
 /* MD5 of many texts at once, against libmd. */
 #include "tests/unit/logs.h"
 
-#include "base/data/md5.h"
-#include "base/data/md5_lanes.h"
+#include "base/md5/md5.h"
+#include "base/md5/md5_lanes.h"
 
 #include <md5.h>
 

@@ -72,3 +72,10 @@ const char *json_get_text(const cJSON *object, const char *key)
 {
     return cJSON_GetStringValue(json_get(object, key));
 }
+
+int64_t json_to_count(const cJSON *json)
+{
+    double number = cJSON_GetNumberValue(json);
+    int64_t whole = number >= 0x1p63 ? INT64_MAX : number >= 0 ? (int64_t)number : -1;
+    return (double)whole == number ? whole : -1;
+}

@@ -29,4 +29,7 @@ static inline const cJSON *json_first(const cJSON *container)
 const cJSON *json_get(const cJSON *object, const char *key);
 const char *json_get_text(const cJSON *object, const char *key);
 
+/* A whole number that is not negative, else -1. */
+int64_t json_to_count(const cJSON *json);
+
 #endif

@@ -70,8 +70,7 @@ void *field_append(const struct field *field, void *object)
 void *schema_init(const struct schema *schema, void *object)
 {
     memset(object, 0, schema->size);
-    for (const struct field *field = schema->fields; field < schema->fields + schema->count;
-         field++) {
+    FIELD_EACH (field, schema) {
         if (field->type == FIELD_COUNT || field->type == FIELD_SECONDS)
             field_set(field, object, (union field_value){.integer = UNKNOWN});
         else if (field->type == FIELD_NUMBER)
@@ -92,8 +91,7 @@ static void move_items(const struct field *field, void *into, void *from)
 
 void schema_fill(const struct schema *schema, void *into, void *from)
 {
-    for (const struct field *field = schema->fields; field < schema->fields + schema->count;
-         field++) {
+    FIELD_EACH (field, schema) {
         if (field_is_known(field, into) && !(field->flags & FIELD_ADDS))
             continue;
         if (field->type == FIELD_LIST)
@@ -105,8 +103,7 @@ void schema_fill(const struct schema *schema, void *into, void *from)
 
 void schema_trim(const struct schema *schema, void *object)
 {
-    for (const struct field *field = schema->fields; field < schema->fields + schema->count;
-         field++) {
+    FIELD_EACH (field, schema) {
         if (field->type != FIELD_LIST)
             continue;
         union field_value value = field_get(field, object);
@@ -127,8 +124,7 @@ void schema_trim(const struct schema *schema, void *object)
 
 void schema_free(const struct schema *schema, void *object)
 {
-    for (const struct field *field = schema->fields; field < schema->fields + schema->count;
-         field++) {
+    FIELD_EACH (field, schema) {
         if (field->type != FIELD_LIST)
             continue;
         union field_value value = field_get(field, object);

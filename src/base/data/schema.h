@@ -1,7 +1,7 @@
 /*
  * Describes a struct's fields once, for everything that treats them alike: setting them to
- * unknown, merging sources, freeing, and writing and reading the JSON summary. A new fact is a
- * struct member and a row in its schema.
+ * unknown, merging sources, freeing, writing JSON (json_writer.h) and reading it (schema_read.h).
+ * A new fact is a struct member and a row in its schema.
  */
 #ifndef PT2SCOPE_BASE_DATA_SCHEMA_H
 #define PT2SCOPE_BASE_DATA_SCHEMA_H
@@ -54,6 +54,10 @@ struct schema {
     {                                                                                              \
         sizeof(owner), rows, COUNT_OF(rows)                                                        \
     }
+
+#define FIELD_EACH(field, schema)                                                                  \
+    for (const struct field *(field) = (schema)->fields;                                           \
+         (field) < (schema)->fields + (schema)->count; (field)++)
 
 /* A copy of a field's value, whatever its type. */
 union field_value {

@@ -1,7 +1,7 @@
 #include "reports/text/costs.h"
 
+#include "base/data/json_writer.h"
 #include "cli/analyzed_run.h"
-#include "reports/format/json.h"
 
 struct settings {
     const char *id;

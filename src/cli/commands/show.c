@@ -1,5 +1,5 @@
+#include "base/data/json_writer.h"
 #include "cli/analyzed_run.h"
-#include "reports/format/json.h"
 #include "reports/tlparse/catalog.h"
 
 #include <inttypes.h>

@@ -24,6 +24,11 @@ struct recording {
 
 extern const struct schema RECORDING_SCHEMA;
 
+static inline bool recording_is_path(const char *path)
+{
+    return str_is(str_basename(str_of(path)), RECORDING_FILE_NAME);
+}
+
 /* True unless the program is known to have ended well, so also while it is being recorded. A
  * program may exit 0 when it is interrupted, or while a background job still compiles. */
 static inline bool recording_failed(const struct recording *recording)

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from matmul_support import FRAME, SAMPLE, by_key, estimates, gpu_graph, matmuls
 
-from support import TESTDATA, Case, artifact, damage, main, run
+from support import TESTDATA, Case, artifact, main, run
 
 H100 = "NVIDIA H100 80GB HBM3"
 TORCH_PYTHON = os.environ.get("PT2SCOPE_TORCH_PYTHON")
@@ -313,7 +313,7 @@ class SavedResults(StandIn):
         listed = self.write("list.json", run("matmuls", "--format=json", SAMPLE).stdout)
         self.assertIn("holds no replayed times", run("matmuls", SAMPLE, listed).stderr)
         cut = self.write("cut.json", self.replay(SAMPLE).stdout[:3000])
-        self.assertEqual(damage(matmuls(SAMPLE, cut)), {"truncated": 1})
+        self.assertIn("cut off or not valid JSON", run("matmuls", SAMPLE, cut, code=2).stderr)
 
 
 @unittest.skipUnless(TORCH_PYTHON, "no PyTorch: set PT2SCOPE_TORCH_PYTHON")

@@ -2,8 +2,8 @@
  * Writes JSON as it goes. Strings come out as valid UTF-8 with "<", line separators and control
  * characters escaped, so the output is safe inside a script element and on a terminal.
  */
-#ifndef PT2SCOPE_REPORTS_FORMAT_JSON_H
-#define PT2SCOPE_REPORTS_FORMAT_JSON_H
+#ifndef PT2SCOPE_BASE_DATA_JSON_WRITER_H
+#define PT2SCOPE_BASE_DATA_JSON_WRITER_H
 
 #include "base/data/schema.h"
 #include "base/map.h"
@@ -12,11 +12,12 @@ struct json {
     struct buf *out;
     int lines_to_depth; /* values nested this deep or less get a line of their own */
     bool compact;       /* leave out FIELD_DETAIL */
+    bool omits_null;    /* leave out the fields of a schema that would be null */
+    bool for_people;    /* write "<" as it is: the output never stands in a page */
 
     int depth;
     bool needs_comma;
-    VEC(const struct texts *) shared;
-    struct map shared_numbers;
+    KEYED_VEC(const struct texts *) shared;
 };
 
 /* `key` is NULL inside an array and at the top. `bracket` is '{' or '[', then '}' or ']'. */
@@ -39,9 +40,13 @@ void json_put_line(struct json *json, const char *key, int64_t line);
 void json_put_texts(struct json *json, const char *key, const char *const *texts, size_t count);
 
 /* A struct's fields, into the object that is open; and a whole object of them. */
-void json_put_fields(struct json *json, const struct schema *schema, const void *object);
+void schema_write(struct json *json, const struct schema *schema, const void *object);
 void json_put_object(struct json *json, const char *key, const struct schema *schema,
                      const void *object);
+
+/* The same on a single line, whatever `lines_to_depth` is. */
+void json_put_object_line(struct json *json, const char *key, const struct schema *schema,
+                          const void *object);
 
 /* An array of such objects. The macro takes them from a VEC. */
 void json_put_objects(struct json *json, const char *key, const struct schema *schema,

@@ -1,6 +1,6 @@
 /* MD5's block function on many texts at once, in the lanes of vectors. */
-#ifndef PT2SCOPE_BASE_DATA_MD5_LANES_H
-#define PT2SCOPE_BASE_DATA_MD5_LANES_H
+#ifndef PT2SCOPE_BASE_MD5_MD5_LANES_H
+#define PT2SCOPE_BASE_MD5_MD5_LANES_H
 
 #include <stddef.h>
 #include <stdint.h>

@@ -1,6 +1,6 @@
 /* MD5 of many texts at once. One MD5 is a chain of dependent steps, but sixteen fill a vector. */
-#ifndef PT2SCOPE_BASE_DATA_MD5_H
-#define PT2SCOPE_BASE_DATA_MD5_H
+#ifndef PT2SCOPE_BASE_MD5_MD5_H
+#define PT2SCOPE_BASE_MD5_MD5_H
 
 #include "base/str.h"
 

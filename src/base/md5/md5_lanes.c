@@ -1,4 +1,4 @@
-#include "base/data/md5_lanes.h"
+#include "base/md5/md5_lanes.h"
 
 #include <string.h>
 #ifdef __x86_64__
@@ -55,7 +55,7 @@ __attribute__((always_inline)) static inline void load_4(lanes_4 *words, const u
 #define VECTOR lanes_4
 #define LOAD load_4
 #define TARGET
-#include "base/data/md5_steps.h"
+#include "base/md5/md5_steps.h"
 
 #ifdef __x86_64__
 __attribute__((always_inline, target("avx2"))) static inline void
@@ -80,7 +80,7 @@ load_8(lanes_8 *words, const uint8_t *const *data, size_t offset)
 #define VECTOR lanes_8
 #define LOAD load_8
 #define TARGET __attribute__((target("avx2")))
-#include "base/data/md5_steps.h"
+#include "base/md5/md5_steps.h"
 
 __attribute__((always_inline, target("avx512f"))) static inline void
 load_16(lanes_16 *words, const uint8_t *const *data, size_t offset)
@@ -109,7 +109,7 @@ load_16(lanes_16 *words, const uint8_t *const *data, size_t offset)
 #define VECTOR lanes_16
 #define LOAD load_16
 #define TARGET __attribute__((target("avx512f")))
-#include "base/data/md5_steps.h"
+#include "base/md5/md5_steps.h"
 #endif
 
 size_t md5_transforms(md5_transform_fn *transforms[MD5_MAX_TRANSFORMS])

@@ -1,6 +1,6 @@
-#include "base/data/md5.h"
+#include "base/md5/md5.h"
 
-#include "base/data/md5_lanes.h"
+#include "base/md5/md5_lanes.h"
 #include "base/vec.h"
 
 #include <endian.h>

@@ -1,21 +1,22 @@
-#include "reports/format/json.h"
+#include "base/data/json_writer.h"
 
 #include "base/utf8.h"
 
 #include <inttypes.h>
 #include <math.h>
 
-static bool is_plain(char c)
+static bool is_plain(char c, char special)
 {
-    return c >= ' ' && c < 0x7f && c != '"' && c != '\\' && c != '<';
+    return c >= ' ' && c < 0x7f && c != '"' && c != '\\' && c != special;
 }
 
-void json_quote(struct buf *out, struct str text)
+/* `special` is one more character to escape. */
+static void quote(struct buf *out, struct str text, char special)
 {
     buf_putc(out, '"');
     while (text.len) {
         size_t plain = 0;
-        while (plain < text.len && is_plain(text.ptr[plain]))
+        while (plain < text.len && is_plain(text.ptr[plain], special))
             plain++;
         buf_add(out, str_head(text, plain));
         text = str_skip(text, plain);
@@ -32,6 +33,16 @@ void json_quote(struct buf *out, struct str text)
     buf_putc(out, '"');
 }
 
+void json_quote(struct buf *out, struct str text)
+{
+    quote(out, text, '<');
+}
+
+static void put_string(struct json *json, const char *text)
+{
+    quote(json->out, str_of(text), json->for_people ? '"' : '<');
+}
+
 static void new_line(struct json *json)
 {
     buf_putc(json->out, '\n');
@@ -46,7 +57,7 @@ static void start_value(struct json *json, const char *key)
     if (own_line)
         new_line(json);
     if (key) {
-        json_quote(json->out, str_of(key));
+        put_string(json, key);
         buf_puts(json->out, json->lines_to_depth ? ": " : ":");
     }
     json->needs_comma = true;
@@ -89,7 +100,7 @@ static bool start_known(struct json *json, const char *key, bool known)
 void json_put_text(struct json *json, const char *key, const char *text)
 {
     if (start_known(json, key, text != NULL))
-        json_quote(json->out, str_of(text));
+        put_string(json, text);
 }
 
 void json_put_count(struct json *json, const char *key, int64_t count)
@@ -149,10 +160,8 @@ static int64_t shared_number(struct json *json, const struct texts *texts)
 {
     if (!texts)
         return UNKNOWN;
-    size_t number = map_index(&json->shared_numbers, MAP_KEY(texts));
-    if (number == json->shared.count)
-        VEC_PUSH(json->shared, texts);
-    return (int64_t)number;
+    const struct texts **entry = KEYED_ENTRY(json->shared, MAP_KEY(texts), texts);
+    return entry - json->shared.items;
 }
 
 static void put_field(struct json *json, const struct field *field, union field_value value)
@@ -196,12 +205,19 @@ static void put_field(struct json *json, const struct field *field, union field_
     }
 }
 
-void json_put_fields(struct json *json, const struct schema *schema, const void *object)
+static bool is_null(const struct field *field, const void *object)
 {
-    for (const struct field *field = schema->fields; field < schema->fields + schema->count;
-         field++) {
+    if (field->type == FIELD_CHOICE)
+        return !*field->choices[field_get(field, object).choice];
+    return field->type != FIELD_FLAG && field->type != FIELD_LIST && !field_is_known(field, object);
+}
+
+void schema_write(struct json *json, const struct schema *schema, const void *object)
+{
+    FIELD_EACH (field, schema) {
         bool left_out = !field->key || (json->compact && field->flags & FIELD_DETAIL) ||
-                        (field->flags & FIELD_OPTIONAL && !field_is_known(field, object));
+                        (field->flags & FIELD_OPTIONAL && !field_is_known(field, object)) ||
+                        (json->omits_null && is_null(field, object));
         if (!left_out)
             put_field(json, field, field_get(field, object));
     }
@@ -211,8 +227,17 @@ void json_put_object(struct json *json, const char *key, const struct schema *sc
                      const void *object)
 {
     json_open(json, key, '{');
-    json_put_fields(json, schema, object);
+    schema_write(json, schema, object);
     json_close(json, '}');
+}
+
+void json_put_object_line(struct json *json, const char *key, const struct schema *schema,
+                          const void *object)
+{
+    int lines_to_depth = json->lines_to_depth;
+    json->lines_to_depth = MIN(lines_to_depth, json->depth);
+    json_put_object(json, key, schema, object);
+    json->lines_to_depth = lines_to_depth;
 }
 
 void json_put_objects(struct json *json, const char *key, const struct schema *schema,
@@ -226,26 +251,22 @@ void json_put_objects(struct json *json, const char *key, const struct schema *s
 
 void json_put_shared(struct json *json)
 {
-    struct map numbers = {0};
-    text_vec strings = {0};
+    KEYED_VEC(const char *) strings = {0};
     int lines_to_depth = json->lines_to_depth;
     json->lines_to_depth = MIN(lines_to_depth, json->depth + 1);
     json_open(json, "lists", '[');
     VEC_EACH (list, json->shared) {
         json_open(json, NULL, '[');
         for (size_t i = 0; i < (*list)->count; i++) {
-            size_t number = map_index(&numbers, MAP_KEY((*list)->items[i]));
-            if (number == strings.count)
-                VEC_PUSH(strings, (*list)->items[i]);
-            buf_printf(json->out, "%s%zu", i ? "," : "", number);
+            const char *text = (*list)->items[i],
+                       **entry = KEYED_ENTRY(strings, MAP_KEY(text), text);
+            buf_printf(json->out, "%s%td", i ? "," : "", entry - strings.items);
         }
         json_close(json, ']');
     }
     json_close(json, ']');
     json_put_texts(json, "strings", strings.items, strings.count);
     json->lines_to_depth = lines_to_depth;
-    VEC_FREE(strings);
-    map_free(&numbers);
-    VEC_FREE(json->shared);
-    map_free(&json->shared_numbers);
+    KEYED_FREE(strings);
+    KEYED_FREE(json->shared);
 }
