@@ -4,6 +4,7 @@
 #include "parsers/text/frames.h"
 #include "parsers/text/guards.h"
 #include "parsers/text/operands.h"
+#include "parsers/text/secrets.h"
 #include "parsers/text/tensor_metadata.h"
 
 struct fact_parser {
@@ -219,6 +220,7 @@ void facts_parse(struct run *run)
 {
     struct regexes regexes = {0};
     struct fact_parser parser = {.context = {run->pool, &regexes}, .run = run};
+    secrets_mask(parser.context, run);
     VEC_EACH (process, run->processes) {
         parse_settings(&parser, process->config, NULL);
         compare_inputs(process);

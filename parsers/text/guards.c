@@ -2,6 +2,7 @@
 
 #include "parsers/text/causes/source_code.h"
 #include "parsers/text/frames.h"
+#include "parsers/text/secrets.h"
 
 /* PyTorch pads a guard to line up the comment after it. */
 static const char *without_padding(struct pool *pool, struct str line)
@@ -105,7 +106,7 @@ static const struct form {
     {GUARD_FLOAT, "se",
      "^(?|___as_tensor\\((.+)\\)\\.item\\(\\)|" SOURCE ") == (-?(?:\\d[\\d.e+-]*|inf))$"},
     {GUARD_BOOL, "se", "^" SOURCE " == (True|False)$"},
-    {GUARD_CONSTANT, "se", "^([^=]+) == (?!L\\[|G\\[)((?:['\"(\\[{<]|torch\\.|\\w+\\().*)$"},
+    {GUARD_CONSTANT, "se", "^([^=]+) == (?!L\\[|G\\[)((?:b?['\"]|[(\\[{<]|torch\\.|\\w+\\().*)$"},
     {GUARD_SIZE_CONDITION, "s", "^(?=.* (?:[<>]=?|[!=]=) )[-\\d(<= ]*([A-Za-z_][^ ()*]*) "},
 };
 
@@ -164,6 +165,8 @@ struct guard guard_parse(struct text_context context, const char *text)
     read_comment(context, &guard, str_head(comment, MAX_MATCHED));
     if (guard.kind == GUARD_PARAMETER_SIZE)
         guard.hint = pool_optional(context.pool, str_after(test, "on a parameter, "));
+    guard.is_masked =
+        str_contains(str_of(guard.expected), SECRET_MASK) || text_equal(guard.expected, "''");
     guard.is_duck_sized = str_starts(comment, "duck sizing");
     guard.excludes_only_one = guard.kind == GUARD_SIZE_RANGE &&
                               str_starts(str_trim(test), "2 <= ") && str_ends(str_trim(test), "]");

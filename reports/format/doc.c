@@ -29,13 +29,28 @@ void terminal_escape(struct buf *out, struct str text)
 {
     while (text.len) {
         uint32_t code = utf8_next(&text);
+        /* CI services obey ##[command] and ##vso[command] anywhere in a line of a job's log. */
+        bool starts_command = code == '#' && (str_starts(text, "#[") || str_starts(text, "#vso["));
         if (code == '\n' || code == '\t')
             buf_putc(out, ' ');
-        else if (is_control(code))
+        else if (is_control(code) || starts_command)
             buf_printf(out, code < 0x80 ? "\\x%02" PRIx32 : "\\u%04" PRIx32, code);
         else
             utf8_put(out, code);
     }
+}
+
+/* Whether the character would start a list, underline a heading or make a bare address a link. */
+static bool is_markdown_here(struct str text, size_t at)
+{
+    struct str before = str_trim(str_head(text, at)), rest = str_skip(text, at);
+    bool ends_word = rest.len == 1 || rest.ptr[1] == ' ';
+    int64_t number;
+    if (!before.len && strchr("+-=", *rest.ptr))
+        return ends_word || rest.ptr[1] == *rest.ptr;
+    if (strchr(".)", *rest.ptr))
+        return str_ends(before, "www") || (ends_word && str_to_int(before, &number));
+    return str_starts(rest, "://");
 }
 
 /* An underscore between letters or digits cannot start emphasis, and names are full of them. */
@@ -49,7 +64,7 @@ static void put_markdown(struct buf *out, struct str text)
             buf_puts(out, c == '<' ? "&lt;" : c == '>' ? "&gt;" : "&amp;");
             continue;
         }
-        if (strchr("\\`*[]|~#$@", c) || (c == '_' && !inside_word))
+        if (strchr("\\`*[]|~#$@", c) || (c == '_' && !inside_word) || is_markdown_here(text, i))
             buf_putc(out, '\\');
         buf_putc(out, c);
     }
@@ -59,11 +74,18 @@ static void put_markdown(struct buf *out, struct str text)
 static void put_styled(struct doc *doc, enum doc_style style, struct str text)
 {
     static const char *const codes[] = {"", "1", "2", "32", "33", "31", "36"};
+    if (doc->markdown)
+        text = str_trim(text); /* an indent would start a block of code */
     bool bold = doc->markdown && (style == STYLE_STRONG || style == STYLE_BAD) && text.len;
     bool coloured = !doc->markdown && doc->colour && style != STYLE_PLAIN && text.len;
     if (coloured)
         buf_printf(doc->out, "\033[%sm", codes[style]);
     buf_puts(doc->out, bold ? "**" : "");
+    /* GitHub obeys a line of a job's log that starts with two colons, even an indented one. */
+    if (str_starts(str_trim(text), "::")) {
+        buf_puts(doc->out, doc->markdown ? "&#58;" : "\\x3a");
+        text = str_after(text, ":");
+    }
     if (doc->markdown)
         put_markdown(doc->out, text);
     else

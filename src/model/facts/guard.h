@@ -92,6 +92,7 @@ struct guard {
         is_specialized; /* the value was dynamic, but the code at `where` needed it as a constant */
     bool is_duck_sized; /* it holds only because two sizes were equal in the earlier call */
     bool excludes_only_one; /* it is a range of all sizes from 2 up */
+    bool is_masked;         /* `expected` is a string, and strings are masked */
     int64_t dimension;
     const char *expected, *actual;
     const char *hint;   /* PyTorch's own advice */

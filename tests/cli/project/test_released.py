@@ -1,6 +1,7 @@
 """The two promises: released summaries open whole, and released interfaces keep working."""
 
 import json
+import re
 
 from released_interface import describe
 from support import TESTDATA, Case, main, read, run, summary
@@ -27,6 +28,8 @@ class Released(Case):
             self.assertEqual(len(old), len(new), path)
             for index, pair in enumerate(zip(old, new)):
                 self.assert_kept(*pair, documents, (*path, index))
+        elif "failed_guards" in path:
+            self.assertEqual(re.sub("== '[^']+'", "== '***'", old), new, path)
         else:
             self.assertEqual(old, new, path)
 

@@ -71,5 +71,5 @@ bool guard_has_values(const struct guard *guard)
 {
     return (TENSOR_PROPERTIES[guard->kind] && guard->kind != GUARD_DISPATCH_KEYS) ||
            guard->kind == GUARD_LENGTH ||
-           (guard->kind >= GUARD_INT && guard->kind <= GUARD_CONSTANT);
+           (guard->kind >= GUARD_INT && guard->kind <= GUARD_CONSTANT && !guard->is_masked);
 }

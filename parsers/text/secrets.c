@@ -1,0 +1,267 @@
+#include "parsers/text/secrets.h"
+
+/* In each pattern below, group 1 is what gets masked. (*SKIP)(*F) passes over what is to stay. */
+#define KEEP "(*SKIP)(*F)|"
+/* A Python string. A log may have cut off its end. */
+#define STRING                                                                                     \
+    "(?<!\\w)b?(?|'((?:[^'\\\\\\n]|\\\\.)*+)(?:'|$)|\"((?:[^\"\\\\\\n]|\\\\.)*+)(?:\"|$))"
+/* A string that reads as a name: short, or in lower case without a long number. */
+#define NAME "b?'(?:\\w{0,4}|(?![^']*\\d{4})[a-z_][a-z\\d_.\\x80-\\xff]{0,39})'"
+#define NOT_VALUES                                                                                 \
+    "<(?:class|enum|module|method|attribute|slot wrapper) '[^']*'(?: \\w+ "                        \
+    "'[^']*')?|\\b(?:type|compiler|member|(?:local|global)_name)='\\w+'|, file \"[^\"]*\""
+#define SECRET_WORDS "(?:key|tag|token|secret|pass(?:w(?:or)?d)?|auth|credentials?|job_id|url)"
+
+static const char GUARD_STRINGS[] =
+    NOT_VALUES "|^[^ ]* ?(?:tensor|expected type of) '.*|hasattr\\(.*|Duplicate tensor.*"
+               "|'\\w+'(?=, [^ ]*__dict__\\))"
+               "|(?:\\b[LG]|\\._(?:modules|parameters|buffers|data)|__dict__)\\[b?'[^']*'\\]"
+               "|(?<=[\\w\\])]\\[|_contains\\()" NAME "|\\bkeys\\(.*== " NAME "$" KEEP STRING;
+static const char CONTEXT_STRINGS[] = NOT_VALUES "|'\\w+': " KEEP STRING;
+static const char GRAPH_STRINGS[] =
+    NAME "|'\\w+':|\"[^\"\\n]*\"|#.*" KEEP "'((?:[^'\\\\\\n]|\\\\.)*+)'";
+static const char MESSAGE_VALUES[] =
+    "(?m)(?|(?:\\((?:str|bytes): |\\] == |raised exception \\w+\\(\\[?)" STRING
+    "|(?:User-inserted graph break\\. Message: |Skip frame due to .*Message: )(?!None$)(.+))";
+static const char URL_PASSWORDS[] =
+    "(?|://([^/\\s'\"]+)@|[?&][\\w-]*(?i:key|token|secret|password|sig\\w*)=([^&\\s'\"]+))";
+static const char SETTING_VALUE[] =
+    "(?s)^(?|[\\w.]*[._]" SECRET_WORDS "=\"(.+)\"|\\[\\w+\\] [\\w.\\[]*(?<![a-z])" SECRET_WORDS
+    "\\]?: (?!None$|True$|False$)(.+))$";
+
+struct masker {
+    struct text_context context;
+    text_vec arguments;  /* values on the command line that are unlikely to be ordinary words */
+    struct map settings; /* for each setting and list of them, its index in `masked` */
+    VEC(const void *) masked;
+    const struct texts *previous, *previous_masked;
+};
+
+static bool matches(const struct masker *masker, const char *pattern, struct str text,
+                    struct match *match)
+{
+    return regex_find(masker->context.regexes, pattern, text, match);
+}
+
+/* Returns `text` itself if nothing is masked. */
+static struct str mask_matches(const struct masker *masker, const char *pattern, struct str text)
+{
+    struct buf out = {0};
+    struct str rest = text;
+    for (struct match match; matches(masker, pattern, rest, &match);) {
+        const char *end = match.group[0].ptr + match.group[0].len;
+        struct str secret = match.group[1].len ? match.group[1] : (struct str){end, 0};
+        buf_add(&out, str_head(rest, (size_t)(secret.ptr - rest.ptr)));
+        buf_puts(&out, secret.len ? SECRET_MASK : "");
+        buf_add(&out, str_skip((struct str){secret.ptr, (size_t)(end - secret.ptr)}, secret.len));
+        rest = str_skip(rest, (size_t)(end - rest.ptr));
+    }
+    if (out.len) {
+        buf_add(&out, rest);
+        text = str_of(pool_text(masker->context.pool, buf_view(&out)));
+    }
+    buf_free(&out);
+    return text;
+}
+
+static struct str mask_arguments(const struct masker *masker, struct str text)
+{
+    VEC_EACH (argument, masker->arguments) {
+        if (!str_contains(text, *argument))
+            continue;
+        struct buf out = {0};
+        for (struct str before; text.len;) {
+            bool found = str_cut(text, *argument, &before, &text);
+            buf_add(&out, before);
+            buf_puts(&out, found ? SECRET_MASK : "");
+        }
+        text = str_of(pool_text(masker->context.pool, buf_view(&out)));
+        buf_free(&out);
+    }
+    return mask_matches(masker, URL_PASSWORDS, text);
+}
+
+/* The text with one part of it replaced. */
+static const char *with_part(const struct masker *masker, const char *text, struct str part,
+                             struct str masked)
+{
+    if (str_equal(part, masked))
+        return text;
+    return pool_format(masker->context.pool, "%.*s%.*s%s", (int)(part.ptr - text), text,
+                       STR_ARG(masked), part.ptr + part.len);
+}
+
+/* The comment after the test is source code and its place. */
+static const char *mask_guard(struct masker *masker, const char *line)
+{
+    static const char test[] = "^(?:" STRING "|(?!  # | \\(HINT: ).)*+";
+    struct match match;
+    if (!line || (!strpbrk(line, "'\"") && !masker->arguments.count))
+        return line;
+    struct str part = matches(masker, test, str_of(line), &match) ? match.group[0] : str_of(line);
+    return with_part(masker, line, part,
+                     mask_arguments(masker, mask_matches(masker, GUARD_STRINGS, part)));
+}
+
+static const char *mask_context(struct masker *masker, const char *context)
+{
+    struct str all = str_of(context);
+    return with_part(masker, context, all,
+                     mask_arguments(masker, mask_matches(masker, CONTEXT_STRINGS, all)));
+}
+
+static const char *mask_message(struct masker *masker, const char *message)
+{
+    if (!message)
+        return NULL;
+    struct str context = str_before(str_after(str_of(message), "Developer debug context: "), "\n");
+    message = with_part(masker, message, context, mask_matches(masker, CONTEXT_STRINGS, context));
+    struct str all = str_of(message);
+    return with_part(masker, message, all,
+                     mask_arguments(masker, mask_matches(masker, MESSAGE_VALUES, all)));
+}
+
+static const struct texts *mask_each(struct masker *masker, const struct texts *texts,
+                                     const char *(*mask)(struct masker *, const char *))
+{
+    text_vec masked = {0};
+    for (size_t i = 0; i < texts_count(texts); i++)
+        VEC_PUSH(masked, mask(masker, texts->items[i]));
+    return texts ? pool_texts(masker->context.pool, &masked) : NULL;
+}
+
+/* Where the masked form of a setting, or of a list of them, is kept. It starts as NULL. */
+static size_t masked_index(struct masker *masker, const void *logged)
+{
+    size_t index = map_index(&masker->settings, MAP_KEY(logged));
+    if (index == masker->masked.count)
+        VEC_PUSH(masker->masked, NULL);
+    return index;
+}
+
+/* A cache key's component keeps its hash, so a change of its value is still noticed. */
+static const char *mask_setting(struct masker *masker, const char *setting)
+{
+    size_t index = masked_index(masker, setting);
+    if (!masker->masked.items[index]) {
+        struct str all = str_of(setting);
+        bool is_graph = str_starts(str_after(all, "] "), "gm: ");
+        struct str masked = mask_matches(masker, is_graph ? GRAPH_STRINGS : SETTING_VALUE, all);
+        masker->masked.items[index] =
+            with_part(masker, setting, all, mask_matches(masker, URL_PASSWORDS, masked));
+    }
+    return masker->masked.items[index];
+}
+
+/* A cache key ends with the config, which is mostly that of the key before it. */
+static const struct texts *mask_settings(struct masker *masker, const struct texts *settings)
+{
+    if (!settings)
+        return NULL;
+    size_t index = masked_index(masker, settings);
+    if (masker->masked.items[index])
+        return masker->masked.items[index];
+    text_vec masked = {0};
+    bool differs = false;
+    for (size_t i = 0, before = texts_count(masker->previous); i < settings->count; i++) {
+        size_t from_end = settings->count - i;
+        const char *own = settings->items[i];
+        bool is_repeated = from_end <= before && masker->previous->items[before - from_end] == own;
+        const char *shown = is_repeated ? masker->previous_masked->items[before - from_end]
+                                        : mask_setting(masker, own);
+        differs |= shown != own;
+        VEC_PUSH(masked, shown);
+    }
+    masker->previous = settings;
+    masker->previous_masked = differs ? pool_texts(masker->context.pool, &masked) : settings;
+    VEC_FREE(masked);
+    return masker->masked.items[index] = masker->previous_masked;
+}
+
+/* Keeps the program, its script or module, and the names of options. Notes the values, since
+ * messages may quote them. */
+static const struct texts *mask_command(struct masker *masker, const struct texts *command)
+{
+    static const char named[] = "(?s)^(--[a-z][a-z\\d_.-]*(?:=|$)|-[A-Za-z]|[\\w.+-]+=(?!=|$))(.*)";
+    static const char secret_name[] = "(?i)(?<![a-z])" SECRET_WORDS "=?$";
+    static const char ordinary[] =
+        "^(?:.{0,5}|[A-Za-z]?[a-z_ .-]*|[\\d.,e+-]+|torch\\..*|.*\\.py(?:::.*)?)$";
+    struct pool *pool = masker->context.pool;
+    text_vec words = {0};
+    bool has_script = false;
+    for (size_t i = 0; i < texts_count(command); i++) {
+        struct str value = str_of(command->items[i]), name = {0};
+        struct str before = str_of(i ? command->items[i - 1] : NULL);
+        bool is_secret = str_starts(before, "-") && matches(masker, secret_name, before, NULL);
+        bool is_script = !has_script && !is_secret &&
+                         (str_is(before, "-m") || str_ends(value, ".py")) &&
+                         matches(masker, "^[\\w./-]+$", value, NULL);
+        has_script |= is_script;
+        struct match match;
+        if (!i || is_script) {
+            VEC_PUSH(words, command->items[i]);
+            continue;
+        }
+        if (matches(masker, named, value, &match)) {
+            name = match.group[1];
+            value = match.group[2];
+            is_secret = matches(masker, secret_name, name, NULL);
+        }
+        if (is_secret ? value.len > strlen(SECRET_MASK) : !matches(masker, ordinary, value, NULL))
+            VEC_PUSH(masker->arguments, pool_text(pool, value));
+        VEC_PUSH(words, pool_format(pool, "%.*s%s", STR_ARG(name), value.len ? SECRET_MASK : ""));
+    }
+    return command ? pool_texts(pool, &words) : NULL;
+}
+
+static void mask_compile(struct masker *masker, struct compile *compile)
+{
+    compile->failed_guards = mask_each(masker, compile->failed_guards, mask_guard);
+    compile->failure.reason = mask_message(masker, compile->failure.reason);
+    VEC_EACH (source, compile->dynamic_sources)
+        source->path = mask_message(masker, source->path);
+    VEC_EACH (found, compile->breaks) {
+        found->reason = mask_message(masker, found->reason);
+        found->explanation = mask_message(masker, found->explanation);
+        found->hints = mask_each(masker, found->hints, mask_message);
+        found->context = mask_context(masker, found->context);
+    }
+    VEC_EACH (lookup, compile->lookups) {
+        lookup->reason = mask_message(masker, lookup->reason);
+        lookup->not_saved = mask_message(masker, lookup->not_saved);
+        lookup->components = mask_settings(masker, lookup->components);
+    }
+    VEC_EACH (skip, compile->cudagraph_skips)
+        skip->reason = mask_message(masker, skip->reason);
+    VEC_EACH (issue, compile->export_issues)
+        issue->reason = mask_message(masker, issue->reason);
+}
+
+void secrets_mask(struct text_context context, struct run *run)
+{
+    struct masker masker = {.context = context};
+    VEC_EACH (recording, run->recordings)
+        recording->command = mask_command(&masker, recording->command);
+    VEC_EACH (process, run->processes) {
+        process->config = mask_settings(&masker, process->config);
+        process->benchmark_error = mask_message(&masker, process->benchmark_error);
+        EACH_COMPILE_AND_OUTSIDE (compile, process)
+            mask_compile(&masker, compile);
+    }
+    VEC_EACH (table, run->tables)
+        VEC_EACH (row, table->rows)
+            row->cells = mask_each(&masker, row->cells, mask_message);
+    VEC_FREE(masker.arguments);
+    VEC_FREE(masker.masked);
+    map_free(&masker.settings);
+}
+
+const char *secrets_mask_guard(struct text_context context, const char *guard)
+{
+    return mask_guard(&(struct masker){.context = context}, guard);
+}
+
+const char *secrets_mask_message(struct text_context context, const char *message)
+{
+    return mask_message(&(struct masker){.context = context}, message);
+}

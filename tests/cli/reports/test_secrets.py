@@ -1,0 +1,127 @@
+"""Values from the command line and the environment reach nothing that users share."""
+
+import json
+import re
+
+from support import TESTDATA, Case, artifact, findings, json_artifact, main, record, run, summary
+
+SAMPLE = TESTDATA / "secrets-2.16"
+
+
+def recompiled(guard):
+    metrics = {"co_name": "f", "co_filename": "m.py", "co_firstlineno": 1}
+    return (
+        record({"compilation_metrics": metrics}, frame=(0, 0))
+        + json_artifact("recompile_reasons", [f"0/0: {guard}"], frame=(0, 1), at=1)
+        + record({"compilation_metrics": metrics}, frame=(0, 1), at=2)
+    )
+
+
+class Secrets(Case):
+    def shared_outputs(self, path):
+        page, baseline = self.tmp / "page.html", self.tmp / "baseline.json"
+        run("report", path, "--single-file", "-o", page, "--overwrite", "--no-browser")
+        run("check", "--baseline", baseline, "--update", path)
+        yield page.read_text()
+        yield baseline.read_text()
+        for form in ("text", "markdown", "json"):
+            yield run("summary", path, "--top", "99", "--format", form).stdout
+        yield run("summary", path, "--compact").stdout
+        yield run("timeline", path, "--format", "json").stdout
+        for form in ("github", "junit", "json"):
+            yield run("check", path, "--max-recompiles", "0", "--format", form, code=1).stdout
+
+    def test_a_real_recording_and_the_summary_that_a_release_saved_of_it(self):
+        self.assertIn(
+            "SECRETbbb", run("show", SAMPLE / "run", "--id", "0/1", "recompile_reasons").stdout
+        )
+        for path in (SAMPLE / "run", SAMPLE / "released-summary.json.gz"):
+            for output in self.shared_outputs(path):
+                self.assertEqual(re.findall(r".{0,60}SECRET\w*", output), [])
+
+    def test_names_stay_and_masking_again_changes_nothing(self):
+        document = summary(SAMPLE / "run")
+        self.assertEqual(
+            document["recordings"][0]["command"][1:], ["p.py", "--key", "***", "--mode=***", "***"]
+        )
+        guards = {each["guard"]["test"]: each["guard"] for each in findings(document, "recompile")}
+        self.assertEqual(guards["G['os'].environ._data[b'TOK_B'] == b'***'"]["kind"], "constant")
+        self.assertEqual(summary(self.write("saved.json", json.dumps(document))), document)
+
+    def test_guards(self):
+        for logged, shown in {
+            "s == 'swordfish'  # if s == 'a':  # m.py:3 in f": "s == '***'",
+            "s == 'a  # b'": "s == '***'",
+            's == "it\'s"': 's == "***"',
+            "s == 'a\\'b'": "s == '***'",
+            "s == ('a', 'b', '')": "s == ('***', '***', '')",
+            "s == ['a']": "s == ['***']",
+            "s == 'cut off": "s == '***",
+            "KeyError on d['sk-A1b2c3']": "KeyError on d['***']",
+            "KeyError on batch['input_ids']": None,
+            "L['Net']._modules['Conv2d_1a'].p == 3": None,
+            "tensor 'batch['Pixels']' size mismatch at index 0. expected 2, actual 3": None,
+            "___check_type_id(x, 1), type=<class 'f.<locals>.C'>": None,
+            'Duplicate tensors found: ["x", "y"]': None,
+            "not ___dict_contains('Forward', m.__dict__)": None,
+            "d == device(type='cuda', index=0)": None,
+        }.items():
+            document = summary(self.write("t.log", recompiled(logged)))
+            self.assertEqual(findings(document, "recompile")[0]["guard"]["test"], shown or logged)
+
+    def test_commands(self):
+        self.write("run/t.log", recompiled("x == 1"))
+        for words in (
+            "env A=«x» python -m pkg.train -p«word» «postgres://u:p@h/db?a=b» «YWJj==» «-1»",
+            "python -c «print(1)» --token «a.py» db.password=«x»",
+        ):
+            command = re.sub("[«»]", "", words).split()
+            recording = {"format": "pt2scope-recording", "version": 1, "command": command}
+            self.write("run/recording.json", json.dumps({**recording, "exit_status": 0}))
+            shown = summary(self.tmp / "run")["recordings"][0]["command"]
+            masked = re.sub("«.*?»", "***", words).replace(" python", " ***")
+            self.assertEqual(shown, masked.split())
+
+
+class TextStaysText(Case):
+    def lines(self, text, form):
+        message = (
+            "Graph break in user code at m.py:1\nGraph Break Reason: why\n"
+            f"  Explanation: {text}\n  Hint: {text}\n"
+        )
+        log = self.write(
+            "t.log",
+            recompiled("x == 1")
+            + artifact("dynamo_graph_break_reason", message, frame=(0, 1), at=3),
+        )
+        lines = run("summary", log, "--format", form).stdout.splitlines()
+        return [line for line in lines if "zz" in line]
+
+    def test_markdown(self):
+        for text, shown in {
+            "- zz": r"\- zz",
+            "+ zz": r"\+ zz",
+            "12. zz": r"12\. zz",
+            "1) zz": r"1\) zz",
+            "--- zz": r"\--- zz",
+            "# zz": r"\# zz",
+            "> zz": "&gt; zz",
+            "```zz": r"\`\`\`zz",
+            "|zz|": r"\|zz\|",
+            "![zz](u)": r"!\[zz\](u)",
+            "http://zz.invalid www.zz.invalid": r"http\://zz.invalid www\.zz.invalid",
+            "::error::zz": "&#58;:error::zz",
+            "1.5 zz -1": "1.5 zz -1",
+        }.items():
+            self.assertIn(f"  - {shown}", self.lines(text, "markdown"))
+
+    def test_workflow_commands_in_a_job_log(self):
+        for text in ("::error::zz", "a ##[error]zz", "a ##vso[task.complete]zz"):
+            lines = self.lines(text, "text")
+            self.assertTrue(lines)
+            for line in lines:
+                self.assertNotRegex(line, r"^\s*::|##\w*\[")
+
+
+if __name__ == "__main__":
+    main()
