@@ -11,7 +11,7 @@ from pathlib import Path
 
 MAX_FILES = 22
 
-MODEL = ["src/model", "src/model/facts", "src/model/matmul"]
+MODEL = ["src/model", "src/model/facts", "src/model/matmul", "src/model/code"]
 LOG = [*MODEL, "src/input", "parsers/text", "parsers/log"]
 FINDERS = [*MODEL, "src/analysis/stats", "src/analysis/findings"]
 SLOW = ["src/analysis/attribution", "src/analysis/slow_compile"]
@@ -26,6 +26,7 @@ LAYERS = {
     "src/input": [],
     "src/model/matmul": [],
     "src/model/facts": [],
+    "src/model/code": ["src/model/facts"],
     "src/model": MODEL,
     "src/model/merge": MODEL,
     "parsers/text": MODEL,

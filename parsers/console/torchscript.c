@@ -8,7 +8,7 @@ struct call {
     int64_t executor; /* UNKNOWN until its first graph shows whether the address is reused */
 };
 
-struct graph {
+struct graph_dump {
     const char *caption;
     uint64_t hash;
     int64_t nodes, profile_nodes;
@@ -24,7 +24,7 @@ struct last_graph {
 
 struct writer {
     VEC(struct call) calls;
-    struct graph graph;
+    struct graph_dump graph;
     VEC(struct last_graph) last; /* by executor */
     struct map by_address;
 };
@@ -48,7 +48,7 @@ struct torchscript *torchscript_create(struct parser *parser)
 }
 
 /* Logs without the DEBUG level name no executor, so an optimized graph is known by its source. */
-static int64_t find_profiled(const struct process *process, const struct graph *graph)
+static int64_t find_profiled(const struct process *process, const struct graph_dump *graph)
 {
     for (size_t i = process->executors.count; i--;) {
         const struct executor *executor = &process->executors.items[i];
@@ -80,7 +80,7 @@ static int64_t find_executor(struct writer *writer, struct process *process, con
 
 static void finish_graph(struct parser *parser, struct writer *writer, struct process *process)
 {
-    struct graph graph = writer->graph;
+    struct graph_dump graph = writer->graph;
     if (!graph.caption || !graph.has_text)
         return;
     if (!writer->calls.count)
@@ -114,10 +114,10 @@ static void finish_graph(struct parser *parser, struct writer *writer, struct pr
         *outcome = true;
         writer->calls.count--;
     }
-    writer->graph = (struct graph){0};
+    writer->graph = (struct graph_dump){0};
 }
 
-static void add_graph_line(struct parser *parser, struct graph *graph, struct str text)
+static void add_graph_line(struct parser *parser, struct graph_dump *graph, struct str text)
 {
     graph->has_text = true;
     graph->hash = graph->hash * 31 + str_hash(text);
@@ -164,7 +164,7 @@ bool torchscript_line(struct torchscript *log, struct str line, struct line_orig
     str_cut(text, "graph(", &caption, NULL);
     if (caption.len && text.ptr[0] != ' ' && !str_starts(text, "with ")) {
         finish_graph(parser, writer, process);
-        writer->graph = (struct graph){.caption = pool_text(parser->pool, str_trim(caption))};
+        writer->graph = (struct graph_dump){.caption = pool_text(parser->pool, str_trim(caption))};
         text = str_skip(text, caption.len);
     }
     if (str_cut(caption, "Running ProfilingGraphExecutorImpl ", NULL, &address)) {

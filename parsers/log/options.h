@@ -11,6 +11,7 @@ enum need {
     NEED_MATMULS = 1 << 2,
     NEED_OUTLINES = 1 << 3, /* the modules and lines of traced graphs, and the times of kernels */
     NEED_GUARD_TREES = 1 << 4, /* of every compile, which can be most of a log; not in NEED_ALL */
+    NEED_KERNELS = 1 << 5,     /* each compile's `graphs`, with their calls; not in NEED_ALL */
     NEED_ALL = NEED_CAUSES | NEED_SCHEDULES | NEED_MATMULS | NEED_OUTLINES,
     NEED_BASELINE = 1 << 8, /* it can use a baseline file in place of logs */
 };

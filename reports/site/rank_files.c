@@ -26,7 +26,7 @@ static const char *const COLLECTIVES[] = {"all_reduce", "reduce_scatter", "all_g
                                           "broadcast",  "all_to_all",     "reduce"};
 
 /* One compile id. Only its first artifact of each kind counts. */
-struct graph {
+struct compile_parts {
     struct compile_id id;
     bool has_estimates, has_schedule, has_code;
     int64_t balance[COUNT_OF(COLLECTIVES)]; /* in the schedule, less in the code */
@@ -39,7 +39,7 @@ struct rank_parts {
     struct file_writer *file_writer;
     const char *paths[FILE_COUNT];
     struct buf held[FILE_COUNT]; /* array elements, each after a comma */
-    VEC(struct graph) graphs;
+    VEC(struct compile_parts) graphs;
     struct map graph_numbers;
     int64_t tracks;
     struct reformatter reformatter;
@@ -79,8 +79,8 @@ static struct str valid_json(struct rank_parts *parts, struct str payload, int d
 }
 
 /* Starts the graph's element at its first op. `out` is what the last call returned, or NULL. */
-static struct buf *next_op(struct rank_parts *parts, enum rank_file file, const struct graph *graph,
-                           struct buf *out)
+static struct buf *next_op(struct rank_parts *parts, enum rank_file file,
+                           const struct compile_parts *graph, struct buf *out)
 {
     if (out)
         buf_putc(out, ',');
@@ -91,7 +91,7 @@ static struct buf *next_op(struct rank_parts *parts, enum rank_file file, const 
     return &parts->held[file];
 }
 
-static bool count_collective(struct graph *graph, struct str op, int step)
+static bool count_collective(struct compile_parts *graph, struct str op, int step)
 {
     for (size_t i = 0; i < COUNT_OF(COLLECTIVES); i++) {
         if (str_contains(op, COLLECTIVES[i])) {
@@ -102,7 +102,7 @@ static bool count_collective(struct graph *graph, struct str op, int step)
     return false;
 }
 
-static void add_schedule(struct rank_parts *parts, struct graph *graph, struct str payload)
+static void add_schedule(struct rank_parts *parts, struct compile_parts *graph, struct str payload)
 {
     struct buf *out = NULL;
     struct json_cursor cursor = json_enter(valid_json(parts, payload, REFORMAT_COMPACT, NULL));
@@ -115,7 +115,7 @@ static void add_schedule(struct rank_parts *parts, struct graph *graph, struct s
     graph->has_schedule = true;
 }
 
-static void add_code(struct graph *graph, struct str code)
+static void add_code(struct compile_parts *graph, struct str code)
 {
     for (struct str line, op; str_next_line(&code, &line);)
         for (line = str_before(line, "#"); str_cut(line, "c10d_functional.", NULL, &line);)
@@ -137,7 +137,7 @@ static void add_name(struct rank_parts *parts, const char *owner, const char *id
                position, owner, ids);
 }
 
-static void add_estimates(struct rank_parts *parts, struct graph *graph, struct str payload)
+static void add_estimates(struct rank_parts *parts, struct compile_parts *graph, struct str payload)
 {
     struct pool *pool = parts->site->pool;
     struct id_text folder = id_folder(graph->id);
@@ -183,7 +183,7 @@ void rank_parts_add(struct rank_parts *parts, const struct record *record,
     size_t number = map_index(&parts->graph_numbers, MAP_KEY(record->id));
     if (number >= parts->graphs.count)
         VEC_ADD(parts->graphs)->id = record->id;
-    struct graph *graph = &parts->graphs.items[number];
+    struct compile_parts *graph = &parts->graphs.items[number];
     const char *name = entry->artifact.name;
     if (!graph->has_estimates && text_equal(name, "inductor_runtime_and_tensor_meta"))
         add_estimates(parts, graph, record->payload);

@@ -109,6 +109,10 @@ text_vec run_notes(const struct run *run, const struct totals *totals)
         if (recording_failed(recording))
             VEC_PUSH(notes, pool_format(run->pool, "The program %s.",
                                         recording_ending(run->pool, recording)));
+    if (run_was_warm_under_cold(run))
+        VEC_PUSH(notes,
+                 "--cold did not hold: the program found cache entries of an earlier run. If "
+                 "it sets TORCHINDUCTOR_CACHE_DIR or loads saved caches, empty those first.");
     note_gaps(run, totals, &notes);
     note_unknown_roots(run, &notes);
     note_vllm_cache(run, &notes);

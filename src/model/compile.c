@@ -97,6 +97,7 @@ static const struct field COMPILE_FIELDS[] = {
     {OF(node_estimates, "node_estimates", FIELD_LIST), .items = &NODE_ESTIMATE_SCHEMA,
      .flags = FIELD_OPTIONAL | FIELD_DETAIL},
     {OF(phases, "phases", FIELD_LIST), .items = &PHASE_SCHEMA, .flags = FIELD_OPTIONAL},
+    {OF(graphs, NULL, FIELD_LIST), .items = &GRAPH_SCHEMA},
     {OF(spans, NULL, FIELD_LIST), .items = &SPAN_SCHEMA},
     {OF(artifacts, NULL, FIELD_LIST), .items = &ARTIFACT_SCHEMA, .flags = FIELD_ADDS},
     {OF(merge.graph_numbers, "aot_graphs", FIELD_LIST), .items = &GRAPH_NUMBER_SCHEMA,

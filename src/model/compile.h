@@ -2,6 +2,7 @@
 #ifndef PT2SCOPE_MODEL_COMPILE_H
 #define PT2SCOPE_MODEL_COMPILE_H
 
+#include "model/code/graph.h"
 #include "model/facts/artifact.h"
 #include "model/facts/cache_lookup.h"
 #include "model/facts/cost/outline.h"
@@ -135,6 +136,7 @@ struct compile {
     VEC(struct export_issue) export_issues;
 
     /* Graphs. */
+    graph_vec graphs; /* in the order that they were compiled; only with NEED_KERNELS */
     struct graph_size size;
     struct outline outline;
     matmul_vec matmuls;

@@ -120,6 +120,16 @@ bool run_is_empty(const struct run *run)
            !run->triton_stages.count;
 }
 
+bool run_was_warm_under_cold(const struct run *run)
+{
+    VEC_EACH (process, run->processes)
+        EACH_COMPILE_AND_OUTSIDE (compile, process)
+            VEC_EACH (lookup, compile->lookups)
+                if (lookup->written_by == WRITER_EARLIER_RUN)
+                    return true;
+    return false;
+}
+
 bool run_keep_rank(struct run *run, int64_t rank)
 {
     size_t kept = 0;

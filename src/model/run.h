@@ -78,6 +78,10 @@ const struct setting *run_setting(const struct run *run, const char *item);
 /* Whether there is nothing to report on. */
 bool run_is_empty(const struct run *run);
 
+/* Whether it was recorded with --cold, and yet hit a cache entry that it had not written. A program
+ * that chooses its own cache folder does that. Keys make it exact, so load with NEED_CAUSES. */
+bool run_was_warm_under_cold(const struct run *run);
+
 /* Drops the processes of other ranks. False, with nothing dropped, if none has this one. */
 bool run_keep_rank(struct run *run, int64_t rank);
 

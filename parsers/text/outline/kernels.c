@@ -10,7 +10,7 @@
 
 #include <math.h>
 
-struct kernel_call {
+struct named_call {
     size_t kernel;
     struct str sources;
 };
@@ -63,7 +63,7 @@ void outline_add_kernels(struct outline *outline, const struct traced_graph *gra
 {
     add_cpp_kernels(outline, pool, code);
     struct map kernel_numbers = {0};
-    VEC(struct kernel_call) calls = {0};
+    VEC(struct named_call) calls = {0};
     struct str sources = {0}, line;
     for (code = str_after(code, "async_compile.wait("); str_next_line(&code, &line);) {
         line = str_trim(line);
@@ -71,8 +71,8 @@ void outline_add_kernels(struct outline *outline, const struct traced_graph *gra
             str_eat(&line, "# Source Nodes: ")) {
             sources = unbracketed(line);
         } else if (str_starts(line, "triton_") || str_starts(line, "cpp_")) {
-            VEC_PUSH(calls, (struct kernel_call){map_index(&kernel_numbers, leading_name(line)),
-                                                 line.ptr[0] == 't' ? sources : str_of("")});
+            VEC_PUSH(calls, (struct named_call){map_index(&kernel_numbers, leading_name(line)),
+                                                line.ptr[0] == 't' ? sources : str_of("")});
             sources = str_of("");
         }
     }

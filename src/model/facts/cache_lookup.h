@@ -24,9 +24,17 @@ enum vllm_cache {
     VLLM_CACHE_DISABLED,
 };
 
+/* Which run stored the entry that a hit found. It is worked out only for `record --cold`. */
+enum cache_writer {
+    WRITER_UNKNOWN,
+    WRITER_THIS_RUN,
+    WRITER_EARLIER_RUN,
+};
+
 struct cache_lookup {
     enum cache_kind cache;
     enum cache_result result;
+    enum cache_writer written_by;
     const char *key;
     const char *reason;             /* of a bypass, or of a miss on a key that was there */
     const struct texts *components; /* "[hash] name: value" */

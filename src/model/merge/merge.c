@@ -215,4 +215,5 @@ void run_merge(struct run *run)
     VEC_EACH (process, run->processes)
         number_epochs(process);
     run_finalize_matmuls(run);
+    run_mark_cache_writers(run);
 }

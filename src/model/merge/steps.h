@@ -28,6 +28,9 @@ void process_merge(struct process *into, struct process *from);
 void compile_merge_matmuls(struct compile *into, struct compile *from);
 void run_finalize_matmuls(struct run *run);
 
+/* Sets `written_by` for the hits of a run that was recorded with --cold. */
+void run_mark_cache_writers(struct run *run);
+
 /* Adds what `rest`, which is the same compile in a later file of the same log, has beyond it. */
 void timeline_continue(struct compile *compile, struct compile *rest);
 
