@@ -66,7 +66,6 @@ bool staging_begin(struct staging *staging, const char *destination, struct erro
             break;
         close(staging->directory);
     }
-    staging->janitor = janitor_start(staging->path);
     return true;
 }
 
@@ -129,6 +128,5 @@ bool staging_commit(const struct staging *staging, const char *name, struct erro
 void staging_end(struct staging *staging)
 {
     file_remove_tree(staging->path);
-    janitor_dismiss(staging->janitor);
     close(staging->directory);
 }

@@ -1,13 +1,12 @@
 /*
  * Makes a report appear whole or not at all: it is written in a hidden directory, and renamed into
- * place. A janitor removes that directory if the run is interrupted. In case both are killed, they
- * hold a lock on it, so that a later run can tell that it was abandoned.
+ * place. A run holds a lock on that directory, so a later run can tell that it was abandoned, and
+ * remove it.
  */
 #ifndef PT2SCOPE_CLI_STAGING_H
 #define PT2SCOPE_CLI_STAGING_H
 
 #include "base/error.h"
-#include "cli/janitor.h"
 
 #include <dirent.h>
 #include <limits.h>
@@ -20,7 +19,6 @@ struct staging {
     /* It lies in the destination. A directory that exists keeps its place, as it may be a mount
      * point or a shell's working directory. */
     bool is_inside;
-    struct janitor janitor;
 };
 
 /* For scandir(): false for ".", ".." and hidden directories of ours. */

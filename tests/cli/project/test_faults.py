@@ -59,9 +59,10 @@ class Faults(Case):
                 )
             else:
                 self.assertEqual(done.stdout, printed, where)
-            self.assertEqual(sorted((self.tmp / "out").iterdir()), entries, where)
             self.assertTrue(self.tree() == whole, where)
         self.assertGreater(call, 1)
+        self.assertEqual(sorted((self.tmp / "out").iterdir()), entries)
+        self.assertEqual(list(self.tmp.rglob(".pt2scope-*")), [])
 
     def test_allocations(self):
         self.fail_each("alloc", False, "summary")

@@ -331,26 +331,10 @@ class Failures(Report):
             time.sleep(0.01)
         return process
 
-    def stop_run(self, send, number):
-        process = self.start_and_wait_for_output()
-        send(process.pid, number)
-        self.assertEqual(process.wait(), -number)
-        process.stdout.read()  # ends when the run's last process does
-
-    def test_an_interrupted_run_leaves_nothing(self):
-        """A terminal sends Ctrl-C to the whole process group."""
-        for send, number in (
-            (os.killpg, signal.SIGINT),
-            (os.killpg, signal.SIGTERM),
-            (os.kill, signal.SIGTERM),
-            (os.kill, signal.SIGKILL),
-        ):
-            self.stop_run(send, number)
-            self.assertEqual(list(self.out.glob(".*")), [])
-            self.assert_untouched()
-
     def test_what_a_killed_job_leaves_is_no_log_and_the_next_run_removes_it(self):
-        self.stop_run(os.killpg, signal.SIGKILL)
+        process = self.start_and_wait_for_output()
+        process.kill()
+        process.wait()
         (hidden,) = self.out.glob(".*")
         copy = shutil.copytree(hidden, self.tmp / "copy" / hidden.name).parent
         for path in (copy, shutil.make_archive(copy / "packed", "tar", copy, hidden.name)):
