@@ -1,4 +1,4 @@
-/* The JSON that `replay` printed, perhaps on another machine. */
+/* The JSON that `replay` or `matmuls` printed, perhaps on another machine. */
 #include "parsers/files/replay_results.h"
 
 #include "parsers/files/format.h"
@@ -34,9 +34,17 @@ static const struct field PADDED_FIELDS[] = {
 };
 static const struct schema PADDED_SCHEMA = SCHEMA(struct replay_result, PADDED_FIELDS);
 
+static const struct field DEVICE_FIELDS[] = {
+    {FIELD(struct replay_machine, logged_device, "logged_name", FIELD_TEXT)},
+    {FIELD(struct replay_machine, implied_bandwidth_gbs, "implied_bandwidth_gbs", FIELD_NUMBER)},
+};
+static const struct schema DEVICE_SCHEMA = SCHEMA(struct replay_machine, DEVICE_FIELDS);
+
 static struct replay_result read_result(struct schema_reader *reader, const cJSON *json)
 {
     struct replay_result result = replay_skipped(NULL);
+    if (!cJSON_IsObject(json))
+        return result;
     schema_read(reader, &RESULT_SCHEMA, &result, json);
     if (result.skipped || !result.verified || !(result.median_ns > 0))
         return replay_skipped(text_or(result.skipped, "its saved result is no verified time"));
@@ -56,10 +64,9 @@ static void read_shape(struct schema_reader *reader, struct run *run, const cJSO
     struct matmul matmul;
     bool is_known = schema_read(reader, &MATMUL_SCHEMA, schema_init(&MATMUL_SCHEMA, &matmul), json);
     schema_free(&MATMUL_SCHEMA, &matmul);
-    if (!is_known || !cJSON_IsObject(json_get(json, "replay")))
+    if (!is_known)
         return;
     matmul.source = MATMUL_FROM_REPLAY;
-    matmul.file = matmul.code = NULL;
     struct replay_result result = read_result(reader, json_get(json, "replay"));
     struct measurement measurement = measurement_of(&matmul, result.samples, result.kernel);
     measurement.shape.count = matmul.count;
@@ -84,37 +91,42 @@ static void read_other_op(struct schema_reader *reader, other_op_vec *ops, const
     op.flops = figure(reader->pool, json, "flops");
     op.bytes = figure(reader->pool, json, "bytes");
     op.source = MATMUL_FROM_REPLAY;
-    op.file = NULL;
     VEC_PUSH(*ops, op);
 }
 
 void replay_results_read(struct saved_file *saved, const cJSON *json)
 {
     struct schema_reader *reader = &saved->reader;
-    const struct document_kind *kind = reader->kind;
-    struct document_kind with_any_key = {kind->name, kind->version, kind->remedy, NULL};
-    reader->kind = &with_any_key;
+    reader->expects_any_key = true;
     struct run *run = saved->parser->run;
     struct replay_machine *machine = SCHEMA_ADD(run->machines, MACHINE_SCHEMA);
-    schema_read(reader, &MACHINE_SCHEMA, machine, json_get(json, "machine"));
-    /* The first release had one back end, and did not name it. */
-    machine->backend = text_or(machine->backend, pool_text(run->pool, str_of("gemm")));
-    machine->label = machine_label(run->pool, machine);
+    if (cJSON_IsObject(json_get(json, "machine"))) {
+        schema_read(reader, &MACHINE_SCHEMA, machine, json_get(json, "machine"));
+        /* The first release had one back end, and did not name it. */
+        machine->backend = text_or(machine->backend, pool_text(run->pool, str_of("gemm")));
+        machine->label = machine_label(run->pool, machine);
+    }
+    if (cJSON_IsObject(json_get(json, "device")))
+        schema_read(reader, &DEVICE_SCHEMA, machine, json_get(json, "device"));
     machine->other_ops.count = 0;
     JSON_EACH (op, json_get(json, "other_ops"))
         read_other_op(reader, &machine->other_ops, op);
     JSON_EACH (shape, json_get(json, "matmuls"))
         read_shape(reader, run, shape);
-    reader->kind = kind;
+    reader->expects_any_key = false;
 }
 
 static void parse_results(struct parser *parser, struct stream *stream)
 {
     struct saved_file saved = saved_open(parser, stream, &RESULTS);
     cJSON *json = json_parse(saved.document);
-    if (schema_read_header(&saved.reader, json) && cJSON_IsObject(json_get(json, "machine")))
+    bool has_times = cJSON_IsObject(json_get(json, "machine"));
+    /* Shapes without times add nothing to a folder of logs. */
+    if (schema_read_header(&saved.reader, json) && (has_times || parser->named)) {
         replay_results_read(&saved, json);
-    else
+        saved_keep_findings(&saved, json, FINDINGS_OF_COMPILES);
+    }
+    if (!has_times)
         run_warn(parser->run, pool_format(parser->pool,
                                           "%s holds no replayed times; save those with `pt2scope "
                                           "replay --format json`",

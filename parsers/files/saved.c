@@ -51,3 +51,26 @@ void saved_close(struct saved_file *saved)
     schema_reader_free(&saved->reader);
     buf_free(&saved->text);
 }
+
+void saved_keep_findings(struct saved_file *saved, const cJSON *json, uint64_t kinds)
+{
+    struct schema_reader *reader = &saved->reader;
+    struct saved_findings *findings = &saved->parser->run->saved_findings;
+    findings->kinds = cJSON_IsArray(json_get(json, "findings")) ? kinds : 0;
+    size_t index = 0;
+    reader->expects_any_key = true;
+    JSON_EACH (item, json_get(json, "findings")) {
+        int kind = schema_read_choice(reader, "finding", FINDING_KEYS, json_get_text(item, "kind"));
+        struct saved_finding kept = {0};
+        schema_init(&FINDING_SCHEMA, &kept.finding);
+        kept.finding.index = index++;
+        if (kind == UNKNOWN || !(kinds >> kind & 1) ||
+            !schema_read(reader, &FINDING_SCHEMA, &kept.finding, item))
+            continue;
+        schema_read(reader, &SAVED_FINDING_SCHEMA, &kept, item);
+        kept.finding.fix =
+            pool_optional(reader->pool, str_of(json_get_text(json_get(item, "fix"), "python")));
+        VEC_PUSH(findings->list, kept);
+    }
+    reader->expects_any_key = false;
+}

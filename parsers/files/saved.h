@@ -23,4 +23,8 @@ struct saved_file saved_open(struct parser *parser, struct stream *stream,
                              const struct document_kind *kind);
 void saved_close(struct saved_file *saved);
 
+/* Gives the run the document's findings of these kinds, as bits. It is for kinds that cannot be
+ * worked out again from the rest of the document. */
+void saved_keep_findings(struct saved_file *saved, const cJSON *json, uint64_t kinds);
+
 #endif

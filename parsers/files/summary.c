@@ -3,7 +3,7 @@
 #include "model/finding.h"
 #include "model/totals.h"
 #include "parsers/files/format.h"
-#include "parsers/files/saved.h"
+#include "parsers/files/replay_results.h"
 
 /* Keys that no schema has: they are read by name below, or are worked out again from the rest. */
 static const char OTHER_KEYS[] =
@@ -14,6 +14,11 @@ static const char OTHER_KEYS[] =
 
 static const struct document_kind SUMMARY = {"a summary", SUMMARY_VERSION,
                                              "save it again from the logs", OTHER_KEYS};
+
+/* The kinds of finding whose facts a compact summary leaves out. None quotes a program's values,
+ * which a released summary holds unmasked. */
+static const uint64_t DETAILED_KINDS = 1 << FINDING_RANK_DIVERGENCE | 1 << FINDING_MISSING_WAIT |
+                                       1 << FINDING_REPEATED_BLOCK | 1 << FINDING_SLOW_STAGE;
 
 static void read_spans(struct schema_reader *reader, struct compile *compile, const cJSON *json,
                        int depth)
@@ -96,19 +101,34 @@ static void read_shapes(struct schema_reader *reader, struct run *run, const cJS
                     shape);
 }
 
+/* The times of `report --replay` stand only with the shapes. Those that came from saved results are
+ * in the run's own fields as well, and their machine is then the first of "replay_machines". */
+static bool has_own_replay(const cJSON *json)
+{
+    const cJSON *machine = json_get(json, "machine");
+    const cJSON *earlier = json_first(json_get(json, "replay_machines"));
+    JSON_EACH (member, machine)
+        if (!cJSON_Compare(member, json_get(earlier, member->string), true))
+            return true;
+    return false;
+}
+
 static void read_summary(struct saved_file *saved, const cJSON *json, struct json_cursor processes)
 {
     struct schema_reader *reader = &saved->reader;
     struct run *run = saved->parser->run;
     if (processes.closer != ']')
         schema_reject(reader, "processes", "a list of objects");
+    if (has_own_replay(json))
+        replay_results_read(saved, json);
     schema_read(reader, &RUN_SCHEMA, run, json);
-    JSON_EACH (finding, json_get(json, "findings"))
-        schema_read_choice(reader, "finding", FINDING_KEYS, json_get_text(finding, "kind"));
     for (struct str item; json_next_item(&processes, &item);)
         read_process(reader, run, item);
+    uint64_t kept = cJSON_IsTrue(json_get(json, "compact")) ? DETAILED_KINDS : 0;
+    saved_keep_findings(saved, json, run->processes.count ? kept : kept | FINDINGS_OF_COMPILES);
     if (run_is_empty(run))
         read_shapes(reader, run, json);
+    run->has_summary = true;
 }
 
 static void parse_summary(struct parser *parser, struct stream *stream)

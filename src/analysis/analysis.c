@@ -106,6 +106,7 @@ struct analysis analysis_create(const struct run *run, const struct analysis_opt
     analysis.costs = attribution_create(run, NULL);
     analysis.triton_stages = triton_stage_totals(run);
     findings_rank(&analysis.findings);
+    findings_restore_saved(run, &analysis.findings);
     analysis.headline =
         headline_choose(run, &analysis.totals, &analysis.findings, &analysis.phases);
     text_vec fixes = {0};

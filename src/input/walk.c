@@ -29,8 +29,9 @@ static void add_found(struct walk *walk, const char *path, bool is_last_resort)
 {
     struct stat status;
     int problem = stat(path, &status) == 0 ? 0 : errno;
-    if (problem == ENOENT || problem == ELOOP)
-        return; /* a link to nowhere */
+    /* A broken link is skipped, unless it should have said how a recording ended. */
+    if ((problem == ENOENT || problem == ELOOP) && !str_ends(str_of(path), "/recording.json"))
+        return;
     if (!problem && S_ISDIR(status.st_mode) && first_visit(walk, &status))
         problem = add_directory(walk, path, is_last_resort);
     else if (!problem && S_ISREG(status.st_mode) && first_visit(walk, &status))

@@ -44,7 +44,7 @@ size_t finding_gravity(enum finding_kind kind)
 static const struct field FINDING_FIELDS[] = {
     {OF(kind, "kind", FIELD_CHOICE), .choices = FINDING_KEYS},
     {OF(severity, "severity", FIELD_CHOICE), .choices = SEVERITY_KEYS},
-    {OF(message, "message", FIELD_TEXT)},
+    {OF(message, "message", FIELD_TEXT), .flags = FIELD_REQUIRED},
     {OF(count, "count", FIELD_COUNT)},
     {OF(cost, "cost_s", FIELD_SECONDS)},
     {OF(saving, "saving_s", FIELD_SECONDS)},
@@ -63,6 +63,18 @@ static const struct field FINDING_FIELDS[] = {
     {OF(url, "url", FIELD_TEXT), .flags = FIELD_OPTIONAL},
 };
 const struct schema FINDING_SCHEMA = SCHEMA(struct finding, FINDING_FIELDS);
+
+static const struct field COMPILE_NAME_FIELDS[] = {
+    {FIELD(struct compile_name, rank, "rank", FIELD_COUNT)},
+    {FIELD(struct compile_name, id, "id", FIELD_TEXT)},
+    {FIELD(struct compile_name, epoch, "epoch", FIELD_COUNT)},
+};
+static const struct schema COMPILE_NAME_SCHEMA = SCHEMA(struct compile_name, COMPILE_NAME_FIELDS);
+
+static const struct field SAVED_FINDING_FIELDS[] = {
+    {FIELD(struct saved_finding, compiles, "compiles", FIELD_LIST), .items = &COMPILE_NAME_SCHEMA},
+};
+const struct schema SAVED_FINDING_SCHEMA = SCHEMA(struct saved_finding, SAVED_FINDING_FIELDS);
 
 struct finding *finding_add(finding_vec *findings, enum finding_kind kind)
 {
@@ -101,15 +113,16 @@ static int largest_saving_first(const void *a, const void *b)
 void findings_rank(finding_vec *findings)
 {
     VEC_SORT(*findings, largest_saving_first);
-    int64_t *moved_to = mem_zeroed(findings->count + 1, sizeof *moved_to);
+    struct map moved_to = {0};
     VEC_EACH (finding, *findings) {
-        moved_to[finding->index] = finding - findings->items;
+        *map_slot(&moved_to, MAP_KEY(finding->index)) = finding - findings->items;
         finding->index = (size_t)(finding - findings->items);
     }
-    VEC_EACH (finding, *findings)
-        if (finding->cause != UNKNOWN)
-            finding->cause = moved_to[finding->cause];
-    free(moved_to);
+    VEC_EACH (finding, *findings) {
+        size_t cause = (size_t)finding->cause;
+        finding->cause = map_get(&moved_to, MAP_KEY(cause));
+    }
+    map_free(&moved_to);
 }
 
 void findings_free(finding_vec *findings)
@@ -117,4 +130,12 @@ void findings_free(finding_vec *findings)
     VEC_EACH (finding, *findings)
         VEC_FREE(finding->compiles);
     VEC_FREE(*findings);
+}
+
+void saved_findings_free(struct saved_findings *saved)
+{
+    VEC_EACH (each, saved->list)
+        VEC_FREE(each->compiles);
+    VEC_FREE(saved->list);
+    saved->kinds = 0;
 }

@@ -71,7 +71,24 @@ struct finding {
 
 typedef VEC(struct finding) finding_vec;
 
-extern const struct schema FINDING_SCHEMA;
+struct compile_name {
+    int64_t rank;
+    const char *id;
+    int64_t epoch;
+};
+
+struct saved_finding {
+    struct finding finding; /* with no `compiles`, and its `index` in the file */
+    VEC(struct compile_name) compiles;
+};
+
+/* The findings of a saved file, of the kinds that it lacks the facts to work out again. */
+struct saved_findings {
+    uint64_t kinds; /* a bit for each */
+    VEC(struct saved_finding) list;
+};
+
+extern const struct schema FINDING_SCHEMA, SAVED_FINDING_SCHEMA;
 extern const char *const FINDING_KEYS[], *const SEVERITY_KEYS[];
 
 /* Ranks the kinds that are errors, from 1 up. It is 0 for the others. */
@@ -97,5 +114,6 @@ void finding_follow(struct finding *finding, const struct finding *cause);
 void findings_rank(finding_vec *findings);
 
 void findings_free(finding_vec *findings);
+void saved_findings_free(struct saved_findings *saved);
 
 #endif

@@ -31,6 +31,7 @@ static const struct field RUN_FIELDS[] = {
     {FIELD(struct run, recordings, "recordings", FIELD_LIST), .items = &RECORDING_SCHEMA,
      .flags = FIELD_OPTIONAL | FIELD_ADDS},
     {FIELD(struct run, baseline, NULL, FIELD_LIST), .items = &BASELINE_SCHEMA},
+    {FIELD(struct run, has_summary, NULL, FIELD_FLAG)},
     {FIELD(struct run, damage, "damage", FIELD_LIST), .items = &DAMAGE_SCHEMA},
     {FIELD(struct run, warnings, "warnings", FIELD_LIST), .items = &WARNING_SCHEMA},
     {FIELD(struct run, unknown_kinds, "unknown_record_kinds", FIELD_LIST),
@@ -117,7 +118,7 @@ void run_warn(struct run *run, const char *message)
 bool run_is_empty(const struct run *run)
 {
     return !run->processes.count && !run->tables.count && !run->measurements.count &&
-           !run->triton_stages.count;
+           !run->triton_stages.count && !run->has_summary;
 }
 
 bool run_was_warm_under_cold(const struct run *run)
@@ -137,6 +138,8 @@ bool run_keep_rank(struct run *run, int64_t rank)
         kept += process->rank == rank;
     if (!kept)
         return false;
+    if (kept < run->processes.count)
+        saved_findings_free(&run->saved_findings);
     kept = 0;
     VEC_EACH (process, run->processes) {
         if (process->rank == rank)
@@ -162,6 +165,7 @@ const struct setting *run_setting(const struct run *run, const char *item)
 void run_free(struct run *run)
 {
     map_free(&run->settings);
+    saved_findings_free(&run->saved_findings);
     VEC_EACH (process, run->processes)
         process_free(process);
     VEC_FREE(run->processes);

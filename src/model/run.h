@@ -12,6 +12,7 @@
 #include "model/facts/cost/triton_stage.h"
 #include "model/facts/recording.h"
 #include "model/facts/setting.h"
+#include "model/finding.h"
 #include "model/matmul/replay_machine.h"
 #include "model/process.h"
 
@@ -50,8 +51,10 @@ struct run {
     VEC(struct process) processes;
     VEC(struct table) tables;
     measurement_vec measurements; /* not by process: a profile is often of another execution */
-    VEC(struct replay_machine) machines; /* of saved replay results */
-    triton_stage_vec triton_stages;      /* not by process: workers compile the kernels */
+    VEC(struct replay_machine) machines;  /* of saved replay results */
+    triton_stage_vec triton_stages;       /* not by process: workers compile the kernels */
+    struct saved_findings saved_findings; /* dropped when another file adds processes */
+    bool has_summary; /* a saved summary was read, which may hold nothing else */
     VEC(struct damage) damage;
     VEC(struct unknown_kind) unknown_kinds;
     VEC(struct warning) warnings;

@@ -15,6 +15,9 @@ void find_cache_trouble(const struct run *run, const struct run *baseline, findi
 /* CUDA graph skips, and TorchScript profiling that led to nothing. */
 void find_fallbacks(const struct run *run, finding_vec *findings);
 
+/* Call it after findings_rank(). The run's saved findings replace those of the same kinds. */
+void findings_restore_saved(const struct run *run, finding_vec *findings);
+
 /* Whether PyTorch gave the function up for its last graph break, and runs it eagerly. Older
  * versions do not say so, but log the break and then fail with its reason. */
 bool compile_is_skipped(const struct compile *compile);

@@ -103,10 +103,15 @@ static void read_logged_device(struct audit_device *device, const struct run *ru
     VEC_EACH (measurement, run->measurements)
         if (measurement->shape.source != MATMUL_FROM_REPLAY)
             device->logged_name = text_or(device->logged_name, measurement->device);
-    /* Saved results by themselves stand in for the logs that they were made from. */
-    if (!run->processes.count && run->machines.count && run->machines.items[0].is_logged_device)
-        device->logged_name = text_or(device->logged_name, run->machines.items[0].device);
     device->implied_bandwidth_gbs = tallies_median(&bandwidths);
+    /* Saved results by themselves stand in for the logs that they were made from. */
+    if (!run->processes.count && run->machines.count) {
+        const struct replay_machine *saved = &run->machines.items[0];
+        const char *name =
+            text_or(saved->logged_device, saved->is_logged_device ? saved->device : NULL);
+        device->logged_name = text_or(device->logged_name, name);
+        device->implied_bandwidth_gbs = saved->implied_bandwidth_gbs;
+    }
     VEC_FREE(bandwidths);
 }
 

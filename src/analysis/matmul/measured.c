@@ -197,10 +197,14 @@ static struct replay_result saved_result(const struct measurement *saved,
 
 /* Times of different machines cannot be compared, so only those of the first are used. They also
  * serve as the measured times, if there are no others. */
-static void join_saved_replay(struct matmul_report *report, const struct run *run)
+static void join_saved_replay(struct matmul_report *report, const struct run *run,
+                              const struct replay_machine *machine)
 {
-    report->machine = run->machines.items[0];
-    report->machine.other_ops.count = 0; /* the report has them already */
+    report->machine = *machine;
+    /* The report has these already. */
+    report->machine.other_ops.count = 0;
+    report->machine.logged_device = NULL;
+    report->machine.implied_bandwidth_gbs = NAN;
     report->machine_is_saved = true;
     const char *label = report->machine.label, *other_label = NULL;
     struct map results = {0};
@@ -209,7 +213,7 @@ static void join_saved_replay(struct matmul_report *report, const struct run *ru
         if (each->shape.source == MATMUL_FROM_REPLAY && each->device == label)
             *result_slot(&results, &each->shape) = (int64_t)i;
         else if (each->shape.source == MATMUL_FROM_REPLAY)
-            other_label = each->device;
+            other_label = text_or(each->device, other_label);
     }
     bool has_measured = false;
     VEC_EACH (shape, report->shapes)
@@ -251,8 +255,9 @@ void measured_join(struct matmul_report *report, const struct run *run)
     if (!report->shapes.count && run->measurements.count)
         VEC_PUSH(report->notes, "The profile has matmuls but not their shapes; record it with "
                                 "record_shapes=True.");
-    if (run->machines.count)
-        join_saved_replay(report, run);
+    VEC_EACH (machine, run->machines)
+        if (machine->backend && !report->machine_is_saved)
+            join_saved_replay(report, run, machine);
     validate_measured(report);
 }
 

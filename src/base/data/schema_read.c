@@ -155,7 +155,8 @@ bool schema_read(struct schema_reader *reader, const struct schema *schema, void
     bool is_known = true;
     JSON_EACH (member, json) {
         const struct field *field = find_field(schema, member->string);
-        if (!field && !is_other_key(reader->kind->other_keys, member->string))
+        if (!field && !reader->expects_any_key &&
+            !is_other_key(reader->kind->other_keys, member->string))
             warn_unknown(reader, "field", member->string);
         else if (field && !cJSON_IsNull(member))
             is_known &= read_field(reader, field, object, member);

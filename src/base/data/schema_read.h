@@ -23,7 +23,8 @@ struct schema_reader {
     const char *file;
     struct pool *pool;
     struct error *error;
-    const char *place; /* for errors, such as "entry 3"; or NULL */
+    const char *place;    /* for errors, such as "entry 3"; or NULL */
+    bool expects_any_key; /* for a part of the document, whatever `other_keys` says */
 
     VEC(const struct texts *) shared;
     text_vec warnings;

@@ -42,9 +42,9 @@ static const struct field MATMUL_FIELDS[] = {
      .flags = FIELD_OPTIONAL},
     {OF(source, "source", FIELD_CHOICE), .choices = MATMUL_SOURCE_KEYS},
     {OF(is_surplus, "surplus", FIELD_FLAG), .flags = FIELD_OPTIONAL},
-    {OF(file, "file", FIELD_TEXT), .flags = FIELD_OPTIONAL | FIELD_DETAIL},
-    {OF(line, "line", FIELD_LINE), .flags = FIELD_OPTIONAL | FIELD_DETAIL},
-    {OF(code, "code", FIELD_TEXT), .flags = FIELD_OPTIONAL | FIELD_DETAIL},
+    {OF(file, "file", FIELD_TEXT), .flags = FIELD_OPTIONAL},
+    {OF(line, "line", FIELD_LINE), .flags = FIELD_OPTIONAL},
+    {OF(code, "code", FIELD_TEXT), .flags = FIELD_OPTIONAL},
 };
 const struct schema MATMUL_SCHEMA = SCHEMA(struct matmul, MATMUL_FIELDS);
 
@@ -70,6 +70,9 @@ static const struct field MEASUREMENT_FIELDS[] = {
     {OF(shape.has_padded_strides, "padded_strides", FIELD_FLAG), .flags = FIELD_OPTIONAL},
     {OF(shape.count, "count", FIELD_COUNT), .flags = FIELD_OPTIONAL},
     {OF(shape.estimate_ns, "estimate_ns", FIELD_NUMBER), .flags = FIELD_OPTIONAL},
+    {OF(shape.file, "file", FIELD_TEXT), .flags = FIELD_OPTIONAL},
+    {OF(shape.line, "line", FIELD_LINE), .flags = FIELD_OPTIONAL},
+    {OF(shape.code, "code", FIELD_TEXT), .flags = FIELD_OPTIONAL},
     {OF(rank, "rank", FIELD_COUNT)},
     {OF(time_ns, "time_ns", FIELD_NUMBER)},
     {OF(calls, "calls", FIELD_COUNT)},

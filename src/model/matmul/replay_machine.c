@@ -18,6 +18,8 @@ static const struct field MACHINE_FIELDS[] = {
     {OF(budget_s, "budget_s", FIELD_NUMBER)},
     {OF(elapsed_s, "elapsed_s", FIELD_NUMBER)},
     {OF(other_ops, "other_ops", FIELD_LIST), .items = &OTHER_OP_SCHEMA, .flags = FIELD_OPTIONAL},
+    {OF(logged_device, "logged_name", FIELD_TEXT), .flags = FIELD_OPTIONAL},
+    {OF(implied_bandwidth_gbs, "implied_bandwidth_gbs", FIELD_NUMBER), .flags = FIELD_OPTIONAL},
 };
 const struct schema MACHINE_SCHEMA = SCHEMA(struct replay_machine, MACHINE_FIELDS);
 

@@ -5,7 +5,7 @@
 #include "model/matmul/other_op.h"
 
 struct replay_machine {
-    const char *backend; /* NULL before any replay */
+    const char *backend; /* NULL before any replay, and for saved shapes without times */
     const char *label;   /* from machine_label() */
     const char *kernel;
     const char *torch, *torch_device; /* PyTorch's version, and "cuda:0" */
@@ -17,7 +17,11 @@ struct replay_machine {
     double bandwidth_gbs;
     int64_t bandwidth_bytes; /* of the buffer that was read */
     double budget_s, elapsed_s;
-    other_op_vec other_ops; /* of saved results, so that their shares need no logs */
+
+    /* Saved results bring these from the logs that they were made from. */
+    other_op_vec other_ops;
+    const char *logged_device;
+    double implied_bandwidth_gbs;
 };
 
 extern const struct schema MACHINE_SCHEMA;

@@ -21,6 +21,12 @@ void run_absorb(struct run *run, struct run *part)
             VEC_REMOVE(part->tables, i);
         }
     }
+    if (part->processes.count)
+        saved_findings_free(&run->saved_findings);
+    if (!run->processes.count && !run->saved_findings.kinds) {
+        run->saved_findings = part->saved_findings;
+        part->saved_findings = (struct saved_findings){0};
+    }
     VEC_EACH (process, part->processes)
         VEC_PUSH(run->processes, *process);
     VEC_EACH (damage, part->damage)

@@ -1,0 +1,130 @@
+"""Whatever a command saves opens again with the same results, and saving it again loses nothing."""
+
+import json
+import os
+import shutil
+
+from support import TESTDATA, Case, damage, main, run, summary
+
+MATMULS = TESTDATA / "matmuls"
+NO_SAMPLES = {"gate", "interfaces", "recording", "remedies", "summaries", "truth"}
+SAMPLES = sorted(
+    path for path in TESTDATA.iterdir() if path.is_dir() and path.name not in NO_SAMPLES
+)
+
+
+def output(command, *args):
+    return json.loads(run(command, "--format", "json", *args).stdout)
+
+
+def times(document):
+    return [(shape["key"], shape["replay"]) for shape in document["matmuls"]]
+
+
+class RoundTrip(Case):
+    maxDiff = 2000
+
+    def save(self, document, **style):
+        return self.write("saved.json", json.dumps(document, **style))
+
+    def test_summaries(self):
+        for sample in SAMPLES:
+            with self.subTest(sample.name):
+                full, compact = summary(sample), summary(sample, "--compact")
+                saved = self.save(full, sort_keys=True, indent=1)
+                self.assertEqual(summary(saved), full)
+                self.assertEqual(summary(saved, "--compact"), compact)
+                self.assertEqual(output("matmuls", saved), output("matmuls", sample))
+                again = summary(self.save(compact), "--compact")
+                # Why a cache key changed is told from its components, which are left out.
+                for document in (compact, again):
+                    found = document["findings"]
+                    document["findings"] = [each for each in found if each["kind"] != "cache-miss"]
+                self.assertEqual(again, compact)
+
+    def test_reports(self):
+        for sample in SAMPLES:
+            with self.subTest(sample.name):
+                report = self.tmp / sample.name
+                run("report", sample, "--no-browser", "-o", report)
+                saved = json.loads((report / "summary.json").read_text())
+                self.assertEqual(summary(report), saved)
+
+    def test_saved_findings_are_of_the_whole_file_alone(self):
+        saved = self.save(summary(TESTDATA / "ranks", "--compact"))
+        run("summary", saved, "--fail-on", "rank-divergence", code=1)
+        run("summary", saved, "--fail-on", "rank-divergence", "--rank", 0)
+        saved = self.save(summary(MATMULS, "--compact"))
+        self.assertEqual(summary(saved, MATMULS)["findings"], summary(MATMULS)["findings"])
+
+    def test_the_times_of_a_report(self):
+        earlier = self.save(output("replay", MATMULS, "--budget", "0.1"))
+        for number, paths in enumerate(([MATMULS], [MATMULS, earlier])):
+            report = self.tmp / f"report{number}"
+            run("report", *paths, "--replay", "--budget", "0.1", "--no-browser", "-o", report)
+            saved = json.loads((report / "summary.json").read_text())
+            self.assertTrue(any(replay["median_ns"] for _, replay in times(saved)))
+            opened = summary(report)
+            self.assertEqual(times(opened), times(saved))
+            self.assertEqual(opened["machine"], saved["machine"])
+            self.assertEqual(summary(self.write("again.json", json.dumps(opened))), opened)
+
+    def test_shapes_and_replay_results_without_their_logs(self):
+        kept = ("key", "count", "estimate_ns", "roofline_ns", "file", "line", "code", "replay")
+
+        def results(document):
+            return (
+                [{key: shape.get(key) for key in kept} for shape in document["matmuls"]],
+                [(op["op"], op["flops"], op.get("file")) for op in document["other_ops"]],
+                sorted(finding["message"] for finding in document["findings"]),
+                document["device"],
+                document.get("machine"),
+            )
+
+        for sample in (MATMULS, TESTDATA / "attention-2.16"):
+            for saved in (output("matmuls", sample), output("replay", sample, "--budget", "0.1")):
+                opened = output("matmuls", self.save(saved, sort_keys=True))
+                self.assertEqual(results(opened), results(saved))
+                self.assertEqual(output("matmuls", self.save(opened)), opened)
+                self.assertEqual(output("matmuls", self.save(summary(self.save(saved)))), opened)
+
+    def test_the_format_may_stand_last(self):
+        saved = summary(TESTDATA / "train")
+        backwards = dict(reversed(saved.items()))
+        self.assertEqual(summary(self.save(backwards, indent=8)), saved)
+
+
+class Recording(Case):
+    def setUp(self):
+        super().setUp()
+        self.folder = shutil.copytree(TESTDATA / "train", self.tmp / "run")
+        self.text = json.dumps({"format": "pt2scope-recording", "version": 1, "exit_status": 0})
+        self.file = self.write("run/recording.json", self.text)
+
+    def exit_statuses(self):
+        return [each["exit_status"] for each in summary(self.folder)["recordings"]]
+
+    def test_sorted_keys(self):
+        described = {**json.loads(self.text), "exit_status": 3}
+        self.file.write_text(json.dumps(described, sort_keys=True, indent=2))
+        self.assertEqual(self.exit_statuses(), [3])
+
+    def test_an_empty_or_cut_one_leaves_the_ending_unknown(self):
+        for size in (0, 5, len(self.text) // 2, len(self.text) - 3):
+            self.file.write_text(self.text[:size])
+            self.assertEqual(self.exit_statuses(), [None])
+            self.assertEqual(damage(summary(self.folder)), {"bad-json": 1})
+
+    def test_an_unreadable_one_leaves_the_ending_unknown(self):
+        self.file.unlink()
+        os.symlink("missing", self.file)
+        self.assertEqual(self.exit_statuses(), [None])
+
+    def test_a_bad_value_is_named(self):
+        self.file.write_text(json.dumps({**json.loads(self.text), "exit_status": "0"}))
+        message = run("summary", self.folder, code=2).stderr
+        self.assertRegex(message, 'recording.json .* "exit_status": it must be a whole number')
+
+
+if __name__ == "__main__":
+    main()
