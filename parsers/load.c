@@ -8,6 +8,8 @@
 #include "parsers/formats.h"
 #include "parsers/text/facts.h"
 
+#include <sys/stat.h>
+
 static const char HOW_TO_RECORD[] =
     "record logs with `TORCH_TRACE=logs python train.py`, then run `pt2scope logs`";
 
@@ -129,6 +131,12 @@ static void read_job(struct job *job, struct stream *stream)
         error_set(&error, "cannot open %s: %s; check its permissions", file->path,
                   strerror(problem));
     keep_members(job);
+    /* If the program has ended since the folder was listed, we may lack the end of its trace. */
+    struct stat now;
+    if (recording_is_path(file->path) && file->size && stat(file->path, &now) == 0 &&
+        (uint64_t)now.st_size != file->size)
+        VEC_EACH (recording, job->part.recordings)
+            recording->exit_status = UNKNOWN;
     if (error_is_set(&error) && !job->failure)
         job->failure = pool_text(job->part.pool, str_of(error.message));
     regexes_free(&job->regexes);
@@ -145,6 +153,9 @@ static void collect(struct run *run, struct job *job, struct error *error)
         error_set(error, "%s", job->failure);
     else if (job->file->named && run_is_empty(&job->part))
         run_warn(run, pool_format(run->pool, "%s holds no PyTorch log", job->file->path));
+    if (job->options->inputs &&
+        (job->file->named || job->part.damage.count || !run_is_empty(&job->part)))
+        VEC_PUSH(*job->options->inputs, pool_text(run->pool, str_of(job->file->path)));
     run_absorb(run, &job->part);
 }
 

@@ -23,6 +23,7 @@ struct load_options {
     bool show_progress;
     const char *prefix;      /* from prefix_pattern(), or NULL */
     const struct sink *sink; /* or NULL */
+    text_vec *inputs;        /* gains the path of each file that was named or held a log; or NULL */
 };
 
 #endif

@@ -28,7 +28,8 @@ bool cli_load(struct cli *cli, struct run *run, const char *const *paths, size_t
                                    .threads = (size_t)cli->threads,
                                    .show_progress = !cli->quiet,
                                    .prefix = prefix,
-                                   .sink = sink};
+                                   .sink = sink,
+                                   .inputs = &cli->inputs};
     bool loaded = !error_is_set(&cli->error) && load_run(run, paths, count, &options, &cli->error);
     free(prefix);
     if (loaded && rank != UNKNOWN && !run_keep_rank(run, rank))

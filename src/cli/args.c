@@ -209,6 +209,8 @@ void cli_free(struct cli *cli)
     reset_options(cli);
     VEC_FREE(cli->options);
     VEC_FREE(cli->paths);
+    VEC_FREE(cli->inputs);
+    VEC_FREE(cli->outputs);
     free(cli->settings);
     buf_free(&cli->out);
     pool_destroy(cli->pool);

@@ -52,6 +52,8 @@ struct cli {
     int64_t threads;
     bool quiet, help, version;
 
+    text_vec inputs, outputs; /* the files that it has read and written so far */
+
     struct pool *pool;
     struct buf out; /* standard output; main() flushes it */
     struct doc doc; /* on `out`, as text or Markdown */

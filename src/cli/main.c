@@ -4,6 +4,7 @@
 #include "input/archive.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <locale.h>
 #include <signal.h>
 #include <unistd.h>
@@ -24,6 +25,10 @@ static enum outcome dispatch(struct cli *cli, char **arguments)
 
 int main(int argc, char **argv)
 {
+    /* A closed stream must fail to write, rather than lead into the next file that is opened. */
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/dev/null", O_RDONLY);
     /* Both then show as a failed write, which is handled below. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);

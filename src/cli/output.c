@@ -1,6 +1,5 @@
 /* Where a command's results and complaints go, and how they look there. */
-#include "base/system/files.h"
-#include "cli/cli.h"
+#include "cli/destination.h"
 
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -44,7 +43,7 @@ struct doc cli_output_begin(const struct cli *cli, const char *path, struct buf 
 void cli_output_end(struct cli *cli, const char *path, struct buf *held)
 {
     if (path)
-        file_replace(path, buf_view(held), &cli->error);
+        cli_save(cli, path, buf_view(held));
     buf_free(held);
 }
 

@@ -3,61 +3,119 @@
 #include "base/data/json_writer.h"
 #include "base/system/files.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <stdio.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
-static int is_trace(const struct dirent *entry)
+#define TRACE_PREFIX "dedicated_log_torch_trace_"
+#define LOCK_NAME ".pt2scope-lock"
+#define EARLIER_NAME PARTIAL_PREFIX "earlier" /* holds a recording that has been set aside */
+
+static bool is_of_recording(const char *name)
 {
-    return str_starts(str_of(entry->d_name), "dedicated_log_torch_trace_");
+    return fnmatch("@(" RECORDING_FILE_NAME "|" CONSOLE_FILE_NAME "|" STDOUT_FILE_NAME
+                   "|" TRACE_PREFIX "*.log?(.gz))",
+                   name, FNM_EXTMATCH) == 0;
 }
 
-static int is_of_recording(const struct dirent *entry)
+static bool has_entry(const struct record_folder *folder, const char *name)
 {
-    const char *name = entry->d_name;
-    return text_equal(name, RECORDING_FILE_NAME) || text_equal(name, CONSOLE_FILE_NAME) ||
-           text_equal(name, STDOUT_FILE_NAME) || text_equal(name, PROBE_FOLDER_NAME) ||
-           is_trace(entry);
+    return faccessat(folder->directory, name, F_OK, 0) == 0;
 }
 
-static void remove_recording(const char *path)
+static void remove_entry(const struct record_folder *folder, const char *name)
 {
-    struct dirent **entries = NULL;
-    for (int i = scandir(path, &entries, is_of_recording, NULL); i-- > 0; free(entries[i])) {
-        char *file = text_format("%s/%s", path, entries[i]->d_name);
-        file_remove_tree(file);
-        free(file);
+    char *path = text_format("%s/%s", folder->path, name);
+    file_remove_tree(path);
+    free(path);
+}
+
+/* From one directory in the folder to another, or with NULL to nowhere. Returns 0 or an errno. */
+static int move_recording(const struct record_folder *folder, const char *from, const char *to)
+{
+    struct file_list entries = file_list(folder->directory, from);
+    int root = folder->directory, problem = entries.problem;
+    for (int i = 0; i < entries.count && !problem; i++) {
+        const char *name = entries.items[i]->d_name;
+        char *old = text_format("%s/%s", from, name),
+             *new = text_format("%s/%s", text_or(to, ""), name);
+        if (is_of_recording(name) && (to ? renameat(root, old, root, new) : unlinkat(root, old, 0)))
+            problem = errno;
+        free(old);
+        free(new);
     }
-    free(entries);
+    file_list_free(&entries);
+    return problem;
 }
 
-static bool make_empty(const char *name, bool overwrite, struct error *error)
+/* Our own output may have been sent to a file with the name of one of a recording's. */
+static bool is_replaceable(const struct record_folder *folder, const char *name)
 {
-    DIR *listing = opendir(name);
-    if (!listing)
-        return file_write_failed(error, name, errno);
-    bool is_recording = false, is_empty = true, has_others = false;
-    for (const struct dirent *entry; (entry = readdir(listing));) {
-        if (text_equal(entry->d_name, ".") || text_equal(entry->d_name, ".."))
-            continue;
-        is_empty = false;
-        is_recording |= text_equal(entry->d_name, RECORDING_FILE_NAME);
-        has_others |= !is_of_recording(entry);
+    char *path = text_format("%s/%s", folder->path, name);
+    bool is_stream = file_is_at(STDOUT_FILENO, path) || file_is_at(STDERR_FILENO, path);
+    free(path);
+    return is_of_recording(name) && !is_stream &&
+           (has_entry(folder, RECORDING_FILE_NAME) || has_entry(folder, EARLIER_NAME));
+}
+
+static bool holds_only_ours(const struct record_folder *folder, struct error *error)
+{
+    struct file_list entries = file_list(folder->directory, ".");
+    if (entries.problem)
+        file_write_failed(error, folder->name, entries.problem);
+    for (int i = 0; i < entries.count; i++) {
+        const char *name = entries.items[i]->d_name;
+        if (!text_equal(name, LOCK_NAME) && !text_equal(name, PROBE_FOLDER_NAME) &&
+            !str_starts(str_of(name), PARTIAL_PREFIX) && !is_replaceable(folder, name))
+            error_set(error, "%s is not empty: it holds %s; name a new folder with -o",
+                      folder->name, name);
     }
-    closedir(listing);
-    if (is_empty)
+    file_list_free(&entries);
+    return !error_is_set(error);
+}
+
+/* The lock is on a file, since NFS shares only those between machines. */
+static bool lock(struct record_folder *folder, struct error *error)
+{
+    bool was_there = has_entry(folder, LOCK_NAME);
+    folder->lock = openat(folder->directory, LOCK_NAME, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (folder->lock < 0)
+        return file_write_failed(error, folder->name, errno);
+    /* On a file system without locks, the file alone has to tell. */
+    bool is_free =
+        flock(folder->lock, LOCK_EX | LOCK_NB) == 0 || (errno != EWOULDBLOCK && !was_there);
+    struct stat status;
+    return (is_free && fstat(folder->lock, &status) == 0 && status.st_nlink) ||
+           FAIL(error,
+                "%s is still being recorded into; wait for that program and all that it "
+                "started to end, or name a new folder with -o",
+                folder->name);
+}
+
+static bool set_earlier_aside(const struct record_folder *folder, bool overwrite,
+                              struct error *error)
+{
+    /* A `record` that was killed may have left these. */
+    remove_entry(folder, PROBE_FOLDER_NAME);
+    if (!has_entry(folder, RECORDING_FILE_NAME))
+        move_recording(folder, EARLIER_NAME, ".");
+    if (!has_entry(folder, RECORDING_FILE_NAME))
         return true;
-    if (has_others || !is_recording)
-        return FAIL(error, "%s is not empty; name a new folder with -o", name);
     if (!overwrite)
         return FAIL(error, "%s holds an earlier recording; name a new folder, or add --overwrite",
-                    name);
-    remove_recording(name);
-    return true;
+                    folder->name);
+    record_folder_drop_earlier(folder);
+    int problem = mkdirat(folder->directory, EARLIER_NAME, 0777) != 0
+                      ? errno
+                      : move_recording(folder, ".", EARLIER_NAME);
+    if (problem)
+        move_recording(folder, EARLIER_NAME, ".");
+    return !problem || file_write_failed(error, folder->name, problem);
 }
 
 bool record_folder_create(struct record_folder *folder, const char *name, bool overwrite,
@@ -65,6 +123,7 @@ bool record_folder_create(struct record_folder *folder, const char *name, bool o
 {
     char dated[64];
     strftime(dated, sizeof dated, "pt2scope-%Y%m%d-%H%M%S", localtime(&(time_t){time(NULL)}));
+    *folder = (struct record_folder){.directory = -1, .lock = -1};
     snprintf(folder->name, sizeof folder->name, "%s", text_or(name, dated));
     file_make_parents(AT_FDCWD, folder->name);
     for (int number = 2; !(folder->is_new = mkdir(folder->name, 0777) == 0); number++) {
@@ -74,33 +133,60 @@ bool record_folder_create(struct record_folder *folder, const char *name, bool o
             break;
         snprintf(folder->name, sizeof folder->name, "%s-%d", dated, number);
     }
-    if (!realpath(folder->name, folder->path))
+    if (!realpath(folder->name, folder->path) ||
+        (folder->directory = open(folder->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0)
         return file_write_failed(error, folder->name, errno);
-    if (!folder->is_new && !make_empty(folder->name, overwrite, error))
-        return false;
-    /* Of two recordings that start in one folder at once, only one can make this. */
-    char *probe = text_format("%s/" PROBE_FOLDER_NAME, folder->path);
-    bool claimed = mkdir(probe, 0777) == 0 || file_write_failed(error, folder->name, errno);
-    free(probe);
-    return claimed;
+    if (holds_only_ours(folder, error) && lock(folder, error) &&
+        !set_earlier_aside(folder, overwrite, error))
+        record_folder_release(folder);
+    if (error_is_set(error))
+        record_folder_close(folder);
+    return !error_is_set(error);
+}
+
+void record_folder_drop_earlier(const struct record_folder *folder)
+{
+    remove_entry(folder, EARLIER_NAME);
+}
+
+void record_folder_restore_earlier(const struct record_folder *folder)
+{
+    move_recording(folder, ".", NULL);
+    move_recording(folder, EARLIER_NAME, ".");
+}
+
+void record_folder_release(const struct record_folder *folder)
+{
+    remove_entry(folder, PROBE_FOLDER_NAME);
+    unlinkat(folder->directory, EARLIER_NAME, AT_REMOVEDIR);
+    unlinkat(folder->directory, LOCK_NAME, 0);
+    if (folder->is_new)
+        rmdir(folder->path);
+}
+
+void record_folder_close(struct record_folder *folder)
+{
+    close(folder->lock);
+    close(folder->directory);
 }
 
 bool record_folder_has_trace(const struct record_folder *folder)
 {
-    DIR *listing = opendir(folder->path);
-    const struct dirent *entry = NULL;
-    while (listing && (entry = readdir(listing)) && !is_trace(entry))
-        continue;
-    if (listing)
-        closedir(listing);
-    return entry != NULL;
+    struct file_list entries = file_list(folder->directory, ".");
+    bool found = false;
+    for (int i = 0; i < entries.count; i++)
+        found |= str_starts(str_of(entries.items[i]->d_name), TRACE_PREFIX);
+    file_list_free(&entries);
+    return found;
 }
 
-void record_folder_discard(const struct record_folder *folder)
+bool record_folder_owns(const char *path)
 {
-    remove_recording(folder->path);
-    if (folder->is_new)
-        rmdir(folder->path);
+    const char *name = str_basename(str_of(path)).ptr;
+    char *description = text_format("%.*s" RECORDING_FILE_NAME, (int)(name - path), path);
+    bool owns = is_of_recording(name) && access(description, F_OK) == 0;
+    free(description);
+    return owns;
 }
 
 bool record_folder_describe(const struct record_folder *folder, const struct recording *recording,
@@ -112,7 +198,8 @@ bool record_folder_describe(const struct record_folder *folder, const struct rec
     schema_write(&json, &RECORDING_SCHEMA, recording);
     json_close(&json, '}');
     char *path = text_format("%s/" RECORDING_FILE_NAME, folder->path);
-    bool written = file_replace(path, buf_view(&text), error);
+    int problem = file_replace(path, buf_view(&text));
+    bool written = !problem || file_write_failed(error, path, problem);
     free(path);
     buf_free(&text);
     return written;

@@ -15,18 +15,29 @@ struct record_folder {
     char name[PATH_MAX]; /* as the user knows it */
     char path[PATH_MAX]; /* absolute, since the program may change its directory */
     bool is_new;
+    int directory;
+    int lock; /* every process that we fork holds it too, but not the program */
 };
 
-/* Makes sure of a folder with only an empty probe folder in it. With `overwrite`, one that holds a
- * recording and nothing else is emptied. A NULL `name` makes a new folder in the working directory.
- */
+/* Makes sure of an empty folder that no other recording is using. With `overwrite`, an earlier
+ * recording is set aside. A NULL `name` makes a new folder in the working directory. */
 bool record_folder_create(struct record_folder *folder, const char *name, bool overwrite,
                           struct error *error);
 
+/* Call one of these when it is known whether the program started. The first removes the earlier
+ * recording. The second puts it back in place of the new one. */
+void record_folder_drop_earlier(const struct record_folder *folder);
+void record_folder_restore_earlier(const struct record_folder *folder);
+
+/* Removes the probe and the lock, and the folder too if it is new and still empty. */
+void record_folder_release(const struct record_folder *folder);
+
+void record_folder_close(struct record_folder *folder);
+
 bool record_folder_has_trace(const struct record_folder *folder);
 
-/* Removes the recording, and the folder too if it was made for that. */
-void record_folder_discard(const struct record_folder *folder);
+/* Whether this file is part of a recording. */
+bool record_folder_owns(const char *path);
 
 bool record_folder_describe(const struct record_folder *folder, const struct recording *recording,
                             struct error *error);

@@ -2,7 +2,7 @@
 
 #include "base/data/embedded.h"
 #include "base/system/files.h"
-#include "record/relay.h"
+#include "record/supervisor.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,7 +13,7 @@
 struct session {
     const struct record_folder *folder;
     VEC(char *) environment;
-    char *probe, *caches; /* folders that go when the program has ended */
+    char *probe, *caches; /* folders that go when all of the program's processes have ended */
     int console, out;
 };
 
@@ -55,7 +55,8 @@ static bool add_probe_file(const struct session *session, const char *name, stru
                            struct error *error)
 {
     char *path = text_format("%s/%s", session->probe, name);
-    bool written = file_replace(path, contents, error);
+    int problem = file_make_parents(AT_FDCWD, path) ? file_replace(path, contents) : errno;
+    bool written = !problem || file_write_failed(error, path, problem);
     free(path);
     return written;
 }
@@ -81,6 +82,8 @@ static bool empty_caches(struct session *session, struct error *error)
         return false;
     SET(session, "TORCHINDUCTOR_CACHE_DIR=%s", session->caches);
     SET(session, "TRITON_CACHE_DIR=%s/triton", session->caches);
+    SET(session, "VLLM_CACHE_ROOT=%s/vllm", session->caches); /* vLLM puts those two under it */
+    SET(session, "TORCH_DYNAMO_AUTOMATIC_DYNAMIC_REMOTE_PGO=0");
     static const char *const remote[] = {"FX_GRAPH", "AUTOGRAD", "AUTOTUNE", "BUNDLED_AUTOTUNE"};
     for (size_t i = 0; i < COUNT_OF(remote); i++)
         SET(session, "TORCHINDUCTOR_%s_REMOTE_CACHE=0", remote[i]);
@@ -112,14 +115,29 @@ static bool prepare(struct session *session, const struct record_options *option
            (!options->unattended || open_log(session, STDOUT_FILE_NAME, &session->out, error));
 }
 
-static void clean_up(struct session *session)
+static void remove_temporaries(const struct session *session)
 {
-    char *folders[] = {session->probe, session->caches};
-    for (size_t i = 0; i < COUNT_OF(folders); i++) {
-        if (folders[i])
-            file_remove_tree(folders[i]);
-        free(folders[i]);
-    }
+    if (session->caches)
+        file_remove_tree(session->caches);
+    record_folder_release(session->folder);
+}
+
+/* Processes that are left running still need the probe, the caches and the folder's lock. */
+static void remove_temporaries_after(const struct session *session, process_list leftovers)
+{
+    if (fork() != 0)
+        return;
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        close(fd);
+    leftovers_wait(leftovers);
+    remove_temporaries(session);
+    _exit(0);
+}
+
+static void session_free(struct session *session)
+{
+    free(session->probe);
+    free(session->caches);
     VEC_EACH (setting, session->environment)
         free(*setting);
     VEC_FREE(session->environment);
@@ -127,38 +145,72 @@ static void clean_up(struct session *session)
     close(session->out);
 }
 
+static bool start(struct supervisor *supervisor, const struct session *session,
+                  const struct record_options *options, struct error *error)
+{
+    struct child_options child = {.argv = options->command,
+                                  .environment = (const char **)session->environment.items};
+    if (options->unattended) {
+        child.in = CHILD_NULL;
+        child.out = session->out;
+        child.err = session->console;
+    }
+    return supervisor_start(supervisor, child, session->console, error);
+}
+
+static void note_ending(struct pool *pool, const struct supervisor *supervisor,
+                        struct record_result *result)
+{
+    struct recording *recording = &result->recording;
+    int interruption = supervisor->signals.interruption;
+    recording->exit_status = supervisor->end.status;
+    recording->signal = supervisor->end.signal ? supervisor->end.signal : UNKNOWN;
+    recording->interruption = interruption ? interruption : UNKNOWN;
+    recording->left_running = supervisor->left_running;
+    result->timed_out = supervisor->timed_out;
+    result->has_trace = record_folder_has_trace(&result->folder);
+    VEC_EACH (leftover, supervisor->leftovers)
+        result->leftovers =
+            pool_format(pool, "%s%s%s (pid %d)", text_or(result->leftovers, ""),
+                        result->leftovers ? ", " : "", leftover->name, leftover->pid);
+    record_folder_describe(&result->folder, recording, &result->write_error);
+}
+
+static bool record_into_folder(struct pool *pool, struct supervisor *supervisor,
+                               const struct record_options *options, struct record_result *result,
+                               struct error *error)
+{
+    struct session session = {.folder = &result->folder, .console = -1, .out = -1};
+    /* It is described before as well as after, so that a live or killed recording says so. */
+    bool started = record_folder_describe(session.folder, &result->recording, error) &&
+                   prepare(&session, options, error) && start(supervisor, &session, options, error);
+    if (started) {
+        record_folder_drop_earlier(session.folder);
+        supervisor_wait(supervisor, options->time_limit);
+        note_ending(pool, supervisor, result);
+    } else {
+        record_folder_restore_earlier(session.folder);
+    }
+    relay_end(&supervisor->relay, pool_format(pool, "%s/" CONSOLE_FILE_NAME, result->folder.name),
+              &result->write_error);
+    if (supervisor->left_running)
+        remove_temporaries_after(&session, supervisor->leftovers);
+    else
+        remove_temporaries(&session);
+    session_free(&session);
+    record_folder_close(&result->folder);
+    return started;
+}
+
 bool record_program(struct pool *pool, const struct record_options *options,
                     struct record_result *result, struct error *error)
 {
-    struct session session = {.folder = &result->folder, .console = -1, .out = -1};
-    if (!record_folder_create(&result->folder, options->folder, options->overwrite, error))
-        return false;
-    result->recording = describe(pool, options);
-    /* It is described before as well as after, so that a recording that was killed says so. */
-    bool ready = prepare(&session, options, error) &&
-                 record_folder_describe(session.folder, &result->recording, error);
-    struct relay_options relay = {.copy = session.console, .time_limit = options->time_limit};
-    if (options->unattended)
-        relay.child = (struct child_options){.in = CHILD_NULL, session.out, session.console};
-    relay.child.argv = options->command;
-    relay.child.environment = (const char **)session.environment.items;
-    struct relay_result relayed;
-    bool ran = ready && relay_run(relay, &relayed, error);
-    clean_up(&session);
-    if (!ran) {
-        record_folder_discard(session.folder);
-        return false;
-    }
-    result->recording.exit_status = relayed.end.status;
-    result->recording.signal = relayed.end.signal ? relayed.end.signal : UNKNOWN;
-    result->timed_out = relayed.timed_out;
-    result->recording.interruption = relayed.interruption ? relayed.interruption : UNKNOWN;
-    result->has_trace = record_folder_has_trace(session.folder);
-    struct error late = {0};
-    if (relayed.copy_error)
-        file_write_failed(&late, pool_format(pool, "%s/" CONSOLE_FILE_NAME, result->folder.name),
-                          relayed.copy_error);
-    record_folder_describe(session.folder, &result->recording, &late);
-    result->warning = pool_optional(pool, str_of(late.message));
-    return true;
+    *result = (struct record_result){.recording = describe(pool, options)};
+    struct supervisor supervisor;
+    supervisor_begin(&supervisor, options->command[0]);
+    bool started =
+        record_folder_create(&result->folder, options->folder, options->overwrite, error) &&
+        record_into_folder(pool, &supervisor, options, result, error);
+    supervisor_end(&supervisor);
+    return started;
 }

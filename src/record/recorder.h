@@ -13,7 +13,7 @@
     "that sets PYTHONPATH keep its earlier value first"
 
 struct record_options {
-    const char *const *command; /* ends with NULL */
+    const char *const *command; /* words of main()'s arguments, and then NULL */
     const char *folder;         /* new or empty; NULL for a new one in the working directory */
     bool overwrite;             /* it may also hold an earlier recording, and nothing else */
     bool cold;                  /* give the program empty caches */
@@ -26,10 +26,12 @@ struct record_result {
     struct record_folder folder;
     struct recording recording;
     bool has_trace, timed_out;
-    const char *warning; /* about something that could not be kept, else NULL */
+    const char *leftovers;    /* names the processes that outlived the program, or is NULL */
+    struct error write_error; /* about output that was lost, if any */
 };
 
-/* No other thread may be running. False, with nothing left behind, if the program never started. */
+/* No other thread may be running. False, with the folder as it was, if the program never started.
+ */
 bool record_program(struct pool *pool, const struct record_options *options,
                     struct record_result *result, struct error *error);
 

@@ -1,32 +1,20 @@
 #include "record/relay.h"
 
-#include "base/mem.h"
-#include "base/system/progress.h"
+#include "base/system/files.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <math.h>
 #include <poll.h>
-#include <signal.h>
+#include <stdlib.h>
 #include <sys/ioctl.h>
-#include <sys/stat.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <termios.h>
 #include <unistd.h>
 
-enum {
-    /* For the output to end once the program has: a background job can keep it open for ever. */
-    OUTPUT_WAIT_SECONDS = 2,
-    /* For a program that is past its time limit to stop its workers, before it is killed. */
-    STOP_WAIT_SECONDS = 40,
-};
-
-/* The program's standard output, its standard error, or both. A process of its own copies each, so
- * that a slow reader holds up nothing else, and background jobs can still print after we exit. */
-struct output {
-    int ours;   /* where it is shown */
-    int theirs; /* what the program writes to */
-    pid_t copier;
+/* The errno of a write that failed, else 0. */
+struct relay_errors {
+    _Atomic int showing, copying;
 };
 
 static bool write_all(int fd, const char *bytes, ssize_t count)
@@ -44,24 +32,28 @@ static bool write_all(int fd, const char *bytes, ssize_t count)
 }
 
 /* When our reader has gone this ends too, so the program sees a broken pipe as it would have. */
-static _Noreturn void copy_until_end(int from, int to, int copy)
+static _Noreturn void copy_until_end(int from, const struct relayed_stream *stream, int copy)
 {
     char bytes[1 << 16];
-    int copy_error = 0;
+    struct relay_errors *errors = stream->errors;
     for (ssize_t count; (count = read(from, bytes, sizeof bytes)) > 0;) {
-        if (!copy_error && !write_all(copy, bytes, count))
-            copy_error = errno;
-        if (!write_all(to, bytes, count))
+        if (!errors->copying && !write_all(copy, bytes, count))
+            errors->copying = errno;
+        if (write_all(stream->ours, bytes, count))
+            continue;
+        if (errno == EPIPE)
             break;
+        errors->showing = errno;
     }
-    _exit(copy_error);
+    _exit(0);
 }
 
-static void copy_window_size(const struct output *output)
+void relay_copy_window_size(const struct relay *relay)
 {
     struct winsize size;
-    if (ioctl(output->ours, TIOCGWINSZ, &size) == 0)
-        ioctl(output->theirs, TIOCSWINSZ, &size);
+    for (size_t i = 0; i < relay->count; i++)
+        if (ioctl(relay->streams[i].ours, TIOCGWINSZ, &size) == 0)
+            ioctl(relay->streams[i].theirs, TIOCSWINSZ, &size);
 }
 
 /* A pipe, or a pseudo-terminal in place of a terminal. That only carries output: the program keeps
@@ -78,123 +70,60 @@ static bool open_channel(int ours, int ends[2])
            tcsetattr(ends[1], TCSANOW, &mode) == 0;
 }
 
-static bool open_output(struct output *outputs, size_t index, int copy)
+static bool add_stream(struct relay *relay, int ours, int copy)
 {
-    struct output *output = &outputs[index];
     int ends[2];
-    if (!open_channel(output->ours, ends))
+    struct relay_errors *errors =
+        mmap(NULL, sizeof *errors, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (errors == MAP_FAILED || !open_channel(ours, ends))
         return false;
-    output->theirs = ends[1];
-    copy_window_size(output);
-    output->copier = fork();
-    if (output->copier == 0) {
+    struct relayed_stream *stream = &relay->streams[relay->count++];
+    *stream = (struct relayed_stream){ours, ends[1], fork(), errors};
+    if (stream->copier == 0) {
         /* Whoever reads our other stream must not have to wait for this one to end. */
-        close(output->ours == STDOUT_FILENO ? STDERR_FILENO : STDOUT_FILENO);
-        for (size_t i = 0; i <= index; i++)
-            close(outputs[i].theirs);
-        copy_until_end(ends[0], output->ours, copy);
+        close(ours == STDOUT_FILENO ? STDERR_FILENO : STDOUT_FILENO);
+        relay_close(relay);
+        copy_until_end(ends[0], stream, copy);
     }
     close(ends[0]);
-    return output->copier > 0;
+    return stream->copier > 0;
 }
 
-static bool is_same_file(int a, int b)
+bool relay_begin(struct relay *relay, struct child_options *child, int copy, struct error *error)
 {
-    struct stat x, y;
-    return fstat(a, &x) == 0 && fstat(b, &y) == 0 && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
-}
-
-static bool has_ended(pid_t pid)
-{
-    siginfo_t info = {0};
-    return waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid;
-}
-
-/* A terminal signals its whole foreground group, but sends a hangup only to the session leader. */
-static bool program_has_it_too(const siginfo_t *signal, pid_t program)
-{
-    if (signal->si_code == SI_KERNEL)
-        return signal->si_signo == SIGINT || signal->si_signo == SIGQUIT;
-    return signal->si_pid == program;
-}
-
-static int wait_for_signal(const sigset_t *signals, siginfo_t *signal, double deadline)
-{
-    if (isinf(deadline))
-        return sigwaitinfo(signals, signal);
-    double left = ceil(deadline - clock_seconds());
-    return sigtimedwait(signals, signal, &(struct timespec){.tv_sec = (time_t)MAX(left, 0)});
-}
-
-static void pass_signals(pid_t program, const sigset_t *signals, const struct output *outputs,
-                         size_t count, double time_limit, struct relay_result *result)
-{
-    double deadline = time_limit ? clock_seconds() + time_limit : INFINITY;
-    while (!has_ended(program)) {
-        siginfo_t signal;
-        int number = wait_for_signal(signals, &signal, deadline);
-        if (number < 0 && errno == EAGAIN) {
-            kill(program, result->timed_out ? SIGKILL : SIGTERM);
-            result->timed_out = true;
-            deadline = clock_seconds() + STOP_WAIT_SECONDS;
-        }
-        for (size_t i = 0; number == SIGWINCH && i < count; i++)
-            copy_window_size(&outputs[i]);
-        if (number == SIGHUP || number == SIGINT || number == SIGQUIT || number == SIGTERM)
-            result->interruption = number;
-        if (number > 0 && number != SIGCHLD && !program_has_it_too(&signal, program))
-            kill(program, number);
-    }
-}
-
-static void close_outputs(const struct output *outputs, size_t count, const sigset_t *signals,
-                          struct relay_result *result)
-{
-    for (size_t i = 0; i < count; i++)
-        close(outputs[i].theirs);
-    struct timespec patience = {.tv_sec = OUTPUT_WAIT_SECONDS};
-    for (size_t i = 0; i < count && outputs[i].copier > 0; i++) {
-        while (!has_ended(outputs[i].copier) && patience.tv_sec)
-            patience.tv_sec = sigtimedwait(signals, NULL, &patience) < 0 ? 0 : patience.tv_sec;
-        struct child_end end = {0};
-        if (has_ended(outputs[i].copier))
-            end = child_wait(outputs[i].copier);
-        if (!result->copy_error && !end.signal)
-            result->copy_error = end.status;
-    }
-}
-
-bool relay_run(struct relay_options options, struct relay_result *result, struct error *error)
-{
-    static const int handled[] = {SIGHUP,  SIGINT,  SIGQUIT,  SIGTERM, SIGUSR1,
-                                  SIGUSR2, SIGALRM, SIGWINCH, SIGCHLD};
-    sigset_t signals, before;
-    sigemptyset(&signals);
-    for (size_t i = 0; i < COUNT_OF(handled); i++)
-        sigaddset(&signals, handled[i]);
-    sigprocmask(SIG_BLOCK, &signals, &before);
-    *result = (struct relay_result){0};
-
     /* Streams that go to one place share a channel, which keeps their order. */
-    struct output outputs[] = {{STDOUT_FILENO, -1, -1}, {STDERR_FILENO, -1, -1}};
-    size_t count = options.child.out != CHILD_INHERIT           ? 0
-                   : is_same_file(STDOUT_FILENO, STDERR_FILENO) ? 1
-                                                                : 2;
-    bool ready = true;
-    for (size_t i = 0; ready && i < count; i++)
-        ready = open_output(outputs, i, options.copy) ||
-                FAIL(error, "cannot capture the output of %s: %s", options.child.argv[0],
-                     strerror(errno));
-    if (count) {
-        options.child.out = outputs[0].theirs;
-        options.child.err = outputs[count - 1].theirs;
+    if (!add_stream(relay, STDOUT_FILENO, copy) ||
+        (!file_is_at(STDOUT_FILENO, "/dev/stderr") && !add_stream(relay, STDERR_FILENO, copy)))
+        return FAIL(error, "cannot capture the output of %s: %s", child->argv[0], strerror(errno));
+    relay_copy_window_size(relay);
+    child->out = relay->streams[0].theirs;
+    child->err = relay->streams[relay->count - 1].theirs;
+    return true;
+}
+
+void relay_close(struct relay *relay)
+{
+    for (size_t i = 0; i < relay->count; i++)
+        close(relay->streams[i].theirs);
+}
+
+bool relay_is_running(const struct relay *relay)
+{
+    bool is_running = false;
+    for (size_t i = 0; i < relay->count; i++)
+        is_running |= waitpid(relay->streams[i].copier, NULL, WNOHANG) == 0;
+    return is_running;
+}
+
+void relay_end(struct relay *relay, const char *copy_name, struct error *error)
+{
+    for (size_t i = 0; i < relay->count; i++) {
+        struct relay_errors *errors = relay->streams[i].errors;
+        if (errors->showing)
+            file_write_failed(error, i ? "the program's standard error" : "the program's output",
+                              errors->showing);
+        if (errors->copying)
+            file_write_failed(error, copy_name, errors->copying);
+        munmap(errors, sizeof *errors);
     }
-    pid_t program = ready ? child_start(&options.child, error) : -1;
-    if (program > 0) {
-        pass_signals(program, &signals, outputs, count, options.time_limit, result);
-        result->end = child_wait(program);
-    }
-    close_outputs(outputs, count, &signals, result);
-    sigprocmask(SIG_SETMASK, &before, NULL);
-    return program > 0;
 }

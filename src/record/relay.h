@@ -1,26 +1,35 @@
-/* Runs a program as if the user had started it, and keeps a copy of what it prints. */
+/* Shows the program's output as if the user had started it, and keeps a copy. */
 #ifndef PT2SCOPE_RECORD_RELAY_H
 #define PT2SCOPE_RECORD_RELAY_H
 
 #include "base/system/child.h"
 
-struct relay_options {
-    struct child_options child;
-    /* Unless `child` sends it elsewhere, the program's output is shown and appended to this. The
-     * program sees a terminal where we have one. */
-    int copy;
-    double time_limit; /* seconds after which the program is stopped, or 0 */
+/* The program's standard output, its standard error, or both. A process of its own copies each, so
+ * that a slow reader holds up nothing else, and background jobs can still print after we exit. */
+struct relayed_stream {
+    int ours;   /* where it is shown */
+    int theirs; /* what the program writes to */
+    pid_t copier;
+    struct relay_errors *errors; /* in memory that the copier shares */
 };
 
-struct relay_result {
-    struct child_end end;
-    int copy_error;   /* errno of the first failed write to the copy, else 0 */
-    int interruption; /* the signal by which the user asked us to stop, else 0 */
-    bool timed_out;
+struct relay {
+    struct relayed_stream streams[2];
+    size_t count;
 };
 
-/* Signals that are sent to us go to the program. No other thread may be running. False if the
- * program could not be started. */
-bool relay_run(struct relay_options options, struct relay_result *result, struct error *error);
+/* Sets the child's output to streams that are shown, and appended to the descriptor `copy`. The
+ * program sees a terminal where we have one. `relay` starts zeroed, and is ended even on failure.
+ */
+bool relay_begin(struct relay *relay, struct child_options *child, int copy, struct error *error);
+
+void relay_copy_window_size(const struct relay *relay);
+
+/* Closes our ends of the streams, so that they end with the program's. */
+void relay_close(struct relay *relay);
+bool relay_is_running(const struct relay *relay);
+
+/* Sets the error if any output could not be written. */
+void relay_end(struct relay *relay, const char *copy_name, struct error *error);
 
 #endif

@@ -1,11 +1,14 @@
 /*
  * For LD_PRELOAD: makes the FAIL_AT-th call of the kind named by FAIL fail ("alloc" or "write"),
  * and every later one too if FAIL_LASTS is set. Creates the file FAIL_MARK once it has done so.
+ * The kind "rename" kills the process in place of failing.
  */
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -51,5 +54,22 @@ ssize_t write(int fd, const void *bytes, size_t count)
 {
     return fd != STDERR_FILENO && fails("write", ENOSPC) ? -1
                                                          : syscall(SYS_write, fd, bytes, count);
+}
+
+int renameat2(int from, const char *old, int to, const char *new, unsigned flags)
+{
+    if (fails("rename", 0))
+        raise(SIGKILL);
+    return (int)syscall(SYS_renameat2, from, old, to, new, flags);
+}
+
+int renameat(int from, const char *old, int to, const char *new)
+{
+    return renameat2(from, old, to, new, 0);
+}
+
+int rename(const char *old, const char *new)
+{
+    return renameat2(AT_FDCWD, old, AT_FDCWD, new, 0);
 }
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

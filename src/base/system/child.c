@@ -1,10 +1,11 @@
 #include "base/system/child.h"
 
-#include "base/mem.h"
+#include "base/system/files.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -66,21 +67,33 @@ pid_t child_start(const struct child_options *options, struct error *error)
     return problem ? -1 : pid;
 }
 
-struct child_end child_wait(pid_t pid)
+static struct child_end end_of(int status)
 {
-    int status = 0;
-    (void)TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
     if (WIFSIGNALED(status))
         return (struct child_end){128 + WTERMSIG(status), WTERMSIG(status)};
     return (struct child_end){WEXITSTATUS(status), 0};
 }
 
+struct child_end child_wait(pid_t pid)
+{
+    int status = 0;
+    (void)TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
+    return end_of(status);
+}
+
+bool child_reap_all(pid_t pid, struct child_end *end)
+{
+    bool has_ended = false;
+    for (int status, ended; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
+        has_ended |= ended == pid;
+        *end = ended == pid ? end_of(status) : *end;
+    }
+    return has_ended;
+}
+
 bool child_output(struct child_options options, struct buf *out, struct child_end *end,
                   struct error *error)
 {
-    enum {
-        CHUNK = 4096
-    };
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0) {
         cannot_run(error, options.argv[0], errno);
@@ -89,9 +102,7 @@ bool child_output(struct child_options options, struct buf *out, struct child_en
     options.out = ends[1];
     pid_t pid = child_start(&options, error);
     close(ends[1]);
-    for (ssize_t got; (got = TEMP_FAILURE_RETRY(read(ends[0], buf_room(out, CHUNK), CHUNK))) > 0;)
-        out->len += (size_t)got;
-    close(ends[0]);
+    file_read_and_close(ends[0], out);
     if (pid > 0)
         *end = child_wait(pid);
     return pid > 0;

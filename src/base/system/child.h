@@ -28,6 +28,9 @@ pid_t child_start(const struct child_options *options, struct error *error);
 
 struct child_end child_wait(pid_t pid);
 
+/* Collects every child that has ended, without waiting. True, with `end` set, if `pid` is one. */
+bool child_reap_all(pid_t pid, struct child_end *end);
+
 /* Runs a program to its end, and appends its standard output to `out`. */
 bool child_output(struct child_options options, struct buf *out, struct child_end *end,
                   struct error *error);

@@ -5,7 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
-#include <limits.h>
+#include <libgen.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -52,18 +52,24 @@ int file_rename_over(const char *from, const char *to)
     return rename(from, to) == 0 ? 0 : errno;
 }
 
-static int write_and_rename(const char *target, mode_t mode, struct str contents)
+int file_replace(const char *path, struct str contents)
 {
-    const char *name = str_basename(str_of(target)).ptr;
-    char *temporary =
-        text_format("%.*s" PARTIAL_PREFIX "%ld", (int)(name - target), target, (long)getpid());
+    struct stat old = {.st_mode = 0666};
+    if (stat(path, &old) == 0 && access(path, W_OK) != 0)
+        return errno;
+    /* A pid would not do: those of two containers can be equal. */
+    unsigned long long unique = 0;
+    if (getentropy(&unique, sizeof unique) != 0)
+        return errno;
+    const char *name = str_basename(str_of(path)).ptr;
+    char *temporary = text_format("%.*s" PARTIAL_PREFIX "%llx", (int)(name - path), path, unique);
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &before);
-    int fd = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    int fd = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, old.st_mode);
     int problem = file_write_and_close(fd, contents);
     if (!problem)
-        problem = file_rename_over(temporary, target);
+        problem = file_rename_over(temporary, path);
     if (problem && fd >= 0)
         unlink(temporary);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
@@ -71,18 +77,78 @@ static int write_and_rename(const char *target, mode_t mode, struct str contents
     return problem;
 }
 
-bool file_replace(const char *path, struct str contents, struct error *error)
+void file_read_and_close(int fd, struct buf *out)
 {
-    struct stat old;
-    char resolved[PATH_MAX];
-    int problem;
-    if (stat(path, &old) != 0)
-        problem = write_and_rename(path, 0666, contents);
-    else if (S_ISREG(old.st_mode))
-        problem = write_and_rename(text_or(realpath(path, resolved), path), old.st_mode, contents);
-    else
-        problem = file_write_and_close(open(path, O_WRONLY | O_CLOEXEC), contents);
-    return !problem || file_write_failed(error, path, problem);
+    enum {
+        CHUNK = 1 << 16
+    };
+    for (ssize_t got; (got = TEMP_FAILURE_RETRY(read(fd, buf_room(out, CHUNK), CHUNK))) > 0;)
+        out->len += (size_t)got;
+    close(fd);
+}
+
+struct str file_head(const char *path, char *room, size_t size)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    ssize_t count = read(fd, room, size - 1);
+    close(fd);
+    room[MAX(count, 0)] = '\0';
+    return (struct str){room, (size_t)MAX(count, 0)};
+}
+
+static bool has_status(const char *path, const struct stat *wanted)
+{
+    struct stat found;
+    return stat(path, &found) == 0 && found.st_dev == wanted->st_dev &&
+           found.st_ino == wanted->st_ino;
+}
+
+bool file_is_same(const char *path, const char *other)
+{
+    struct stat status;
+    return stat(other, &status) == 0 && has_status(path, &status);
+}
+
+bool file_is_at(int fd, const char *path)
+{
+    struct stat status;
+    return fstat(fd, &status) == 0 && has_status(path, &status);
+}
+
+bool file_follow_links(const char *path, char target[static PATH_MAX])
+{
+    enum {
+        MAX_LINKS = 40
+    };
+    snprintf(target, PATH_MAX, "%s", path);
+    for (int i = 0; i < MAX_LINKS; i++) {
+        char link[PATH_MAX] = "", folder[PATH_MAX];
+        if (readlink(target, link, sizeof link - 1) < 0)
+            return true;
+        if (!realpath(dirname(target), folder) || str_starts(str_of(folder), "/proc/") ||
+            snprintf(target, PATH_MAX, "%s/%s", *link == '/' ? "" : folder, link) >= PATH_MAX)
+            return false;
+    }
+    return false;
+}
+
+static int is_not_dots(const struct dirent *entry)
+{
+    return !text_equal(entry->d_name, ".") && !text_equal(entry->d_name, "..");
+}
+
+struct file_list file_list(int root, const char *path)
+{
+    struct file_list list = {0};
+    list.count = scandirat(root, path, &list.items, is_not_dots, alphasort);
+    return list.count < 0 ? (struct file_list){.problem = errno} : list;
+}
+
+void file_list_free(struct file_list *list)
+{
+    for (int i = 0; i < list->count; i++)
+        free(list->items[i]);
+    free(list->items);
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)

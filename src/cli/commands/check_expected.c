@@ -1,6 +1,6 @@
 #include "analysis/gate/expected_counts.h"
-#include "base/system/files.h"
 #include "cli/commands/check.h"
+#include "cli/destination.h"
 #include "parsers/files/benchmark_counts.h"
 #include "reports/check/verdict.h"
 
@@ -12,7 +12,7 @@ static bool update_file(struct cli *cli, struct verdict *verdict,
     expected_update(&expected->rows, results, margin);
     benchmark_counts_write(&contents, &expected->rows);
     buf_puts(&contents, expected->last_comments);
-    bool written = file_replace(expected->name, buf_view(&contents), &cli->error);
+    bool written = cli_update(cli, expected->name, buf_view(&contents));
     buf_free(&contents);
     verdict_note(verdict, "Wrote the results to %s.", expected->name);
     return written;
@@ -30,6 +30,7 @@ enum outcome check_expected(struct cli *cli, const struct expected_options *opti
     struct benchmark_count_file expected = {
         .name = options->path, .is_expected = true, .pool = cli->pool};
     struct benchmark_count_file results = {.name = cli->paths.items[0], .pool = cli->pool};
+    VEC_PUSH(cli->inputs, expected.name);
     struct verdict verdict = verdict_create(cli->pool, "expected");
     enum outcome outcome = EXIT_TROUBLE;
     if (benchmark_counts_load(&expected, &cli->error) &&

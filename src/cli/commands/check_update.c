@@ -1,7 +1,7 @@
 /* check --baseline FILE --update */
 #include "analysis/gate/baseline/update.h"
-#include "base/system/files.h"
 #include "cli/commands/check.h"
+#include "cli/destination.h"
 #include "reports/check/verdict.h"
 
 #include <stdio.h>
@@ -66,7 +66,7 @@ static bool write_baseline(struct cli *cli, const char *path, const struct compa
     struct baseline baseline = baseline_update(comparison, verdict, here);
     struct buf contents = {0};
     baseline_write(&contents, &baseline);
-    bool written = file_replace(path, buf_view(&contents), &cli->error);
+    bool written = cli_update(cli, path, buf_view(&contents));
     buf_free(&contents);
     schema_free(&BASELINE_SCHEMA, &baseline);
     free(here);

@@ -57,14 +57,25 @@ static enum outcome run_record(struct cli *cli, void *settings)
     options->command = cli->paths.items;
     if (!record_program(cli->pool, options, &result, &cli->error))
         return EXIT_TROUBLE;
-    if (result.warning)
-        cli_complain("%s", result.warning);
+    if (result.recording.left_running)
+        cli_complain("the program left %s running, so the recording may be incomplete; let the "
+                     "command wait for its background jobs",
+                     result.leftovers);
+    else if (result.leftovers)
+        cli_warn(cli, pool_format(cli->pool, "the program left %s running, so `record` waited",
+                                  result.leftovers));
     const char *folder = result.folder.name;
     enum outcome outcome = EXIT_DONE;
     if (result.has_trace)
         outcome = summarize(cli, folder);
+    else if (cli->strict || cli->fail_on_kinds)
+        error_set(&cli->error, "nothing was checked, as %s holds no trace: " TRACE_MISSING, folder);
     else
         cli_warn(cli, pool_format(cli->pool, "%s holds no trace: " TRACE_MISSING, folder));
+    if (error_is_set(&result.write_error))
+        cli_complain("%s", result.write_error.message);
+    if (error_is_set(&result.write_error) || error_is_set(&cli->error))
+        outcome = EXIT_TROUBLE;
     /* A shell stops a script on Ctrl-C only if the command died of it. */
     if (result.recording.signal != UNKNOWN) {
         setrlimit(RLIMIT_CORE, &(struct rlimit){0});

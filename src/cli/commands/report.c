@@ -1,6 +1,5 @@
 #include "cli/analyzed_run.h"
-#include "cli/report_destination.h"
-#include "cli/staging.h"
+#include "cli/report/folder.h"
 #include "reports/json/summary.h"
 #include "reports/site/site.h"
 #include "reports/text/summary.h"
@@ -91,14 +90,6 @@ static bool pick_latest(struct cli *cli, const char **path)
     return true;
 }
 
-static bool spares_inputs(struct cli *cli, const char *destination, text_vec inputs)
-{
-    VEC_EACH (input, inputs)
-        if (!destination_spares(destination, *input, &cli->error))
-            return false;
-    return true;
-}
-
 static bool is_page(const struct site_options *options)
 {
     return options->single_file && str_ends(str_of(options->destination), ".html");
@@ -121,23 +112,7 @@ static bool prepare(struct cli *cli, struct settings *settings)
     VEC_EACH (path, cli->paths)
         if (settings->latest && !pick_latest(cli, path))
             return false;
-    return destination_check(options->destination, is_page(options), settings->overwrite,
-                             &cli->error) &&
-           spares_inputs(cli, options->destination, settings->analysis.baselines) &&
-           spares_inputs(cli, options->destination, cli->paths);
-}
-
-/* A search may have reached into the destination, and it may have changed in the meantime. */
-static bool commit(struct cli *cli, const struct site *site, const struct staging *staging,
-                   bool overwrite)
-{
-    const struct site_options *options = &site->options;
-    VEC_EACH (log, site->logs)
-        if (!destination_spares(options->destination, log->file, &cli->error))
-            return false;
-    return destination_check(options->destination, is_page(options), overwrite, &cli->error) &&
-           staging_commit(staging, is_page(options) ? SITE_FOLDER "/index.html" : SITE_FOLDER,
-                          &cli->error);
+    return true;
 }
 
 static bool has_display(void)
@@ -198,27 +173,29 @@ static enum outcome run_report(struct cli *cli, void *given)
 {
     struct settings *settings = given;
     struct replay_options replay;
-    struct staging staging;
+    struct report_destination destination = {.path = settings->site.destination,
+                                             .is_page = is_page(&settings->site),
+                                             .overwrite = settings->overwrite};
     if (!prepare(cli, settings) || !cli_replay_options(cli, &settings->replay, &replay) ||
-        !staging_begin(&staging, settings->site.destination, &cli->error))
+        !report_destination_begin(cli, &destination))
         return EXIT_TROUBLE;
 
     struct site site;
     struct analyzed_run analyzed;
-    site_init(&site, &settings->site, cli->pool, staging.directory);
+    site_init(&site, &settings->site, cli->pool, destination.staging.directory);
     struct sink sink = site_sink(&site);
     if (analyzed_run_open(&analyzed, cli, &settings->analysis, NEED_ALL | NEED_GUARD_TREES,
                           &sink) &&
         (!settings->replays || !analyzed.analysis.matmuls.shapes.count ||
          replay_run(&analyzed.analysis.matmuls, cli->pool, &replay, &cli->error)) &&
         site_assemble(&site, &analyzed.analysis, &cli->error) &&
-        commit(cli, &site, &staging, settings->overwrite))
+        report_destination_commit(cli, &destination))
         announce(cli, settings, &analyzed.analysis);
     enum outcome outcome = analyzed_run_close(&analyzed, cli);
     if (outcome != EXIT_TROUBLE && settings->strict_compile_id && !has_all_ids(&site))
         outcome = EXIT_CHECK_FAILED;
     site_free(&site);
-    staging_end(&staging);
+    staging_end(&destination.staging);
     return outcome;
 }
 

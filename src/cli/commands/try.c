@@ -109,6 +109,8 @@ static bool run_once(void *context, const char *block, struct trial_run *run)
     struct record_result result;
     bool done = record_program(cli->pool, &options, &result, &cli->error) &&
                 !(runner->interruption = (int)MAX(result.recording.interruption, 0));
+    if (done && error_is_set(&result.write_error))
+        done = FAIL(&cli->error, "%s", result.write_error.message);
     if (done) {
         schema_init(&TOTALS_SCHEMA, &run->totals);
         run->crash = crash_of(cli->pool, &result);

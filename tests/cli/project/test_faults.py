@@ -77,6 +77,37 @@ class Faults(Case):
             self.fail_each("write", lasts, "report", "--overwrite", "--keep-raw")
             self.fail_each("write", lasts, "timeline")
 
+    def kill_at_each_rename(self, check):
+        """Replaces a report, and calls `check` with the files that the two reports have."""
+        old, new = self.write("old.log", SMALL_LOG), self.write("new.log", SMALL_LOG * 2)
+        out = self.tmp / "out"
+        whole = []
+        for log in (new, old):
+            run(log, "-o", out, "--overwrite")
+            whole.append(self.tree())
+        env = {"LD_PRELOAD": str(INJECTOR), "FAIL": "rename", "FAIL_MARK": str(self.tmp / "mark")}
+        for call in itertools.count(1):
+            env["FAIL_AT"] = str(call)
+            if not run(new, "-o", out, "--overwrite", env=env, code=(0, -9)).returncode:
+                break
+            check(whole)
+            run(old, "-o", out, "--overwrite")
+            self.assertEqual(list(self.tmp.rglob(".pt2scope-*")), [])
+        self.assertGreater(call, 3)
+
+    def test_a_kill_leaves_one_whole_report(self):
+        self.kill_at_each_rename(lambda whole: self.assertTrue(self.tree() in whole))
+
+    def test_a_kill_among_the_users_files_leaves_no_index_until_the_next_run(self):
+        def check(whole):
+            self.assertTrue(self.tree() in whole or not (self.tmp / "out/index.html").exists())
+            run("-", "-o", self.tmp / "out", "--overwrite", stdin=b"no log", code=2)
+            self.assertTrue(self.tree() in whole)
+
+        run("-", "-o", self.tmp / "out", stdin=SMALL_LOG.encode())
+        self.write("out/notes.md", "mine")
+        self.kill_at_each_rename(check)
+
 
 class Limits(Case):
     def limited(self, pieces, *, code=0, memory=512 * MIB):

@@ -87,6 +87,8 @@ class Folder(RecordCase):
             import os
             caches = os.environ["TORCHINDUCTOR_CACHE_DIR"]
             assert os.listdir(caches) == [] and os.environ["TRITON_CACHE_DIR"].startswith(caches)
+            assert os.environ["VLLM_CACHE_ROOT"].startswith(caches)
+            assert os.environ["TORCH_DYNAMO_AUTOMATIC_DYNAMIC_REMOTE_PGO"] == "0"
             os.makedirs(caches + "/a/b")
             print(caches, end="")
         """

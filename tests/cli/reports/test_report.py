@@ -8,6 +8,7 @@ import shutil
 import signal
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 from support import (
     PROGRAM,
@@ -219,11 +220,44 @@ class Safety(Report):
         self.out.mkdir()
         self.report(log)
         self.assertIn("--overwrite", self.report(log, code=2).stderr)
-        self.write("out/stale.txt", "old")
-        (self.out / "link").symlink_to(self.write("kept/file", "precious").parent)
+        self.report(TESTDATA / "train", "--overwrite")
         self.report(log, "--overwrite")
-        self.assertFalse((self.out / "stale.txt").exists())
-        self.assertEqual((self.tmp / "kept/file").read_text(), "precious")
+        run(log, "-o", self.tmp / "fresh")
+        self.assertEqual(tree(self.out), tree(self.tmp / "fresh"))
+
+    def test_the_users_files_stay(self):
+        log = self.write("a.log", SMALL)
+        self.report(log)
+        names = [".git/HEAD", "notes.md", "raw.log", "-_9_0_0/graph_0.txt"]
+        for name in names:
+            self.write(f"out/{name}", "mine")
+        (self.out / "link").symlink_to(self.write("kept/file", "mine").parent)
+        self.report(traces("train")[0], "--overwrite")
+        self.report(log, "--overwrite")
+        self.assertEqual(
+            {(self.out / name).read_text() for name in [*names, "link/file"]}, {"mine"}
+        )
+        self.assertFalse((self.out / "-_1_0_0").exists())
+        before = tree(self.out)
+        done = self.report(log, "--overwrite", "--keep-raw", code=2)
+        self.assertIn("raw.log is not part of the earlier report", done.stderr)
+        self.write("out/-_0_0_0/graph_1.txt", "mine")
+        done = self.report(log, "--overwrite", code=2)
+        self.assertIn("graph_1.txt is not part of the report", done.stderr)
+        self.assertEqual(tree(self.out), {**before, "-_0_0_0/graph_1.txt": b"mine"})
+
+    def test_a_report_without_a_list_of_its_files_is_told_by_their_names(self):
+        log = self.write("a.log", SMALL)
+        run(log, "-o", self.tmp / "fresh")
+        for sample, *flags in (("ranks", "--all-ranks-html"), ("train", "--keep-raw"), ("debug",)):
+            self.report(TESTDATA / sample, "--overwrite", *flags)
+            (self.out / "data/files.txt").unlink()
+            self.write("out/notes.md", "mine")
+            inner = self.write("out/data/results.csv", "mine")
+            self.assertIn("results.csv is not part", self.report(log, "--overwrite", code=2).stderr)
+            inner.unlink()
+            self.report(log, "--overwrite")
+            self.assertEqual(tree(self.out), {**tree(self.tmp / "fresh"), "notes.md": b"mine"})
 
     def test_the_working_directory_keeps_its_place(self):
         log = self.write("a.log", SMALL)
@@ -231,9 +265,8 @@ class Safety(Report):
         before = self.out.stat().st_ino
         run(log, "-o", ".", cwd=self.out)
         files = tree(self.out)
-        self.write("out/old/stale.txt", "old")
         run("-", "-o", ".", "--overwrite", cwd=self.out, stdin=b"no log", code=2)
-        self.assertEqual(tree(self.out), {**files, "old/stale.txt": b"old"})
+        self.assertEqual(tree(self.out), files)
         run(log, "-o", ".", "--overwrite", cwd=self.out)
         self.assertEqual((self.out.stat().st_ino, tree(self.out)), (before, files))
         self.assertEqual(list(self.out.glob(".*")), [])
@@ -243,7 +276,7 @@ class Safety(Report):
         self.write("b.log", artifact("graph", "x = 2", frame=(0, 0)))
         script = "mkdir volume out && mount --bind volume out || exit 77\n"
         script += '"$0" a.log -o out && "$0" a.log -o out --overwrite || exit\n'
-        script += "mkdir out/stuck && mount --bind out/data out/stuck || exit\n"
+        script += "mount --bind out/data out/data || exit\n"
         script += '! "$0" b.log -o out --overwrite'
         if subprocess.run(["unshare", "-rm", "true"], check=False).returncode:
             self.skipTest("no mount namespaces")
@@ -360,6 +393,20 @@ class Failures(Report):
         process.stdin.close()
         self.assertEqual(process.wait(), 0)
         self.assertEqual((self.out / "raw.log").read_bytes(), read(traces("train")[0]))
+
+    def test_writers_at_once_leave_one_whole_report(self):
+        logs = [traces("train")[0], traces("short")[0]]
+        whole = []
+        for index, log in enumerate(logs):
+            run(log, "-o", self.tmp / str(index))
+            whole.append(tree(self.tmp / str(index)))
+        self.write("out/notes.md", "mine")
+        for out in (self.out, self.tmp / "0", self.tmp / "new"):
+            with ThreadPoolExecutor(6) as pool:
+                jobs = [pool.submit(run, log, "-o", out, "--overwrite") for log in logs * 3]
+            for job in jobs:
+                job.result()
+            self.assertTrue({k: v for k, v in tree(out).items() if k != "notes.md"} in whole)
 
     def test_what_is_replaced_keeps_its_mode(self):
         log = traces("train")[0]

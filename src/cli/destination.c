@@ -1,0 +1,121 @@
+#include "cli/destination.h"
+
+#include "base/system/files.h"
+#include "record/folder.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* The first of the paths that is this file, or lies in this directory. NULL if there is none. */
+static const char *find_within(text_vec paths, const char *outer)
+{
+    char folder[PATH_MAX], inner[PATH_MAX];
+    if (!realpath(outer, folder))
+        return NULL;
+    VEC_EACH (path, paths) {
+        bool is_stdin = text_equal(*path, "-");
+        if (!realpath(is_stdin ? "/dev/stdin" : *path, inner))
+            continue;
+        struct str rest = str_of(inner);
+        if (file_is_same(folder, inner) || (str_eat(&rest, folder) && str_starts(rest, "/")))
+            return is_stdin ? "standard input" : *path;
+    }
+    return NULL;
+}
+
+static bool spares(struct cli *cli, const char *path, text_vec inputs)
+{
+    const char *input = find_within(inputs, path);
+    return !input || FAIL(&cli->error,
+                          "%s holds the input (%s), which replacing it would delete; "
+                          "give the output another name",
+                          path, input);
+}
+
+bool cli_spares_inputs(struct cli *cli, const char *path)
+{
+    return spares(cli, path, cli->paths) && spares(cli, path, cli->inputs);
+}
+
+/* A descriptor by which we already write to the file, or -1. */
+static int open_stream_of(const char *path)
+{
+    int found = -1;
+    DIR *listing = opendir("/dev/fd");
+    for (const struct dirent *entry; listing && found < 0 && (entry = readdir(listing));) {
+        int fd = (int)number_or(str_of(entry->d_name), -1);
+        char name[32];
+        snprintf(name, sizeof name, "/dev/fd/%d", fd);
+        if (file_is_same(name, path) && (fcntl(fd, F_GETFL) & O_ACCMODE) != O_RDONLY)
+            found = fd;
+    }
+    if (listing)
+        closedir(listing);
+    return found;
+}
+
+/* As when `-o *.log` lacks the output's name. We write neither log records nor gzip. */
+static bool is_log(const char *path)
+{
+    char head[32];
+    file_head(path, head, sizeof head);
+    return str_starts(str_of(head), "\x1f\x8b") ||
+           fnmatch("[VIWE][01][0-9][0-3][0-9] [0-2][0-9]:[0-5][0-9]:*", head, 0) == 0;
+}
+
+static bool may_replace(struct cli *cli, const char *path, const char *target)
+{
+    const char *what = find_within(cli->outputs, target) ? "another output of this command"
+                       : record_folder_owns(target)      ? "part of a recording"
+                       : is_log(target)                  ? "a log or an archive"
+                                                         : NULL;
+    return !what ||
+           FAIL(&cli->error, "%s is %s, so it is not replaced; give the output another name", path,
+                what);
+}
+
+static bool append(struct cli *cli, const char *path, int fd, struct str contents)
+{
+    int problem = file_write_and_close(fd, contents);
+    return !problem || file_write_failed(&cli->error, path, problem);
+}
+
+static bool save(struct cli *cli, const char *path, struct str contents, text_vec inputs)
+{
+    int stream = open_stream_of(path);
+    if (stream == STDOUT_FILENO) {
+        buf_add(&cli->out, contents);
+        return true;
+    }
+    if (stream >= 0)
+        return append(cli, path, dup(stream), contents);
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return append(cli, path, open(path, O_WRONLY | O_CLOEXEC), contents);
+    if (!spares(cli, path, cli->paths) || !spares(cli, path, inputs))
+        return false;
+    /* It is another process's stream, or else a circle of links, which open() reports. */
+    char target[PATH_MAX];
+    if (!file_follow_links(path, target))
+        return append(cli, path, open(path, O_WRONLY | O_APPEND | O_CLOEXEC), contents);
+    if (!may_replace(cli, path, target))
+        return false;
+    VEC_PUSH(cli->outputs, pool_text(cli->pool, str_of(target)));
+    int problem = file_replace(target, contents);
+    return !problem || file_write_failed(&cli->error, path, problem);
+}
+
+bool cli_save(struct cli *cli, const char *path, struct str contents)
+{
+    return save(cli, path, contents, cli->inputs);
+}
+
+bool cli_update(struct cli *cli, const char *path, struct str contents)
+{
+    return save(cli, path, contents, (text_vec){0});
+}
