@@ -26,7 +26,7 @@ struct count_reader {
     struct csv csv;
     int64_t columns[COLUMN_COUNT];
     const struct texts *header; /* or NULL, as PyTorch writes it */
-    struct map seen;
+    struct set seen;
     struct regexes regexes;
     struct buf comments; /* since the last row */
     struct error *error;
@@ -126,7 +126,7 @@ static bool read_row(struct count_reader *reader, const struct texts *row)
         (file->is_expected && !read_margin(reader, cells[COLUMN_MARGIN], &count.margin)))
         return false;
     const char *key[] = {count.name, count.metric};
-    if (map_index(&reader->seen, MAP_KEY(key)) < file->rows.count)
+    if (!set_add(&reader->seen, MAP_KEY(key)))
         return refuse(reader, "a second row for", count.name,
                       "keep one row for each benchmark and metric");
     count.comments = pool_optional(file->pool, buf_view(&reader->comments));
@@ -166,9 +166,8 @@ bool benchmark_counts_parse(struct benchmark_count_file *file, struct str text, 
             place_columns(&reader, row);
         valid = read_row(&reader, row);
     }
-    file->last_comments = pool_optional(file->pool, buf_view(&reader.comments));
-    buf_free(&reader.comments);
-    map_free(&reader.seen);
+    file->last_comments = pool_take_optional(file->pool, &reader.comments);
+    set_free(&reader.seen);
     regexes_free(&reader.regexes);
     if (valid && reader.csv.open_quote)
         return refuse(&reader, "the file ends before the closing", "\"",

@@ -24,7 +24,7 @@ struct log {
     struct buf plain;  /* a line without its colours */
     struct str ending; /* the spaces and CRs at the end of the line */
 
-    struct map prefixes;
+    struct set prefixes;
     size_t longest_prefix;
 
     bool recognized, in_trace; /* any line so far; and the last one was a record */
@@ -74,8 +74,8 @@ static bool find_joined_record(struct log *log, struct str text, struct header *
 static void learn_prefix(struct log *log, struct str prefix)
 {
     if (prefix.len && prefix.len <= MAX_LEARNED_LENGTH &&
-        log->prefixes.count < MAX_LEARNED_PREFIXES) {
-        *map_slot(&log->prefixes, prefix) = 1;
+        set_count(&log->prefixes) < MAX_LEARNED_PREFIXES) {
+        set_add(&log->prefixes, prefix);
         log->longest_prefix = MAX(log->longest_prefix, prefix.len);
     }
 }
@@ -85,7 +85,7 @@ static void strip_learned_prefix(const struct log *log, struct prefixed_line *li
 {
     for (size_t length = MIN(log->longest_prefix, line->text.len); length; length--) {
         struct str start = str_head(line->text, length);
-        if (map_get(&log->prefixes, start) > 0) {
+        if (set_has(&log->prefixes, start)) {
             line->writer += str_hash(start);
             line->text = str_skip(line->text, length);
             return;
@@ -283,7 +283,7 @@ static void parse_log(struct parser *parser, struct stream *stream)
     torchscript_finish(log.torchscript);
     console_finish(log.console);
     buf_free(&log.plain);
-    map_free(&log.prefixes);
+    set_free(&log.prefixes);
     scanner_destroy(scanner);
     stream_close(unwrapped);
 }

@@ -23,11 +23,10 @@ static void add_stage(struct stage_sums *sums, const char *kernel, const char *s
     if (!stage || duration == UNKNOWN)
         return;
     const char *key[] = {kernel, stage};
-    size_t number = map_index(&sums->numbers, MAP_KEY(key));
-    if (number >= stages->count)
-        VEC_PUSH(*stages, (struct triton_stage){kernel, stage, 0, 0});
-    stages->items[number].time = add_known(stages->items[number].time, duration);
-    stages->items[number].count++;
+    struct triton_stage *sum = VEC_ENTRY(*stages, &sums->numbers, MAP_KEY(key),
+                                         (struct triton_stage){kernel, stage, 0, 0});
+    sum->time = add_known(sum->time, duration);
+    sum->count++;
 }
 
 /* Times are in microseconds. A hit in Triton's cache has only the first, for the lookup. */

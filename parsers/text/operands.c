@@ -120,8 +120,7 @@ static struct str all_rows(struct pool *pool, const struct dimensions *sizes)
     }
     int64_t value = size_evaluate(buf_view(&product), NULL).value;
     const char *rows =
-        value >= 0 ? pool_format(pool, "%" PRId64, value) : pool_text(pool, buf_view(&product));
-    buf_free(&product);
+        value >= 0 ? pool_format(pool, "%" PRId64, value) : pool_take(pool, &product);
     return str_of(rows);
 }
 

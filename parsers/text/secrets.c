@@ -31,9 +31,8 @@ static const char SETTING_VALUE[] =
 
 struct masker {
     struct text_context context;
-    text_vec arguments;  /* values on the command line that are unlikely to be ordinary words */
-    struct map settings; /* for each setting and list of them, its index in `masked` */
-    VEC(const void *) masked;
+    text_vec arguments; /* values on the command line that are unlikely to be ordinary words */
+    KEYED_VEC(const void *) masked; /* by setting, and by list of them */
     const struct texts *previous, *previous_masked;
 };
 
@@ -75,8 +74,7 @@ static struct str mask_arguments(const struct masker *masker, struct str text)
             buf_add(&out, before);
             buf_puts(&out, found ? SECRET_MASK : "");
         }
-        text = str_of(pool_text(masker->context.pool, buf_view(&out)));
-        buf_free(&out);
+        text = str_of(pool_take(masker->context.pool, &out));
     }
     return mask_matches(masker, URL_PASSWORDS, text);
 }
@@ -130,27 +128,17 @@ static const struct texts *mask_each(struct masker *masker, const struct texts *
     return texts ? pool_texts(masker->context.pool, &masked) : NULL;
 }
 
-/* Where the masked form of a setting, or of a list of them, is kept. It starts as NULL. */
-static size_t masked_index(struct masker *masker, const void *logged)
-{
-    size_t index = map_index(&masker->settings, MAP_KEY(logged));
-    if (index == masker->masked.count)
-        VEC_PUSH(masker->masked, NULL);
-    return index;
-}
-
 /* A cache key's component keeps its hash, so a change of its value is still noticed. */
 static const char *mask_setting(struct masker *masker, const char *setting)
 {
-    size_t index = masked_index(masker, setting);
-    if (!masker->masked.items[index]) {
+    const void **known = KEYED_ENTRY(masker->masked, MAP_KEY(setting), NULL);
+    if (!*known) {
         struct str all = str_of(setting);
         bool is_graph = str_starts(str_after(all, "] "), "gm: ");
         struct str masked = mask_matches(masker, is_graph ? GRAPH_STRINGS : SETTING_VALUE, all);
-        masker->masked.items[index] =
-            with_part(masker, setting, all, mask_matches(masker, URL_PASSWORDS, masked));
+        *known = with_part(masker, setting, all, mask_matches(masker, URL_PASSWORDS, masked));
     }
-    return masker->masked.items[index];
+    return *known;
 }
 
 /* A cache key ends with the config, which is mostly that of the key before it. */
@@ -158,9 +146,9 @@ static const struct texts *mask_settings(struct masker *masker, const struct tex
 {
     if (!settings)
         return NULL;
-    size_t index = masked_index(masker, settings);
-    if (masker->masked.items[index])
-        return masker->masked.items[index];
+    const void **known = KEYED_FIND(masker->masked, MAP_KEY(settings));
+    if (known)
+        return *known;
     text_vec masked = {0};
     bool differs = false;
     for (size_t i = 0, before = texts_count(masker->previous); i < settings->count; i++) {
@@ -175,7 +163,7 @@ static const struct texts *mask_settings(struct masker *masker, const struct tex
     masker->previous = settings;
     masker->previous_masked = differs ? pool_texts(masker->context.pool, &masked) : settings;
     VEC_FREE(masked);
-    return masker->masked.items[index] = masker->previous_masked;
+    return *KEYED_ENTRY(masker->masked, MAP_KEY(settings), masker->previous_masked);
 }
 
 /* Keeps the program, its script or module, and the names of options. Notes the values, since
@@ -252,8 +240,7 @@ void secrets_mask(struct text_context context, struct run *run)
         VEC_EACH (row, table->rows)
             row->cells = mask_each(&masker, row->cells, mask_message);
     VEC_FREE(masker.arguments);
-    VEC_FREE(masker.masked);
-    map_free(&masker.settings);
+    KEYED_FREE(masker.masked);
 }
 
 const char *secrets_mask_guard(struct text_context context, const char *guard)

@@ -77,9 +77,7 @@ void pieces_add(struct pieces *pieces, const struct filter *filter, struct str s
                 struct str prefix, struct str text, bool is_last)
 {
     uint64_t key[] = {str_hash(stream), str_hash(prefix)};
-    size_t index = map_index(&pieces->by_stream, MAP_KEY(key));
-    struct buf *held =
-        index < pieces->held.count ? &pieces->held.items[index] : VEC_ADD(pieces->held);
+    struct buf *held = KEYED_ENTRY(pieces->held, MAP_KEY(key), (struct buf){0});
     if (!held->len)
         buf_add(held, prefix);
     for (struct str line; prefix.len && str_cut(text, "\n", &line, NULL);) {
@@ -101,8 +99,7 @@ void pieces_finish(struct pieces *pieces, const struct filter *filter)
             filter_pass(filter, buf_view(held));
         buf_free(held);
     }
-    VEC_FREE(pieces->held);
-    map_free(&pieces->by_stream);
+    KEYED_FREE(pieces->held);
 }
 
 void prefix_for_source(struct buf *prefix, struct str source)

@@ -49,8 +49,7 @@ void filter_pass(const struct filter *filter, struct str entry);
 
 /* Lines that a platform stored in pieces, between which other streams may have written. */
 struct pieces {
-    struct map by_stream;
-    VEC(struct buf) held;
+    KEYED_VEC(struct buf) held; /* by stream */
 };
 
 /* Adds to a stream's text, and passes it on if it `is_last`. `prefix` goes before every line. */

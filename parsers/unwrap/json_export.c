@@ -236,12 +236,6 @@ static void take_line(struct filter *filter, struct str line)
     }
 }
 
-static int by_time(const void *a, const void *b)
-{
-    const struct timed_entry *x = a, *y = b;
-    return x->time != y->time ? COMPARE(x->time, y->time) : COMPARE(x->order, y->order);
-}
-
 static void finish(struct filter *filter)
 {
     struct json_export *export = (struct json_export *)filter;
@@ -249,7 +243,8 @@ static void finish(struct filter *filter)
         pass_message(export, ROLE_MESSAGE);
     VEC_EACH (entry, export->timed)
         entry->order = export->descends ? -entry->order : entry->order;
-    VEC_SORT(export->timed, by_time);
+    VEC_SORT_BY(export->timed, order, ASCENDING);
+    VEC_SORT_BY(export->timed, time, ASCENDING);
     VEC_EACH (entry, export->timed) {
         struct str text =
             str_head(str_skip(buf_view(&export->timed_text), entry->start), entry->length);

@@ -13,16 +13,6 @@ static int slowest_first(const void *a, const void *b)
                    ((const struct compile_ref *)a)->compile->time);
 }
 
-static int heaviest_first(const void *a, const void *b)
-{
-    return COMPARE(((const struct phase *)b)->self, ((const struct phase *)a)->self);
-}
-
-static int slowest_kernel_first(const void *a, const void *b)
-{
-    return COMPARE(((const struct kernel_time *)b)->time, ((const struct kernel_time *)a)->time);
-}
-
 static void add_phases(struct analysis *analysis, struct map *seen, const struct compile *compile)
 {
     phase_vec phases = compile_phases(compile);
@@ -30,10 +20,8 @@ static void add_phases(struct analysis *analysis, struct map *seen, const struct
         if (phase->stage == STAGE_NONE)
             continue;
         uintptr_t key[2] = {(uintptr_t)phase->name, phase->stage};
-        size_t index = map_index(seen, MAP_KEY(key));
-        if (index >= analysis->phases.count)
-            VEC_PUSH(analysis->phases, (struct phase){phase->name, phase->stage, 0, UNKNOWN, 0});
-        struct phase *sum = &analysis->phases.items[index];
+        struct phase *sum = VEC_ENTRY(analysis->phases, seen, MAP_KEY(key),
+                                      (struct phase){phase->name, phase->stage, 0, UNKNOWN, 0});
         sum->self = add_known(sum->self, phase->self);
         sum->count = add_known(sum->count, phase->count);
         sum->self_work = add_exact(sum->self_work, phase->self_work);
@@ -44,10 +32,8 @@ static void add_phases(struct analysis *analysis, struct map *seen, const struct
 static void add_kernel(struct analysis *analysis, struct map *seen, struct kernel_time kernel)
 {
     uintptr_t key[2] = {(uintptr_t)kernel.name, kernel.work};
-    size_t index = map_index(seen, MAP_KEY(key));
-    if (index >= analysis->kernels.count)
-        VEC_PUSH(analysis->kernels, (struct kernel_time){kernel.name, kernel.work, UNKNOWN});
-    struct kernel_time *sum = &analysis->kernels.items[index];
+    struct kernel_time *sum = VEC_ENTRY(analysis->kernels, seen, MAP_KEY(key),
+                                        (struct kernel_time){kernel.name, kernel.work, UNKNOWN});
     sum->time = add_known(sum->time, kernel.time);
 }
 
@@ -90,8 +76,8 @@ struct analysis analysis_create(const struct run *run, const struct analysis_opt
     map_free(&phases);
     map_free(&kernels);
     VEC_SORT(analysis.slowest, slowest_first);
-    VEC_SORT(analysis.phases, heaviest_first);
-    VEC_SORT(analysis.kernels, slowest_kernel_first);
+    VEC_SORT_BY(analysis.phases, self, DESCENDING);
+    VEC_SORT_BY(analysis.kernels, time, DESCENDING);
 
     find_graph_breaks(run, &analysis.findings);
     find_failures(run, &analysis.findings);

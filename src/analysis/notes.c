@@ -46,29 +46,22 @@ struct root {
     micros time;
 };
 
-static int longest_first(const void *a, const void *b)
-{
-    return COMPARE(((const struct root *)b)->time, ((const struct root *)a)->time);
-}
-
 /* A later PyTorch may put its compiles under a new root span, as aot_compile() did. */
 static void note_unknown_roots(const struct run *run, text_vec *notes)
 {
-    VEC(struct root) roots = {0};
-    struct map by_name = {0};
+    KEYED_VEC(struct root) roots = {0};
     VEC_EACH (process, run->processes) {
         EACH_COMPILE_AND_OUTSIDE (compile, process) {
             VEC_EACH (span, compile->spans) {
                 if (span->depth || span->stage != STAGE_NONE || span_is_known_outside(span->name))
                     continue;
-                size_t index = map_index(&by_name, MAP_KEY(span->name));
-                if (index >= roots.count)
-                    VEC_PUSH(roots, (struct root){span->name, 0});
-                roots.items[index].time = add_known(roots.items[index].time, span->duration);
+                struct root *root =
+                    KEYED_ENTRY(roots, MAP_KEY(span->name), (struct root){span->name, 0});
+                root->time = add_known(root->time, span->duration);
             }
         }
     }
-    VEC_SORT(roots, longest_first);
+    VEC_SORT_BY(roots, time, DESCENDING);
     text_vec items = {0};
     VEC_EACH (root, roots)
         VEC_PUSH(items, pool_format(run->pool, "%s (%s)", root->name, time_text(root->time).text));
@@ -79,8 +72,7 @@ static void note_unknown_roots(const struct run *run, text_vec *notes)
                      "Unknown root span%s, of which compile time counts only the known phases: %s.",
                      plural((int64_t)items.count), list_text(run->pool, &items)));
     VEC_FREE(items);
-    VEC_FREE(roots);
-    map_free(&by_name);
+    KEYED_FREE(roots);
 }
 
 static void note_vllm_cache(const struct run *run, text_vec *notes)

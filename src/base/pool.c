@@ -104,8 +104,7 @@ const char *pool_text(struct pool *pool, struct str bytes)
     if (!text) {
         struct buf clean = {0};
         utf8_add_clean(&clean, bytes);
-        text = pool_text(pool, buf_view(&clean));
-        buf_free(&clean);
+        text = pool_take(pool, &clean);
     }
     return text;
 }
@@ -115,6 +114,19 @@ const char *pool_optional(struct pool *pool, struct str bytes)
     return bytes.len ? pool_text(pool, bytes) : NULL;
 }
 
+const char *pool_take(struct pool *pool, struct buf *text)
+{
+    const char *interned = pool_text(pool, buf_view(text));
+    buf_free(text);
+    return interned;
+}
+
+const char *pool_take_optional(struct pool *pool, struct buf *text)
+{
+    const char *interned = pool_take(pool, text);
+    return *interned ? interned : NULL;
+}
+
 const char *pool_format(struct pool *pool, const char *format, ...)
 {
     struct buf formatted = {0};
@@ -122,9 +134,7 @@ const char *pool_format(struct pool *pool, const char *format, ...)
     va_start(args, format);
     buf_vprintf(&formatted, format, args);
     va_end(args);
-    const char *text = pool_text(pool, buf_view(&formatted));
-    buf_free(&formatted);
-    return text;
+    return pool_take(pool, &formatted);
 }
 
 const struct texts *pool_texts(struct pool *pool, text_vec *items)

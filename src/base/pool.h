@@ -30,6 +30,10 @@ __attribute__((returns_nonnull)) const char *pool_format(struct pool *pool, cons
 /* As pool_text(), but empty input gives NULL, for unknown. */
 const char *pool_optional(struct pool *pool, struct str bytes);
 
+/* Interns what was written to the buffer, and frees it. The second gives NULL if it is empty. */
+__attribute__((returns_nonnull)) const char *pool_take(struct pool *pool, struct buf *text);
+const char *pool_take_optional(struct pool *pool, struct buf *text);
+
 /* Interns the list, whose items must be from this pool, and frees the vector. */
 __attribute__((returns_nonnull)) const struct texts *pool_texts(struct pool *pool, text_vec *items);
 

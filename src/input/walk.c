@@ -9,7 +9,7 @@
 static bool first_visit(struct walk *walk, const struct stat *status)
 {
     uint64_t identity[2] = {status->st_dev, status->st_ino};
-    return ++*map_slot(&walk->seen, MAP_KEY(identity)) == 0;
+    return set_add(&walk->seen, MAP_KEY(identity));
 }
 
 static void add_file(struct walk *walk, const char *path, struct input_file file)
@@ -94,5 +94,5 @@ void walk_free(struct walk *walk)
     VEC_EACH (file, walk->files)
         free(file->path);
     VEC_FREE(walk->files);
-    map_free(&walk->seen);
+    set_free(&walk->seen);
 }

@@ -17,7 +17,7 @@ struct input_file {
 
 struct walk {
     VEC(struct input_file) files;
-    struct map seen; /* devices and inodes, so that links neither loop nor count twice */
+    struct set seen; /* devices and inodes, so that links neither loop nor count twice */
 };
 
 /* Adds a file, or the files under a directory in name order. A report directory, ours or

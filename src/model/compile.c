@@ -211,12 +211,11 @@ phase_vec compile_phases(const struct compile *compile)
         if (!is_counted(span, &root))
             continue;
         uintptr_t key[2] = {(uintptr_t)span->name, span->stage};
-        size_t index = compile->phases.count + map_index(&seen, MAP_KEY(key));
-        if (index >= phases.count)
-            VEC_PUSH(phases, (struct phase){.name = span->name, .stage = span->stage});
-        phases.items[index].self = add_known(phases.items[index].self, span->self);
-        phases.items[index].self_work = add_exact(phases.items[index].self_work, span->self_work);
-        phases.items[index].count++;
+        struct phase *sum = VEC_ENTRY(phases, &seen, MAP_KEY(key),
+                                      (struct phase){.name = span->name, .stage = span->stage});
+        sum->self = add_known(sum->self, span->self);
+        sum->self_work = add_exact(sum->self_work, span->self_work);
+        sum->count++;
     }
     map_free(&seen);
     return phases;

@@ -89,11 +89,6 @@ struct interval {
     bool is_compile;
 };
 
-static int by_start(const void *a, const void *b)
-{
-    return COMPARE(((const struct interval *)a)->start, ((const struct interval *)b)->start);
-}
-
 /* A root span without an id can surround whole compiles, whose time is already counted. */
 static void exclude_compiles_from_other_time(struct process *process)
 {
@@ -104,7 +99,7 @@ static void exclude_compiles_from_other_time(struct process *process)
                 VEC_PUSH(roots,
                          (struct interval){span->start, span_end(span),
                                            .is_compile = compile != &process->outside_compiles});
-    VEC_SORT(roots, by_start);
+    VEC_SORT_BY(roots, start, ASCENDING);
     micros reach[2] = {0}, overlap = 0; /* the latest end outside compiles, and in them */
     VEC_EACH (root, roots) {
         micros from = MAX(root->start, reach[root->is_compile]);

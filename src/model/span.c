@@ -62,11 +62,6 @@ bool span_is_known_outside(const char *name)
            strcasestr(name, "cudagraph");
 }
 
-static int by_start(const void *a, const void *b)
-{
-    return COMPARE(((const struct span *)a)->start, ((const struct span *)b)->start);
-}
-
 static bool encloses(const struct span *outer, const struct span *inner)
 {
     return span_end(inner) <= span_end(outer) &&
@@ -128,7 +123,7 @@ static void share_out_time(span_vec *spans)
 
 void spans_finalize(span_vec *spans)
 {
-    VEC_SORT(*spans, by_start);
+    VEC_SORT_BY(*spans, start, ASCENDING);
     nest(spans);
     share_out_time(spans);
 }

@@ -82,7 +82,7 @@ static struct replay_result time_slice(const struct backend *backend,
     struct replay_result result = replay_skipped(backend->time(session, slice, seconds, &samples));
     if (result.skipped)
         return result;
-    VEC_SORT(samples.seconds, compare_doubles);
+    VEC_SORT_VALUES(samples.seconds, ASCENDING);
     const double *sorted = samples.seconds.items;
     size_t count = samples.seconds.count;
     double median_s = (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;

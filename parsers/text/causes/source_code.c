@@ -48,9 +48,7 @@ static const char *written_name(struct text_context context, struct str variable
         rest = str_skip(rest, start + match.group[0].len);
     }
     buf_add(&name, rest);
-    const char *text = pool_text(context.pool, buf_view(&name));
-    buf_free(&name);
-    return text;
+    return pool_take(context.pool, &name);
 }
 
 static enum source_role role_of(struct text_context context, struct str source)

@@ -169,9 +169,7 @@ static const char *sizes_text(struct pool *pool, const struct operand *const *te
                        STR_ARG(sizes.at[at]));
         }
     }
-    const char *interned = pool_text(pool, buf_view(&text));
-    buf_free(&text);
-    return interned;
+    return pool_take(pool, &text);
 }
 
 struct other_op other_op_read(struct pool *pool, struct str callee, struct str arguments,

@@ -19,7 +19,9 @@ struct guard_reader {
     const struct traced_graph *graph;
     struct pool *pool;
     struct buf path;
-    struct map first_with_attribute, values; /* of the constants of modules that are one entry */
+    /* Of the constants of modules that are one entry. */
+    struct map first_with_attribute;
+    struct set values;
 };
 
 /* The instance that a source names, or UNKNOWN. Inputs are named after sources in the same way. */
@@ -68,7 +70,7 @@ static void compare_constant(struct guard_reader *reader, struct str text, size_
     uint64_t setting[] = {attribute[0], attribute[1], str_hash(value)};
     int64_t *first = map_slot(&reader->first_with_attribute, MAP_KEY(attribute));
     *first = *first < 0 ? (int64_t)instance : *first;
-    if (++*map_slot(&reader->values, MAP_KEY(setting)) || *first == (int64_t)instance)
+    if (!set_add(&reader->values, MAP_KEY(setting)) || *first == (int64_t)instance)
         return;
     for (; entry; entry = outline_parent(reader->outline, entry))
         VEC_EACH (repeat, reader->outline->repeats)
@@ -118,5 +120,5 @@ void outline_add_guards(struct outline *outline, const struct traced_graph *grap
     }
     buf_free(&reader.path);
     map_free(&reader.first_with_attribute);
-    map_free(&reader.values);
+    set_free(&reader.values);
 }

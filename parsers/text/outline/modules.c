@@ -102,12 +102,12 @@ static void add_entries(struct outline *outline, struct traced_graph *graph, str
     struct map entry_numbers = {0};
     struct siblings *siblings = mem_zeroed(graph->instances.count, sizeof *siblings);
     VEC_EACH (instance, graph->instances) {
-        struct str stem = str_of(instance->name);
-        while (stem.len && is_digit(stem.ptr[stem.len - 1]))
-            stem.len--;
+        struct str unnumbered = str_of(instance->name);
+        while (unnumbered.len && is_digit(unnumbered.ptr[unnumbered.len - 1]))
+            unnumbered.len--;
         int64_t parent =
             instance->depth ? (int64_t)graph->instances.items[instance->parent].entry : UNKNOWN;
-        uint64_t key[] = {(uint64_t)parent, str_hash(stem),
+        uint64_t key[] = {(uint64_t)parent, str_hash(unnumbered),
                           is_numbered(instance) ? instance->signature + 1 : 0};
         size_t number = instance->entry = map_index(&entry_numbers, MAP_KEY(key));
         if (number >= outline->modules.count) {

@@ -51,13 +51,13 @@ static void read_input(struct graph_reader *reader, struct str input)
     path = str_skip(path, strlen("L_"));
     for (size_t depth = 0; path.len && depth < MAX_MODULE_DEPTH; depth++) {
         str_cut(path, "_modules_", &name, &path);
-        size_t stem = name.len;
-        while (!depth && stem && is_digit(name.ptr[stem - 1]))
-            stem--;
-        if (stem > 1 && stem < name.len && name.ptr[stem - 1] == '_') {
-            instance = instance_at(reader, (size_t)(name.ptr - input.ptr) + stem - 1,
-                                   str_head(name, stem - 1), instance);
-            name = str_skip(name, stem);
+        size_t digits_at = name.len;
+        while (!depth && digits_at && is_digit(name.ptr[digits_at - 1]))
+            digits_at--;
+        if (digits_at > 1 && digits_at < name.len && name.ptr[digits_at - 1] == '_') {
+            instance = instance_at(reader, (size_t)(name.ptr - input.ptr) + digits_at - 1,
+                                   str_head(name, digits_at - 1), instance);
+            name = str_skip(name, digits_at);
         }
         instance = instance_at(reader, (size_t)(name.ptr - input.ptr) + name.len, name, instance);
     }

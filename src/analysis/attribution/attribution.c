@@ -142,11 +142,10 @@ static void add_outline(struct builder *builder, const struct outline *outline, 
     free(node_of);
     VEC_EACH (line, outline->lines) {
         intptr_t key[] = {(intptr_t)line->file, line->line};
-        size_t number = map_index(&builder->line_numbers, MAP_KEY(key));
-        if (number >= builder->costs.lines.count)
-            VEC_PUSH(builder->costs.lines, (struct line_cost){line->file, line->function,
-                                                              line->code, line->line, NO_COST});
-        add_cost(&builder->costs.lines.items[number].cost, cost_of(&line->counts, rates));
+        struct line_cost first = {line->file, line->function, line->code, line->line, NO_COST};
+        add_cost(
+            &VEC_ENTRY(builder->costs.lines, &builder->line_numbers, MAP_KEY(key), first)->cost,
+            cost_of(&line->counts, rates));
     }
 }
 
@@ -179,12 +178,6 @@ struct ranked {
     int64_t node;
 };
 
-static int cheapest_first(const void *a, const void *b)
-{
-    const struct ranked *x = a, *y = b;
-    return x->time != y->time ? COMPARE(x->time, y->time) : COMPARE(y->node, x->node);
-}
-
 static void list_rows(struct builder *builder, int64_t first)
 {
     for (int64_t at = first; at != UNKNOWN; at = builder->tree.items[at].next_sibling) {
@@ -202,7 +195,7 @@ static void flatten_tree(struct builder *builder)
             add_cost(&tree[tree[i].parent].row.cost, tree[i].row.cost);
         VEC_PUSH(order, (struct ranked){tree[i].row.cost.time, (int64_t)i});
     }
-    VEC_SORT(order, cheapest_first);
+    VEC_SORT_BY(order, time, ASCENDING);
     int64_t first_root = UNKNOWN;
     VEC_EACH (each, order) {
         int64_t parent = tree[each->node].parent;
@@ -212,12 +205,6 @@ static void flatten_tree(struct builder *builder)
     }
     list_rows(builder, first_root);
     VEC_FREE(order);
-}
-
-static int costliest_line_first(const void *a, const void *b)
-{
-    return COMPARE(((const struct line_cost *)b)->cost.time,
-                   ((const struct line_cost *)a)->cost.time);
 }
 
 /* A sum of guards that leaves some compiles out would pass for the whole. */
@@ -248,7 +235,7 @@ struct attribution attribution_create(const struct run *run, const char *id)
         finish_cost(&module->cost, lacks_guards);
     VEC_EACH (line, builder.costs.lines)
         finish_cost(&line->cost, lacks_guards);
-    VEC_SORT(builder.costs.lines, costliest_line_first);
+    VEC_SORT_BY(builder.costs.lines, cost.time, DESCENDING);
     VEC_FREE(builder.tree);
     map_free(&builder.node_numbers);
     map_free(&builder.line_numbers);

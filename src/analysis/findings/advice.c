@@ -26,9 +26,7 @@ static const char *fill_slots(struct pool *pool, const char *template, const str
                 buf_puts(&filled, slot->value);
     }
     buf_add(&filled, before);
-    const char *text = pool_text(pool, buf_view(&filled));
-    buf_free(&filled);
-    return text;
+    return pool_take(pool, &filled);
 }
 
 void finding_advise(struct finding *finding, struct pool *pool, enum advice_id id,

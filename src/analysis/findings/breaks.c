@@ -27,7 +27,7 @@ static micros cost_of_breaks(const struct process *process, const struct compile
     return add_known(compile->discarded_time, next->resumed_from ? next->time : UNKNOWN);
 }
 
-struct search {
+struct break_finder {
     struct pool *pool;
     finding_vec *findings;
     struct groups groups;
@@ -47,37 +47,38 @@ static bool is_logging(const struct graph_break *found)
 
 /* PyTorch reorders only the calls of the outermost function, and silently drops those of functions
  * that it inlines. The setting is global, so it has to be safe for every call in the run. */
-static void survey(struct search *search, const struct compile *compile)
+static void survey(struct break_finder *finder, const struct compile *compile)
 {
     VEC_EACH (found, compile->breaks) {
         bool is_inlined = found->file != compile->file || found->function != compile->function;
-        search->cannot_reorder[found->kind] |= !found->is_reorderable;
-        search->shows_low_levels |= found->is_low_level && !found->is_below_level;
+        finder->cannot_reorder[found->kind] |= !found->is_reorderable;
+        finder->shows_low_levels |= found->is_low_level && !found->is_below_level;
         if (found->kind != BREAK_OPTIMIZER)
-            search->has_inner_breaks |=
+            finder->has_inner_breaks |=
                 is_inlined || (skips_function(compile, found) && !is_logging(found));
     }
     const struct guard *guard = compile->guard;
     if (compile->resumed_from && guard && guard->path && !guard->name) {
         intptr_t place[2] = {(intptr_t)compile->file, compile->line};
-        int64_t *use = map_slot(&search->later_uses, MAP_KEY(place));
+        int64_t *use = map_slot(&finder->later_uses, MAP_KEY(place));
         bool is_needed = guard->kind == GUARD_INT && compile_specialization(compile);
         *use =
             MAX(*use, (int64_t)(is_needed && guard->use != USE_BRANCH ? USE_CONSTANT : guard->use));
-        *map_slot(&search->floats, MAP_KEY(place)) = guard->kind == GUARD_FLOAT;
+        *map_slot(&finder->floats, MAP_KEY(place)) = guard->kind == GUARD_FLOAT;
     }
     /* A recompile of a function from before the break does not get the break's result. */
-    if (search->has_data_break && (compile->resumed_from || !compile_is_recompile(compile)))
-        search->needs_known_sizes |= compile->needs_known_sizes;
+    if (finder->has_data_break && (compile->resumed_from || !compile_is_recompile(compile)))
+        finder->needs_known_sizes |= compile->needs_known_sizes;
     VEC_EACH (found, compile->breaks)
-        search->has_data_break |= found->kind == BREAK_SCALAR || found->kind == BREAK_DATA_SHAPE;
+        finder->has_data_break |= found->kind == BREAK_SCALAR || found->kind == BREAK_DATA_SHAPE;
 }
 
 /* Capturing a number helps only if all that is done with it can be traced. */
-static enum advice_id scalar_advice(const struct search *search, const struct graph_break *found)
+static enum advice_id scalar_advice(const struct break_finder *finder,
+                                    const struct graph_break *found)
 {
     intptr_t place[2] = {(intptr_t)found->file, found->line};
-    switch (MAX(map_get(&search->later_uses, MAP_KEY(place)), (int64_t)found->use)) {
+    switch (MAX(map_get(&finder->later_uses, MAP_KEY(place)), (int64_t)found->use)) {
     case USE_MATH:
         return ADVICE_BREAK_SCALAR_MATH;
     case USE_BRANCH:
@@ -118,7 +119,8 @@ enum advice_id break_kind_advice(enum break_kind kind)
     return by_kind[kind];
 }
 
-static enum advice_id break_advice(const struct search *search, const struct graph_break *found)
+static enum advice_id break_advice(const struct break_finder *finder,
+                                   const struct graph_break *found)
 {
     if (found->kind == BREAK_OTHER)
         return found->reason ? ADVICE_BREAK_OTHER : ADVICE_BREAK_NOT_LOGGED;
@@ -126,42 +128,42 @@ static enum advice_id break_advice(const struct search *search, const struct gra
         return ADVICE_BREAK_IN_TORCH;
     if (found->is_below_level)
         return ADVICE_BREAK_SILENT_LOGGER;
-    return found->kind == BREAK_SCALAR ? scalar_advice(search, found)
+    return found->kind == BREAK_SCALAR ? scalar_advice(finder, found)
                                        : break_kind_advice(found->kind);
 }
 
 /* Inductor fails to lower attention and convolutions on sizes that depend on data, and its
  * squeeze() keeps such a size when it is 1. Only a trace has the graphs that rule those out. */
-static bool can_capture_sizes(const struct search *search, const struct process *process)
+static bool can_capture_sizes(const struct break_finder *finder, const struct process *process)
 {
-    return process_has_source(process, SOURCE_TRACE) && !search->needs_known_sizes;
+    return process_has_source(process, SOURCE_TRACE) && !finder->needs_known_sizes;
 }
 
 /* That setting is global too. A float never becomes a size, and an index into a list can raise. */
-static void survey_scalars(struct search *search, const struct process *process,
+static void survey_scalars(struct break_finder *finder, const struct process *process,
                            const struct compile *compile)
 {
     VEC_EACH (found, compile->breaks) {
         intptr_t place[2] = {(intptr_t)found->file, found->line};
-        if (found->kind == BREAK_SCALAR && map_get(&search->floats, MAP_KEY(place)) <= 0)
-            search->cannot_capture_scalars |=
-                !can_capture_sizes(search, process) ||
-                scalar_advice(search, found) == ADVICE_BREAK_SCALAR_NEEDED;
+        if (found->kind == BREAK_SCALAR && map_get(&finder->floats, MAP_KEY(place)) <= 0)
+            finder->cannot_capture_scalars |=
+                !can_capture_sizes(finder, process) ||
+                scalar_advice(finder, found) == ADVICE_BREAK_SCALAR_NEEDED;
     }
 }
 
-static bool fix_is_safe(const struct search *search, const struct process *process,
+static bool fix_is_safe(const struct break_finder *finder, const struct process *process,
                         const struct graph_break *found)
 {
     if (found->kind == BREAK_SCALAR)
-        return !search->cannot_capture_scalars;
+        return !finder->cannot_capture_scalars;
     if (found->kind == BREAK_DATA_SHAPE)
-        return can_capture_sizes(search, process);
+        return can_capture_sizes(finder, process);
     if (found->is_below_level)
-        return !search->shows_low_levels;
+        return !finder->shows_low_levels;
     if (!is_logging(found))
         return true;
-    return !search->cannot_reorder[found->kind] && !search->has_inner_breaks;
+    return !finder->cannot_reorder[found->kind] && !finder->has_inner_breaks;
 }
 
 static void place(struct finding *finding, struct pool *pool, const struct compile *compile,
@@ -184,10 +186,10 @@ static void place(struct finding *finding, struct pool *pool, const struct compi
         finding->function = function.function;
 }
 
-static void describe(struct finding *finding, const struct search *search, struct compile_ref where,
-                     const struct graph_break *found)
+static void describe(struct finding *finding, const struct break_finder *finder,
+                     struct compile_ref where, const struct graph_break *found)
 {
-    struct pool *pool = search->pool;
+    struct pool *pool = finder->pool;
     finding->graph_break = found;
     finding->url = found->url;
     finding_add_detail(finding, pool, found->explanation);
@@ -210,11 +212,11 @@ static void describe(struct finding *finding, const struct search *search, struc
             "PyTorch cannot resume after it, as in a loop, so all of %s (%s) runs eagerly.",
             text_or(compile_place(where.compile).function, "the function"),
             text_or(short_place(pool, where.compile->file, where.compile->line), "?"));
-    enum advice_id advice = break_advice(search, found);
+    enum advice_id advice = break_advice(finder, found);
     if (advice == ADVICE_BREAK_RNN && skips_function(where.compile, found))
         advice = ADVICE_BREAK_RNN_SKIPS;
     bool has_fix =
-        advice_has_fix(advice, where.process) && fix_is_safe(search, where.process, found);
+        advice_has_fix(advice, where.process) && fix_is_safe(finder, where.process, found);
     if (in_library && !has_fix && !advice_row(advice)->needs_nothing &&
         advice != ADVICE_BREAK_VALIDATION)
         advice = ADVICE_BREAK_IN_LIBRARY;
@@ -243,16 +245,16 @@ static struct group_key key_of(struct pool *pool, const struct compile *compile,
     return (struct group_key){pool_format(pool, "%d", kind), NULL, found->file, found->line};
 }
 
-static void add_breaks(struct search *search, struct compile_ref where)
+static void add_breaks(struct break_finder *finder, struct compile_ref where)
 {
     const struct compile *compile = where.compile;
     micros cost = cost_of_breaks(where.process, compile), count = (micros)compile->breaks.count;
     VEC_EACH (found, compile->breaks) {
-        struct group *group = groups_find(&search->groups, search->findings, FINDING_GRAPH_BREAK,
-                                          key_of(search->pool, compile, found));
-        struct finding *finding = &search->findings->items[group->finding];
+        struct group *group = groups_find(&finder->groups, finder->findings, FINDING_GRAPH_BREAK,
+                                          key_of(finder->pool, compile, found));
+        struct finding *finding = &finder->findings->items[group->finding];
         if (!finding->count)
-            describe(finding, search, where, found);
+            describe(finding, finder, where, found);
         /* The code after the break would still be compiled, as part of one graph. */
         micros saving = skips_function(compile, found) ? compile->time : compile->discarded_time;
         if (finding->severity == SEVERITY_INFO)
@@ -265,18 +267,18 @@ static void add_breaks(struct search *search, struct compile_ref where)
 
 void find_graph_breaks(const struct run *run, finding_vec *findings)
 {
-    struct search search = {.pool = run->pool, .findings = findings};
+    struct break_finder finder = {.pool = run->pool, .findings = findings};
     VEC_EACH (process, run->processes)
         EACH_COMPILE_AND_OUTSIDE (compile, process)
-            survey(&search, compile);
+            survey(&finder, compile);
     VEC_EACH (process, run->processes)
         EACH_COMPILE_AND_OUTSIDE (compile, process)
-            survey_scalars(&search, process, compile);
+            survey_scalars(&finder, process, compile);
     VEC_EACH (process, run->processes)
         EACH_COMPILE_AND_OUTSIDE (compile, process)
             if (compile->breaks.count)
-                add_breaks(&search, (struct compile_ref){process, compile});
-    groups_free(&search.groups);
-    map_free(&search.later_uses);
-    map_free(&search.floats);
+                add_breaks(&finder, (struct compile_ref){process, compile});
+    groups_free(&finder.groups);
+    map_free(&finder.later_uses);
+    map_free(&finder.floats);
 }

@@ -28,14 +28,15 @@ struct known_key {
     const struct process *process;
 };
 
-struct search {
+struct cache_finder {
     const struct run *run; /* that is being searched */
     struct pool *pool;
     finding_vec *findings;
     struct groups groups;
     VEC(struct known_key) keys;
     struct map by_key; /* 1 if the baseline has it, 0 if only this run does */
-    struct map remembered, latest_of_graph, latest_in_baseline;
+    struct set remembered;
+    struct map latest_of_graph, latest_in_baseline;
 };
 
 /* Keys hold the device's index, so a key is only ever near those of the same rank. */
@@ -53,26 +54,26 @@ static struct str graph_hash(struct key key)
     return str_of("");
 }
 
-static void remember(struct search *search, struct compile_ref where,
+static void remember(struct cache_finder *finder, struct compile_ref where,
                      const struct cache_lookup *lookup, bool in_baseline)
 {
-    int64_t *seen = map_slot(&search->by_key, str_of(lookup->key));
+    int64_t *seen = map_slot(&finder->by_key, str_of(lookup->key));
     *seen = MAX(*seen, in_baseline);
-    int64_t rank = where.process->rank, index = (int64_t)search->keys.count;
+    int64_t rank = where.process->rank, index = (int64_t)finder->keys.count;
     uintptr_t identity[2] = {(uintptr_t)rank, (uintptr_t)lookup->key};
-    if (!lookup->components || ++*map_slot(&search->remembered, MAP_KEY(identity)) > 0)
+    if (!lookup->components || !set_add(&finder->remembered, MAP_KEY(identity)))
         return;
-    struct known_key key = {{search->run, lookup->components}, UNKNOWN, UNKNOWN, where.process};
-    int64_t *of_graph = latest_slot(&search->latest_of_graph, rank, graph_hash(key.key));
+    struct known_key key = {{finder->run, lookup->components}, UNKNOWN, UNKNOWN, where.process};
+    int64_t *of_graph = latest_slot(&finder->latest_of_graph, rank, graph_hash(key.key));
     key.previous_of_graph = *of_graph;
     *of_graph = index;
     if (in_baseline) {
         int64_t *of_function =
-            latest_slot(&search->latest_in_baseline, rank, str_of(where.compile->function));
+            latest_slot(&finder->latest_in_baseline, rank, str_of(where.compile->function));
         key.previous_of_function = *of_function;
         *of_function = index;
     }
-    VEC_PUSH(search->keys, key);
+    VEC_PUSH(finder->keys, key);
 }
 
 /* Takes the next line, or the next field that is not nested in another, off a value. */
@@ -159,18 +160,18 @@ static text_vec differences(struct pool *pool, struct key before, struct key aft
 }
 
 /* Keys of the same graph come first; failing those, the baseline's keys for the same function. */
-static text_vec nearest_differences(struct search *search, struct compile_ref where, struct key own,
-                                    bool *is_own)
+static text_vec nearest_differences(struct cache_finder *finder, struct compile_ref where,
+                                    struct key own, bool *is_own)
 {
     int64_t rank = where.process->rank;
-    int64_t index = *latest_slot(&search->latest_of_graph, rank, graph_hash(own));
+    int64_t index = *latest_slot(&finder->latest_of_graph, rank, graph_hash(own));
     bool same_graph = index != UNKNOWN;
     if (!same_graph)
-        index = *latest_slot(&search->latest_in_baseline, rank, str_of(where.compile->function));
+        index = *latest_slot(&finder->latest_in_baseline, rank, str_of(where.compile->function));
     text_vec best = {0};
     for (int tried = 0; index != UNKNOWN && tried < CANDIDATES_TRIED; tried++) {
-        const struct known_key *key = &search->keys.items[index];
-        text_vec found = differences(search->pool, key->key, own);
+        const struct known_key *key = &finder->keys.items[index];
+        text_vec found = differences(finder->pool, key->key, own);
         bool is_nearer = found.count && (!best.count || found.count < best.count);
         free(is_nearer ? best.items : found.items);
         best = is_nearer ? found : best;
@@ -198,27 +199,27 @@ static micros aot_autograd_time(const struct compile *compile)
 }
 
 /* Without a `message`, the advice's title is used. */
-static struct finding *count(struct search *search, enum advice_id advice, const char *message,
-                             struct compile_ref where, micros cost)
+static struct finding *count(struct cache_finder *finder, enum advice_id advice,
+                             const char *message, struct compile_ref where, micros cost)
 {
     enum finding_kind kind = advice == ADVICE_CACHE_BYPASS || advice == ADVICE_CACHE_NOT_SAVED
                                  ? FINDING_CACHE_BYPASS
                                  : FINDING_CACHE_MISS;
     struct group_key key = {
-        .cause = pool_text(search->pool, str_of(text_or(message, advice_row(advice)->title)))};
-    struct group *group = groups_find(&search->groups, search->findings, kind, key);
-    struct finding *finding = &search->findings->items[group->finding];
+        .cause = pool_text(finder->pool, str_of(text_or(message, advice_row(advice)->title)))};
+    struct group *group = groups_find(&finder->groups, finder->findings, kind, key);
+    struct finding *finding = &finder->findings->items[group->finding];
     if (!finding->count && cost != UNKNOWN)
         finding_place_at_compile(finding, where.compile);
     finding->message = key.cause;
-    finding_advise(finding, search->pool, advice, NULL);
+    finding_advise(finding, finder->pool, advice, NULL);
     finding_count(finding, where, cost);
     return finding;
 }
 
 /* Within one process, another key for the same graph is a new compile, not a cache problem. */
-static void add_changed_key(struct search *search, struct compile_ref where, text_vec *changes,
-                            bool is_own)
+static void add_changed_key(struct cache_finder *finder, struct compile_ref where,
+                            text_vec *changes, bool is_own)
 {
     struct buf message = {0};
     buf_puts(&message, "Cache miss, as the key differs from the nearest earlier one in ");
@@ -227,49 +228,50 @@ static void add_changed_key(struct search *search, struct compile_ref where, tex
     if (changes->count > DIFFERENCES_IN_MESSAGE)
         buf_printf(&message, "; and %zu more", changes->count - DIFFERENCES_IN_MESSAGE);
     struct finding *finding =
-        count(search, is_own ? ADVICE_CACHE_NEW_VARIANT : ADVICE_CACHE_KEY_CHANGED,
+        count(finder, is_own ? ADVICE_CACHE_NEW_VARIANT : ADVICE_CACHE_KEY_CHANGED,
               buf_text(&message), where, is_own ? UNKNOWN : backend_time(where.compile));
     if (changes->count > DIFFERENCES_IN_MESSAGE) {
         text_vec rest = {0};
         for (size_t i = DIFFERENCES_IN_MESSAGE; i < MIN(changes->count, DIFFERENCES_LISTED); i++)
             VEC_PUSH(rest, changes->items[i]);
-        finding->details = pool_texts(search->pool, &rest);
+        finding->details = pool_texts(finder->pool, &rest);
     }
     buf_free(&message);
 }
 
-static void add_miss(struct search *search, struct compile_ref where,
+static void add_miss(struct cache_finder *finder, struct compile_ref where,
                      const struct cache_lookup *lookup)
 {
-    int64_t same = lookup->key ? map_get(&search->by_key, str_of(lookup->key)) : UNKNOWN;
+    int64_t same = lookup->key ? map_get(&finder->by_key, str_of(lookup->key)) : UNKNOWN;
     text_vec changes = {0};
     bool is_own = false;
     if (same == UNKNOWN && lookup->components)
-        changes = nearest_differences(search, where, (struct key){search->run, lookup->components},
+        changes = nearest_differences(finder, where, (struct key){finder->run, lookup->components},
                                       &is_own);
     if (changes.count)
-        add_changed_key(search, where, &changes, is_own);
+        add_changed_key(finder, where, &changes, is_own);
     else if (lookup->reason || same > 0)
-        count(search, lookup->reason ? ADVICE_CACHE_GUARD_MISS : ADVICE_CACHE_NOT_KEPT, NULL, where,
+        count(finder, lookup->reason ? ADVICE_CACHE_GUARD_MISS : ADVICE_CACHE_NOT_KEPT, NULL, where,
               backend_time(where.compile));
     else
-        count(search, ADVICE_CACHE_COLD, NULL, where, UNKNOWN);
+        count(finder, ADVICE_CACHE_COLD, NULL, where, UNKNOWN);
     VEC_FREE(changes);
 }
 
-static void add_bypass(struct search *search, struct compile_ref where,
+static void add_bypass(struct cache_finder *finder, struct compile_ref where,
                        const struct cache_lookup *lookup)
 {
     bool is_fx = lookup->cache == CACHE_FX_GRAPH;
     struct str reason =
         str_trim(str_before(str_of(text_or(lookup->reason, "reason not logged")), "\n"));
-    const char *message = pool_format(search->pool, "%s cache bypassed: %.*s",
+    const char *message = pool_format(finder->pool, "%s cache bypassed: %.*s",
                                       is_fx ? "FX graph" : "AOTAutograd", STR_ARG(reason));
-    count(search, ADVICE_CACHE_BYPASS, message, where,
+    count(finder, ADVICE_CACHE_BYPASS, message, where,
           is_fx ? backend_time(where.compile) : aot_autograd_time(where.compile));
 }
 
-static void search_process(struct search *search, const struct process *process, bool in_baseline)
+static void search_process(struct cache_finder *finder, const struct process *process,
+                           bool in_baseline)
 {
     EACH_COMPILE_AND_OUTSIDE (compile, process) {
         struct compile_ref where = {process, compile};
@@ -280,33 +282,33 @@ static void search_process(struct search *search, const struct process *process,
             /* A miss in both caches is one problem, and the FX graph cache says more about it. */
             bool speaks = lookup->cache == CACHE_FX_GRAPH || (!asked_fx && lookup->components);
             if (!in_baseline && lookup->result == CACHE_BYPASS)
-                add_bypass(search, where, lookup);
+                add_bypass(finder, where, lookup);
             else if (!in_baseline && speaks && lookup->result == CACHE_MISS)
-                add_miss(search, where, lookup);
+                add_miss(finder, where, lookup);
             if (!in_baseline && lookup->not_saved)
-                count(search, ADVICE_CACHE_NOT_SAVED,
-                      pool_format(search->pool, "AOTAutograd cache could not store its entry: %s",
+                count(finder, ADVICE_CACHE_NOT_SAVED,
+                      pool_format(finder->pool, "AOTAutograd cache could not store its entry: %s",
                                   lookup->not_saved),
                       where, aot_autograd_time(compile));
             if (speaks)
-                remember(search, where, lookup, in_baseline);
+                remember(finder, where, lookup, in_baseline);
         }
     }
 }
 
 void find_cache_trouble(const struct run *run, const struct run *baseline, finding_vec *findings)
 {
-    struct search search = {.run = baseline, .pool = run->pool, .findings = findings};
+    struct cache_finder finder = {.run = baseline, .pool = run->pool, .findings = findings};
     if (baseline)
         VEC_EACH (process, baseline->processes)
-            search_process(&search, process, true);
-    search.run = run;
+            search_process(&finder, process, true);
+    finder.run = run;
     VEC_EACH (process, run->processes)
-        search_process(&search, process, false);
-    groups_free(&search.groups);
-    VEC_FREE(search.keys);
-    map_free(&search.by_key);
-    map_free(&search.remembered);
-    map_free(&search.latest_of_graph);
-    map_free(&search.latest_in_baseline);
+        search_process(&finder, process, false);
+    groups_free(&finder.groups);
+    VEC_FREE(finder.keys);
+    map_free(&finder.by_key);
+    set_free(&finder.remembered);
+    map_free(&finder.latest_of_graph);
+    map_free(&finder.latest_in_baseline);
 }

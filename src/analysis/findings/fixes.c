@@ -10,35 +10,28 @@ enum {
     ALIKE_TO_FOLD = 3,     /* so many sources that differ only in an index become one pattern */
 };
 
-static bool is_first(struct map *seen, struct str key)
-{
-    return ++*map_slot(seen, key) == 0;
-}
-
 fix_vec findings_fixes(const finding_vec *findings)
 {
     fix_vec fixes = {0};
-    struct map seen = {0};
+    struct set seen = {0};
     VEC_EACH (finding, *findings)
-        if (finding->fix && is_first(&seen, str_of(finding->fix)))
+        if (finding->fix && set_add(&seen, str_of(finding->fix)))
             VEC_PUSH(fixes, finding);
-    map_free(&seen);
+    set_free(&seen);
     return fixes;
 }
 
 const char *fixes_join(struct pool *pool, const text_vec *fixes)
 {
     struct buf block = {0};
-    struct map seen = {0};
+    struct set seen = {0};
     for (int imports = 1; imports >= 0; imports--)
         VEC_EACH (fix, *fixes)
             for (struct str rest = str_of(*fix), line; str_next_line(&rest, &line);)
-                if (str_starts(line, "import ") == imports && is_first(&seen, line))
+                if (str_starts(line, "import ") == imports && set_add(&seen, line))
                     buf_printf(&block, "%.*s\n", STR_ARG(line));
-    const char *text = pool_optional(pool, buf_view(&block));
-    buf_free(&block);
-    map_free(&seen);
-    return text;
+    set_free(&seen);
+    return pool_take_optional(pool, &block);
 }
 
 static bool is_word(char c)
@@ -80,23 +73,22 @@ static const char *as_pattern(struct pool *pool, struct str path, bool any_index
             buf_printf(&pattern, strchr("[].", c) ? "\\%c" : "\\x%02x", c);
         path = str_skip(path, 1);
     }
-    const char *text = pool_text(pool, buf_view(&pattern));
-    buf_free(&pattern);
-    return text;
+    return pool_take(pool, &pattern);
 }
 
 const char *dynamic_sources_fix(struct pool *pool, const struct process *process,
                                 const fix_source_vec *sources)
 {
-    struct map seen = {0}, alike = {0};
+    struct set seen = {0};
+    struct map alike = {0};
     VEC_EACH (source, *sources)
-        if (is_first(&seen, str_of(source->path)))
-            ++*map_slot(&alike, str_of(as_pattern(pool, str_of(source->path), true)));
+        if (set_add(&seen, str_of(source->path)))
+            map_increment(&alike, str_of(as_pattern(pool, str_of(source->path), true)));
     struct buf code = {0};
     VEC_EACH (source, *sources) {
         struct str path = str_of(source->path);
         const char *entry = source->path;
-        bool is_folded = map_get(&alike, str_of(as_pattern(pool, path, true))) + 1 >= ALIKE_TO_FOLD;
+        bool is_folded = map_get(&alike, str_of(as_pattern(pool, path, true))) >= ALIKE_TO_FOLD;
         if (source->with_parameters)
             entry = pool_format(pool, "%s\\].*\\._parameters\\[",
                                 as_pattern(pool, str_before(path, "]"), false));
@@ -108,12 +100,10 @@ const char *dynamic_sources_fix(struct pool *pool, const struct process *process
                         source->dimension != UNKNOWN && process->torch_at_least >= WITH_DIMENSIONS
                             ? pool_format(pool, ":%" PRId64, source->dimension)
                             : "");
-        if (is_first(&seen, str_of(line)))
+        if (set_add(&seen, str_of(line)))
             buf_puts(&code, line);
     }
-    const char *text = pool_optional(pool, buf_view(&code));
-    buf_free(&code);
-    map_free(&seen);
+    set_free(&seen);
     map_free(&alike);
-    return text;
+    return pool_take_optional(pool, &code);
 }

@@ -25,7 +25,7 @@ struct group *groups_find(struct groups *groups, finding_vec *findings, enum fin
 void groups_add_value(struct groups *groups, struct group *group, const char *value)
 {
     uintptr_t key[2] = {group->finding, (uintptr_t)value};
-    if (!value || ++*map_slot(&groups->values_seen, MAP_KEY(key)) > 0)
+    if (!value || !set_add(&groups->values_seen, MAP_KEY(key)))
         return;
     if (group->values.count < VALUES_KEPT)
         VEC_PUSH(group->values, value);
@@ -40,9 +40,7 @@ const char *group_values(struct pool *pool, const struct group *group)
         buf_printf(&joined, "%s%s", joined.len ? ", " : "", *value);
     if (group->values_left_out)
         buf_printf(&joined, " and %zu more", group->values_left_out);
-    const char *text = pool_optional(pool, buf_view(&joined));
-    buf_free(&joined);
-    return text;
+    return pool_take_optional(pool, &joined);
 }
 
 void groups_free(struct groups *groups)
@@ -51,7 +49,7 @@ void groups_free(struct groups *groups)
         VEC_FREE(group->values);
     VEC_FREE(groups->list);
     map_free(&groups->by_key);
-    map_free(&groups->values_seen);
+    set_free(&groups->values_seen);
 }
 
 static bool is_variable_word(struct str word, bool in_path)
@@ -79,9 +77,7 @@ const char *fold_variable_parts(struct pool *pool, struct str text)
         buf_add(&folded, length && is_variable_word(word, in_path) ? str_of("…") : word);
         text = str_skip(text, word.len);
     }
-    const char *key = pool_text(pool, buf_view(&folded));
-    buf_free(&folded);
-    return key;
+    return pool_take(pool, &folded);
 }
 
 void finding_add_detail(struct finding *finding, struct pool *pool, const char *line)

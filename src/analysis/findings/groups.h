@@ -13,7 +13,8 @@ struct group {
 };
 
 struct groups {
-    struct map by_key, values_seen;
+    struct map by_key;
+    struct set values_seen;
     VEC(struct group) list;
 };
 

@@ -61,9 +61,7 @@ static const char *problem_label(struct pool *pool, const struct finding *findin
     if (finding->cost != UNKNOWN && total > 0)
         buf_printf(&label, " · %s, %s of compile time", time_text(finding->cost).text,
                    share_text(pool, finding->cost, total));
-    const char *text = pool_text(pool, buf_view(&label));
-    buf_free(&label);
-    return text;
+    return pool_take(pool, &label);
 }
 
 /* For logs without stages. */

@@ -18,13 +18,13 @@ struct first_difference rank_sets_first_difference(const struct rank_set *own,
     return (struct first_difference){0};
 }
 
-static void index_units(struct rank_set *set, struct map *logged_units)
+static void index_units(struct rank_set *set, struct set *logged_units)
 {
     const struct rank_fact *facts = set->facts.list.items;
     for (size_t i = set->facts.list.count; i--;) {
         if (i == 0 || !facts[i - 1].value) {
             *map_slot(&set->unit_starts, MAP_KEY(facts[i].unit)) = (int64_t)i;
-            *map_slot(logged_units, MAP_KEY(facts[i].unit)) = 1;
+            set_add(logged_units, MAP_KEY(facts[i].unit));
         }
     }
 }
@@ -57,30 +57,10 @@ static void rank_set_free(struct rank_set *set)
     map_free(&set->unit_starts);
 }
 
-static int fullest_first(const void *a, const void *b)
-{
-    const struct rank_set *x = a, *y = b;
-    return x->unit_starts.count != y->unit_starts.count
-               ? COMPARE(y->unit_starts.count, x->unit_starts.count)
-               : COMPARE(y->ranks.count, x->ranks.count);
-}
-
-static int largest_first(const void *a, const void *b)
-{
-    const struct rank_set *x = a, *y = b;
-    return x->ranks.count != y->ranks.count ? COMPARE(y->ranks.count, x->ranks.count)
-                                            : COMPARE(x->facts.list.count, y->facts.list.count);
-}
-
-static int ascending(const void *a, const void *b)
-{
-    return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
-}
-
-static bool lacks_what_others_logged(const struct rank_set *set, const struct map *logged_units)
+static bool lacks_what_others_logged(const struct rank_set *set, const struct set *logged_units)
 {
     VEC_EACH (unit, set->facts.lacking)
-        if (map_get(logged_units, MAP_KEY(*unit)) > 0)
+        if (set_has(logged_units, MAP_KEY(*unit)))
             return true;
     return false;
 }
@@ -89,10 +69,11 @@ static bool lacks_what_others_logged(const struct rank_set *set, const struct ma
  * most. */
 static void join_compatible(struct rank_partition *partition)
 {
-    struct map logged_units = {0};
+    struct set logged_units = {0};
     VEC_EACH (set, partition->sets)
         index_units(set, &logged_units);
-    VEC_SORT(partition->sets, fullest_first);
+    VEC_SORT_BY(partition->sets, ranks.count, DESCENDING);
+    VEC_SORT_BY(partition->sets, unit_starts.count, DESCENDING);
     size_t kept = 0;
     VEC_EACH (set, partition->sets) {
         if (lacks_what_others_logged(set, &logged_units))
@@ -110,7 +91,7 @@ static void join_compatible(struct rank_partition *partition)
         rank_set_free(set);
     }
     partition->sets.count = kept;
-    map_free(&logged_units);
+    set_free(&logged_units);
 }
 
 struct rank_partition rank_partition_create(const struct run *run, enum aspect aspect)
@@ -136,9 +117,10 @@ struct rank_partition rank_partition_create(const struct run *run, enum aspect a
     map_free(&by_facts);
     join_compatible(&partition);
     VEC_EACH (set, partition.sets)
-        VEC_SORT(set->ranks, ascending);
-    VEC_SORT(partition.partial, ascending);
-    VEC_SORT(partition.sets, largest_first);
+        VEC_SORT_VALUES(set->ranks, ASCENDING);
+    VEC_SORT_VALUES(partition.partial, ASCENDING);
+    VEC_SORT_BY(partition.sets, facts.list.count, ASCENDING);
+    VEC_SORT_BY(partition.sets, ranks.count, DESCENDING);
     return partition;
 }
 

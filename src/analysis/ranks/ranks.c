@@ -82,9 +82,7 @@ static const char *rank_ranges(struct pool *pool, rank_vec list)
         if (last > first)
             buf_printf(&text, "-%" PRId64, ranks[last]);
     }
-    const char *kept = pool_optional(pool, buf_view(&text));
-    buf_free(&text);
-    return kept;
+    return pool_take_optional(pool, &text);
 }
 
 /* Fills in where the group first differs from the largest, and returns that compile, if any. */
@@ -267,11 +265,9 @@ static void add_runtimes(const struct run *run, struct rank_report *report)
             if (!(ns > 0) || rank == UNKNOWN)
                 continue;
             intptr_t key[] = {(intptr_t)compile->id, compile->epoch};
-            size_t index = map_index(&by_compile, MAP_KEY(key));
-            if (index >= report->runtimes.count)
-                VEC_PUSH(report->runtimes, (struct rank_runtime){compile->id, compile->function, 0,
-                                                                 rank, rank, ns, ns});
-            struct rank_runtime *runtime = &report->runtimes.items[index];
+            struct rank_runtime first = {compile->id, compile->function, 0, rank, rank, ns, ns};
+            struct rank_runtime *runtime =
+                VEC_ENTRY(report->runtimes, &by_compile, MAP_KEY(key), first);
             runtime->ranks++;
             if (ns < runtime->fastest_ns) {
                 runtime->fastest_rank = rank;

@@ -116,27 +116,27 @@ static void describe(struct finding *finding, struct pool *pool, const struct re
                    SLOTS({"block", block}, {"count", count}, {"attribute", repeat->varies}));
 }
 
-struct search {
+struct block_finder {
     struct pool *pool;
     finding_vec *findings;
     struct groups groups;
     VEC(struct repeat) firsts; /* by group; it words the finding once the saving is complete */
 };
 
-static void add_repeat(struct search *search, struct compile_ref where, const struct repeat *repeat,
-                       micros cost, micros saving)
+static void add_repeat(struct block_finder *finder, struct compile_ref where,
+                       const struct repeat *repeat, micros cost, micros saving)
 {
     const struct compile *compile = where.compile;
     const struct outline_module *module = outline_module_at(&compile->outline, repeat->module);
     const struct outline_line *line = outline_line_at(&compile->outline, repeat->line);
-    struct group_key key = {module ? module_path(search->pool, &compile->outline, module) : NULL,
+    struct group_key key = {module ? module_path(finder->pool, &compile->outline, module) : NULL,
                             line ? line->function : compile->function,
                             line ? line->file : compile->file, line ? line->line : compile->line};
     struct group *group =
-        groups_find(&search->groups, search->findings, FINDING_REPEATED_BLOCK, key);
-    struct finding *finding = &search->findings->items[group->finding];
+        groups_find(&finder->groups, finder->findings, FINDING_REPEATED_BLOCK, key);
+    struct finding *finding = &finder->findings->items[group->finding];
     if (!finding->count) {
-        VEC_PUSH(search->firsts, *repeat);
+        VEC_PUSH(finder->firsts, *repeat);
         finding->code = line && !module ? line->code : NULL;
         finding->repeats = repeat->count;
     }
@@ -144,7 +144,7 @@ static void add_repeat(struct search *search, struct compile_ref where, const st
     finding->saving = add_known(finding->saving, saving);
 }
 
-static void search_compile(struct search *search, struct compile_ref where, bool is_first)
+static void search_compile(struct block_finder *finder, struct compile_ref where, bool is_first)
 {
     const struct compile *compile = where.compile;
     struct estimate estimate = estimate_of(compile, is_first);
@@ -156,25 +156,25 @@ static void search_compile(struct search *search, struct compile_ref where, bool
         micros saving = is_actionable(&compile->outline, repeat) ? saving_of(&estimate, repeat) : 0;
         micros cost = from_seconds(work * (double)repeat->nodes / estimate.nodes);
         if (to_seconds(saving) >= fmax(MIN_SAVING_S, MIN_SAVING_SHARE * work))
-            add_repeat(search, where, repeat, MAX(cost, saving), saving);
+            add_repeat(finder, where, repeat, MAX(cost, saving), saving);
     }
 }
 
 void find_repeated_blocks(const struct run *run, finding_vec *findings)
 {
-    struct search search = {.pool = run->pool, .findings = findings};
+    struct block_finder finder = {.pool = run->pool, .findings = findings};
     VEC_EACH (process, run->processes) {
         size_t graphs = 0;
         VEC_EACH (compile, process->compiles) {
             graphs += outline_nodes(&compile->outline) > 0;
             if (compile->outline.repeats.count && compile->time > 0)
-                search_compile(&search, (struct compile_ref){process, compile}, graphs == 1);
+                search_compile(&finder, (struct compile_ref){process, compile}, graphs == 1);
         }
     }
-    VEC_EACH (first, search.firsts) {
-        size_t finding = search.groups.list.items[first - search.firsts.items].finding;
+    VEC_EACH (first, finder.firsts) {
+        size_t finding = finder.groups.list.items[first - finder.firsts.items].finding;
         describe(&findings->items[finding], run->pool, first);
     }
-    VEC_FREE(search.firsts);
-    groups_free(&search.groups);
+    VEC_FREE(finder.firsts);
+    groups_free(&finder.groups);
 }

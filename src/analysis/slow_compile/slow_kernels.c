@@ -45,24 +45,18 @@ static void find_setup(struct slow_search *search, cause_time *time_of, enum adv
     finding_advise(finding, search->pool, advice, NULL);
 }
 
-static int slowest_stage_first(const void *a, const void *b)
-{
-    return COMPARE(((const struct triton_stage *)b)->time, ((const struct triton_stage *)a)->time);
-}
-
 triton_stage_vec triton_stage_totals(const struct run *run)
 {
     triton_stage_vec totals = {0};
     struct map numbers = {0};
     VEC_EACH (each, run->triton_stages) {
-        size_t number = map_index(&numbers, MAP_KEY(each->stage));
-        if (number >= totals.count)
-            VEC_ADD(totals)->stage = each->stage;
-        totals.items[number].time = add_known(totals.items[number].time, each->time);
-        totals.items[number].count = add_known(totals.items[number].count, each->count);
+        struct triton_stage *sum = VEC_ENTRY(totals, &numbers, MAP_KEY(each->stage),
+                                             (struct triton_stage){.stage = each->stage});
+        sum->time = add_known(sum->time, each->time);
+        sum->count = add_known(sum->count, each->count);
     }
     map_free(&numbers);
-    VEC_SORT(totals, slowest_stage_first);
+    VEC_SORT_BY(totals, time, DESCENDING);
     return totals;
 }
 

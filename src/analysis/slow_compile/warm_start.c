@@ -77,13 +77,13 @@ static enum advice_id advice_for(const struct run *run, struct compile_ref first
 }
 
 /* A hit on what this run has compiled itself is no warm start. `missed` gathers those keys. */
-static bool is_warm(const struct compile *compile, struct map *missed)
+static bool is_warm(const struct compile *compile, struct set *missed)
 {
     bool warm = text_equal(compile_cache_result(compile), "hit");
     VEC_EACH (lookup, compile->lookups) {
         if (lookup->key && lookup->result == CACHE_MISS)
-            map_index(missed, MAP_KEY(lookup->key));
-        warm &= lookup->result != CACHE_HIT || map_get(missed, MAP_KEY(lookup->key)) < 0;
+            set_add(missed, MAP_KEY(lookup->key));
+        warm &= lookup->result != CACHE_HIT || !set_has(missed, MAP_KEY(lookup->key));
     }
     return warm;
 }
@@ -93,7 +93,7 @@ void find_warm_start(struct slow_search *search)
     struct finding *finding = NULL;
     micros saved = UNKNOWN, remainders[REMAINDER_COUNT] = {0};
     const struct split_compile *first = NULL;
-    struct map missed = {0};
+    struct set missed = {0};
     VEC_EACH (each, search->compiles) {
         if (!is_warm(each->where.compile, &missed))
             continue;
@@ -103,7 +103,7 @@ void find_warm_start(struct slow_search *search)
         add_remainders(remainders, each);
         first = first ? first : each;
     }
-    map_free(&missed);
+    set_free(&missed);
     if (!first)
         return;
     struct pool *pool = search->pool;

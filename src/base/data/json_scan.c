@@ -256,9 +256,7 @@ const char *json_text(struct pool *pool, struct str value)
     struct buf plain = {0};
     buf_room(&plain, value.len);
     json_unescape(&plain, value);
-    const char *text = pool_text(pool, buf_view(&plain));
-    buf_free(&plain);
-    return text;
+    return pool_take(pool, &plain);
 }
 
 static size_t common_ending(struct str a, struct str b)

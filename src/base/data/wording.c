@@ -19,9 +19,7 @@ const char *count_text(struct pool *pool, double count)
             buf_putc(&grouped, ',');
         buf_putc(&grouped, digits.ptr[i]);
     }
-    const char *text = pool_text(pool, buf_view(&grouped));
-    buf_free(&grouped);
-    return text;
+    return pool_take(pool, &grouped);
 }
 
 const char *list_text(struct pool *pool, const text_vec *items)
@@ -34,9 +32,7 @@ const char *list_text(struct pool *pool, const text_vec *items)
         buf_printf(&list, "%s%s", i ? ", " : "", items->items[i]);
     if (items->count > ITEMS_SHOWN)
         buf_printf(&list, " and %zu more", items->count - ITEMS_SHOWN);
-    const char *text = pool_text(pool, buf_view(&list));
-    buf_free(&list);
-    return text;
+    return pool_take(pool, &list);
 }
 
 const char *short_place(struct pool *pool, const char *file, int64_t line)

@@ -125,8 +125,7 @@ struct matmul matmul_from_key(struct pool *pool, const struct op_key *key,
     schema_init(&MATMUL_SCHEMA, &matmul);
     struct buf text = {0};
     op_key_encode(&text, key);
-    matmul.key = pool_text(pool, buf_view(&text));
-    buf_free(&text);
+    matmul.key = pool_take(pool, &text);
     matmul.op = pool_text(pool, key->name);
     matmul.ambiguous = key->form == KEY_AMBIGUOUS;
     matmul.count = 1;

@@ -105,17 +105,18 @@ int64_t *matmul_sizes_slot(struct map *index, const struct matmul *matmul)
 void matmuls_respell(matmul_vec *details, matmul_vec *matmuls, size_t start,
                      const symbol_vec *symbols)
 {
-    struct map by_sizes = {0}, keys = {0};
+    struct map by_sizes = {0};
+    struct set keys = {0};
     for (size_t i = start; i < matmuls->count; i++) {
         struct matmul *entry = &matmuls->items[i];
         matmul_evaluate(entry, symbols);
         if (entry->expressions && matmul_is_sized(entry)) {
             *matmul_sizes_slot(&by_sizes, entry) = (int64_t)i;
-            map_index(&keys, MAP_KEY(entry->key));
+            set_add(&keys, MAP_KEY(entry->key));
         }
     }
     VEC_EACH (detail, *details) {
-        if (!detail->expressions || map_get(&keys, MAP_KEY(detail->key)) >= 0)
+        if (!detail->expressions || set_has(&keys, MAP_KEY(detail->key)))
             continue;
         matmul_evaluate(detail, symbols);
         int64_t same = *matmul_sizes_slot(&by_sizes, detail);
@@ -123,7 +124,7 @@ void matmuls_respell(matmul_vec *details, matmul_vec *matmuls, size_t start,
             detail->key = matmuls->items[same].key;
     }
     map_free(&by_sizes);
-    map_free(&keys);
+    set_free(&keys);
 }
 
 void matmuls_free(matmul_vec *matmuls)

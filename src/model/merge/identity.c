@@ -93,12 +93,12 @@ void process_index_add(struct process_index *index, const struct process *known,
         size_t listing[] = {map_index(&index->lists, MAP_KEY(identity)), number};
         if (listing[0] == index->numbers.count)
             (void)VEC_ADD(index->numbers);
-        if (++*map_slot(&index->listed, MAP_KEY(listing)) == 0)
+        if (set_add(&index->listed, MAP_KEY(listing)))
             VEC_PUSH(index->numbers.items[listing[0]], number);
     }
 }
 
-struct search {
+struct best_match {
     const struct process *known, *other;
     int64_t best;
     enum likeness likeness;
@@ -106,21 +106,21 @@ struct search {
 };
 
 /* Drops from the list the processes that have since learned a part of their identity. */
-static void search_list(struct search *search, number_vec *numbers, struct identity identity,
+static void search_list(struct best_match *match, number_vec *numbers, struct identity identity,
                         unsigned open)
 {
     size_t kept = 0;
     VEC_EACH (number, *numbers) {
-        struct identity now = identity_of(&search->known[*number], open);
+        struct identity now = identity_of(&match->known[*number], open);
         if (memcmp(now.parts, identity.parts, sizeof now.parts) != 0)
             continue;
         numbers->items[kept++] = *number;
-        enum likeness likeness = compare(&search->known[*number], search->other);
-        search->possible += likeness == POSSIBLE;
-        if (likeness > search->likeness ||
-            (likeness == search->likeness && (int64_t)*number < search->best)) {
-            search->best = (int64_t)*number;
-            search->likeness = likeness;
+        enum likeness likeness = compare(&match->known[*number], match->other);
+        match->possible += likeness == POSSIBLE;
+        if (likeness > match->likeness ||
+            (likeness == match->likeness && (int64_t)*number < match->best)) {
+            match->best = (int64_t)*number;
+            match->likeness = likeness;
         }
     }
     numbers->count = kept;
@@ -129,7 +129,7 @@ static void search_list(struct search *search, number_vec *numbers, struct ident
 int64_t process_index_find(struct process_index *index, const struct process *known,
                            const struct process *other)
 {
-    struct search search = {known, other, .best = UNKNOWN};
+    struct best_match match = {known, other, .best = UNKNOWN};
     struct identity own = identity_of(other, 0);
     unsigned open = 0;
     for (size_t part = 0; part < PARTS; part++)
@@ -141,9 +141,9 @@ int64_t process_index_find(struct process_index *index, const struct process *kn
                 identity.parts[part] = UNKNOWN;
         int64_t list = unsaid & open ? UNKNOWN : map_get(&index->lists, MAP_KEY(identity));
         if (list >= 0)
-            search_list(&search, &index->numbers.items[list], identity, open);
+            search_list(&match, &index->numbers.items[list], identity, open);
     }
-    return search.likeness == POSSIBLE && search.possible > 1 ? UNKNOWN : search.best;
+    return match.likeness == POSSIBLE && match.possible > 1 ? UNKNOWN : match.best;
 }
 
 void process_index_free(struct process_index *index)
@@ -152,5 +152,5 @@ void process_index_free(struct process_index *index)
         VEC_FREE(*numbers);
     VEC_FREE(index->numbers);
     map_free(&index->lists);
-    map_free(&index->listed);
+    set_free(&index->listed);
 }

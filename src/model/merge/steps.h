@@ -9,7 +9,8 @@ typedef VEC(size_t) number_vec;
 
 /* Finds, among the `known` processes, the one that another is the same as. */
 struct process_index {
-    struct map lists, listed;
+    struct map lists;
+    struct set listed;
     VEC(number_vec) numbers; /* by list: places in `known` */
 };
 

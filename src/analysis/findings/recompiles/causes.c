@@ -3,11 +3,12 @@
 #include "analysis/findings/groups.h"
 #include "analysis/findings/places.h"
 
-struct search {
+struct cause_finder {
     struct pool *pool;
     cause_vec causes;
     struct map by_key, breaks, counts;
-    struct map latest_time, decoders, per_layer; /* by function */
+    struct map latest_time;         /* by function */
+    struct set decoders, per_layer; /* of functions */
     bool has_breaks;
 };
 
@@ -48,7 +49,7 @@ static bool is_of_cache(const struct guard *guard)
     return guard && (guard->role == ROLE_GENERATE_CACHE || guard->role == ROLE_KV_CACHE);
 }
 
-static enum topic topic_of(const struct search *search, struct compile_ref where)
+static enum topic topic_of(const struct cause_finder *finder, struct compile_ref where)
 {
     const struct guard *guard = where.compile->guard;
     if (!guard)
@@ -56,13 +57,13 @@ static enum topic topic_of(const struct search *search, struct compile_ref where
     struct function_key function = function_of(where);
     bool is_size = guard->kind == GUARD_SIZE || guard->kind == GUARD_SIZE_VALUE;
     bool is_decoder =
-        where.compile->is_under_generate || map_get(&search->decoders, MAP_KEY(function)) > 0;
+        where.compile->is_under_generate || set_has(&finder->decoders, MAP_KEY(function));
     bool is_shape = is_size || guard->kind == GUARD_STRIDE || guard_is_symbolic(guard);
     bool is_structure = guard->kind >= GUARD_NONE && guard->kind <= GUARD_OBJECT_ID;
-    if (map_get(&search->per_layer, MAP_KEY(function)) > 0 &&
+    if (set_has(&finder->per_layer, MAP_KEY(function)) &&
         (is_of_cache(guard) || guard->role == ROLE_LAYER_INDEX))
         return TOPIC_LAYER_CACHE;
-    if (search->has_breaks && is_structure && guard->where.file &&
+    if (finder->has_breaks && is_structure && guard->where.file &&
         compile_place(where.compile).owner == FRAME_LIBRARY &&
         (text_equal(guard->source, "args") || text_equal(guard->source, "kwargs") ||
          text_equal(guard->source, "func")))
@@ -88,18 +89,18 @@ static bool breaks_in(const struct compile *compile, const char *function)
 }
 
 /* The finding of the graph break whose result a resumed function was given, or UNKNOWN. */
-static int64_t break_behind(const struct search *search, const struct compile *compile)
+static int64_t break_behind(const struct cause_finder *finder, const struct compile *compile)
 {
     intptr_t place[2] = {(intptr_t)compile->file, compile->line};
     bool is_result =
         compile->resumed_from && compile->guard && compile->guard->path && !compile->guard->name;
-    return is_result ? map_get(&search->breaks, MAP_KEY(place)) : UNKNOWN;
+    return is_result ? map_get(&finder->breaks, MAP_KEY(place)) : UNKNOWN;
 }
 
 /* One change of input recompiles, one after another, every function that a graph break has split
  * off. The guards name other variables there, so the order is what links them. */
-static bool continues(const struct search *search, const struct cause *cause, enum topic topic,
-                      const struct compile *compile)
+static bool continues(const struct cause_finder *finder, const struct cause *cause,
+                      enum topic topic, const struct compile *compile)
 {
     const struct compile *previous = VEC_LAST(cause->recompiles)->where.compile;
     const struct guard *guard = compile->guard, *before = previous->guard;
@@ -113,14 +114,14 @@ static bool continues(const struct search *search, const struct cause *cause, en
     bool is_split_off = compile->resumed_from || breaks_in(previous, compile->function);
     if (same_values && guard->expected)
         return is_split_off || guard->actual;
-    return is_split_off && topic != TOPIC_GUARD && break_behind(search, compile) == UNKNOWN;
+    return is_split_off && topic != TOPIC_GUARD && break_behind(finder, compile) == UNKNOWN;
 }
 
-static size_t cause_index(struct search *search, struct compile_ref where, enum topic topic)
+static size_t cause_index(struct cause_finder *finder, struct compile_ref where, enum topic topic)
 {
     const struct compile *compile = where.compile;
     const struct guard *guard = compile->guard;
-    int64_t graph_break = break_behind(search, compile);
+    int64_t graph_break = break_behind(finder, compile);
     struct {
         int64_t topic, kind, graph_break, line;
         const char *subject, *function, *file;
@@ -132,7 +133,7 @@ static size_t cause_index(struct search *search, struct compile_ref where, enum 
             key.kind = guard->kind;
             const char *subject = guard->kind == GUARD_OTHER ? guard->test : guard->source;
             if (guard->kind != GUARD_PARAMETER_SIZE)
-                key.subject = fold_variable_parts(search->pool, str_of(subject));
+                key.subject = fold_variable_parts(finder->pool, str_of(subject));
         }
         if (!guard || !guard_is_of_process(guard)) {
             key.function = compile->function;
@@ -140,13 +141,13 @@ static size_t cause_index(struct search *search, struct compile_ref where, enum 
             key.line = compile->function ? compile->line : compile->frame;
         }
     }
-    size_t index = map_index(&search->by_key, MAP_KEY(key));
-    if (index == search->causes.count)
-        VEC_PUSH(search->causes, (struct cause){.topic = topic, .graph_break = graph_break});
+    size_t index = map_index(&finder->by_key, MAP_KEY(key));
+    if (index == finder->causes.count)
+        VEC_PUSH(finder->causes, (struct cause){.topic = topic, .graph_break = graph_break});
     return index;
 }
 
-static int64_t count_one_more(struct search *search, size_t cause, struct compile_ref where,
+static int64_t count_one_more(struct cause_finder *finder, size_t cause, struct compile_ref where,
                               const struct guard *guard)
 {
     struct {
@@ -154,16 +155,16 @@ static int64_t count_one_more(struct search *search, size_t cause, struct compil
         int64_t cause, source, dimension;
     } key = {function_of(where), (int64_t)cause, guard ? (intptr_t)guard->source : UNKNOWN,
              guard ? guard->dimension : UNKNOWN};
-    return ++*map_slot(&search->counts, MAP_KEY(key)) + 1;
+    return map_increment(&finder->counts, MAP_KEY(key));
 }
 
-static void add_recompile(struct search *search, size_t index, struct recompile recompile)
+static void add_recompile(struct cause_finder *finder, size_t index, struct recompile recompile)
 {
-    struct cause *cause = &search->causes.items[index];
+    struct cause *cause = &finder->causes.items[index];
     VEC_PUSH(cause->recompiles, recompile);
     const struct guard *guard = recompile.where.compile->guard;
-    int64_t in_function = count_one_more(search, index, recompile.where, NULL);
-    int64_t repeats = guard ? count_one_more(search, index, recompile.where, guard) : in_function;
+    int64_t in_function = count_one_more(finder, index, recompile.where, NULL);
+    int64_t repeats = guard ? count_one_more(finder, index, recompile.where, guard) : in_function;
     cause->most_in_function = MAX(cause->most_in_function, in_function);
     /* The second is the first to show what kept a value from becoming dynamic. */
     if (repeats > cause->repeats && repeats <= 2)
@@ -173,67 +174,67 @@ static void add_recompile(struct search *search, size_t index, struct recompile 
 
 /* A console has no stacks, so there generate() is known by its cache. One layer's part of a cache
  * fails after another's only if the function is a single layer. */
-static void survey(struct search *search, struct compile_ref where)
+static void survey(struct cause_finder *finder, struct compile_ref where)
 {
     const struct compile *compile = where.compile;
     struct function_key function = function_of(where);
-    search->has_breaks |= compile->breaks.count > 0;
+    finder->has_breaks |= compile->breaks.count > 0;
     if (!is_of_cache(compile->guard))
         return;
     if (!compile->frames && compile->guard->role == ROLE_GENERATE_CACHE)
-        *map_slot(&search->decoders, MAP_KEY(function)) = true;
+        set_add(&finder->decoders, MAP_KEY(function));
     const char *source = compile->guard->source,
-               *folded = fold_variable_parts(search->pool, str_of(source));
+               *folded = fold_variable_parts(finder->pool, str_of(source));
     for (size_t i = 0; i < compile->guards->count; i++) {
         const char *other = compile->guards->items[i]->source;
-        if (other != source && fold_variable_parts(search->pool, str_of(other)) == folded)
-            *map_slot(&search->per_layer, MAP_KEY(function)) = true;
+        if (other != source && fold_variable_parts(finder->pool, str_of(other)) == folded)
+            set_add(&finder->per_layer, MAP_KEY(function));
     }
 }
 
-static void search_process(struct search *search, const struct process *process)
+static void search_process(struct cause_finder *finder, const struct process *process)
 {
     VEC_EACH (compile, process->compiles)
-        survey(search, (struct compile_ref){process, compile});
+        survey(finder, (struct compile_ref){process, compile});
     int64_t latest = UNKNOWN; /* the cause of the compile before, if that was a recompile */
     VEC_EACH (compile, process->compiles) {
         struct recompile recompile = {.where = {process, compile}};
         struct function_key function = function_of(recompile.where);
-        int64_t *time = map_slot(&search->latest_time, MAP_KEY(function));
+        int64_t *time = map_slot(&finder->latest_time, MAP_KEY(function));
         recompile.replaced = *time;
         *time = compile->time;
         if (!compile_is_recompile(compile)) {
             latest = compile->resumed_from ? latest : UNKNOWN;
             continue;
         }
-        enum topic topic = topic_of(search, recompile.where);
+        enum topic topic = topic_of(finder, recompile.where);
         recompile.follows =
-            latest != UNKNOWN && continues(search, &search->causes.items[latest], topic, compile);
+            latest != UNKNOWN && continues(finder, &finder->causes.items[latest], topic, compile);
         if (!recompile.follows)
-            latest = (int64_t)cause_index(search, recompile.where, topic);
-        add_recompile(search, (size_t)latest, recompile);
+            latest = (int64_t)cause_index(finder, recompile.where, topic);
+        add_recompile(finder, (size_t)latest, recompile);
     }
 }
 
 cause_vec causes_find(const struct run *run, const finding_vec *findings)
 {
-    struct search search = {.pool = run->pool};
+    struct cause_finder finder = {.pool = run->pool};
     VEC_EACH (finding, *findings) {
         const struct graph_break *found = finding->graph_break;
         if (!found || found->kind < BREAK_SCALAR)
             continue;
         intptr_t place[2] = {(intptr_t)found->file, found->line};
-        *map_slot(&search.breaks, MAP_KEY(place)) = finding - findings->items;
+        *map_slot(&finder.breaks, MAP_KEY(place)) = finding - findings->items;
     }
     VEC_EACH (process, run->processes)
-        search_process(&search, process);
-    map_free(&search.by_key);
-    map_free(&search.breaks);
-    map_free(&search.counts);
-    map_free(&search.latest_time);
-    map_free(&search.decoders);
-    map_free(&search.per_layer);
-    return search.causes;
+        search_process(&finder, process);
+    map_free(&finder.by_key);
+    map_free(&finder.breaks);
+    map_free(&finder.counts);
+    map_free(&finder.latest_time);
+    set_free(&finder.decoders);
+    set_free(&finder.per_layer);
+    return finder.causes;
 }
 
 void causes_free(cause_vec *causes)

@@ -67,9 +67,9 @@ static void place(struct finding *finding, struct pool *pool, const struct compi
         finding->function = function.function;
 }
 
-static void add_distinct(text_vec *list, struct map *seen, const char *text)
+static void add_distinct(text_vec *list, struct set *seen, const char *text)
 {
-    if (text && ++*map_slot(seen, MAP_KEY(text)) == 0)
+    if (text && set_add(seen, MAP_KEY(text)))
         VEC_PUSH(*list, text);
 }
 
@@ -81,7 +81,7 @@ static void describe(struct finding *finding, struct pool *pool, const struct ca
     const char *changed = shown->guard ? what_changed(pool, shown->guard) : NULL;
     const char *folded = fold_variable_parts(pool, str_of(changed));
     text_vec values = {0}, other_changes = {0}, other_functions = {0};
-    struct map seen = {0};
+    struct set seen = {0};
     VEC_EACH (recompile, cause->recompiles) {
         const struct compile *compile = recompile->where.compile;
         const struct guard *guard = compile->guard;
@@ -112,7 +112,7 @@ static void describe(struct finding *finding, struct pool *pool, const struct ca
     VEC_FREE(values);
     VEC_FREE(other_changes);
     VEC_FREE(other_functions);
-    map_free(&seen);
+    set_free(&seen);
 }
 
 /* Making an input dynamic from the start keeps the recompile, and drops the compile before it. If
