@@ -1,4 +1,4 @@
-"""Checks the includes of the C sources against the layers of docs/architecture.md.
+"""Checks the includes and calls of the C sources against the layers of docs/architecture.md.
 
 Usage: layers.py [ROOT]. Prints each fault and exits 1 if there is any.
 """
@@ -60,6 +60,15 @@ TOP = "src/cli"  # may include every layer
 STANDALONE = "src/gemm"  # may not include even src/base
 
 
+# Source files that may be part of a circle of calls.
+CALL_CIRCLES = {
+    "src/gemm/paths/cost.c",  # its table of paths
+    "src/analysis/gate/growth.c",
+    "parsers/trace/trace_state.c",
+    "reports/site/page.c",
+}
+
+
 def layer_of(path):
     return next((p for p in map(str, path.parents) if p in LAYERS or p == TOP), None)
 
@@ -75,6 +84,25 @@ def includes(root, path):
         beside = (root / path.parent / name).resolve()
         candidates = (beside, root / "src" / name, root / name)
         yield from [each.relative_to(root) for each in candidates if each.exists()][:1]
+
+
+def calls(root, sources):
+    """For each source file, the others whose functions it uses."""
+    noise = re.compile(r"""/\*.*?\*/|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'""", re.S)
+    definition = re.compile(r"^(?!static)\w[^(=;\n]*?(\w+)\([^;{]*\)\n\{", re.M)
+    code = {path: noise.sub("", (root / path).read_text()) for path in sources}
+    defined_in = {name: path for path in sources for name in definition.findall(code[path])}
+    for path in sources:
+        names = set(re.findall(r"(?<![.>\w])\w+", code[path])) & defined_in.keys()
+        yield path, sorted({defined_in[name] for name in names} - {path})
+
+
+def circle_in(graph):
+    try:
+        graph.prepare()
+    except graphlib.CycleError as error:
+        return " -> ".join(map(str, reversed(error.args[1])))
+    return None
 
 
 def faults(root):
@@ -94,10 +122,12 @@ def faults(root):
                 yield f"{path} includes {other}, but {layer} may not use {layer_of(other)}"
             if other.with_suffix("") != path.with_suffix(""):
                 modules.add(path.with_suffix(""), other.with_suffix(""))
-    try:
-        modules.prepare()
-    except graphlib.CycleError as error:
-        yield "include circle: " + " -> ".join(map(str, reversed(error.args[1])))
+    if circle := circle_in(modules):
+        yield f"include circle: {circle}"
+    # Includes do not show a circle among source files that share a header.
+    sources = [file for file in files if file.suffix == ".c" and str(file) not in CALL_CIRCLES]
+    if circle := circle_in(graphlib.TopologicalSorter(dict(calls(root, sources)))):
+        yield f"call circle: {circle}"
 
 
 if __name__ == "__main__":

@@ -35,6 +35,13 @@ class Layers(Case):
         files = {"src/model/a.c": "model/b.h", "src/model/b.h": "model/a.h", "src/model/a.h": None}
         self.assert_fault(files, "include circle: src/model/")
 
+    def test_circle_among_files_that_share_a_header(self):
+        self.write("src/model/a.c", "void first(void)\n{\n    second();\n}\n")
+        self.write("src/model/b.c", "void second(void)\n{\n    /* first() */\n}\n")
+        self.assertEqual(self.check(self.tmp), (0, ""))
+        self.write("src/model/b.c", "void second(void)\n{\n    first();\n}\n")
+        self.assert_fault({}, "call circle: src/model/")
+
     def test_folder_in_no_layer(self):
         self.assert_fault({"src/new/a.c": None}, "src/new/a.c is in no layer")
 
