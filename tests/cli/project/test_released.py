@@ -61,6 +61,23 @@ class Released(Case):
         path = SAVED / "v1-30180b3-profile.json"
         self.assertEqual(summary(path, "--compact")["matmuls"], json.loads(read(path))["matmuls"])
 
+    def test_a_released_report_keeps_its_replay(self):
+        path = SAVED / "v1-51a0749-replay.json.gz"
+        old, new = (
+            [shape["replay"] for shape in each["matmuls"]]
+            for each in (json.loads(read(path)), summary(path))
+        )
+        self.assert_kept(old, new, (), ("replay",))
+
+    def test_a_released_compact_summary_keeps_its_rank_divergences(self):
+        path = SAVED / "v1-51a0749-ranks.json.gz"
+        old, new = (
+            [found["message"] for found in each["findings"] if found["kind"] == "rank-divergence"]
+            for each in (json.loads(read(path)), summary(path))
+        )
+        self.assertGreater(len(old), 1)
+        self.assertEqual(new, old)
+
     def test_a_released_baseline_file_still_passes_and_fails(self):
         baseline = SAVED / "baseline-30180b3.json"
         run("check", "--baseline", baseline, TESTDATA / "pytest-2.16")
