@@ -49,7 +49,8 @@ static void pass_lines(struct doubled *doubled, const struct held_line *line, si
         filter_pass(&doubled->filter, (struct str){doubled->text.data + line->start, line->length});
 }
 
-/* The first repeat in a group shows how many copies there are. More than that are the program's. */
+/* The first repeat in a group shows how many copies each message has. Further repeats were printed
+ * by the program, and stay. */
 static void pass_group(struct doubled *doubled)
 {
     size_t count = doubled->lines.count, most_copies = SIZE_MAX;
@@ -102,7 +103,7 @@ static void finish(struct filter *filter)
 
 struct filter *doubled_open(const struct sample *sample)
 {
-    /* Only its time shows that a line is a copy, and not the same event again. */
+    /* Without timestamps, a copy cannot be told from an event that happened twice. */
     struct str first = str_skip(sample->line, sample->header.before.len);
     if (!sample->header.stamp.len)
         return NULL;

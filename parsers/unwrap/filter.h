@@ -33,7 +33,7 @@ bool timed_header_find(struct parser *parser, struct str line, struct header *he
 
 struct sample sample_of(struct parser *parser, struct str text);
 
-/* How often the time in the headers of one process moves on and moves back, until that is clear. */
+/* How often a process's timestamps rise and fall, in the first few headers. */
 struct time_steps {
     size_t forward, backward;
 };

@@ -11,7 +11,7 @@ enum {
     DOCKER_PIECE_SIZE = 16384
 };
 
-/* What a key says of its value. */
+/* What the value of a key is used for. */
 enum role {
     ROLE_NONE,
     ROLE_LEARNED, /* the key under which the file's first PyTorch line stands */

@@ -94,7 +94,7 @@ struct plan {
     VEC(struct filter *) filters;
 };
 
-/* If the sample needs this filter, adds it, and runs the sample through a second one like it. */
+/* If the sample needs this filter, adds it, and runs the sample through a second instance. */
 static bool try_filter(struct plan *plan, filter_opener *open)
 {
     struct parser *parser = plan->sample.parser;

@@ -4,7 +4,8 @@
 
 static const char DELIMITERS[] = "\t;|,";
 
-/* How many of the first lines hold the delimiter outside quotes. */
+/* How many of the first lines hold the delimiter outside quotes. The first line alone cannot tell:
+ * it may be a title, such as "Nightly, CPU, 2 January" above a table with semicolons. */
 static size_t lines_with(struct str text, char delimiter)
 {
     enum {

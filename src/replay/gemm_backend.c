@@ -87,8 +87,7 @@ static void take_samples(struct gemm_context *context, const struct gemm_problem
     }
 }
 
-/* A quarter of the shape's time goes to finding its fastest plan, if that is enough for some runs.
- */
+/* Spends a quarter of the shape's time on tuning, if that allows MIN_TUNING_RUNS. */
 static void tune(const struct gemm_state *state, struct gemm_problem *problem, double flops,
                  double seconds)
 {
@@ -165,11 +164,11 @@ static struct speed speed_of(struct replay_session *session, enum gemm_dtype dty
     cube.out_dtype = gemm_dtype_name(gemm_output_dtype(dtype));
     struct samples samples = {0};
     time_matmul(session, &cube, fmin(budget_s / 200, 0.02), &samples);
-    /* The floor keeps a moment of contention from getting every shape sliced. */
+    /* Without this minimum, one busy moment would make every shape seem too slow to run whole. */
     speed->usual_flops_per_s = speed->peak_flops_per_s / 8;
     VEC_EACH (seconds, samples.seconds)
         speed->usual_flops_per_s = fmax(speed->usual_flops_per_s, matmul_flops(&cube) / *seconds);
-    /* Half as much again, as large buffers miss the caches that the cube ran in. */
+    /* Adds 50%, because the calibration fitted in the caches and large buffers do not. */
     speed->setup_s_per_byte = 1.5 * state->latest_setup_s / matmul_bytes(&cube);
     VEC_FREE(samples.seconds);
     return *speed;

@@ -136,7 +136,8 @@ static struct replay_result run_job(const struct backend *backend, struct replay
     return result;
 }
 
-/* A peak is measured briefly, so a shape can beat it. It then rises for all that share it. */
+/* The peak comes from a short measurement. If a shape runs faster, its rate becomes the peak of
+ * every shape that had the same one. */
 static void raise_peaks(struct matmul_report *report)
 {
     struct map numbers = {0};

@@ -10,7 +10,7 @@
 #include <math.h>
 
 /* Beyond what the work should take. Importing PyTorch from a network drive can take minutes. */
-static const double PATIENCE_S = 300;
+static const double EXTRA_WAIT_S = 300;
 
 static const char REPLY_MARK[] = "pt2scope-reply ";
 
@@ -67,7 +67,7 @@ static struct str start_worker(struct replay_session *session, struct error *err
     struct error cause = {0};
     struct str reply = {0};
     if (conversation_start(&worker->conversation, argv, &cause))
-        reply = conversation_read(&worker->conversation, REPLY_MARK, PATIENCE_S, &cause);
+        reply = conversation_read(&worker->conversation, REPLY_MARK, EXTRA_WAIT_S, &cause);
     const char *reason = json_text(session->pool, json_member(reply, "error"));
     if (reply.len && !reason)
         return reply;
@@ -109,7 +109,7 @@ static const char *ask(struct replay_session *session, const char *job, const st
         matmul->has_padded_strides ? "true" : "false", matmul->tf32 == TF32_ON ? "true" : "false");
     conversation_write(&worker->conversation, request);
     free(request);
-    *reply = conversation_read(&worker->conversation, REPLY_MARK, seconds + PATIENCE_S, &error);
+    *reply = conversation_read(&worker->conversation, REPLY_MARK, seconds + EXTRA_WAIT_S, &error);
     if (!reply->len)
         return pool_format(session->pool, "PyTorch failed on it (%s)", error.message);
     const char *reason = json_text(session->pool, json_member(*reply, "error"));

@@ -243,6 +243,7 @@ class Benchmarks(Case):
         for text in (
             "dev,name,compilation_latency\ncpu,a,1.5\ncpu,b,0\n",
             'Nightly results\n\n"dev";"name";"compilation_latency"\r\ncpu;a;1,5\r\n;;\r\ncpu;b;0',
+            "Nightly, CPU, 2 January\ndev;name;compilation_latency\ncpu;a;1,5\ncpu;b;0",
         ):
             document = summary(self.write("results.csv", text), "--strict")
             times = [
