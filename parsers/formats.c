@@ -29,8 +29,9 @@ static const struct format *find_format(struct parser *parser, struct stream *st
 {
     /* The first that recognizes a file reads it. */
     static const struct format *const others[] = {
-        &RECORDING_FILE, &DEBUG_LOG_FILE, &DEBUG_GRAPH_FILE,  &TRITONPARSE_FILE,
-        &PROFILE_FILE,   &SIGNPOST_FILE,  &METRIC_TABLE_FILE, &BENCHMARK_CSV_FILE,
+        &RECORDING_FILE,       &DEBUG_LOG_FILE,      &DEBUG_GRAPH_FILE,  &TRITONPARSE_FILE,
+        &PROFILE_FILE,         &SIGNPOST_FILE,       &METRIC_TABLE_FILE, &BENCHMARK_CSV_FILE,
+        &TLPARSE_RECORDS_FILE, &GENERATED_CODE_FILE,
     };
     struct str head = stream_peek(stream, FORMAT_HEAD_SIZE);
     const struct format *found = find_saved(parser, head);

@@ -1,11 +1,13 @@
 #include "parsers/load.h"
 
 #include "base/system/parallel.h"
+#include "input/joined.h"
 #include "input/report_folder.h"
 #include "input/unpack.h"
 #include "input/walk.h"
 #include "model/merge/merge.h"
 #include "parsers/formats.h"
+#include "parsers/rotation.h"
 #include "parsers/text/facts.h"
 
 #include <sys/stat.h>
@@ -22,8 +24,9 @@ struct member {
 
 /* One file, with all that is packed inside it. */
 struct job {
-    const struct input_file *file;
+    struct input_file *file;
     size_t order;
+    bool is_last_resort;
     const struct load_options *options;
     struct workers *workers;
     struct progress *progress;
@@ -34,6 +37,8 @@ struct job {
     struct map report_marks;
     struct run part;
     const char *failure;
+    struct log_extent extent; /* if the file is one log, and no archive */
+    bool wants_last_resort;
 };
 
 static bool visit(void *context, const char *name, struct stream *contents, bool in_archive)
@@ -51,10 +56,15 @@ static bool visit(void *context, const char *name, struct stream *contents, bool
         .order = job->order,
         .named = job->file->named && !in_archive,
         .workers = job->workers,
+        .extent = {.first = UNKNOWN},
+        .is_last_resort = job->is_last_resort,
     };
     if (in_archive)
         report_note_member(&job->report_marks, name, stream_peek(contents, FORMAT_HEAD_SIZE));
     formats_parse(&parser, contents);
+    job->wants_last_resort |= parser.wants_last_resort;
+    if (!in_archive)
+        job->extent = parser.extent;
     bool used = !run_is_empty(&found);
     const char *failure = pool_optional(part->pool, str_of(error.message));
     if (used || failure || found.damage.count)
@@ -107,6 +117,12 @@ static void report_fault(void *context, const char *name, enum stream_fault faul
     add_damage(context, name, fault == STREAM_TRUNCATED ? DAMAGE_TRUNCATED : DAMAGE_CORRUPT);
 }
 
+static void warn(void *context, const char *message)
+{
+    struct run *part = &((struct job *)context)->part;
+    run_warn(part, pool_text(part->pool, str_of(message)));
+}
+
 /* Reads `stream`, or with NULL the job's file. */
 static void read_job(struct job *job, struct stream *stream)
 {
@@ -114,11 +130,13 @@ static void read_job(struct job *job, struct stream *stream)
     struct error error = {0};
     struct unpacker unpacker = {.visit = visit,
                                 .report_fault = report_fault,
+                                .warn = warn,
                                 .context = job,
                                 .workers = job->workers,
                                 .searching = !file->named,
                                 .error = &error};
     int problem = file->problem;
+    job->extent.first = UNKNOWN;
     if (stream)
         unpack(&unpacker, file->path, stream, -1);
     else if (!problem)
@@ -151,25 +169,71 @@ static void collect(struct run *run, struct job *job, struct error *error)
 {
     if (job->failure)
         error_set(error, "%s", job->failure);
-    else if (job->file->named && run_is_empty(&job->part))
+    else if (job->file->named && run_is_empty(&job->part) && !job->wants_last_resort &&
+             job->extent.first == UNKNOWN)
         run_warn(run, pool_format(run->pool, "%s holds no PyTorch log", job->file->path));
-    if (job->options->inputs &&
-        (job->file->named || job->part.damage.count || !run_is_empty(&job->part)))
+    if (job->options->inputs && (job->file->named || job->extent.first != UNKNOWN ||
+                                 job->part.damage.count || !run_is_empty(&job->part)))
         VEC_PUSH(*job->options->inputs, pool_text(run->pool, str_of(job->file->path)));
+    job->file->is_last_resort |= job->wants_last_resort;
     run_absorb(run, &job->part);
 }
 
-static void read_files(struct run *run, const struct walk *walk, bool reports,
+/* Reads the pieces of a log again as one file, in the job of the first. */
+static void read_joined(struct job *jobs, const struct log_piece *pieces, size_t count)
+{
+    struct job *first = &jobs[pieces[0].file];
+    struct pool *pool = first->part.pool;
+    const struct sink *sink = first->options->sink;
+    text_vec paths = {0};
+    for (size_t i = 0; i < count; i++) {
+        struct job *job = &jobs[pieces[i].file];
+        VEC_PUSH(paths, pool_text(pool, str_of(job->file->path)));
+        run_free(&job->part);
+        job->part = (struct run){.pool = pool};
+        if (sink && sink->forget)
+            sink->forget(sink->context, paths.items[i]);
+    }
+    struct input_file *own = first->file, joined = {.named = true};
+    joined.path = text_format("%s and %zu more", own->path, count - 1);
+    struct stream *stream = stream_join_files(paths.items, count);
+    first->file = &joined;
+    read_job(first, stream);
+    if (stream->fault == STREAM_TRUNCATED || stream->fault == STREAM_CORRUPT)
+        report_fault(first, joined.path, stream->fault);
+    first->file = own;
+    stream_close(stream);
+    free(joined.path);
+    VEC_FREE(paths);
+}
+
+static void join_rotated_logs(struct job *jobs, size_t count)
+{
+    piece_vec pieces = {0};
+    for (size_t i = 0; i < count; i++)
+        if (jobs[i].extent.first != UNKNOWN && jobs[i].file->size && !jobs[i].failure)
+            VEC_PUSH(pieces, (struct log_piece){&jobs[i].part, jobs[i].extent, .file = i});
+    rotation_find(&pieces);
+    for (size_t first = 0, end = 0; first < pieces.count; first = end) {
+        while (end < pieces.count && pieces.items[end].log == pieces.items[first].log)
+            end++;
+        read_joined(jobs, pieces.items + first, end - first);
+    }
+    VEC_FREE(pieces);
+}
+
+static void read_files(struct run *run, const struct walk *walk, bool last_resorts,
                        const struct load_options *options, struct error *error)
 {
     VEC(struct job) jobs = {0};
     uint64_t total = 0;
     VEC_EACH (file, walk->files) {
-        if (file->is_last_resort != reports)
+        if (file->is_last_resort != last_resorts)
             continue;
         total += file->size;
         VEC_PUSH(jobs, (struct job){.file = file,
                                     .order = (size_t)(file - walk->files.items),
+                                    .is_last_resort = last_resorts,
                                     .options = options,
                                     .part = {.pool = run->pool}});
     }
@@ -183,6 +247,8 @@ static void read_files(struct run *run, const struct walk *walk, bool reports,
         job->progress = progress;
     }
     workers_for(workers, jobs.count, read_file, jobs.items);
+    if (jobs.count > 1)
+        join_rotated_logs(jobs.items, jobs.count);
     workers_destroy(workers);
     progress_end(progress);
     VEC_EACH (job, jobs)

@@ -21,7 +21,9 @@ struct pending_message {
 struct writer {
     struct console_state console_state;
     enum header_style style;
+    bool has_pasted; /* a whole message that had lost its headers */
     struct pending_message pending;
+    struct seen_lines stamped; /* the printed lines that have a time of their own, as vLLM's do */
 };
 
 struct console {
@@ -70,6 +72,7 @@ static void deliver(struct console *console, size_t slot)
     message.console_state = place.console_state;
     message.text = buf_view(&pending->text);
     run_rule(pending->rule, &message);
+    console->writers.items[slot].has_pasted |= !message.has_header && !pending->rule->sources;
     pending->rule = NULL;
 }
 
@@ -105,9 +108,9 @@ static void gather(struct console *console, struct pending_message *pending, str
     }
 }
 
-static size_t find_slot(struct console *console, struct line_origin origin)
+/* Notes that a line of this origin is of this slot, which may be new. */
+static size_t use_slot(struct console *console, size_t slot, struct line_origin origin)
 {
-    size_t slot = process_table_find(&console->table, console->parser, origin);
     if (!origin.writer)
         console->unprefixed = (int64_t)slot;
     if (slot < console->writers.count)
@@ -161,6 +164,18 @@ static int64_t guess_slot(const struct console *console, struct line_origin orig
     return is_other ? UNKNOWN : console->latest;
 }
 
+/* Whether the messages so far were logged, have no headers, and do not go on in this line. */
+static bool is_paste(const struct console *console, size_t slot, const struct header *header)
+{
+    const struct writer *writer = &console->writers.items[slot];
+    const struct message_rule *open = writer->pending.rule;
+    if (writer->has_pasted || writer->style != HEADER_NONE || !open || open->sources)
+        return writer->has_pasted && writer->style == HEADER_NONE;
+    const struct message_rule *rule = messages_find(console->parser, header->text, LOGGED);
+    return writer->pending.lines > 1 && !str_starts(header->text, " ") &&
+           !(rule && rule->may_be_inner);
+}
+
 /* What a process printed before its first whole header is of the same process. */
 static void identify(struct console *console, const struct header *header,
                      struct line_origin origin)
@@ -169,6 +184,14 @@ static void identify(struct console *console, const struct header *header,
     /* A first line that was cut has lost its prefixes too. */
     if (console->writers.count == 1 && console->writers.items[0].style == HEADER_CUT)
         slot = 0;
+    /* Whole messages may be a paste from the log that follows, which the merge finds out. */
+    if (slot != UNKNOWN && is_paste(console, (size_t)slot, header)) {
+        struct process *pasted =
+            process_table_process(&console->table, console->parser, (size_t)slot);
+        pasted->file = pool_format(console->parser->pool, "the start of %s", console->parser->file);
+        *map_slot(&console->unidentified, MAP_KEY(origin.writer)) = UNKNOWN;
+        return;
+    }
     if (slot == UNKNOWN ||
         !process_table_identify(&console->table, console->parser, (size_t)slot, origin))
         return;
@@ -189,27 +212,43 @@ static void identify(struct console *console, const struct header *header,
 
 /* The slot of a line with a header. */
 static size_t take_header(struct console *console, const struct header *header,
-                          struct line_origin origin)
+                          struct line_origin origin, bool *is_copy)
 {
     if (console->unidentified.count && origin.pid != UNKNOWN)
         identify(console, header, origin);
-    size_t slot = find_slot(console, origin);
+    size_t slot =
+        process_table_take_line(&console->table, console->parser, origin, header, is_copy);
+    use_slot(console, slot, origin);
     console->latest = (int64_t)slot;
     console->has_headers = true;
     console->writers.items[slot].style = header->style;
+    console->writers.items[slot].console_state.has_exported |=
+        str_contains(header->origin, "torch/export/");
     buf_add(&console->call, header->stamp);
     buf_add(&console->call, header->origin);
     return slot;
 }
 
-/* Takes off what vLLM's logger, pytest or a quotation in a bug report puts before each line. */
+/* Takes off the header of vLLM's logger. Returns a time that orders its lines, or UNKNOWN. */
+static micros eat_logger_header(struct console *console, struct str *text)
+{
+    static const char logger[] = "^[A-Z]{4,8} (\\d\\d)-(\\d\\d) (\\d\\d):(\\d\\d):(\\d\\d)"
+                                 "(?:\\.\\d+)? \\[?[^]]{1,200}:\\d+\\] ?";
+    static const int units_in_previous[] = {1, 31, 24, 60, 60};
+    struct match match;
+    if (!parser_find(console->parser, logger, *text, &match))
+        return UNKNOWN;
+    *text = str_skip(*text, match.group[0].len);
+    int64_t seconds = 0;
+    for (size_t i = 0; i < COUNT_OF(units_in_previous); i++)
+        seconds = seconds * units_in_previous[i] + number_or(match.group[i + 1], 0);
+    return seconds * MICROS_PER_SECOND;
+}
+
+/* Takes off what pytest or a quotation in a bug report puts before each line. */
 static struct str eat_margin(struct console *console, struct str *text)
 {
-    static const char logger[] =
-        "^(?:[A-Z]{4,8} \\d\\d-\\d\\d \\d\\d:\\d\\d:\\d\\d(?:\\.\\d+)? \\[?[^]]{1,200}:\\d+\\] ?)";
     struct match match;
-    if (parser_find(console->parser, logger, *text, &match))
-        *text = str_skip(*text, match.group[0].len);
     if (!parser_find(console->parser, "^(?:E {3,}|[> ]+)", *text, &match))
         return str_of("");
     *text = str_skip(*text, match.group[0].len);
@@ -222,8 +261,12 @@ static void take_printed_line(struct console *console, const struct header *head
     unsigned sources = console->table.source == SOURCE_DEBUG_LOG ? LOGGED
                        : console->has_headers                    ? PRINTED
                                                                  : PRINTED | LOGGED;
+    micros time = eat_logger_header(console, &text);
     struct str margin = eat_margin(console, &text);
     int64_t slot = guess_slot(console, origin);
+    if (slot != UNKNOWN && seen_lines_add(&console->table.entries.items[slot].seen, UNKNOWN,
+                                          header->text) == LINE_COPY)
+        return;
     struct writer *writer = slot == UNKNOWN ? NULL : &console->writers.items[slot];
     bool goes_on = slot != UNKNOWN && continues(console, writer, header);
     /* Beyond the open message's own margin, spaces are the indent of one of its lines. */
@@ -242,7 +285,12 @@ static void take_printed_line(struct console *console, const struct header *head
             slot = origin.writer || origin.rank != UNKNOWN
                        ? process_table_guess(&console->table, origin)
                        : console->unprefixed;
-        slot = slot == UNKNOWN ? (int64_t)find_slot(console, origin) : slot;
+        if (slot == UNKNOWN)
+            slot = (int64_t)use_slot(
+                console, process_table_find(&console->table, console->parser, origin), origin);
+        if (time != UNKNOWN &&
+            seen_lines_add(&console->writers.items[slot].stamped, time, text) == LINE_COPY)
+            return;
         console->latest = console->latest == UNKNOWN ? slot : console->latest;
         deliver(console, (size_t)slot);
         start_message(console, (size_t)slot, header, rule, text, margin);
@@ -279,7 +327,10 @@ void console_line(struct console *console, const struct header *header, struct l
         return;
     if (header->style == HEADER_HANDLER && !console->has_headers)
         warn_of_handler(console->parser);
-    size_t slot = take_header(console, header, origin);
+    bool is_copy;
+    size_t slot = take_header(console, header, origin, &is_copy);
+    if (is_copy)
+        return;
     struct writer *writer = &console->writers.items[slot];
     const struct message_rule *rule = messages_find(console->parser, text, LOGGED);
     if (continues(console, writer, header) && (!rule || rule->may_be_inner)) {
@@ -293,6 +344,7 @@ void console_line(struct console *console, const struct header *header, struct l
 void console_finish(struct console *console)
 {
     struct run *run = console->parser->run;
+    process_table_keep_lines(&console->table, console->parser);
     for (size_t slot = console->writers.count; slot--;) {
         struct writer *writer = &console->writers.items[slot];
         deliver(console, slot);
@@ -303,6 +355,7 @@ void console_finish(struct console *console)
             VEC_REMOVE(run->processes, console->table.entries.items[slot].process);
         }
         map_free(&writer->console_state.overview_totals);
+        VEC_FREE(writer->stamped.lines);
         buf_free(&writer->pending.call);
         buf_free(&writer->pending.margin);
         buf_free(&writer->pending.text);

@@ -47,6 +47,7 @@ struct console_state {
     int64_t announced; /* by a recompile message without an id, and not yet started */
     micros now;
     bool has_steps, has_clock, exited, has_facts;
+    bool has_exported; /* torch.export has logged a line */
     struct printed_facts printed;
     struct frame caller;    /* the user's frame in the latest traceback */
     bool exception_goes_on; /* the latest exception led to another, of the same failure */

@@ -1,8 +1,11 @@
-/* TORCH_COMPILE_DEBUG directories. Only their paths tell which process and graph a file is of. */
+/* TORCH_COMPILE_DEBUG directories, where only its path tells which process and graph a file is of;
+ * and generated code on its own. */
 #include "input/lines.h"
 #include "parsers/console/console.h"
 #include "parsers/files/format.h"
 #include "parsers/trace/records.h"
+
+#include <inttypes.h>
 
 #define SEPARATOR "[/\\\\]"
 
@@ -69,14 +72,10 @@ static int64_t graph_of_aot_log(struct parser *parser, struct stream *stream)
                : UNKNOWN;
 }
 
-static void parse_graph_file(struct parser *parser, struct stream *stream)
+/* Reads a file as the payload of a record, for the graph with AOTAutograd's `number`. */
+static void read_as_record(struct parser *parser, struct stream *stream, int64_t number,
+                           struct str name, struct str folder_name)
 {
-    struct match match;
-    parser_find(parser, GRAPH_FILE, str_of(parser->file), &match);
-    bool is_aot_log = match.group[4].len > 0;
-    int64_t number =
-        is_aot_log ? graph_of_aot_log(parser, stream) : number_or(match.group[2], UNKNOWN);
-
     struct process *process = run_add_process(parser->run, SOURCE_DEBUG_GRAPH);
     struct run_folder folder = run_folder_of(parser);
     process->pid = folder.pid;
@@ -90,8 +89,8 @@ static void parse_graph_file(struct parser *parser, struct stream *stream)
         compile_link_graph(context.compile, number);
     }
     struct record record = {.kind = str_of(DEBUG_FILE_KIND),
-                            .name = match.group[is_aot_log ? 4 : 3],
-                            .graph = match.group[1],
+                            .name = name,
+                            .graph = folder_name,
                             .pid = process->pid,
                             .rank = UNKNOWN,
                             .id = NO_COMPILE_ID};
@@ -108,4 +107,44 @@ static void parse_graph_file(struct parser *parser, struct stream *stream)
     buf_free(&contents);
 }
 
+static void parse_graph_file(struct parser *parser, struct stream *stream)
+{
+    struct match match;
+    parser_find(parser, GRAPH_FILE, str_of(parser->file), &match);
+    bool is_aot_log = match.group[4].len > 0;
+    int64_t number =
+        is_aot_log ? graph_of_aot_log(parser, stream) : number_or(match.group[2], UNKNOWN);
+    read_as_record(parser, stream, number, match.group[is_aot_log ? 4 : 3], match.group[1]);
+}
+
 const struct format DEBUG_GRAPH_FILE = {recognize_graph_file, parse_graph_file};
+
+static bool recognize_generated_code(struct parser *parser, struct str head)
+{
+    static const char code[] = "(?m)^async_compile = AsyncCompile\\(\\)|^(?: {4})?def call\\("
+                               "(?:self, )?args\\):\\r?\\n.*\\n +args\\.clear\\(\\)";
+    struct header header;
+    return !header_find(parser, head, &header) && parser_find(parser, code, head, NULL);
+}
+
+/* Inductor's cache holds the code of earlier runs too, so beside logs only named files count. */
+static void parse_generated_code_file(struct parser *parser, struct stream *stream)
+{
+    parser->wants_last_resort = !parser->named && !parser->is_last_resort;
+    if (parser->wants_last_resort)
+        return;
+    struct buf contents = {0};
+    parser_read_all(parser, stream, &contents);
+    struct str text = buf_view(&contents);
+    struct str digits = str_after(str_head(text, FORMAT_HEAD_SIZE), "# AOT ID: ['");
+    int64_t number;
+    /* Named for its contents, so that copies count once. */
+    const char *folder = pool_format(parser->pool, "code_%016" PRIx64, str_hash(text));
+    struct stream *again = stream_from_memory(text, SIZE_MAX);
+    read_as_record(parser, again, str_eat_digits(&digits, &number) ? number : UNKNOWN,
+                   str_of("output_code.py"), str_of(folder));
+    stream_close(again);
+    buf_free(&contents);
+}
+
+const struct format GENERATED_CODE_FILE = {recognize_generated_code, parse_generated_code_file};

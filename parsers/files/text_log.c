@@ -6,7 +6,7 @@
 #include "parsers/trace/trace.h"
 #include "parsers/unwrap/unwrap.h"
 
-/* A file that was only found is given up on after this much text with no line of PyTorch's. */
+/* A file that was only found, and whose name does not say that it is a log, may be a data set. */
 enum {
     MAX_FOREIGN_MIB = 64
 };
@@ -22,6 +22,7 @@ struct log {
     struct console *console;
     struct torchscript *torchscript;
     struct buf plain;  /* a line without its colours */
+    struct buf spaced; /* a line without its no-break spaces */
     struct str ending; /* the spaces and CRs at the end of the line */
 
     struct set prefixes;
@@ -64,11 +65,20 @@ static bool is_record(const struct log *log, const struct header *header)
                               has_record_keys(header->text)));
 }
 
-/* A file without a last newline, or a writer that was cut off, leaves the next record mid-line. */
-static bool find_joined_record(struct log *log, struct str text, struct header *header)
+/* Ranks that share a terminal can write before another's line end, and a file may lack its last
+ * newline. Cuts a text before the first header in it, and returns what follows. */
+static struct str cut_at_header(struct log *log, struct str *text)
 {
-    return text.len > 60 && str_contains(text, "] {\"") && header_find(log->parser, text, header) &&
-           header->style == HEADER_GLOG && str_starts(header->text, "{\"");
+    static const char next[] =
+        "(?:\\[[a-z]+\\d+\\]: ?){0,3}"
+        "(?:[VIWEC]\\d{4} \\d\\d:\\d\\d:\\d\\d\\.\\d+ +\\d+ [^]]{1,400}:\\d+\\]"
+        "|\\[\\d{4}-\\d\\d-\\d\\d [\\d:,]{12}\\] (?:\\[[\\d/_]+\\] )?torch[\\w.]*: \\[)";
+    struct str all = *text;
+    struct match match;
+    if (!all.len || !parser_find(log->parser, next, all, &match))
+        return str_of("");
+    text->len = (size_t)(match.group[0].ptr - all.ptr);
+    return str_skip(all, text->len);
 }
 
 static void learn_prefix(struct log *log, struct str prefix)
@@ -93,47 +103,55 @@ static void strip_learned_prefix(const struct log *log, struct prefixed_line *li
     }
 }
 
-static void take_header(struct log *log, struct header header, const struct prefixed_line *line)
+/* Returns the rest of the line from the next header on. */
+static struct str take_header(struct log *log, struct header header,
+                              const struct prefixed_line *line)
 {
     struct line_origin origin = {header.pid, line->rank, line->writer};
-    bool record = is_record(log, &header);
-    if (!record && header_is_foreign(&header))
-        return;
-    note_recognized(log, record);
-    if (!record) {
-        learn_prefix(log, header.before);
-        /* Lines without a pid are told apart by known prefixes only: this may be a program's
-         * output. */
-        if (header.before.len && header.style == HEADER_GLOG)
-            origin.writer += str_hash(header.before);
-        console_line(log->console, &header, origin);
-        return;
+    struct str rest =
+        str_starts(header.text, "{\"") ? str_of("") : cut_at_header(log, &header.text);
+    if (is_record(log, &header)) {
+        note_recognized(log, true);
+        console_expect_headers(log->console);
+        struct str unused = trace_record(log->trace, &header, NULL, origin, log->ending);
+        return rest.len ? rest : cut_at_header(log, &unused);
     }
-    console_expect_headers(log->console);
-    struct str rest = trace_record(log->trace, &header, NULL, origin, log->ending);
-    while (find_joined_record(log, rest, &header)) {
-        header.before.len = 0;
-        origin.pid = header.pid;
-        rest = trace_record(log->trace, &header, NULL, origin, log->ending);
+    if (header_is_foreign(&header))
+        return rest;
+    note_recognized(log, false);
+    learn_prefix(log, header.before);
+    /* Lines without a pid are told apart by known prefixes only: this may be a program's output. */
+    if (header.before.len && header.style == HEADER_GLOG)
+        origin.writer += str_hash(header.before);
+    console_line(log->console, &header, origin);
+    return rest;
+}
+
+/* Takes a line's headers from `rest` on. One without prefixes of its own has the line's. */
+static void take_further_headers(struct log *log, struct str rest, struct prefixed_line line)
+{
+    for (struct header header; rest.len; rest = take_header(log, header, &line)) {
+        struct prefixed_line own =
+            prefix_strip(log->parser->regexes, log->parser->options->prefix, rest);
+        line = own.text.len < rest.len ? own : line;
+        if (!header_find(log->parser, own.text, &header))
+            return;
     }
 }
 
 static void take_payload(struct log *log, const struct prefixed_line *line)
 {
     struct str text = str_skip(line->text, 1);
-    struct header joined;
-    bool is_joined = str_ends(text, "}") && find_joined_record(log, text, &joined);
+    bool ends_in_record = str_ends(text, "}") && str_contains(text, "] {\"");
+    struct str rest = ends_in_record ? cut_at_header(log, &text) : str_of("");
     struct line_origin origin = {UNKNOWN, line->rank, line->writer};
-    if (!trace_payload(log->trace, is_joined ? joined.before : text, &origin, log->ending)) {
+    if (!trace_payload(log->trace, text, &origin, log->ending)) {
         if (str_trim(text).len)
             suspect(log, DAMAGE_ORPHAN_PAYLOAD);
-        console_line(log->console, &(struct header){.id = NO_COMPILE_ID, .text = line->text},
-                     origin);
+        struct header none = {.id = NO_COMPILE_ID, .text = str_head(line->text, text.len + 1)};
+        console_line(log->console, &none, origin);
     }
-    if (is_joined) {
-        joined.before.len = 0;
-        take_header(log, joined, line);
-    }
+    take_further_headers(log, rest, *line);
 }
 
 static void take_other(struct log *log, struct prefixed_line *line, struct str prefix)
@@ -159,35 +177,25 @@ static void take_other(struct log *log, struct prefixed_line *line, struct str p
                  origin);
 }
 
-/* Ranks that share a terminal can write before another's line end. Cuts a console line's text at
- * the next header, and returns what follows. */
-static struct str cut_at_next_header(struct log *log, struct header *header)
+/* Text that was copied from a web page has no-break spaces. A payload's own must stay. */
+static struct str with_plain_spaces(struct log *log, struct str text)
 {
-    static const char next[] =
-        "(?:\\[[a-z]+\\d+\\]: ?){0,3}[VIWEC]\\d{4} \\d\\d:\\d\\d:\\d\\d\\.\\d+ +\\d+ "
-        "[^]]{1,400}:\\d+\\]";
-    struct str text = header->text;
-    struct match match;
-    if (is_record(log, header) || !parser_find(log->parser, next, text, &match))
-        return str_of("");
-    header->text.len = (size_t)(match.group[0].ptr - text.ptr);
-    return str_skip(text, header->text.len);
-}
-
-static void take_headers(struct log *log, struct header header, struct prefixed_line line)
-{
-    for (bool more = true; more;) {
-        struct str rest = cut_at_next_header(log, &header);
-        take_header(log, header, &line);
-        if (rest.len)
-            line = prefix_strip(log->parser->regexes, log->parser->options->prefix, rest);
-        more = rest.len && header_find(log->parser, line.text, &header);
+    static const char no_break_space[] = "\u00a0";
+    if (!memchr(text.ptr, no_break_space[0], text.len) || memchr(text.ptr, '\t', text.len))
+        return text;
+    log->spaced.len = 0;
+    for (struct str part; text.len;) {
+        bool has_space = str_cut(text, no_break_space, &part, &text);
+        buf_add(&log->spaced, part);
+        buf_puts(&log->spaced, has_space ? " " : "");
     }
+    return buf_view(&log->spaced);
 }
 
 static void take_line(struct log *log, struct str text)
 {
     struct parser *parser = log->parser;
+    text = with_plain_spaces(log, text);
     size_t length = text.len;
     while (length && (text.ptr[length - 1] == '\r' || text.ptr[length - 1] == ' '))
         length--;
@@ -198,7 +206,7 @@ static void take_line(struct log *log, struct str text)
     bool is_clean = !parser->options->prefix;
     if (is_clean && !str_starts(text, "\t") && header_parse_glog(text, &header) &&
         !memchr(text.ptr, '\033', text.len)) {
-        take_headers(log, header, line);
+        take_further_headers(log, take_header(log, header, &line), line);
         return;
     }
     if (!str_starts(text, "\t")) {
@@ -217,10 +225,15 @@ static void take_line(struct log *log, struct str text)
     }
     if (!str_trim(line.text).len)
         return;
-    if (header_find(parser, line.text, &header))
-        take_headers(log, header, line);
-    else
-        take_other(log, &line, prefix);
+    bool has_header = header_find(parser, line.text, &header);
+    if (has_header && (header.stamp.len == 0 || !str_contains(header.before, "[rank"))) {
+        take_further_headers(log, take_header(log, header, &line), line);
+        return;
+    }
+    /* A header here has its rank's prefix, and what stands before that may be another rank's. */
+    struct str rest = has_header ? cut_at_header(log, &line.text) : str_of("");
+    take_other(log, &line, prefix);
+    take_further_headers(log, rest, line);
 }
 
 static void take_scanned(struct log *log, const struct scanned_line *line)
@@ -261,6 +274,7 @@ static void parse_log(struct parser *parser, struct stream *stream)
         stream_close(unwrapped);
         return;
     }
+    parser->extent.is_wrapped = unwrapped != NULL;
     struct log log = {.parser = parser,
                       .trace = trace_create(parser),
                       .console = console_create(parser, SOURCE_CONSOLE),
@@ -268,6 +282,8 @@ static void parse_log(struct parser *parser, struct stream *stream)
     /* The filters must run on the parser's own thread. */
     struct scanner *scanner =
         scanner_create(unwrapped ? unwrapped : stream, unwrapped ? NULL : parser->workers);
+    bool may_give_up = !parser->named && !parser_find(parser, "(?i)log|out|err",
+                                                      str_basename(str_of(parser->file)), NULL);
     size_t foreign = 0;
     for (const struct scanned_line *line;
          !error_is_set(parser->error) && (line = scanner_next(scanner));) {
@@ -275,14 +291,20 @@ static void parse_log(struct parser *parser, struct stream *stream)
         if (line->ends_block)
             trace_release_block(log.trace);
         foreign += line->text.len + 1 + line->payload.len;
-        if (!log.recognized && !parser->named && foreign > (size_t)MAX_FOREIGN_MIB << 20)
+        if (!log.recognized && may_give_up && foreign > (size_t)MAX_FOREIGN_MIB << 20) {
+            run_warn(parser->run, pool_format(parser->pool,
+                                              "%s is skipped, as its first %d MiB hold no PyTorch "
+                                              "log; pass it by name to have all of it read",
+                                              parser->file, MAX_FOREIGN_MIB));
             break;
+        }
     }
     note_recognized(&log, log.in_trace);
     trace_finish(log.trace);
     torchscript_finish(log.torchscript);
     console_finish(log.console);
     buf_free(&log.plain);
+    buf_free(&log.spaced);
     set_free(&log.prefixes);
     scanner_destroy(scanner);
     stream_close(unwrapped);

@@ -29,28 +29,20 @@ void benchmark_totals_set(struct process *process, struct pool *pool, struct ben
                        is_split ? STAGE_AOT_AUTOGRAD : STAGE_OTHER, left, &left);
 }
 
-static micros timer_total(const struct process *process, const char *name)
-{
-    VEC_EACH (timer, process->timers)
-        if (text_equal(timer->name, name))
-            return timer->total;
-    return UNKNOWN;
-}
-
 void benchmark_totals_from_timers(struct process *process, struct pool *pool)
 {
-    micros forward = MAX(timer_total(process, "_compile.compile_inner"),
-                         timer_total(process, "_compile.<locals>.compile_inner"));
-    forward = MAX(forward, timer_total(process, "_compile"));
-    forward = add_known(forward, timer_total(process, "fullgraph_capture"));
+    micros forward = MAX(process_timer(process, "_compile.compile_inner"),
+                         process_timer(process, "_compile.<locals>.compile_inner"));
+    forward = MAX(forward, process_timer(process, "_compile"));
+    forward = add_known(forward, process_timer(process, "fullgraph_capture"));
     if (forward == UNKNOWN)
         return;
     benchmark_totals_set(
         process, pool,
         (struct benchmark_totals){
-            .total = add_known(forward, timer_total(process, "backward._backward_impl")),
+            .total = add_known(forward, process_timer(process, "backward._backward_impl")),
             .forward = forward,
-            .backend = timer_total(process, "OutputGraph.call_user_compiler"),
-            .inductor = timer_total(process, "compile_fx_inner"),
+            .backend = process_timer(process, "OutputGraph.call_user_compiler"),
+            .inductor = process_timer(process, "compile_fx_inner"),
         });
 }

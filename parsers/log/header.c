@@ -81,6 +81,12 @@ bool header_parse_glog(struct str line, struct header *header)
     if (!str_eat_digits(&rest, &parsed.pid) || !str_eat(&rest, " ") ||
         !eat_origin(&rest, &parsed.origin))
         return false;
+    /* A header that was cut off in its path is followed by the next one. */
+    struct str before, time;
+    if (str_cut(parsed.origin, " ", &before, &time) && has_shape(time, "99:99:99.9"))
+        return header_parse_glog(
+            str_skip(line, (size_t)(time.ptr - line.ptr) - MIN(before.len, strlen("Lmmdd")) - 1),
+            header);
     eat_tags(&rest, &parsed);
     parsed.text = rest;
     *header = parsed;

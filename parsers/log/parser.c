@@ -23,7 +23,7 @@ int64_t parser_file_rank(struct parser *parser)
 {
     /* The second form is a rank's folder in a report. */
     static const char pattern[] =
-        "(?|(?<![a-z])rank_(\\d+)[^/\\\\]*|(?:^|/)rank_(\\d+)/raw\\.log[^/]*)$";
+        "(?|(?<![a-z])rank_(\\d+)[^/\\\\]*|(?:^|/)rank_(\\d+)/raw\\.(?:log|jsonl)[^/]*)$";
     struct match match;
     return parser_find(parser, pattern, str_of(parser->file), &match)
                ? number_or(match.group[1], UNKNOWN)

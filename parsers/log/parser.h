@@ -13,6 +13,12 @@ enum {
     MAX_DOCUMENT_MIB = 2048, /* for a file that is read whole, such as a saved summary */
 };
 
+/* The earliest and the latest time in the headers of a file. `first` is UNKNOWN without any. */
+struct log_extent {
+    micros first, last;
+    bool is_wrapped; /* in a platform's export */
+};
+
 struct parser {
     const struct load_options *options;
     struct run *run;
@@ -25,6 +31,10 @@ struct parser {
     bool named;              /* the user gave this very file */
     struct workers *workers; /* that may help with it, or NULL */
     int64_t line;
+    struct log_extent extent;
+
+    bool is_last_resort;    /* no other file held a log */
+    bool wants_last_resort; /* set by a format that reads this file only then */
 
     void *sink_state;
 };

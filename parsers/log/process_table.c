@@ -90,6 +90,7 @@ static size_t add_entry(struct process_table *table, struct parser *parser,
 {
     struct process *process = run_add_process(parser->run, table->source);
     *(is_thread_id(origin.pid) ? &process->thread : &process->pid) = origin.pid;
+    process->file = parser->file;
     process->rank = table->has_several_ranks ? UNKNOWN : parser_file_rank(parser);
     origin.rank = UNKNOWN;
     VEC_PUSH(table->entries,
@@ -111,6 +112,29 @@ size_t process_table_find(struct process_table *table, struct parser *parser,
     learn_rank(table, parser, (size_t)slot, origin.rank);
     *map_slot(&table->slots, MAP_KEY(origin)) = slot;
     return (size_t)slot;
+}
+
+size_t process_table_take_line(struct process_table *table, struct parser *parser,
+                               struct line_origin origin, const struct header *header,
+                               bool *is_copy)
+{
+    size_t slot = process_table_find(table, parser, origin);
+    struct process_entry *entry = &table->entries.items[slot];
+    micros time = wall_clock_read(&entry->clock, header);
+    enum line_novelty novelty = seen_lines_add(&entry->seen, time, header->text);
+    *is_copy = novelty == LINE_COPY;
+    if (time == UNKNOWN)
+        return slot;
+    struct log_extent *extent = &parser->extent;
+    extent->first = extent->first == UNKNOWN ? time : MIN(extent->first, time);
+    extent->last = MAX(extent->last, time);
+    if (novelty == LINE_EARLIER) {
+        origin.rank = entry->origin.rank;
+        slot = add_entry(table, parser, origin);
+        learn_rank(table, parser, slot, origin.rank);
+        seen_lines_add(&table->entries.items[slot].seen, time, header->text);
+    }
+    return slot;
 }
 
 bool process_table_identify(struct process_table *table, struct parser *parser, size_t slot,
@@ -150,6 +174,12 @@ micros process_table_time(struct process_table *table, struct parser *parser, si
     if (process->clock == UNKNOWN)
         process->clock = time;
     return MAX(time - process->clock, 0);
+}
+
+void process_table_keep_lines(struct process_table *table, struct parser *parser)
+{
+    VEC_EACH (entry, table->entries)
+        parser->run->processes.items[entry->process].lines = seen_lines_finish(&entry->seen);
 }
 
 void process_table_finish(struct process_table *table, struct parser *parser)

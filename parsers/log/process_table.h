@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "parsers/log/header.h"
+#include "parsers/log/seen_lines.h"
 
 /* The pid and rank on a line, and a hash of the prefixes that a launcher put before it. */
 struct line_origin {
@@ -16,6 +17,7 @@ struct process_entry {
     struct line_origin origin;
     size_t process; /* index in the run */
     struct wall_clock clock;
+    struct seen_lines seen;
 };
 
 struct process_table {
@@ -31,6 +33,13 @@ struct process_table {
 size_t process_table_find(struct process_table *table, struct parser *parser,
                           struct line_origin origin);
 
+/* The same for a line with a header, which may be a copy of an earlier one. If it is from before
+ * all that the process has logged, it starts another process, which the merge joins to the first.
+ */
+size_t process_table_take_line(struct process_table *table, struct parser *parser,
+                               struct line_origin origin, const struct header *header,
+                               bool *is_copy);
+
 /* Gives a slot that has no pid the one of this origin. False if it cannot be the same process. */
 bool process_table_identify(struct process_table *table, struct parser *parser, size_t slot,
                             struct line_origin origin);
@@ -44,6 +53,9 @@ struct process *process_table_process(const struct process_table *table, struct 
 /* A header's time since its process's first, or UNKNOWN. */
 micros process_table_time(struct process_table *table, struct parser *parser, size_t slot,
                           const struct header *header);
+
+/* Gives each process the lines that process_table_take_line() has seen of it. */
+void process_table_keep_lines(struct process_table *table, struct parser *parser);
 
 /* Warns if the file's name and lines disagree on its rank, and frees the table. */
 void process_table_finish(struct process_table *table, struct parser *parser);

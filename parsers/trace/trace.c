@@ -3,6 +3,8 @@
 #include "parsers/trace/checksum.h"
 #include "parsers/trace/records.h"
 
+#include <md5.h>
+
 /* Unused payloads up to this size are held anyway, to tell whether the file's last was cut. */
 enum {
     HELD_UNUSED = 1 << 20
@@ -20,6 +22,7 @@ struct waiting {
     struct record_rules rules;
     struct str learned_prefix;
     size_t added_ending; /* bytes */
+    bool is_copy;        /* of a record that has been read, so only the sink gets it */
     bool wanted, overflowed;
     bool is_verified; /* the payload so far matches the checksum */
     size_t payload_lines;
@@ -75,7 +78,13 @@ static void deliver(struct trace *trace, struct waiting *waiting, bool may_be_cu
                                               : buf_view(&waiting->payload);
     waiting->in_place.len = 0;
     struct record_context context = scope_of(trace, waiting->slot);
-    trace_state_enter(&context, record, waiting->time);
+    if (waiting->is_copy) {
+        context.compile =
+            trace_state_compile(&context, trace_state_find(context.trace_state, record->id));
+        waiting->rules = (struct record_rules){.is_known = true};
+    } else {
+        trace_state_enter(&context, record, waiting->time);
+    }
     bool usable = records_parse(&context, record, &waiting->rules);
     if (lost || !usable)
         parser_damage(parser, lost ? DAMAGE_TOO_LARGE : DAMAGE_BAD_PAYLOAD);
@@ -140,12 +149,13 @@ static uint64_t prefix_shape(struct str prefix)
 }
 
 static size_t find_slot(struct trace *trace, struct line_origin origin, int64_t record_rank,
-                        struct str learned_prefix)
+                        const struct header *header, bool *is_copy)
 {
+    struct str learned_prefix = header->before;
     struct line_origin writer = {UNKNOWN, origin.rank, origin.writer};
     if (record_rank != UNKNOWN)
         origin.rank = record_rank;
-    size_t slot = process_table_find(&trace->table, trace->parser, origin);
+    size_t slot = process_table_take_line(&trace->table, trace->parser, origin, header, is_copy);
     if (slot == trace->trace_states.count) {
         trace_state_init(VEC_ADD(trace->trace_states));
         (void)VEC_ADD(trace->waiting);
@@ -166,6 +176,39 @@ static size_t find_slot(struct trace *trace, struct line_origin origin, int64_t 
     return slot;
 }
 
+static void copy_payload(struct waiting *waiting)
+{
+    buf_add(&waiting->payload, waiting->in_place);
+    waiting->in_place.len = 0;
+}
+
+/* The record before a copy may have been cut off, or have gained the payload lines that the copy
+ * begins with. So it keeps the lines that match its checksum. If none do, its copy will count. */
+static void settle_before_copy(struct trace *trace, size_t slot)
+{
+    struct waiting *waiting = &trace->waiting.items[slot];
+    if (!waiting->active || waiting->is_copy || waiting->overflowed)
+        return;
+    copy_payload(waiting);
+    MD5_CTX so_far;
+    MD5Init(&so_far);
+    struct str all = buf_view(&waiting->payload);
+    bool has_more = true;
+    for (struct str rest = all, line; has_more;) {
+        char hex[MD5_DIGEST_STRING_LENGTH];
+        has_more = str_cut(rest, "\n", &line, &rest);
+        MD5Update(&so_far, (const uint8_t *)line.ptr, line.len);
+        MD5_CTX ended = so_far;
+        if (str_is(waiting->record.checksum, MD5End(&ended, hex))) {
+            waiting->payload.len = all.len - rest.len - has_more;
+            return;
+        }
+        MD5Update(&so_far, (const uint8_t *)"\n", 1);
+    }
+    waiting->is_copy = true;
+    seen_lines_forget_last(&trace->table.entries.items[slot].seen);
+}
+
 struct str trace_record(struct trace *trace, const struct header *header,
                         const struct record *scanned, struct line_origin origin, struct str ending)
 {
@@ -178,7 +221,10 @@ struct str trace_record(struct trace *trace, const struct header *header,
         return header->text;
     }
     trace->skips_payload = false;
-    size_t slot = find_slot(trace, origin, record->rank, header->before);
+    bool is_copy;
+    size_t slot = find_slot(trace, origin, record->rank, header, &is_copy);
+    if (is_copy)
+        settle_before_copy(trace, slot);
     /* Without prefixes, only the latest record can take more lines. */
     if (!origin.writer && origin.rank == UNKNOWN && !header->before.len)
         deliver(trace, &trace->waiting.items[trace->latest], slot != trace->latest);
@@ -187,6 +233,7 @@ struct str trace_record(struct trace *trace, const struct header *header,
 
     struct record_context context = scope_of(trace, slot);
     waiting->active = true;
+    waiting->is_copy = is_copy;
     waiting->slot = slot;
     waiting->record = *record;
     waiting->record.line = trace->parser->line;
@@ -207,12 +254,6 @@ struct str trace_record(struct trace *trace, const struct header *header,
 static size_t payload_limit(const struct waiting *waiting)
 {
     return waiting->wanted ? (size_t)MAX_PAYLOAD_MIB << 20 : HELD_UNUSED;
-}
-
-static void copy_payload(struct waiting *waiting)
-{
-    buf_add(&waiting->payload, waiting->in_place);
-    waiting->in_place.len = 0;
 }
 
 static void add_payload(struct waiting *waiting, struct str text, struct str ending, size_t lines)
@@ -296,6 +337,7 @@ void trace_finish(struct trace *trace)
         struct record_context context = scope_of(trace, slot);
         trace_state_finish(&context);
     }
+    process_table_keep_lines(&trace->table, trace->parser);
     checksums_finish(trace->checksums);
     VEC_FREE(trace->trace_states);
     VEC_FREE(trace->waiting);

@@ -96,7 +96,7 @@ struct trace_state {
     struct vllm_piece piece;
     struct traced_graph traced; /* the latest that Dynamo logged */
     int64_t traced_compile;
-    size_t guard_bytes_read;
+    size_t guard_bytes_read, most_nodes_counted;
     bool lists_all_kernels;
 };
 

@@ -96,6 +96,7 @@ void summary_write_json(struct buf *out, const struct analysis *analysis, bool c
     if (!compact)
         put_rankings(&json, analysis);
     matmuls_put_json(&json, &analysis->matmuls);
+    json.compact &= run->processes.count > 0; /* or else the details are all that the run has */
     schema_write(&json, &RUN_SCHEMA, run);
 
     json.lines_to_depth = 4; /* a compile on each line */

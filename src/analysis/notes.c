@@ -7,14 +7,17 @@
 static void note_gaps(const struct run *run, const struct totals *totals, text_vec *notes)
 {
     size_t by_timing[TIMING_SPANS + 1] = {0};
-    bool partial = false, open_backward = false;
+    bool partial = false, open_backward = false, lacks_backward = false, by_name = false;
     VEC_EACH (process, run->processes) {
         bool has_some = process->compiles.count || (process->outside_compiles.breaks.count &&
                                                     !(process->knows & KNOWS_BREAKS));
         partial |= has_some && !(process->knows & KNOWS_COMPILES);
+        lacks_backward |= process_may_lack_backward(process);
         by_timing[TIMING_REPORTED] += process->outside_compiles.timing == TIMING_REPORTED;
         VEC_EACH (compile, process->compiles) {
             by_timing[compile->timing]++;
+            by_name |= compile->synthetic && compile_is_recompile(compile) && compile->function &&
+                       !compile->file && !compile->failed_guards;
             VEC_EACH (span, compile->spans)
                 open_backward |= compile->timing == TIMING_METRICS && span->unclosed;
         }
@@ -31,6 +34,13 @@ static void note_gaps(const struct run *run, const struct totals *totals, text_v
         VEC_PUSH(*notes,
                  "This version does not log when a backward ends, so compile time is a lower "
                  "bound; add the console of TORCH_LOGS=dynamo,inductor for the rest.");
+    if (by_name)
+        VEC_PUSH(*notes, "These logs name no files, so a recompile here may be another function of "
+                         "the same name; PyTorch 2.1 or later tells them apart.");
+    if (lacks_backward)
+        VEC_PUSH(*notes,
+                 "Compile time leaves out any backward that was compiled after its forward, "
+                 "as only Inductor's lines time those; use TORCH_LOGS=dynamo,inductor.");
     if (by_timing[TIMING_NONE])
         VEC_PUSH(*notes,
                  pool_format(run->pool,

@@ -8,6 +8,8 @@ enum {
     ARCHIVE_MAGIC_SIZE = 512
 };
 
+#define GZIP_MAGIC "\x1f\x8b"
+
 struct archive_kind {
     const char *name;
     size_t offset;
@@ -27,5 +29,8 @@ bool archive_is_supported(void);
  */
 struct stream *archive_open(struct stream *below, const struct archive_kind *kind, int fd);
 const char *archive_next(struct stream *stream);
+
+/* libarchive's reason, if the stream's fault is a sound file that it cannot read. Else NULL. */
+const char *archive_refusal(const struct stream *stream);
 
 #endif

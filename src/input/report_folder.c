@@ -53,6 +53,7 @@ static struct report_marks find_marks(const struct map *members, struct str fold
                                      look(members, folder, "compile_directory.json") != ABSENT,
                                  .raw = look(members, folder, "raw.log") != ABSENT,
                                  .rank_raw = look(members, folder, "rank_0/raw.log") != ABSENT,
+                                 .records = look(members, folder, "raw.jsonl") != ABSENT,
                                  .summary = summary != ABSENT,
                                  .our_summary = summary == OUR_SUMMARY};
 }
@@ -67,12 +68,19 @@ bool report_is_marked(struct report_marks marks)
     return marks.index && (marks.directory || marks.raw || marks.rank_raw || marks.our_summary);
 }
 
+bool report_has_logs(struct report_marks marks)
+{
+    return report_is_marked(marks) || (marks.directory && marks.records);
+}
+
 static bool is_source(struct report_marks marks, struct str name)
 {
     if (str_is(name, "summary.json"))
         return !marks.raw && !marks.rank_raw;
     if (str_starts(name, "rank_") || str_starts(name, "process_"))
         return !marks.summary || marks.rank_raw;
+    if (str_is(name, "raw.jsonl"))
+        return !marks.raw && !marks.our_summary;
     return str_starts(name, "raw.log");
 }
 
@@ -82,7 +90,7 @@ enum report_role report_role_of(enum report_role outer, struct report_marks mark
     if (str_starts(name, PARTIAL_PREFIX) ||
         (str_starts(name, ".pt2scope-") && name.len == strlen(".pt2scope-XXXXXX")))
         return REPORT_DERIVED;
-    if (outer == REPORT_DERIVED || (outer == REPORT_OUTSIDE && !report_is_marked(marks)))
+    if (outer == REPORT_DERIVED || (outer == REPORT_OUTSIDE && !report_has_logs(marks)))
         return outer;
     return is_source(marks, name) ? REPORT_SOURCE : REPORT_DERIVED;
 }
@@ -91,7 +99,7 @@ void report_note_member(struct map *members, const char *path, struct str head)
 {
     struct str name = str_basename(str_of(path));
     if (str_is(name, "index.html") || str_is(name, "compile_directory.json") ||
-        str_is(name, "raw.log") || str_is(name, "summary.json"))
+        str_is(name, "raw.log") || str_is(name, "raw.jsonl") || str_is(name, "summary.json"))
         *map_slot(members, str_of(path)) = presence_of(head);
 }
 

@@ -12,11 +12,14 @@ enum report_role {
 
 /* The files of a folder that tell whether it is a report. */
 struct report_marks {
-    bool index, directory, raw, rank_raw, summary, our_summary;
+    bool index, directory, raw, rank_raw, records, summary, our_summary;
 };
 
 struct report_marks report_marks_on_disk(const char *folder);
 bool report_is_marked(struct report_marks marks);
+
+/* The same, or it is what is left of one whose pages were not kept. */
+bool report_has_logs(struct report_marks marks);
 
 /* The role of the entry `name` in a folder with these marks, whose own role is `outer`. */
 enum report_role report_role_of(enum report_role outer, struct report_marks marks, struct str name);

@@ -45,14 +45,32 @@ static bool unpack_members(const struct unpacker *unpacker, struct layer layer,
     size_t seen = 0;
     for (const char *path; !error_is_set(unpacker->error) && (path = archive_next(archive));) {
         bool is_checkpoint = str_ends(str_of(path), "/data.pkl");
-        if (unpacker->searching && !used && (is_checkpoint || ++seen > MAX_UNRELATED_MEMBERS))
+        if (unpacker->searching && !used && is_checkpoint)
             break;
+        if (unpacker->searching && !used && ++seen > MAX_UNRELATED_MEMBERS) {
+            char *message = text_format("%s is skipped, as its first %d members hold no PyTorch "
+                                        "log; pass it by name to have all of it read",
+                                        layer.name, MAX_UNRELATED_MEMBERS);
+            unpacker->warn(unpacker->context, message);
+            free(message);
+            break;
+        }
         char *name = text_format("%s/%s", layer.name, path);
         struct layer member = {name, layer.depth, .in_archive = true, .compressed = true};
         used |= unpack_layer(unpacker, member, archive, -1);
         free(name);
     }
     return used;
+}
+
+static void report_refusal(const struct unpacker *unpacker, const char *name, const char *reason)
+{
+    char *message = text_format("cannot unpack %s (%s); unpack it with its own tool", name, reason);
+    if (unpacker->searching)
+        unpacker->warn(unpacker->context, message);
+    else
+        error_set(unpacker->error, "%s", message);
+    free(message);
 }
 
 /* Checkpoints are zip files, and must not stop a build that reads no archives. */
@@ -71,7 +89,7 @@ static bool unpack_layer(const struct unpacker *unpacker, struct layer layer, st
                          int fd)
 {
     struct str head = stream_peek(stream, ARCHIVE_MAGIC_SIZE);
-    bool is_gzip = str_starts(head, "\x1f\x8b");
+    bool is_gzip = str_starts(head, GZIP_MAGIC);
     const struct archive_kind *kind = is_gzip ? NULL : archive_kind_of(head);
     if (!is_gzip && !kind)
         return visit_file(unpacker, layer, stream);
@@ -88,7 +106,10 @@ static bool unpack_layer(const struct unpacker *unpacker, struct layer layer, st
         used = unpack_members(unpacker, layer, inner);
     else
         used = (!kind || archive_next(inner)) && unpack_layer(unpacker, layer, inner, -1);
-    if (stream_first_fault(inner) == inner)
+    const char *refusal = kind ? archive_refusal(inner) : NULL;
+    if (refusal)
+        report_refusal(unpacker, layer.name, refusal);
+    else if (stream_first_fault(inner) == inner)
         unpacker->report_fault(unpacker->context, layer.name, inner->fault);
     stream_close(inner);
     return used;

@@ -11,6 +11,8 @@ struct unpacker {
     bool (*visit)(void *context, const char *name, struct stream *contents, bool in_archive);
     /* Called when compressed data or an archive ends badly. */
     void (*report_fault)(void *context, const char *name, enum stream_fault fault);
+    /* Called for an archive that was found, and is not read to its end. */
+    void (*warn)(void *context, const char *message);
     void *context;
     struct workers *workers; /* that may decompress ahead, or NULL */
     bool searching; /* the file was found, not named: give up on archives of other things */

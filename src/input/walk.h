@@ -21,7 +21,7 @@ struct walk {
 };
 
 /* Adds a file, or the files under a directory in name order. A report directory, ours or
- * tlparse's, stands for its raw.log or its summary. */
+ * tlparse's, stands for its raw.log, else its summary, else its raw.jsonl. */
 bool walk_add(struct walk *walk, const char *path, struct error *error);
 
 void walk_free(struct walk *walk);

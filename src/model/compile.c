@@ -79,6 +79,8 @@ static const struct field COMPILE_FIELDS[] = {
      .flags = FIELD_OPTIONAL | FIELD_DETAIL},
     {OF(outline.repeats, "repeats", FIELD_LIST), .items = &REPEAT_SCHEMA,
      .flags = FIELD_OPTIONAL | FIELD_DETAIL},
+    {OF(outline.guards_are_extra, "guards_are_extra", FIELD_FLAG),
+     .flags = FIELD_OPTIONAL | FIELD_DETAIL},
     {OF(outline.kernel_calls, "kernel_calls", FIELD_COUNT), .flags = FIELD_OPTIONAL | FIELD_DETAIL},
     {OF(outline.cpp_kernels, "cpp_kernels", FIELD_SHARED), .flags = FIELD_OPTIONAL | FIELD_DETAIL},
     {OF(schedules, "schedules", FIELD_LIST), .items = &SCHEDULE_SCHEMA,
@@ -270,4 +272,11 @@ const struct dynamic_source *compile_specialization(const struct compile *compil
             source->dimension == compile->guard->dimension)
             return source;
     return NULL;
+}
+
+bool compile_is_only_an_id(const struct compile *compile)
+{
+    return !compile->synthetic && !compile->function && !compile->spans.count &&
+           !compile->breaks.count && !compile->matmuls.count && !compile->lookups.count &&
+           !compile->cudagraph_skips.count && compile->status == COMPILE_OK;
 }

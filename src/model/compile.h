@@ -169,6 +169,9 @@ static inline bool compile_is_recompile(const struct compile *compile)
 /* Where a recompile had to fix the source of its guard to one value, or NULL. */
 const struct dynamic_source *compile_specialization(const struct compile *compile);
 
+/* Whether a console has said nothing of it but its id. */
+bool compile_is_only_an_id(const struct compile *compile);
+
 /* Every compile matches a NULL id. */
 static inline bool compile_matches_id(const struct compile *compile, const char *id)
 {

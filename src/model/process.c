@@ -72,6 +72,37 @@ bool process_lacks_probe(const struct process *process)
            process->compiles.items[0].timing == TIMING_SPANS;
 }
 
+static int compare_marks(const void *a, const void *b)
+{
+    return COMPARE(*(const line_mark *)a, *(const line_mark *)b);
+}
+
+bool process_has_line(const struct process *process, line_mark line)
+{
+    return process->lines.count &&
+           bsearch(&line, process->lines.items, process->lines.count, sizeof line, compare_marks);
+}
+
+micros process_timer(const struct process *process, const char *name)
+{
+    VEC_EACH (timer, process->timers)
+        if (text_equal(timer->name, name))
+            return timer->total;
+    return UNKNOWN;
+}
+
+bool process_may_lack_backward(const struct process *process)
+{
+    bool has_steps = false, has_inductor_steps = false;
+    VEC_EACH (compile, process->compiles) {
+        has_steps |= compile->timing == TIMING_STEPS && compile->stages[STAGE_AOT_AUTOGRAD] > 0;
+        has_inductor_steps |= compile->stages[STAGE_UNSPLIT] > 0 && compile->merge.start_is_logged;
+    }
+    return has_steps && !has_inductor_steps &&
+           (!process->timers.count || process_timer(process, "backward._backward_impl") > 0 ||
+            process_timer(process, "compile_fx.<locals>.bw_compiler") > 0);
+}
+
 void process_shift(struct process *process, micros offset)
 {
     EACH_COMPILE_AND_OUTSIDE (compile, process) {
@@ -153,5 +184,6 @@ void process_free(struct process *process)
     EACH_COMPILE_AND_OUTSIDE (compile, process)
         schema_free(&COMPILE_SCHEMA, compile);
     VEC_FREE(process->compiles);
+    VEC_FREE(process->lines);
     schema_free(&PROCESS_SCHEMA, process);
 }

@@ -33,10 +33,25 @@ struct timer {
     int64_t count;
 };
 
+/* A line of a log: its time in milliseconds from 1 January, and below that a hash of its text. */
+typedef int64_t line_mark;
+typedef VEC(line_mark) line_marks;
+
+enum {
+    LINE_HASH_BITS = 27
+};
+
+static inline int64_t line_mark_ms(line_mark mark)
+{
+    return mark >> LINE_HASH_BITS;
+}
+
 struct process {
     int64_t rank, pid;
     int64_t thread;           /* before 2.5 logs name a thread, not a pid */
     const char *debug_folder; /* "run_TIME-pid_N", which tells apart processes of one pid */
+    const char *file;         /* the log that it was read from, until the merge */
+    line_marks lines;         /* its latest lines there, in ascending order; until the merge too */
     const char *torch;
     int64_t torch_at_least; /* 216 for 2.16; without `torch`, what the messages prove, or 0 */
     const char *python;     /* its version, which only the probe of `pt2scope record` logs */
@@ -87,6 +102,15 @@ int64_t process_torch_version(const struct process *process);
 
 /* Whether it logged spans, but not through the probe. */
 bool process_lacks_probe(const struct process *process);
+
+bool process_has_line(const struct process *process, line_mark line);
+
+/* Whether its times come from a console without Inductor's lines, which alone time a backward, and
+ * PyTorch's table of timers does not rule out that there was one. */
+bool process_may_lack_backward(const struct process *process);
+
+/* The total of one of PyTorch's timers, or UNKNOWN. */
+micros process_timer(const struct process *process, const char *name);
 
 /* Moves every time in the process later by `offset`. */
 void process_shift(struct process *process, micros offset);

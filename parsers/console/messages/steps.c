@@ -252,6 +252,23 @@ static void finish_compile(struct message *end, struct compile *compile, struct 
         compile->timing = TIMING_STEPS;
 }
 
+/* torch.export takes an id too. It logs no Step line, which a compile lacks only if the log starts
+ * inside it. */
+static void drop_exports(struct console_state *console_state, struct process *process)
+{
+    size_t kept = 0;
+    VEC_EACH (compile, process->compiles) {
+        bool lacks_steps = console_state->has_steps && compile != process->compiles.items;
+        if ((lacks_steps || console_state->has_exported) && !compile_is_recompile(compile) &&
+            compile_is_only_an_id(compile))
+            schema_free(&COMPILE_SCHEMA, compile);
+        else
+            process->compiles.items[kept++] = *compile;
+    }
+    console_state->has_facts |= kept < process->compiles.count;
+    process->compiles.count = kept;
+}
+
 void steps_finish(struct message *end)
 {
     struct console_state *console_state = end->console_state;
@@ -263,6 +280,7 @@ void steps_finish(struct message *end)
         timed |= compile->timing != TIMING_NONE;
         process->knows |= compile->synthetic ? 0u : KNOWS_RECOMPILES;
     }
+    drop_exports(console_state, process);
     if (console_state->has_steps)
         process->knows |= KNOWS_COMPILES | KNOWS_RECOMPILES | KNOWS_BREAKS | KNOWS_FAILURES;
     timed = timed || vllm_finish(end);

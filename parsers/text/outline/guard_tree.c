@@ -94,8 +94,51 @@ static void count_at_line(struct guard_reader *reader, struct str text)
         reader->outline->lines.items[line].counts.guards++;
 }
 
-void outline_add_guards(struct outline *outline, const struct traced_graph *graph,
-                        struct pool *pool, struct str text)
+/* The innermost module whose path begins a source, or 0. */
+static size_t owner_of(struct guard_reader *reader, struct str source)
+{
+    source = str_head(source, MAX_SOURCE_SIZE);
+    for (const char *end; (end = memrchr(source.ptr, ']', source.len)); source.len--) {
+        source.len = (size_t)(end + 1 - source.ptr);
+        int64_t instance = instance_of(reader, source);
+        if (instance >= 0)
+            return (size_t)instance;
+    }
+    return 0;
+}
+
+static bool has_unnamed_block(const struct outline *outline)
+{
+    VEC_EACH (repeat, outline->repeats)
+        if (repeat->module != UNKNOWN && !outline_module_at(outline, repeat->module)->type)
+            return true;
+    return false;
+}
+
+void outline_describe_blocks(struct outline *outline, const struct traced_graph *graph,
+                             struct pool *pool, struct str text)
+{
+    if (!outline_has_blocks(outline))
+        return;
+    struct guard_reader reader = {.outline = outline, .graph = graph, .pool = pool};
+    size_t instance;
+    for (struct str rest = text, line; has_unnamed_block(outline) &&
+                                       str_cut(rest, "Manager: source=", NULL, &rest) &&
+                                       str_next_line(&rest, &line);)
+        read_manager(&reader, line, &instance);
+    for (struct str rest = text, line;
+         str_cut(rest, "+- EQUALS_MATCH: ", NULL, &rest) && str_next_line(&rest, &line);) {
+        instance = owner_of(&reader, str_before(line, " == "));
+        if (instance)
+            compare_constant(&reader, line, instance);
+    }
+    buf_free(&reader.path);
+    map_free(&reader.first_with_attribute);
+    set_free(&reader.values);
+}
+
+void outline_count_guards(struct outline *outline, const struct traced_graph *graph,
+                          struct pool *pool, struct str text)
 {
     struct guard_reader reader = {.outline = outline, .graph = graph, .pool = pool};
     size_t instances[MAX_TREE_DEPTH] = {0};
@@ -115,10 +158,6 @@ void outline_add_guards(struct outline *outline, const struct traced_graph *grap
         }
         entry_of(&reader, *instance)->counts.guards++;
         count_at_line(&reader, rest);
-        if (*instance && str_is(kind, "EQUALS_MATCH"))
-            compare_constant(&reader, rest, *instance);
     }
     buf_free(&reader.path);
-    map_free(&reader.first_with_attribute);
-    set_free(&reader.values);
 }

@@ -40,9 +40,13 @@ struct traced_graph {
 void outline_read_graph(struct outline *outline, struct traced_graph *graph, struct pool *pool,
                         struct str text);
 
-/* Reads the tree of guards, which also names the classes of modules. */
-void outline_add_guards(struct outline *outline, const struct traced_graph *graph,
-                        struct pool *pool, struct str text);
+/* Reads from the tree of guards only the class of each repeated block, and what varies in it. */
+void outline_describe_blocks(struct outline *outline, const struct traced_graph *graph,
+                             struct pool *pool, struct str text);
+
+/* Reads all of that tree, which also names the classes of the other modules. */
+void outline_count_guards(struct outline *outline, const struct traced_graph *graph,
+                          struct pool *pool, struct str text);
 
 /* Reads generated code. `graph` is NULL for a backward, whose nodes have names of their own. */
 void outline_add_kernels(struct outline *outline, const struct traced_graph *graph,

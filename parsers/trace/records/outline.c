@@ -21,30 +21,45 @@ bool parse_outline_graph(struct record_context *context, const struct record *re
     return true;
 }
 
-/* Without NEED_GUARD_TREES only the first megabytes are read, and more for graphs with repeats,
- * whose advice depends on them. */
-bool wants_guard_tree(const struct record_context *context)
+/* Trees can be most of a log. So every command counts the guards of only some graphs, and findings
+ * use only those: the first ones, and each that is larger than all before it. */
+static bool is_always_counted(const struct trace_state *state)
 {
     enum {
-        OF_ANY_GRAPH = 2 << 20,
-        WITH_REPEATS = 6 << 20
+        FIRST_BYTES = 2 << 20
     };
-    const struct trace_state *state = context->trace_state;
-    if (!state->traced.instances.count)
-        return false;
-    bool has_blocks = false;
-    VEC_EACH (repeat, trace_state_compile(context, state->traced_compile)->outline.repeats)
-        has_blocks |= repeat->module != UNKNOWN;
+    return state->guard_bytes_read < FIRST_BYTES ||
+           state->traced.nodes.count > state->most_nodes_counted;
+}
+
+static bool wants_guard_counts(const struct record_context *context)
+{
     return context->parser->options->needs & NEED_GUARD_TREES ||
-           state->guard_bytes_read < (has_blocks ? WITH_REPEATS : OF_ANY_GRAPH);
+           is_always_counted(context->trace_state);
+}
+
+bool wants_guard_tree(const struct record_context *context)
+{
+    const struct trace_state *state = context->trace_state;
+    return state->traced.instances.count &&
+           (wants_guard_counts(context) ||
+            outline_has_blocks(&trace_state_compile(context, state->traced_compile)->outline));
 }
 
 bool parse_outline_guards(struct record_context *context, const struct record *record)
 {
-    context->trace_state->guard_bytes_read += record->payload.len;
-    if (graph_of(context))
-        outline_add_guards(&context->compile->outline, graph_of(context), context->parser->pool,
-                           record->payload);
+    struct trace_state *state = context->trace_state;
+    struct outline *outline = &context->compile->outline;
+    struct pool *pool = context->parser->pool;
+    if (!graph_of(context))
+        return true;
+    outline_describe_blocks(outline, &state->traced, pool, record->payload);
+    if (!wants_guard_counts(context))
+        return true;
+    outline_count_guards(outline, &state->traced, pool, record->payload);
+    outline->guards_are_extra = !is_always_counted(state);
+    state->guard_bytes_read += record->payload.len;
+    state->most_nodes_counted = MAX(state->most_nodes_counted, state->traced.nodes.count);
     return true;
 }
 

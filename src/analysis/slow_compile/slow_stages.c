@@ -76,20 +76,37 @@ static micros guard_time(const struct slow_search *search, const struct split_co
     return symbolic_time(search, compile) ? 0 : compile->split.guards;
 }
 
-/* Says which guards the compile has. Returns whether most of them are on modules. */
-static bool describe_guards(struct finding *finding, struct pool *pool,
+static bool has_guard_counts(const struct compile *compile)
+{
+    const struct outline *outline = &compile->outline;
+    return outline->modules.count && outline->modules.items[0].counts.guards != UNKNOWN &&
+           !outline->guards_are_extra;
+}
+
+/* Says which guards the compile has, or else another compile of its function. Returns whether most
+ * of them are on modules. */
+static bool describe_guards(struct finding *finding, const struct slow_search *search,
                             const struct compile *compile)
 {
+    finding_place_at_compile(finding, compile);
+    VEC_EACH (each, search->compiles) {
+        const struct compile *other = each->where.compile;
+        if (!has_guard_counts(compile) && other->file == compile->file &&
+            other->line == compile->line)
+            compile = other;
+    }
+    if (!has_guard_counts(compile))
+        return false;
     int64_t all = 0, on_modules = 0;
     VEC_EACH (module, compile->outline.modules) {
         all = add_known(all, module->counts.guards);
         on_modules = add_known(on_modules, module->name ? module->counts.guards : 0);
     }
-    finding_place_at_compile(finding, compile);
     if (all)
-        finding_format_detail(
-            finding, pool, "Compile %s checks %" PRId64 " guards, %" PRId64 " of them on modules.",
-            compile->id, all, on_modules);
+        finding_format_detail(finding, search->pool,
+                              "Compile %s checks %" PRId64 " guards, %" PRId64
+                              " of them on modules.",
+                              compile->id, all, on_modules);
     return on_modules > all / 2;
 }
 
@@ -100,7 +117,7 @@ static void find_guards(struct slow_search *search)
     if (finding) {
         finding->message =
             pool_format(pool, "Building guards takes %s", time_text(finding->cost).text);
-        describe_guards(finding, pool, slow_stage_worst(search, guard_time)->where.compile);
+        describe_guards(finding, search, slow_stage_worst(search, guard_time)->where.compile);
         finding_advise(finding, pool, ADVICE_MANY_GUARDS, NULL);
     }
     const struct compile *worst = NULL;
@@ -119,7 +136,7 @@ static void find_guards(struct slow_search *search)
         pool, "Checking guards adds %s to every call of %s, as timed once while compiling",
         time_text(worst->overheads.guard_latency).text, text_or(worst->function, "a function"));
     finding->severity = worst->size.guards >= MANY_GUARDS ? SEVERITY_WARNING : SEVERITY_INFO;
-    bool on_modules = describe_guards(finding, pool, worst);
+    bool on_modules = describe_guards(finding, search, worst);
     finding_advise(finding, pool, on_modules ? ADVICE_MODULE_GUARDS : ADVICE_MANY_GUARDS, NULL);
 }
 

@@ -212,8 +212,23 @@ static void join_processes(struct run *run)
     process_index_free(&index);
 }
 
+static void free_dropped(struct run *run)
+{
+    size_t kept = 0;
+    VEC_EACH (process, run->processes) {
+        if (process->sources)
+            run->processes.items[kept++] = *process;
+        else
+            process_free(process);
+    }
+    run->processes.count = kept;
+}
+
 void run_merge(struct run *run)
 {
+    run_drop_repeated_pastes(run);
+    run_drop_excerpts(run);
+    free_dropped(run);
     VEC_SORT(run->processes, most_exact_first);
     join_graph_files(run);
     join_processes(run);

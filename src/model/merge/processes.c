@@ -214,10 +214,7 @@ static void drop_reported_totals(struct process *process)
  * console gives an id to an export too. */
 static bool is_doubtful(const struct process *process, const struct compile *compile)
 {
-    return process_best_source(process) == SOURCE_DEBUG_LOG ||
-           (!compile->synthetic && !compile->function && !compile->spans.count &&
-            !compile->breaks.count && !compile->matmuls.count && !compile->lookups.count &&
-            !compile->cudagraph_skips.count && compile->status == COMPILE_OK);
+    return process_best_source(process) == SOURCE_DEBUG_LOG || compile_is_only_an_id(compile);
 }
 
 /* Whether a console only printed, with no id, a time or a failure that `into` has logged. */

@@ -29,6 +29,11 @@ void process_merge(struct process *into, struct process *from);
 void compile_merge_matmuls(struct compile *into, struct compile *from);
 void run_finalize_matmuls(struct run *run);
 
+/* The first steps of run_merge(), while the processes of each file are side by side. Each sets the
+ * `sources` of a process to 0 to leave it out. */
+void run_drop_excerpts(struct run *run);
+void run_drop_repeated_pastes(struct run *run);
+
 /* Sets `written_by` for the hits of a run that was recorded with --cold. */
 void run_mark_cache_writers(struct run *run);
 

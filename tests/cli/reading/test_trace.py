@@ -182,7 +182,7 @@ class Records(Case):
             record({"str": ["model.py", 0]}) + event("B", FRAME, 0) + event("B", FRAME, 1, pid=78)
         )
         text += (
-            record(start, frame=(0, 0), pid=78)
+            record(start, at=1, frame=(0, 0), pid=78)
             + event("E", FRAME, 2)
             + event("E", FRAME, 5, pid=78)
         )

@@ -197,6 +197,18 @@ class Repeats(Case):
         self.assertIn("differ in shift", " ".join(finding["details"]))
         self.assertLess(finding["saving_s"], 7 * 4 / 5)
 
+    def test_summary_and_report_agree_past_the_first_guard_trees(self):
+        log = compile_of(
+            graph_of(*[(1, "{}.sin()")] * 300), "| +- GUARD: x\n" * 500_000, seconds=0.1
+        )
+        graph, guards = payloads("dynamo_output_graph")[1], payloads("dynamo_cpp_guards_str")[1]
+        path = self.write("a.log", log + compile_of(graph, guards, frame=(1, 0)))
+        run(path, "-o", self.tmp / "out")
+        reported = json.loads((self.tmp / "out/summary.json").read_text())
+        self.assertEqual(compiles(reported)[1]["repeats"][0]["varies"], "shift")
+        self.assertEqual(compiles(summary(path))[1]["repeats"], compiles(reported)[1]["repeats"])
+        self.assertEqual(summary(path)["findings"], reported["findings"])
+
     def test_none_for_blocks_of_different_sizes_or_a_nested_region(self):
         self.assertEqual((self.recorded(2), self.recorded(3)), ([], []))
 

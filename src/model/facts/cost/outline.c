@@ -54,3 +54,11 @@ int64_t outline_nodes(const struct outline *outline)
         nodes = add_known(nodes, module->counts.nodes);
     return nodes;
 }
+
+bool outline_has_blocks(const struct outline *outline)
+{
+    VEC_EACH (repeat, outline->repeats)
+        if (repeat->module != UNKNOWN)
+            return true;
+    return false;
+}

@@ -39,6 +39,7 @@ struct outline {
     VEC(struct outline_module) modules;
     VEC(struct outline_line) lines;
     VEC(struct repeat) repeats;
+    bool guards_are_extra; /* only some commands count them, so no finding may use them */
     /* Of the generated code, forward and backward. */
     int64_t kernel_calls;
     const struct texts *cpp_kernels; /* in the order of their definitions */
@@ -53,5 +54,8 @@ const struct outline_module *outline_parent(const struct outline *outline,
                                             const struct outline_module *module);
 
 int64_t outline_nodes(const struct outline *outline);
+
+/* Whether a repeat is of modules, and not a loop. */
+bool outline_has_blocks(const struct outline *outline);
 
 #endif

@@ -1,0 +1,20 @@
+/* Finds the files that a log was split into in mid-compile. Those must be read again, as one. */
+#ifndef PT2SCOPE_PARSERS_ROTATION_H
+#define PT2SCOPE_PARSERS_ROTATION_H
+
+#include "parsers/log/parser.h"
+
+/* A file that has been read on its own. */
+struct log_piece {
+    const struct run *run;
+    struct log_extent extent;
+    size_t file; /* the caller's number for it */
+    size_t log;  /* equal for the pieces of one log */
+};
+
+typedef VEC(struct log_piece) piece_vec;
+
+/* Keeps the pieces to read again. Those of one log end up side by side, and in order of time. */
+void rotation_find(piece_vec *pieces);
+
+#endif

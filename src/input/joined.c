@@ -1,0 +1,81 @@
+#include "input/joined.h"
+
+#include "base/mem.h"
+#include "input/archive.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+enum {
+    FILE_LAYER,
+    COMPRESSION_LAYER,
+    TEXT_LAYER,
+    LAYERS
+};
+
+struct joined {
+    struct stream stream;
+    const char *const *paths;
+    size_t left;
+    int fd;
+    struct stream *layers[LAYERS], *top; /* of the file that is open */
+};
+
+static void close_file(struct stream *stream)
+{
+    struct joined *joined = (struct joined *)stream;
+    if (!joined->top)
+        return;
+    const struct stream *faulty = stream_first_fault(joined->top);
+    if (faulty) {
+        stream->fault = faulty->fault;
+        stream->errno_value = faulty->errno_value;
+    }
+    for (size_t layer = LAYERS; layer--;)
+        stream_close(joined->layers[layer]);
+    close(joined->fd);
+    joined->top = NULL;
+}
+
+static void open_next_file(struct joined *joined)
+{
+    joined->left--;
+    joined->fd = open(*joined->paths++, O_RDONLY | O_CLOEXEC);
+    if (joined->fd < 0) {
+        joined->stream.fault = STREAM_IO_ERROR;
+        joined->stream.errno_value = errno;
+        return;
+    }
+    struct stream *file = stream_from_fd(joined->fd, NULL), *unpacked = NULL;
+    struct str head = stream_peek(file, ARCHIVE_MAGIC_SIZE);
+    const struct archive_kind *kind = archive_kind_of(head);
+    if (str_starts(head, GZIP_MAGIC))
+        unpacked = stream_gunzip(file);
+    else if (kind)
+        archive_next(unpacked = archive_open(file, kind, -1));
+    struct stream *bytes = unpacked ? unpacked : file, *text = stream_decode_text(bytes);
+    memcpy(joined->layers, (struct stream *[]){file, unpacked, text}, sizeof joined->layers);
+    joined->top = text ? text : bytes;
+}
+
+static size_t fill_joined(struct stream *stream, char *into, size_t capacity)
+{
+    struct joined *joined = (struct joined *)stream;
+    for (;;) {
+        size_t count = joined->top ? stream_read(joined->top, into, capacity) : 0;
+        if (count)
+            return count;
+        close_file(stream);
+        if (!joined->left)
+            return 0;
+        open_next_file(joined);
+    }
+}
+
+struct stream *stream_join_files(const char *const *paths, size_t count)
+{
+    struct joined *joined = mem_alloc(sizeof *joined);
+    *joined = (struct joined){{.fill = fill_joined, .release = close_file}, paths, count, .fd = -1};
+    return &joined->stream;
+}

@@ -1,0 +1,153 @@
+/* Leaves out a paste that only repeats another log. With no pid and no time, only its facts tell.
+ */
+#include "model/merge/steps.h"
+
+enum {
+    PARTS = 4
+};
+
+enum fact_kind {
+    FACT_COMPILE,
+    FACT_FAILURE,
+    FACT_BREAK,
+    FACT_CUDAGRAPH_SKIP,
+    FACT_LOOKUP,
+    FACT_MATMUL,
+    FACT_TIMER,
+    FACT_TIME,
+};
+
+/* Parts are interned strings or numbers. 0 is a part that is unknown, as in a paste that was cut.
+ */
+struct fact {
+    uintptr_t kind, parts[PARTS];
+};
+
+typedef VEC(struct fact) fact_vec;
+
+static void add_fact(fact_vec *facts, const struct process *process, enum fact_kind kind,
+                     const void *what, const void *where, int64_t number)
+{
+    VEC_PUSH(*facts, (struct fact){kind,
+                                   {(uintptr_t)(process->rank + 1), (uintptr_t)what,
+                                    (uintptr_t)where, (uintptr_t)MAX(number, 0)}});
+}
+
+static void add_compile(fact_vec *facts, const struct process *process,
+                        const struct compile *compile)
+{
+    const char *guard =
+        texts_count(compile->failed_guards) ? compile->failed_guards->items[0] : NULL;
+    if (compile->function || guard)
+        add_fact(facts, process, FACT_COMPILE, guard, compile->function, compile->line);
+    if (compile->failure.type)
+        add_fact(facts, process, FACT_FAILURE, compile->failure.type, NULL, 0);
+    if (compile->timing == TIMING_REPORTED && !process->timers.count)
+        add_fact(facts, process, FACT_TIME, NULL, NULL, compile->time);
+    VEC_EACH (found, compile->breaks)
+        add_fact(facts, process, FACT_BREAK, NULL, found->file, found->line);
+    VEC_EACH (skip, compile->cudagraph_skips)
+        add_fact(facts, process, FACT_CUDAGRAPH_SKIP, skip->reason, NULL, 0);
+    VEC_EACH (lookup, compile->lookups)
+        add_fact(facts, process, FACT_LOOKUP, lookup->key, NULL, 0);
+    VEC_EACH (matmul, compile->matmuls)
+        if (matmul->source != MATMUL_FROM_OVERVIEW)
+            add_fact(facts, process, FACT_MATMUL, matmul->key, NULL, 0);
+}
+
+static fact_vec facts_of(const struct process *processes, size_t count)
+{
+    fact_vec facts = {0};
+    for (const struct process *process = processes; process < processes + count; process++) {
+        EACH_COMPILE_AND_OUTSIDE (compile, process)
+            add_compile(&facts, process, compile);
+        VEC_EACH (timer, process->timers)
+            add_fact(&facts, process, FACT_TIMER, timer->name, NULL, timer->total);
+    }
+    return facts;
+}
+
+/* Counts each fact under every choice of its parts, so that a paste may know fewer of them. */
+static void count_facts(struct map *counts, const fact_vec *facts)
+{
+    VEC_EACH (fact, *facts) {
+        for (unsigned unknown = 0; unknown < 1u << PARTS; unknown++) {
+            struct fact less = *fact;
+            bool is_new = true;
+            for (size_t part = 0; part < PARTS; part++) {
+                is_new &= less.parts[part] || !(unknown >> part & 1);
+                less.parts[part] = unknown >> part & 1 ? 0 : less.parts[part];
+            }
+            if (is_new)
+                map_increment(counts, MAP_KEY(less));
+        }
+    }
+}
+
+static bool has_all(const struct map *counts, const fact_vec *facts)
+{
+    struct map needed = {0};
+    bool has = facts->count > 0;
+    VEC_EACH (fact, *facts)
+        has = has && map_increment(&needed, MAP_KEY(*fact)) <= map_get(counts, MAP_KEY(*fact));
+    map_free(&needed);
+    return has;
+}
+
+/* The processes that one file has, which lie side by side. */
+struct file_facts {
+    struct process *processes;
+    size_t count;
+    bool is_paste;
+    fact_vec facts;
+};
+
+static int logs_first(const void *a, const void *b)
+{
+    const struct file_facts *x = a, *y = b;
+    return x->is_paste != y->is_paste ? COMPARE(x->is_paste, y->is_paste)
+                                      : COMPARE(y->facts.count, x->facts.count);
+}
+
+static bool is_console(const struct process *process)
+{
+    return process->sources == 1u << SOURCE_CONSOLE && process->file;
+}
+
+static bool is_anonymous(const struct process *process)
+{
+    return process->pid == UNKNOWN && process->thread == UNKNOWN && process->clock == UNKNOWN;
+}
+
+void run_drop_repeated_pastes(struct run *run)
+{
+    VEC(struct file_facts) files = {0};
+    bool has_paste = false;
+    VEC_EACH (process, run->processes) {
+        if (!is_console(process))
+            continue;
+        if (!files.count || VEC_LAST(files)->processes->file != process->file)
+            VEC_PUSH(files, (struct file_facts){process, .is_paste = true});
+        VEC_LAST(files)->count++;
+        VEC_LAST(files)->is_paste &= is_anonymous(process);
+        has_paste |= is_anonymous(process);
+    }
+    files.count = has_paste && files.count > 1 ? files.count : 0;
+    VEC_EACH (file, files)
+        file->facts = facts_of(file->processes, file->count);
+    VEC_SORT(files, logs_first);
+    struct map counts = {0};
+    VEC_EACH (file, files) {
+        if (file->is_paste && has_all(&counts, &file->facts)) {
+            run_warn(run, pool_format(run->pool, "%s only repeats another log, so it is left out",
+                                      file->processes->file));
+            for (size_t i = 0; i < file->count; i++)
+                file->processes[i].sources = 0;
+        } else {
+            count_facts(&counts, &file->facts);
+        }
+        VEC_FREE(file->facts);
+    }
+    map_free(&counts);
+    VEC_FREE(files);
+}
