@@ -52,11 +52,12 @@ if(missing)
 endif()
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
-    src/base/*.c src/input/*.c src/model/*.c src/analysis/*.c src/replay/*.c parsers/*.c reports/*.c)
+    src/base/*.c src/input/*.c src/model/*.c src/analysis/*.c src/replay/*.c src/trial/*.c
+    parsers/*.c reports/*.c)
 file(GLOB record_sources CONFIGURE_DEPENDS src/record/*.c)
 add_subdirectory(src/record/probe)
-file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} reports/assets/*)
-list(APPEND embedded src/record/probe/sitecustomize.py src/replay/torch_worker.py)
+file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+    reports/assets/* src/record/probe/*.py src/replay/*.py)
 add_custom_command(OUTPUT embedded_files.c
     COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${embedded};src/record/probe/clock.so"
         -DOUTPUT=embedded_files.c -P ${PROJECT_SOURCE_DIR}/src/base/data/embed.cmake

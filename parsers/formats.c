@@ -13,9 +13,8 @@ static const struct format *find_saved(struct parser *parser, struct str head)
         const char *name;
         const struct format *format;
     } saved[] = {
-        {SUMMARY_FORMAT, &SUMMARY_FILE},
-        {BASELINE_FORMAT, &BASELINE_FILE},
-        {RECORDING_FORMAT, &RECORDING_FILE},
+        {SUMMARY_FORMAT, &SUMMARY_FILE},        {BASELINE_FORMAT, &BASELINE_FILE},
+        {RECORDING_FORMAT, &RECORDING_FILE},    {PROBE_LOG_FORMAT, &PROBE_LOG_FILE},
         {MATMULS_FORMAT, &REPLAY_RESULTS_FILE},
     };
     struct str name = saved_format(parser, head);

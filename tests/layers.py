@@ -16,7 +16,7 @@ LOG = [*MODEL, "src/input", "parsers/text", "parsers/log"]
 FINDERS = [*MODEL, "src/analysis/stats", "src/analysis/findings"]
 SLOW = ["src/analysis/attribution", "src/analysis/slow_compile"]
 RUN_ANALYSES = [*FINDERS, *SLOW, "src/analysis/ranks", "src/analysis/matmul"]
-VIEWS = [*RUN_ANALYSES, "src/analysis", "src/analysis/compare", "reports/format"]
+VIEWS = [*RUN_ANALYSES, "src/analysis", "src/trial", "src/analysis/compare", "reports/format"]
 
 # What each layer may include besides itself and src/base. A folder that is not listed is part of
 # the nearest listed folder above it.
@@ -48,6 +48,7 @@ LAYERS = {
     "src/analysis": RUN_ANALYSES,
     "src/replay": [*MODEL, "src/gemm", "src/analysis/matmul", "src/analysis/stats"],
     "src/record": ["src/model/facts"],
+    "src/trial": [*FINDERS, "src/analysis", "src/record", "parsers", "parsers/text"],
     "reports/format": [],
     "reports/text": VIEWS,
     "reports/json": VIEWS,

@@ -16,7 +16,7 @@ void work_read_event(struct record_context *context, const struct record *record
     trace_state->thread = json_count(thread);
     if (!context->process->python)
         context->process->python = json_text(pool, python);
-    if (json_is_string(problem))
+    if (json_is_string(problem)) /* from release 0.1, whose probe had no log */
         run_warn(context->parser->run,
                  pool_format(pool, "work was not counted: %s", json_text(pool, problem)));
 

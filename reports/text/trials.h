@@ -1,8 +1,8 @@
 #ifndef PT2SCOPE_REPORTS_TEXT_TRIALS_H
 #define PT2SCOPE_REPORTS_TEXT_TRIALS_H
 
-#include "analysis/trials.h"
 #include "reports/format/doc.h"
+#include "trial/search.h"
 
 /* What each fix did, and last the block that is worth keeping. */
 void trials_print(struct doc *doc, struct pool *pool, const struct trials *trials);

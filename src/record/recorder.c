@@ -1,6 +1,5 @@
 #include "record/recorder.h"
 
-#include "base/data/embedded.h"
 #include "base/system/files.h"
 #include "record/supervisor.h"
 
@@ -13,7 +12,7 @@
 struct session {
     const struct record_folder *folder;
     VEC(char *) environment;
-    char *probe, *caches; /* folders that go when all of the program's processes have ended */
+    char *caches; /* a temporary folder, or NULL */
     int console, out;
 };
 
@@ -51,28 +50,19 @@ static struct recording describe(struct pool *pool, const struct record_options 
     };
 }
 
-static bool add_probe_file(const struct session *session, const char *name, struct str contents,
-                           struct error *error)
-{
-    char *path = text_format("%s/%s", session->probe, name);
-    int problem = file_make_parents(AT_FDCWD, path) ? file_replace(path, contents) : errno;
-    bool written = !problem || file_write_failed(error, path, problem);
-    free(path);
-    return written;
-}
-
 /* The probe goes beside the trace, so that every process that can write the one finds the other. */
-static bool install_probe(struct session *session, struct error *error)
+static bool install_probe(struct session *session, const struct probe_options *options,
+                          struct error *error)
 {
-    session->probe = text_format("%s/" PROBE_FOLDER_NAME, session->folder->path);
-    if (strchr(session->probe, ':'))
+    if (strchr(session->folder->path, ':'))
         return FAIL(error, "PYTHONPATH cannot hold the colon in %s; name another folder with -o",
                     session->folder->path);
+    char *probe = text_format("%s/" PROBE_FOLDER_NAME, session->folder->path);
     const char *earlier = text_or(getenv("PYTHONPATH"), "");
-    SET(session, "PYTHONPATH=%s%s%s", session->probe, *earlier ? ":" : "", earlier);
-    return add_probe_file(session, "sitecustomize.py",
-                          embedded_file("src/record/probe/sitecustomize.py"), error) &&
-           add_probe_file(session, "clock.so", embedded_file("src/record/probe/clock.so"), error);
+    SET(session, "PYTHONPATH=%s%s%s", probe, *earlier ? ":" : "", earlier);
+    bool installed = probe_install(probe, options, error);
+    free(probe);
+    return installed;
 }
 
 static bool empty_caches(struct session *session, struct error *error)
@@ -106,9 +96,8 @@ static bool prepare(struct session *session, const struct record_options *option
     SET(session, "TORCH_TRACE=%s", path);
     if (*text_or(getenv("TORCH_DTRACE"), "")) /* PyTorch would prefer its folder to ours */
         SET(session, "TORCH_DTRACE=%s", path);
-    if (!install_probe(session, error) || (options->cold && !empty_caches(session, error)))
-        return false;
-    if (options->fixes && !add_probe_file(session, "fixes.py", str_of(options->fixes), error))
+    if (!install_probe(session, &options->probe, error) ||
+        (options->cold && !empty_caches(session, error)))
         return false;
     VEC_PUSH(session->environment, NULL);
     return open_log(session, CONSOLE_FILE_NAME, &session->console, error) &&
@@ -136,7 +125,6 @@ static void remove_temporaries_after(const struct session *session, process_list
 
 static void session_free(struct session *session)
 {
-    free(session->probe);
     free(session->caches);
     VEC_EACH (setting, session->environment)
         free(*setting);

@@ -3,6 +3,7 @@
 #define PT2SCOPE_RECORD_RECORDER_H
 
 #include "record/folder.h"
+#include "record/probe_setup.h"
 
 /* Why a recording lacks one or the other, and what to do. */
 #define TRACE_MISSING                                                                              \
@@ -18,8 +19,8 @@ struct record_options {
     bool overwrite;             /* it may also hold an earlier recording, and nothing else */
     bool cold;                  /* give the program empty caches */
     bool unattended;            /* give it no input, and do not show its output */
-    const char *fixes;          /* Python to run before the first compile, or NULL */
-    double time_limit;          /* seconds after which it is stopped, or 0 */
+    struct probe_options probe;
+    double time_limit; /* seconds after which it is stopped, or 0 */
 };
 
 struct record_result {

@@ -82,7 +82,7 @@ def start_compile(train_step, backend, folder, probe):
     os.environ["TORCHINDUCTOR_CACHE_DIR"] = f"{folder}-caches"
     torch._logging._internal.LOG_TRACE_HANDLER.root_dir = folder
     if probe:
-        sys.path.insert(0, probe)
+        sys.path.insert(0, f"{probe}/.probe")
         sys.modules.pop("sitecustomize", None)
         site.execsitecustomize()
     train_step(backend)
@@ -96,8 +96,8 @@ def overhead(options):
     train_step = runpy.run_path(str(MODEL))["train_step"]
     ratios = []
     with tempfile.TemporaryDirectory() as probe:
-        shutil.copy(Path(PROGRAM).parent / "src/record/probe/clock.so", probe)
-        shutil.copy(ROOT / "src/record/probe/sitecustomize.py", probe)
+        copy = f'cp -r "$TORCH_TRACE"/.probe {probe}'
+        subprocess.run([PROGRAM, "record", "-qo", f"{probe}/empty", "sh", "-c", copy], check=True)
         for pair in range(options.runs):
             folders = {None: f"{probe}/without-{pair}", probe: f"{probe}/with-{pair}"}
             pids = [start_compile(train_step, options.backend, folders[p], p) for p in folders]

@@ -1,5 +1,5 @@
 /* The search of `pt2scope try`, on made-up programs whose fixes are single letters. */
-#include "analysis/trials.h"
+#include "trial/search.h"
 
 #include <setjmp.h>
 
@@ -9,7 +9,7 @@
 struct behaviour {
     const char *fixes;
     int64_t compiles, work;
-    const char *offers;
+    const char *candidates;
     const char *crash;
     int64_t given_up;
 };
@@ -40,8 +40,9 @@ static bool run_program(void *context, const char *block, struct trial_run *run)
                               .totals = {.compiles = found->compiles,
                                          .work = found->work,
                                          .time = 1000000000 >> ++program->runs}};
-    for (const char *letter = found->offers; letter && *letter; letter++)
-        VEC_PUSH(run->offers, (struct offered_fix){pool_format(program->pool, "%c", *letter), ""});
+    for (const char *letter = found->candidates; letter && *letter; letter++)
+        VEC_PUSH(run->candidates,
+                 (struct candidate){pool_format(program->pool, "%c", *letter), ""});
     return true;
 }
 
@@ -91,15 +92,15 @@ static void one_fix_is_judged_by_counts_and_work(void **state)
         {ROW("a", 1, 100, .crash = "died"), "c"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        expect(PROGRAM(ROW("", 4, 1000, .offers = "a"), cases[i].with_fix), 9, cases[i].result,
+        expect(PROGRAM(ROW("", 4, 1000, .candidates = "a"), cases[i].with_fix), 9, cases[i].result,
                *cases[i].result == 'k' ? "a" : "", 0);
 }
 
 static void a_crash_does_not_cost_the_other_fixes(void **state)
 {
     (void)state;
-    expect(PROGRAM(ROW("", 5, 1000, .offers = "abc"), ROW("a", 4, 800, .offers = "bc"),
-                   ROW("ab", 1, 10, .crash = "died"), ROW("ac", 3, 600, .offers = "b")),
+    expect(PROGRAM(ROW("", 5, 1000, .candidates = "abc"), ROW("a", 4, 800, .candidates = "bc"),
+                   ROW("ab", 1, 10, .crash = "died"), ROW("ac", 3, 600, .candidates = "b")),
            9, "kck", "ac", 0);
 }
 
@@ -107,8 +108,8 @@ static void later_fixes_are_followed_up_to_the_limit(void **state)
 {
     (void)state;
     const struct behaviour *program =
-        PROGRAM(ROW("", 4, 1000, .offers = "a"), ROW("a", 3, 800, .offers = "b"),
-                ROW("ab", 3, 800, .offers = "c"), ROW("abc", 1, 300, .offers = "a"));
+        PROGRAM(ROW("", 4, 1000, .candidates = "a"), ROW("a", 3, 800, .candidates = "b"),
+                ROW("ab", 3, 800, .candidates = "c"), ROW("abc", 1, 300, .candidates = "a"));
     expect(program, 9, "knk", "abc", 0);
     expect(program, 1, "k", "a", 1);
 }
@@ -116,8 +117,8 @@ static void later_fixes_are_followed_up_to_the_limit(void **state)
 static void fixes_that_help_only_together(void **state)
 {
     (void)state;
-    expect(PROGRAM(ROW("", 2, 1000, .offers = "ab"), ROW("ab", 1, 600)), 9, "nnk", "ab", 0);
-    expect(PROGRAM(ROW("", 2, 1000, .offers = "ab")), 9, "nnn", "", 0);
+    expect(PROGRAM(ROW("", 2, 1000, .candidates = "ab"), ROW("ab", 1, 600)), 9, "nnk", "ab", 0);
+    expect(PROGRAM(ROW("", 2, 1000, .candidates = "ab")), 9, "nnn", "", 0);
 }
 
 int main(void)

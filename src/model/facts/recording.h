@@ -7,8 +7,11 @@
 /* The file beside the trace that holds one: an object with these, and the fields of the schema. */
 #define RECORDING_FILE_NAME "recording.json"
 #define RECORDING_FORMAT "pt2scope-recording"
+/* The probe writes a log of each process beside it. */
+#define PROBE_LOG_FORMAT "pt2scope-probe"
 enum {
-    RECORDING_VERSION = 1
+    RECORDING_VERSION = 1,
+    PROBE_LOG_VERSION = 1,
 };
 
 struct recording {

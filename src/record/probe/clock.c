@@ -1,5 +1,5 @@
 /*
- * The work clock: a library that sitecustomize.py loads into the user's Python, where it counts
+ * The work clock: a library that the probe loads into the user's Python, where it counts
  * each thread's allocations. It declares the little that it uses of CPython's interface, which has
  * not changed since 3.5, so one build serves every version. Every function runs with the GIL held.
  */
@@ -42,30 +42,35 @@ PyObject *Py_BuildValue(const char *format, ...);
 static PyMemAllocatorEx memory, objects;
 static _Thread_local struct {
     unsigned long long counts[2]; /* since the last reading: outside imports, and inside */
-    bool importing;
+    bool importing, is_paused;
 } thread;
+
+static void count_one(void)
+{
+    thread.counts[thread.importing] += !thread.is_paused;
+}
 
 static void *count_memory_malloc(void *context, size_t size)
 {
-    thread.counts[thread.importing]++;
+    count_one();
     return memory.malloc(context, size);
 }
 
 static void *count_memory_calloc(void *context, size_t count, size_t size)
 {
-    thread.counts[thread.importing]++;
+    count_one();
     return memory.calloc(context, count, size);
 }
 
 static void *count_object_malloc(void *context, size_t size)
 {
-    thread.counts[thread.importing]++;
+    count_one();
     return objects.malloc(context, size);
 }
 
 static void *count_object_calloc(void *context, size_t count, size_t size)
 {
-    thread.counts[thread.importing]++;
+    count_one();
     return objects.calloc(context, count, size);
 }
 
@@ -79,13 +84,30 @@ static void wrap(int domain, PyMemAllocatorEx *original, PyMemAllocatorEx counti
     PyMem_SetAllocator(domain, &counting);
 }
 
+static PyObject *call_with(bool *flag, PyObject *function, PyObject *args, PyObject *keywords)
+{
+    bool was_set = *flag;
+    *flag = true;
+    PyObject *result = PyObject_Call(function, args, keywords);
+    *flag = was_set;
+    return result;
+}
+
 static PyObject *call_as_import(PyObject *function, PyObject *args, PyObject *keywords)
 {
-    bool was_importing = thread.importing;
-    thread.importing = true;
-    PyObject *result = PyObject_Call(function, args, keywords);
-    thread.importing = was_importing;
-    return result;
+    return call_with(&thread.importing, function, args, keywords);
+}
+
+static PyObject *call_paused(PyObject *function, PyObject *args, PyObject *keywords)
+{
+    return call_with(&thread.is_paused, function, args, keywords);
+}
+
+/* Returns a wrapper for `function` whose allocations are not counted. */
+PyObject *clock_uncounted(PyObject *function)
+{
+    static PyMethodDef method = {"uncounted", call_paused, METH_VARARGS | METH_KEYWORDS, NULL};
+    return PyCFunction_NewEx(&method, function, NULL);
 }
 
 /* Starts the clock. Returns a wrapper for Python's `find_and_load` that counts its work as imports.
@@ -108,9 +130,12 @@ PyObject *clock_start(PyObject *find_and_load)
 PyObject *clock_read(void)
 {
     unsigned long long work = thread.counts[0], import_work = thread.counts[1];
-    thread.counts[0] = thread.counts[1] = 0;
+    bool was_paused = thread.is_paused;
     /* A module that compiles while it is being imported is working, not importing. */
-    thread.importing = false;
+    thread.importing = thread.is_paused = false;
     PyObject_Free(PyObject_Malloc(1));
-    return thread.counts[0] ? Py_BuildValue("KK", work, import_work) : Py_BuildValue("");
+    bool is_counting = thread.counts[0] > work;
+    thread.is_paused = was_paused;
+    thread.counts[0] = thread.counts[1] = 0;
+    return is_counting ? Py_BuildValue("KK", work, import_work) : Py_BuildValue("");
 }

@@ -1,8 +1,7 @@
-"""The probe. `pt2scope record` puts its folder first on PYTHONPATH, so every Python runs it.
+"""Starts the probe. `pt2scope record` puts this folder first on PYTHONPATH, for every Python.
 
-Until the program imports PyTorch the probe imports nothing. From then on it adds the work clock's
-readings to the trace's `chromium_event` records, whose own body is empty. It never imports
-PyTorch itself, except through the fixes of `pt2scope try`.
+Until the program imports PyTorch, this imports nothing. config.py names the modules to start in
+MODULES, each with the import that it waits for, or None to start before PyTorch is imported.
 """
 
 import os
@@ -10,51 +9,10 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from logging import LogRecord
-    from typing import Any, Callable
+    from typing import Any
 
 FOLDER = os.path.dirname(os.path.abspath(__file__))
-FIXES = os.path.join(FOLDER, "fixes.py")  # only under `pt2scope try`
 BOOTSTRAP: "Any" = sys.modules["_frozen_importlib"]  # importlib._bootstrap
-
-
-def start_clock() -> "Callable[[], Any]":
-    """Returns the function that reads it."""
-    import ctypes
-
-    library = ctypes.PyDLL(os.path.join(FOLDER, "clock.so"))
-    library.clock_start.restype = library.clock_read.restype = ctypes.py_object
-    BOOTSTRAP._find_and_load = library.clock_start(ctypes.py_object(BOOTSTRAP._find_and_load))
-    return library.clock_read
-
-
-class SpanFilter:
-    """A logging filter that adds to the records of spans, and lets every record pass."""
-
-    def __init__(self) -> None:
-        self.python = sys.version.split()[0] + getattr(sys, "abiflags", "")
-        self.problem = "the program replaced Python's allocator"
-        self.read_clock: Callable[[], Any] = lambda: None
-        try:
-            self.read_clock = start_clock()
-        except Exception as error:
-            cause = str(error).replace(FOLDER + os.sep, "")
-            self.problem = f"the probe could not load ({cause}); is the folder mounted noexec?"
-
-    def filter(self, record: "LogRecord") -> bool:
-        metadata = getattr(record, "metadata", None)
-        if isinstance(metadata, dict) and "chromium_event" in metadata:
-            reading = self.read_clock()
-            body = {"python": self.python, "thread": record.thread}
-            if reading:
-                body["work"], body["import_work"] = reading
-            else:
-                body["problem"] = self.problem
-            test = os.environ.get("PYTEST_CURRENT_TEST")
-            if test:
-                body["test"] = test.rpartition(" (")[0]  # less "(setup)" or "(call)"
-            metadata["chromium_event"] = body
-        return True
 
 
 def is_torch(module: str) -> bool:
@@ -62,56 +20,50 @@ def is_torch(module: str) -> bool:
 
 
 class TorchWatcher:
-    """An import finder that finds nothing, and starts the probe when PyTorch is looked for."""
+    """An import finder that finds only the probe, and starts it when PyTorch is looked for."""
 
-    started = False
-
-    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
-        if not self.started and is_torch(name):
-            self.started = True
-            import logging
-
-            logging.getLogger("torch.__trace").addFilter(SpanFilter())
-
-
-class FixApplier:
-    """Wraps imports, to run the fixes once Dynamo is imported, which every compile needs first.
-
-    By then the program has set the environment variables that PyTorch reads on import.
-    """
-
-    def __init__(self) -> None:
-        self.find_and_load = BOOTSTRAP._find_and_load
+    def __init__(self, config: "dict[str, Any]") -> None:
+        self.config = config
+        self.waiting: dict[str, str | None] = dict(config["MODULES"])
+        self.has_seen_torch = False
         self.depth = 0  # of PyTorch's imports, inside which its modules are incomplete
-        self.applied = False
+        self.next_find_and_load = BOOTSTRAP._find_and_load
 
-    def __call__(self, name: str, *args: object, **options: object) -> object:
+    def find_spec(self, name: str, path: object = None, target: object = None) -> object:
+        if name == "pt2scope_probe":
+            return sys.modules["_frozen_importlib_external"].PathFinder.find_spec(name, [FOLDER])
+        if is_torch(name) and not self.has_seen_torch:
+            self.has_seen_torch = True
+            self.probe = __import__("pt2scope_probe").Probe(FOLDER, self.config)
+            self.start_modules(lambda awaited: awaited is None)
+        return None
+
+    def find_and_load(self, name: str, *args: object, **options: object) -> object:
         self.depth += is_torch(name)
         try:
-            module = self.find_and_load(name, *args, **options)
+            module = self.next_find_and_load(name, *args, **options)
         finally:
             self.depth -= is_torch(name)
-        if not self.applied and not self.depth and "torch._dynamo" in sys.modules:
-            self.applied = True
-            apply_fixes()
+        if not self.depth:
+            self.start_modules(sys.modules.__contains__)
         return module
 
-
-def apply_fixes() -> None:
-    try:
-        with open(FIXES, "rb") as file:
-            exec(compile(file.read(), FIXES, "exec"), {})
-    except Exception:
-        # The program could catch it as a failed import, and go on without the fix.
-        sys.__excepthook__(*sys.exc_info())
-        os._exit(1)
+    def start_modules(self, is_due: "Any") -> None:
+        due = [name for name, awaited in self.waiting.items() if is_due(awaited)]
+        self.waiting = {name: self.waiting[name] for name in self.waiting if name not in due}
+        for name in due:
+            self.probe.start(name)
 
 
 def install() -> None:
-    if os.path.exists(FIXES):
-        BOOTSTRAP._find_and_load = FixApplier()
-    watcher = TorchWatcher()
-    sys.meta_path.insert(0, watcher)
+    config: dict[str, Any] = {}
+    with open(os.path.join(FOLDER, "config.py"), "rb") as file:
+        exec(file.read(), config)
+    watcher = TorchWatcher(config)
+    # A wrapper in Python shows in the tracebacks of imports, so a plain recording has none.
+    if any(watcher.waiting.values()):
+        BOOTSTRAP._find_and_load = watcher.find_and_load
+    sys.meta_path.insert(0, watcher)  # type: ignore[arg-type]
     if "torch" in sys.modules:  # by a .pth file
         watcher.find_spec("torch")
 

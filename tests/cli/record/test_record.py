@@ -29,7 +29,7 @@ class Folder(RecordCase):
         self.assertEqual(done.stdout, "out\n")
         self.assertIn("The program exited with status 3.", done.stderr)
         self.assertEqual((self.folder / "console.log").read_text(), "out\n")
-        self.assertEqual(len(list(self.folder.iterdir())), 3)
+        self.assertEqual(len(list(self.folder.iterdir())), 4)
         expected = {
             "command": self.command(source),
             "directory": str(self.tmp.resolve()),
@@ -59,7 +59,7 @@ class Folder(RecordCase):
         self.assertEqual(summary(folder)["totals"]["compiles"], 1)
         self.write("a/b/notes.txt", "mine")
         self.assertIn("not empty", run(*record, "--overwrite", *command, code=2).stderr)
-        self.assertEqual(len(list(folder.iterdir())), 4)
+        self.assertEqual(len(list(folder.iterdir())), 5)
 
     def test_what_cannot_start_leaves_nothing(self):
         file = self.write("file", "")

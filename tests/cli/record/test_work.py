@@ -38,6 +38,15 @@ class Counting(RecordCase):
         self.assertEqual(document["totals"]["work"], compiles(document)[0]["work"])
         self.assertEqual(document["processes"][0]["python"], platform.python_version())
 
+    def test_the_probes_own_allocations_are_not_work(self):
+        self.record("""
+            import sys, torch
+            sys.meta_path[0].probe.listeners.append(lambda _: torch.allocate(90_000))
+            with torch.compiling():
+                torch.allocate(10_000)
+        """)
+        self.assert_work(summary(self.folder)["totals"]["work"], 10_000)
+
     def test_saved_summaries_keep_it(self):
         self.record(TWO_PHASES, env={"PYTEST_CURRENT_TEST": "a.py::test_b[x (y)] (call)"})
         document = summary(self.folder)
@@ -116,6 +125,9 @@ class Counting(RecordCase):
         """)
         counts = sorted(each["totals"]["work"] for each in summary(self.folder)["processes"])
         self.assertEqual([count // 10_000 for count in counts], [1, 2, 3])
+        logs = [json.loads(path.read_text()) for path in self.folder.glob("probe_*.json")]
+        pids = [each["pid"] for each in summary(self.folder)["processes"]]
+        self.assertCountEqual([log["pid"] for log in logs], pids)
 
     def test_a_killed_compile_keeps_its_finished_phases(self):
         source = """
@@ -158,6 +170,12 @@ class WithoutTheClock(RecordCase):
         source = f"{TWO_PHASES}    import tracemalloc; tracemalloc.stop(){TWO_PHASES}"
         done = self.record(source, flags=["-X", "tracemalloc"])
         self.assert_not_counted(done, "replaced Python's allocator")
+
+    def test_a_log_from_a_later_release_is_refused(self):
+        self.record(TWO_PHASES)
+        (log,) = self.folder.glob("probe_*.json")
+        log.write_text(json.dumps({**json.loads(log.read_text()), "version": 2}))
+        self.assertRegex(run("summary", self.folder, code=2).stderr, f"{log.name}.*version 2")
 
 
 class SameProgram(RecordCase):

@@ -1,0 +1,42 @@
+#include "record/probe_setup.h"
+
+#include "base/data/embedded.h"
+#include "base/data/json_writer.h"
+#include "base/system/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+
+static void add_file(const char *folder, const char *name, struct str contents, struct error *error)
+{
+    char *path = text_format("%s/%s", folder, name);
+    int problem = file_make_parents(AT_FDCWD, path) ? file_replace(path, contents) : errno;
+    if (problem)
+        file_write_failed(error, path, problem);
+    free(path);
+}
+
+/* It is Python, since reading JSON would import modules that the program may not. */
+static void write_config(struct buf *out, const struct probe_options *options)
+{
+    buf_puts(out, "MODULES = {'work': None}\n");
+    if (options->fixes) {
+        buf_puts(out, "MODULES['fixes'] = 'torch._dynamo'\nFIXES = ");
+        json_quote(out, str_of(options->fixes));
+        buf_putc(out, '\n');
+    }
+}
+
+bool probe_install(const char *folder, const struct probe_options *options, struct error *error)
+{
+    for (const struct embedded_file *file = EMBEDDED_FILES; file->path; file++) {
+        struct str name = str_of(file->path);
+        if (str_eat(&name, "src/record/probe/"))
+            add_file(folder, name.ptr, file->contents, error);
+    }
+    struct buf config = {0};
+    write_config(&config, options);
+    add_file(folder, "config.py", buf_view(&config), error);
+    buf_free(&config);
+    return !error_is_set(error);
+}
