@@ -22,6 +22,7 @@ endforeach()
 # Each file in the folders of cli/ runs the built program. A line "# ctest labels: a b" gives its labels:
 #   threads  also runs under ThreadSanitizer
 #   release  does not run under sanitizers, being slow there or not about the C code
+#   torch    needs real PyTorch, and runs only in ./dev test-torch
 file(GLOB cli_tests CONFIGURE_DEPENDS cli/*/test_*.py)
 foreach(source ${cli_tests})
     get_filename_component(name ${source} NAME_WE)
@@ -33,6 +34,10 @@ foreach(source ${cli_tests})
     set_tests_properties(${name} PROPERTIES LABELS "${labels}" SKIP_RETURN_CODE 77 TIMEOUT 600
         ENVIRONMENT
         "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/cli;PT2SCOPE=$<TARGET_FILE:pt2scope>;PT2SCOPE_CORPUS=${PT2SCOPE_CORPUS}")
+    # The slowest tests start first, so that none of them runs alone at the end.
+    if("release" IN_LIST labels)
+        set_tests_properties(${name} PROPERTIES COST 10)
+    endif()
 endforeach()
 
 if(NOT PT2SCOPE_SANITIZE)

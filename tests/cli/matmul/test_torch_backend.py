@@ -1,13 +1,8 @@
-"""replay --backend torch, and saved results. A script stands in for PyTorch and its GPU.
-
-With PT2SCOPE_TORCH_PYTHON set to a Python that has PyTorch, the real worker is run too.
-"""
+"""replay --backend torch, and saved results. A script stands in for PyTorch and its GPU."""
 
 import json
-import os
 import shlex
 import sys
-import unittest
 from pathlib import Path
 
 from matmul_support import FRAME, SAMPLE, by_key, estimates, gpu_graph, matmuls
@@ -15,7 +10,6 @@ from matmul_support import FRAME, SAMPLE, by_key, estimates, gpu_graph, matmuls
 from support import TESTDATA, Case, artifact, main, run
 
 H100 = "NVIDIA H100 80GB HBM3"
-TORCH_PYTHON = os.environ.get("PT2SCOPE_TORCH_PYTHON")
 
 
 class StandIn(Case):
@@ -314,21 +308,6 @@ class SavedResults(StandIn):
         self.assertIn("holds no replayed times", run("matmuls", SAMPLE, listed).stderr)
         cut = self.write("cut.json", self.replay(SAMPLE).stdout[:3000])
         self.assertIn("cut off or not valid JSON", run("matmuls", SAMPLE, cut, code=2).stderr)
-
-
-@unittest.skipUnless(TORCH_PYTHON, "no PyTorch: set PT2SCOPE_TORCH_PYTHON")
-class RealPyTorch(Case):
-    def test_every_kind_of_product_is_run_and_verified(self):
-        keys = "aten.baddbmm_3_17_9_33", "aten._addmm_activation_9_8_7", "aten.mm_256_1001_256"
-        options = "--backend=torch", "--python", TORCH_PYTHON, "--torch-device=cpu", "--budget=60"
-        logs = SAMPLE, self.write("trace.log", padded_by_inductor())
-        done = run("replay", *logs, *(f"--key={key}" for key in keys), *options, "--format=json")
-        shapes = by_key(json.loads(done.stdout))
-        self.assertEqual(
-            [key for key, shape in shapes.items() if not shape["replay"]["verified"]], []
-        )
-        self.assertEqual(len(shapes), 10)
-        self.assertGreater(shapes[keys[-1]]["replay"]["padded"]["median_ns"], 0)
 
 
 if __name__ == "__main__":
