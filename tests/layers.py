@@ -16,7 +16,7 @@ LOG = [*MODEL, "src/input", "parsers/text", "parsers/log"]
 FINDERS = [*MODEL, "src/analysis/stats", "src/analysis/findings"]
 SLOW = ["src/analysis/attribution", "src/analysis/slow_compile"]
 RUN_ANALYSES = [*FINDERS, *SLOW, "src/analysis/ranks", "src/analysis/matmul"]
-VIEWS = [*RUN_ANALYSES, "src/analysis", "src/trial", "src/analysis/compare", "reports/format"]
+VIEWS = [*RUN_ANALYSES, "src/analysis", "src/trial", "src/analysis/compare", "reports/document"]
 
 # What each layer may include besides itself and src/base. A folder that is not listed is part of
 # the nearest listed folder above it.
@@ -49,13 +49,21 @@ LAYERS = {
     "src/replay": [*MODEL, "src/gemm", "src/analysis/matmul", "src/analysis/stats"],
     "src/record": ["src/model/facts"],
     "src/trial": [*FINDERS, "src/analysis", "src/record", "parsers", "parsers/text"],
-    "reports/format": [],
-    "reports/text": VIEWS,
+    "reports/document": MODEL,
+    "reports/render": [*MODEL, "reports/document"],
+    "reports/views": VIEWS,
     "reports/json": VIEWS,
-    "reports/compare": [*VIEWS, "src/analysis/diff"],
-    "reports/check": [*VIEWS, "src/analysis/gate", "reports/compare"],
+    "reports/compare": [*VIEWS, "src/analysis/diff", "reports/render"],
+    "reports/check": [*VIEWS, "src/analysis/gate", "reports/compare", "reports/render"],
     "reports/tlparse": VIEWS,
-    "reports/site": [*VIEWS, "reports/json", "reports/tlparse"],
+    "reports/site": [
+        *VIEWS,
+        "parsers/text",
+        "reports/json",
+        "reports/tlparse",
+        "reports/views",
+        "reports/render",
+    ],
 }
 TOP = "src/cli"  # may include every layer
 STANDALONE = "src/gemm"  # may not include even src/base

@@ -1,6 +1,7 @@
 /* The formats that CI services read: JUnit XML and GitHub's workflow commands. */
 #include "reports/check/verdict.h"
-#include "reports/format/markup.h"
+#include "reports/render/markup.h"
+#include "reports/render/text.h"
 
 #include <inttypes.h>
 

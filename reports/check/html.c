@@ -1,7 +1,7 @@
 /* The verdict as a page without scripts, with a timeline of each side for every function. */
 #include "reports/check/verdict.h"
 #include "reports/compare/page.h"
-#include "reports/format/markup.h"
+#include "reports/render/markup.h"
 
 #include <math.h>
 

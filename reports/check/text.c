@@ -1,4 +1,5 @@
 #include "reports/check/verdict.h"
+#include "reports/document/table.h"
 
 #include <math.h>
 

@@ -4,7 +4,7 @@
 
 #include "analysis/gate/gate.h"
 #include "model/benchmark_counts.h"
-#include "reports/format/doc.h"
+#include "reports/document/doc.h"
 
 void verdict_print(struct doc *doc, const struct verdict *verdict);
 void verdict_write_json(struct buf *out, const struct verdict *verdict);

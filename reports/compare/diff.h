@@ -3,7 +3,7 @@
 #define PT2SCOPE_REPORTS_COMPARE_DIFF_H
 
 #include "analysis/diff/trend.h"
-#include "reports/format/doc.h"
+#include "reports/document/doc.h"
 
 void difference_print(struct doc *doc, const struct difference *difference, size_t top);
 void difference_write_json(struct buf *out, const struct difference *difference);

@@ -1,7 +1,7 @@
 #include "reports/compare/diff.h"
 #include "reports/compare/page.h"
 #include "reports/compare/sheets.h"
-#include "reports/format/markup.h"
+#include "reports/render/markup.h"
 
 #include <math.h>
 

@@ -3,7 +3,7 @@
 #include "base/data/embedded.h"
 #include "base/data/quantity.h"
 #include "base/data/wording.h"
-#include "reports/format/markup.h"
+#include "reports/render/markup.h"
 
 enum {
     FUNCTIONS_SHOWN = 50,

@@ -3,7 +3,7 @@
 #define PT2SCOPE_REPORTS_COMPARE_SHEETS_H
 
 #include "analysis/diff/trend.h"
-#include "reports/format/doc.h"
+#include "reports/document/table.h"
 
 struct sheet {
     const char *title; /* or NULL */

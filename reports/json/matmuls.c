@@ -91,7 +91,7 @@ static void put_shape(struct json *json, const struct matmul_report *report,
 {
     json_open(json, NULL, '{');
     schema_write(json, &MATMUL_SCHEMA, &shape->matmul);
-    if (!json->compact) {
+    if (json->audience != TO_COMPACT_SUMMARY) {
         json_put_text(json, "problem", shape->problem);
         json_put_number(json, "flops", shape->flops);
         json_put_number(json, "bytes", shape->bytes);
@@ -174,7 +174,7 @@ void matmuls_put_json(struct json *json, const struct matmul_report *report)
     VEC_EACH (shape, report->shapes)
         put_shape(json, report, shape);
     json_close(json, ']');
-    if (json->compact)
+    if (json->audience == TO_COMPACT_SUMMARY)
         return;
     json_open(json, "other_ops", '[');
     VEC_EACH (other, report->others)

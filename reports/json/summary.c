@@ -29,12 +29,12 @@ static void put_spans(struct json *json, const char *key, const span_vec *spans,
 void compile_write_json(struct json *json, const struct compile *compile)
 {
     struct compile shown = *compile;
-    if (json->compact)
+    if (json->audience == TO_COMPACT_SUMMARY)
         shown.phases = compile_phases(compile);
     schema_write(json, &COMPILE_SCHEMA, &shown);
     json_put_text(json, "cache", compile_cache_result(compile));
     put_stages(json, compile->stages);
-    if (json->compact)
+    if (json->audience == TO_COMPACT_SUMMARY)
         VEC_FREE(shown.phases);
     else
         put_spans(json, "spans", &compile->spans, &(size_t){0}, 0);
@@ -84,7 +84,8 @@ static void put_rankings(struct json *json, const struct analysis *analysis)
 void summary_write_json(struct buf *out, const struct analysis *analysis, bool compact)
 {
     const struct run *run = analysis->run;
-    struct json json = {.out = out, .lines_to_depth = 2, .compact = compact};
+    struct json json = {
+        .out = out, .lines_to_depth = 2, .audience = compact ? TO_COMPACT_SUMMARY : TO_SUMMARY};
     json_open_document(&json, SUMMARY_FORMAT, SUMMARY_VERSION);
     json_put_flag(&json, "compact", compact);
     json_put_object(&json, "totals", &TOTALS_SCHEMA, &analysis->totals);
@@ -96,7 +97,8 @@ void summary_write_json(struct buf *out, const struct analysis *analysis, bool c
     if (!compact)
         put_rankings(&json, analysis);
     matmuls_put_json(&json, &analysis->matmuls);
-    json.compact &= run->processes.count > 0; /* or else the details are all that the run has */
+    if (!run->processes.count)
+        json.audience = TO_SUMMARY; /* the details are all that the run has */
     schema_write(&json, &RUN_SCHEMA, run);
 
     json.lines_to_depth = 4; /* a compile on each line */

@@ -1,6 +1,7 @@
 #include "reports/site/chunks.h"
 
 #include "base/bytes.h"
+#include "parsers/text/causes/record_rows.h"
 
 #include <inttypes.h>
 
@@ -72,26 +73,49 @@ const char *chunks_reserve(struct chunks *chunks, const struct record *record)
         end_chunk(chunks);
     if (!chunks->current) {
         chunks->current =
-            pool_format(chunks->pool, "%s%" PRId64 ".js", chunks->stem, chunks->count++);
+            pool_format(chunks->pool, "%s%" PRId64 ".js", chunks->prefix, chunks->count++);
         chunks->current_path = text_format("%s%s", chunks->folder, chunks->current);
+        chunks->first_item = chunks->next_item;
+        chunks->last_config = 0;
         buf_puts(&chunks->held, SCRIPT_START "[\n");
     }
     chunks->current_size += size;
     return chunks->current;
 }
 
+/* The config is large and rarely changes, so a repeat only names the earlier item that has it. */
+static void add_rows(struct chunks *chunks, const struct record *record)
+{
+    uint64_t config = record_config_hash(record);
+    if (config && config == chunks->last_config) {
+        buf_printf(&chunks->held, ",%" PRId64, chunks->last_config_item - chunks->first_item);
+        return;
+    }
+    chunks->rows.len = 0;
+    if (config) {
+        chunks->last_config = config;
+        chunks->last_config_item = chunks->next_item;
+        record_config_rows(&chunks->rows, record);
+    }
+    record_guard_rows(&chunks->rows, record);
+    if (chunks->rows.len)
+        add_literal(chunks, buf_view(&chunks->rows));
+}
+
 void chunks_add(struct chunks *chunks, const struct record *record, int64_t owner)
 {
-    chunks->next_item++;
     buf_printf(&chunks->held, "[%" PRId64, owner);
     add_literal(chunks, record->kind);
     add_literal(chunks, record->kind.len ? record->body : record->stack);
     add_literal(chunks, record->payload);
+    add_rows(chunks, record);
     buf_puts(&chunks->held, "],\n");
+    chunks->next_item++;
 }
 
 void chunks_finish(struct chunks *chunks)
 {
     end_chunk(chunks);
     buf_free(&chunks->held);
+    buf_free(&chunks->rows);
 }

@@ -20,13 +20,16 @@ struct chunks {
     struct pool *pool;
     struct file_writer *file_writer;
     const char *folder; /* from the work directory, with its slash */
-    const char *stem;   /* of the scripts' names, from that folder */
+    const char *prefix; /* of the scripts' names, from that folder */
 
     const char *current;
     char *current_path;
     size_t current_size;
     int64_t count, next_item;
-    struct buf held;
+    struct buf held, rows;
+    int64_t first_item;   /* of the current script */
+    uint64_t last_config; /* the hash of the last config in it, or 0 */
+    int64_t last_config_item;
 };
 
 /* The script that the next item goes into. Call it once before each chunks_add(). */

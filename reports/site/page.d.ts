@@ -5,16 +5,6 @@ type Route = Record<string, string | number | null>;
 type Count = number | null;
 type Maybe = string | null;
 
-type Severity = "info" | "warning" | "error";
-
-interface Finding {
-  kind: string; severity: Severity; message: string; count: number; cost_s: Count;
-  function: Maybe; file: Maybe; line: Count; code?: string;
-  details?: string[]; remedy: Maybe; url?: string;
-  saving_s: Count; course?: string; fix?: {python: string};
-  compiles: number[];
-}
-
 interface Artifact {
   role: "file" | "metrics" | "link" | "facts" | "export_issue" | "piece";
   name: string; group?: string; range?: string; text?: string; place?: string; bytes: Count;
@@ -22,95 +12,57 @@ interface Artifact {
   log: string; path?: string; chunk?: string; item?: number;
 }
 
-/** A row of the overview. Each process ends with one without an id, for what is in no compile. */
-interface Row {
-  process: number; id: Maybe; epoch: Count; function: Maybe; file: Maybe; line: Count;
-  status: string; knows_outcome: boolean; recompile: boolean; cache: Maybe; breaks: Count;
-  start_s: Count; compile_s: Count; artifacts: number;
-  /** Start, duration, index of the stage, and depth. */
-  strip: [number, number, number, number][];
-}
-
-interface Executor {
-  file: Maybe; line: Count; calls: Count; no_opt: boolean; profiled: boolean; optimized: boolean;
-  passes: {name: string; nodes_before: Count; nodes: Count; changed: boolean}[];
-}
-
-interface Process {
-  rank: Count; pid: Count; torch: Maybe; benchmark: Maybe; offset_s: number; executors: Executor[];
-}
-
-interface Ranks {
-  slowest_rank: Count; longest_wait_s: Count; total_wait_s: Count;
-  times: {rank: number; time_s: Count; compiles: Count; recompiles: Count; differs: boolean}[];
-  checks: {
-    label: string; result: string; no_data: Maybe;
-    groups: {ranks: string; count: number; first_difference: Maybe; has: Maybe; others_have: Maybe}[];
-  }[];
-  runtimes?: {
-    id: string; function: Maybe; fastest_rank: number; fastest_ns: number;
-    slowest_rank: number; slowest_ns: number; ranks: number;
-  }[];
-}
-
-interface Phase { name: string; stage: Maybe; self_s: number; count: Count }
-interface Kernel { name: string; work: string; time_s: Count }
-
-interface Overview {
-  headline: {severity: Severity; label: string; title: string; detail: Maybe; remedy: Maybe; finding: Count};
-  fix?: {python: string};
+/** Each process ends with a compile without an id, for what is in no compile. */
+interface Index {
   title: string; single_file: boolean; compiles_per_script: number;
-  totals: Record<string, Count>;
-  stages: {key: string; label: string; time_s: number}[];
-  findings: Finding[]; notes: string[]; phases: Phase[]; kernels: Kernel[]; ranks: Ranks;
-  damage: {kind: string; count: number; file: string; line: Count}[];
-  damage_meanings: Record<string, string>;
-  export_advice: Record<string, {title: string; meaning: string; remedy: string}>;
-  warnings: {message: string}[];
-  unknown_record_kinds: {kind: string; count: number}[];
-  tables: {name: string; columns: string[]; rows: {cells: string[]}[]}[];
-  processes: Process[];
+  /** The title, the meaning and the remedy of each kind of issue. */
+  export_advice: Record<string, string[]>;
   logs: {folder: string; process: number}[];
-  featured: (Artifact & {compile: number})[];
-  compiles: Row[];
+  processes: {rank: Count; torch: Maybe; name: string}[];
+  compiles: {process: number; id: Maybe; name: string; outcome: Maybe; broke?: boolean}[];
 }
 
-interface Span {
-  name: string; start_s: number; duration_s: number; self_s: number; stage: Maybe;
-  unclosed?: boolean; children: Span[];
+interface CompileScript {
+  /** `config` is an index into `configs`, which are HTML too. */
+  compiles: {html: string; config: number; artifacts: Artifact[]}[];
+  configs: string[];
 }
 
-/** A compile as in the JSON summary. `stack` and `config` are numbers of shared lists. */
-interface Details {
-  attempts: Count; time_source: Maybe; other_s: Count; died_in?: string; limit?: string;
-  fail_type?: string; fail_reason?: string; fail_file?: string; fail_line?: number;
-  failed_guards?: string[]; guard_latency_s?: number;
-  graph_breaks: {
-    reason: Maybe; explanation?: string; file: Maybe; line: Count; code: Maybe; hints?: string[];
-  }[];
-  cache_lookups: {cache: string; result: string; key: Maybe; reason?: string}[];
-  cudagraph_skips?: {reason: string}[];
-  matmuls?: Matmul[]; kernels?: Kernel[]; all_phases: Phase[]; stack?: Count; config: Count;
-  stages: Record<string, number>; spans: Span[]; artifacts: Artifact[];
+interface StackScript {
+  compiles: {stack?: number}[]; lists: number[][]; strings: string[]; torch_frames: string[];
 }
-
-interface CompileScript { compiles: Details[]; lists: number[][]; strings: string[]; torch_frames: string[] }
 
 /** An entry of the table that the file numbers in a log's stacks refer to. */
 interface LoggedFile { path: Maybe; owner: "user" | "library" | "torch" }
 
-/** A record as the log has it. `body` is some object, and `order` its place in the log. */
-interface Item { kind: string; body: any; payload: string; order: number }
+/**
+ * A record as the log has it. `body` is some object, and `order` its place in the log. `rows` are the
+ * guards of a guard tree, or the names and values of the config in a record of metrics.
+ */
+interface Item { kind: string; body: any; payload: string; order: number; rows: string[][] }
 
-interface Column<T> {
-  title: string;
-  /** What is sorted and filtered, and shown unless there is a `cell`. */
-  value: (row: T) => string | number | null;
-  cell?: (row: T) => Child;
-  numeric?: boolean;
+/** The charts of reports/document/chart.h. */
+interface Timeline {
+  legend: Record<string, string>;
+  tracks: {name: Maybe; origin: number; bars: [start: number, length: number, row: number,
+    colour: string, compile: Count, label?: Maybe, self?: number, note?: Maybe][]}[];
 }
+
+interface Point { x: number; y: number; name: Maybe; tooltip: string; stands_out: boolean }
+
+interface Scatter {
+  x_title: string; y_title: string; in_nanoseconds: boolean;
+  points: Point[]; guides: {label: string; slope: number; ceiling: number}[];
+}
+
+// What the scripts make of that.
+
+type Row = () => Element;
 
 interface Bar {
   start: number; duration: number; lane: number; colour: string;
-  label: string; about: () => string; href?: string;
+  label: string; about: () => string; compile: Count;
 }
+
+/** A row of a table in its picture, or a group of rows, which has no cells. */
+interface Box { label: string; note: string; about: string; cells: Element[]; children: Box[] }

@@ -1,6 +1,6 @@
 #include "reports/site/redirect_page.h"
 
-#include "reports/format/markup.h"
+#include "reports/render/markup.h"
 #include "reports/tlparse/catalog.h"
 
 void redirect_page_write(struct buf *out, const char *path, const char *route)

@@ -66,9 +66,9 @@ static void start_writing(struct writer *writer, const char *debug_file)
         (struct chunks){.pool = site->pool,
                         .file_writer = writer->file_writer,
                         .folder = writer->folder,
-                        .stem = debug_file ? pool_format(site->pool, "debug/data/%016" PRIx64 "-",
-                                                         str_hash(str_of(debug_file)))
-                                           : "data/log-"};
+                        .prefix = debug_file ? pool_format(site->pool, "debug/data/%016" PRIx64 "-",
+                                                           str_hash(str_of(debug_file)))
+                                             : "data/log-"};
 }
 
 static const char *in_folder(struct writer *writer, const char *path)

@@ -57,7 +57,6 @@ void store_artifact(struct store *store, const struct site *site, struct compile
     if (artifact->path)
         store_add(store, site, (struct str){artifact->path, strlen(artifact->path) + 1});
     run->size = store->size - run->item;
-    run->stored_count++;
 }
 
 int artifacts_visit(const struct site *site, const struct compile *compile,
@@ -84,12 +83,4 @@ int artifacts_visit(const struct site *site, const struct compile *compile,
     }
     buf_free(&bytes);
     return problem;
-}
-
-int64_t artifacts_count(const struct compile *compile)
-{
-    int64_t count = 0;
-    VEC_EACH (entry, compile->artifacts)
-        count += entry->role == ARTIFACT_STORED ? entry->stored_count : 1;
-    return count;
 }

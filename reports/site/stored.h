@@ -31,6 +31,5 @@ void store_artifact(struct store *store, const struct site *site, struct compile
 /* Calls `visit` for each of a compile's artifacts, stored or not. Returns 0 or an errno. */
 int artifacts_visit(const struct site *site, const struct compile *compile,
                     void (*visit)(void *context, const struct artifact *artifact), void *context);
-int64_t artifacts_count(const struct compile *compile);
 
 #endif

@@ -3,7 +3,7 @@
 #define PT2SCOPE_CLI_CLI_H
 
 #include "cli/option.h"
-#include "reports/format/doc.h"
+#include "reports/document/doc.h"
 
 enum outcome {
     EXIT_DONE = 0,

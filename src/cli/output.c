@@ -1,5 +1,6 @@
 /* Where a command's results and complaints go, and how they look there. */
 #include "cli/destination.h"
+#include "reports/render/text.h"
 
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -25,6 +26,7 @@ struct doc cli_doc(const struct cli *cli, struct buf *out)
         window.ws_col = 0;
     bool suits_colour = on_terminal && !is_set("NO_COLOR") && !text_equal(getenv("TERM"), "dumb");
     return (struct doc){
+        .render = render_text,
         .out = out,
         .markdown = cli_format_is(cli, "markdown"),
         .colour =
@@ -36,7 +38,10 @@ struct doc cli_doc(const struct cli *cli, struct buf *out)
 
 struct doc cli_output_begin(const struct cli *cli, const char *path, struct buf *held)
 {
-    return path ? (struct doc){.out = held, .markdown = cli->doc.markdown, .unicode = true}
+    return path ? (struct doc){.render = render_text,
+                               .out = held,
+                               .markdown = cli->doc.markdown,
+                               .unicode = true}
                 : cli->doc;
 }
 

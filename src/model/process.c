@@ -16,11 +16,11 @@ static const struct schema TIMER_SCHEMA = SCHEMA(struct timer, TIMER_FIELDS);
 
 /* Compiles are left out: they merge one by one, and their spans nest in JSON. */
 static const struct field PROCESS_FIELDS[] = {
-    {OF(rank, "rank", FIELD_COUNT)},
+    {OF(rank, "rank", FIELD_COUNT), .flags = FIELD_PAGE},
     {OF(pid, "pid", FIELD_COUNT)},
     {OF(thread, "thread", FIELD_COUNT), .flags = FIELD_OPTIONAL},
     {OF(debug_folder, "debug_folder", FIELD_TEXT), .flags = FIELD_OPTIONAL | FIELD_DETAIL},
-    {OF(torch, "torch", FIELD_TEXT)},
+    {OF(torch, "torch", FIELD_TEXT), .flags = FIELD_PAGE},
     {OF(python, "python", FIELD_TEXT), .flags = FIELD_OPTIONAL},
     {OF(device, "device", FIELD_TEXT), .flags = FIELD_OPTIONAL},
     {OF(estimate_unit, "estimate_unit", FIELD_CHOICE), .choices = ESTIMATE_UNIT_KEYS,

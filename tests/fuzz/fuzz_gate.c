@@ -1,5 +1,6 @@
 /* Judges runs, and makes their baseline, diff and trend. Form feeds part the runs, and the first
  * half is the baseline. */
+#include "reports/render/text.h"
 #include "tests/fuzz/fuzz.h"
 
 #include "analysis/gate/baseline/update.h"
@@ -10,13 +11,14 @@
 static void render(const struct verdict *verdict, const struct compared_runs *runs)
 {
     struct buf out = {0};
-    verdict_print(&(struct doc){.out = &out, .width = 40}, verdict);
+    verdict_print(&(struct doc){.render = render_text, .out = &out, .width = 40}, verdict);
     verdict_write_json(&out, verdict);
     verdict_write_junit(&out, verdict);
     verdict_write_github(&out, verdict, "/");
     verdict_write_html(&out, verdict, runs);
     struct difference difference = difference_of(runs->all.items, VEC_LAST(runs->all));
-    difference_print(&(struct doc){.out = &out, .width = 40}, &difference, 2);
+    difference_print(&(struct doc){.render = render_text, .out = &out, .width = 40}, &difference,
+                     2);
     difference_write_json(&out, &difference);
     difference_write_html(&out, &difference, 2);
     difference_free(&difference);
@@ -57,7 +59,7 @@ static void follow_trend(run_vec runs)
         run->side = AFTER;
     struct trend trend = trend_of(runs);
     struct buf out = {0};
-    trend_print(&(struct doc){.out = &out}, &trend, 2);
+    trend_print(&(struct doc){.render = render_text, .out = &out}, &trend, 2);
     trend_write_json(&out, &trend);
     trend_write_html(&out, &trend, 2);
     buf_free(&out);

@@ -1,11 +1,11 @@
+#include "reports/render/text.h"
 #include "tests/fuzz/fuzz.h"
 
 #include "parsers/load.h"
 #include "reports/json/matmuls.h"
 #include "reports/json/summary.h"
 #include "reports/json/timeline.h"
-#include "reports/text/summary.h"
-#include "reports/text/timeline.h"
+#include "reports/views/views.h"
 
 #include <stdio.h>
 
@@ -21,8 +21,8 @@ static bool load(struct run *run, const char *name, struct str bytes, struct err
 static void render(const struct analysis *analysis, struct buf *out)
 {
     struct timeline_options options = {.min_share = 0.01};
-    struct doc terminal = {.out = out, .width = 40, .unicode = true},
-               markdown = {.out = out, .markdown = true};
+    struct doc terminal = {.render = render_text, .out = out, .width = 40, .unicode = true},
+               markdown = {.render = render_text, .out = out, .markdown = true};
     summary_print(&terminal, analysis, 5);
     summary_print(&markdown, analysis, 5);
     timeline_print(&terminal, analysis->run, &options);

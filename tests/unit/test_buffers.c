@@ -3,7 +3,7 @@
 
 #include "base/utf8.h"
 #include "reports/json/summary.h"
-#include "reports/text/summary.h"
+#include "reports/views/views.h"
 
 static char *summarize(struct str bytes, size_t chunk)
 {

@@ -2,7 +2,7 @@
 #include "tests/unit/logs.h"
 
 #include "reports/json/summary.h"
-#include "reports/text/summary.h"
+#include "reports/views/views.h"
 
 struct whole {
     struct pool *pool;

@@ -1,7 +1,9 @@
-// Bars on a time axis that zooms and pans: the run's timeline, and each compile's flame chart.
+// Bars on a time axis that zooms and pans. Times are in nanoseconds.
 
 const LANE_HEIGHT = 20;
 const AXIS_HEIGHT = 20;
+const MOST_TRACKS = 12;
+const SHORTEST_VIEW = 1000;
 
 /** @typedef {{from: number, to: number, gutter: number, width: number}} Viewport */
 
@@ -14,13 +16,14 @@ function drawAxis(pen, {from, to, gutter, width}, height) {
   const rough = (to - from) / Math.max((width - gutter) / 110, 1);
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = power * ([1, 2, 5].find((factor) => factor * power >= rough) || 10);
-  const decimals = Math.min(Math.max(-Math.floor(Math.log10(step)), 0), 9);
+  const [unit, name] = to < 1e8 ? [1e6, "ms"] : [1e9, "s"];
+  const decimals = Math.min(Math.max(-Math.floor(Math.log10(step / unit)), 0), 9);
   for (let tick = Math.ceil(from / step); tick * step <= to; tick++) {
     const x = gutter + ((tick * step - from) / (to - from)) * (width - gutter);
     pen.globalAlpha = 0.15;
     pen.fillRect(x, 0, 1, height);
     pen.globalAlpha = 0.7;
-    pen.fillText(`${(tick * step).toFixed(decimals)} s`, x + 4, AXIS_HEIGHT / 2);
+    pen.fillText(`${((tick * step) / unit).toFixed(decimals)} ${name}`, x + 4, AXIS_HEIGHT / 2);
   }
   pen.globalAlpha = 1;
 }
@@ -57,7 +60,8 @@ function drawBars(pen, {from, to, gutter, width}, bars) {
  */
 function timeChart(bars, laneNames) {
   const first = bars.reduce((least, bar) => Math.min(least, bar.start), Infinity);
-  const last = bars.reduce((most, bar) => Math.max(most, bar.start + bar.duration), first + 1e-5);
+  const last = bars.reduce((most, bar) => Math.max(most, bar.start + bar.duration),
+    first + SHORTEST_VIEW);
   const height = AXIS_HEIGHT + LANE_HEIGHT * bars.reduce((n, bar) => Math.max(n, bar.lane + 1), 0);
   const view = {from: first, to: last, gutter: laneNames.length ? 84 : 0, width: 1};
   const canvas = el("canvas", {tabindex: 0, role: "img",
@@ -69,7 +73,7 @@ function timeChart(bars, laneNames) {
   /** @type {number[]} the pixels that a drag has covered */
   let dragged = [];
 
-  function draw() {
+  function paint() {
     const pen = canvas.getContext("2d");
     if (!pen || !canvas.clientWidth) return;
     view.width = canvas.clientWidth;
@@ -92,11 +96,11 @@ function timeChart(bars, laneNames) {
    * @param {number} length
    */
   function show(from, length) {
-    length = Math.min(Math.max(length, 1e-5), last - first);
+    length = Math.min(Math.max(length, SHORTEST_VIEW), last - first);
     view.from = Math.min(Math.max(from, first), last - length);
     view.to = view.from + length;
-    fill(range, `${fineTimeText(length)} shown, from ${timeText(Number(view.from.toFixed(6)))}`);
-    draw();
+    fill(range, `${nanosText(length)} shown, from ${nanosText(view.from)}`);
+    paint();
   }
 
   /** @param {number} factor */
@@ -126,14 +130,14 @@ function timeChart(bars, laneNames) {
     fill(readout, bar ? bar.about() : hint);
     if (!dragged.length || Math.abs(event.offsetX - dragged[0]) < 4) return;
     dragged[1] = event.offsetX;
-    draw();
+    paint();
   });
   canvas.addEventListener("pointerup", (event) => {
     const times = dragged.map(timeAt).sort((a, b) => a - b);
     const bar = times.length === 1 && barAt(event);
     dragged = [];
     if (times.length > 1) show(times[0], times[1] - times[0]);
-    else if (bar && bar.href) location.hash = bar.href;
+    else if (bar && bar.compile !== null) location.hash = routeTo({compile: bar.compile});
     else if (bar) show(bar.start, bar.duration);
   });
   canvas.addEventListener("pointercancel", () => (dragged = []));
@@ -151,8 +155,8 @@ function timeChart(bars, laneNames) {
     event.preventDefault();
     actions[event.key]();
   });
-  canvas.addEventListener("theme", draw);
-  new ResizeObserver(draw).observe(canvas);
+  canvas.addEventListener("theme", paint);
+  new ResizeObserver(paint).observe(canvas);
   showAll();
   return el("div", {class: "chart"},
     el("div", {class: "tools"}, button("Zoom in", () => zoom(2)),
@@ -160,24 +164,49 @@ function timeChart(bars, laneNames) {
     canvas, readout);
 }
 
-/** @param {string} key */
-function stageSwatch(key) {
-  const swatch = el("span", {class: "swatch"});
-  swatch.style.background = stageColour(key);
-  return swatch;
-}
-
 /**
- * @param {(stage: Overview["stages"][0]) => number} timeOf
- * @param {Count} total
+ * Of many tracks, only the busiest and the least busy are drawn.
+ * @param {Timeline} timeline
+ * @param {Filter} [keep]
  */
-function stageSection(timeOf, total) {
-  const stages = RUN.stages.filter((stage) => timeOf(stage) > 0);
-  return stages.length > 0 && section("stages", "Time by stage",
-    el("div", {class: "stages"}, stages.map((stage) => [
-      el("span", {}, stageSwatch(stage.key), stage.label),
-      el("span", {class: "number"}, timeText(timeOf(stage))),
-      el("span", {class: "number faint"}, shareText(timeOf(stage), total)),
-      shareBar(timeOf(stage), total, stageColour(stage.key)),
-    ])));
+function drawTimeline({tracks, legend}, keep) {
+  const all = tracks.map((track) => {
+    const bars = keep ? track.bars.filter((bar) => keep(Number(bar[4]))) : track.bars;
+    return {...track, bars, busy: bars.reduce((sum, [, length, row]) => sum + (row ? 0 : length), 0),
+      end: bars.reduce((most, [start, length]) => Math.max(most, start + length), 0)};
+  }).filter(({bars}) => bars.length);
+  if (!all.length) return null;
+  const chosen = new Set([...all].sort((a, b) => b.busy - a.busy)
+    .filter((_, i) => i < MOST_TRACKS - 1 || i === all.length - 1));
+  const shown = all.filter((track) => chosen.has(track));
+  const origins = shown.map(({origin}) => origin);
+  const isTogether =
+    Math.max(...origins) - Math.min(...origins) <= 3 * Math.max(...shown.map(({end}) => end));
+
+  const palette = getComputedStyle(document.documentElement);
+  const colours = new Map();
+  const colourOf = (/** @type {string} */ name) => colours.get(name) ||
+    colours.set(name, palette.getPropertyValue(`--${name || "waiting"}`)).get(name);
+  /** @type {string[]} */
+  const names = [];
+  let lanes = 0;
+  const bars = shown.flatMap((track) => {
+    const first = lanes;
+    if (track.name) names[first] = track.name;
+    return track.bars.map(([start, duration, row, colour, compile, label, self, note]) => {
+      lanes = Math.max(lanes, first + row + 1);
+      const about = () => `${label || (compile === null ? "" : RUN.compiles[compile].name)}: ` +
+        [nanosText(duration), self && `of which ${nanosText(self)} its own`, legend[colour], note]
+          .filter(Boolean).join(", ");
+      return {start: start + (isTogether ? track.origin : 0), duration, lane: first + row, compile,
+        colour: colourOf(colour), label: label || "", about};
+    });
+  });
+  return [
+    shown.length < all.length && el("p", {class: "faint"},
+      `The slowest ${shown.length - 1} of ${countText(all.length)}, and the fastest.`),
+    !isTogether && el("p", {class: "faint"},
+      "These ran at different times, so each is drawn from its own start."),
+    timeChart(bars, names),
+  ];
 }

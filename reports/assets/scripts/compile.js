@@ -1,71 +1,4 @@
-// The page of one compile.
-
-/**
- * Spans that ran on other threads would hide each other, so each takes the first free lane.
- * @param {Span[]} roots
- */
-function flameBars(roots) {
-  /** @type {Bar[]} */
-  const bars = [];
-  /** @type {number[]} */
-  const busyUntil = [];
-  /**
-   * @param {Span} span
-   * @param {number} lane
-   */
-  function add(span, lane) {
-    while (busyUntil[lane] > span.start_s + 1e-9) lane++;
-    busyUntil[lane] = span.start_s + span.duration_s;
-    bars.push({start: span.start_s, duration: span.duration_s, lane, label: span.name,
-      colour: stageColour(span.stage),
-      about: () => `${span.name}: ${timeText(span.duration_s)}, of which ${timeText(span.self_s)} ` +
-        `its own${span.unclosed ? "; it never ended" : ""}`});
-    span.children.forEach((child) => add(child, lane + 1));
-  }
-  roots.forEach((root) => add(root, 0));
-  return bars;
-}
-
-/** @param {Compile} compile */
-function compileHeading({row, index}) {
-  return el("div", {},
-    el("h1", {}, row.id === null ? "Outside compiles" : `Compile ${compileName(row)}`,
-      row.function && [" of ", row.function], " ", outcomeBadge(row)),
-    el("div", {class: "tools"}, el("code", {class: "faint"}, placeText(row.file, row.line)),
-      RUN.processes.length > 1 &&
-        el("a", {href: routeTo({process: row.process})}, processName(row.process)),
-      [-1, 1].map((step) => {
-        const other = RUN.compiles[index + step];
-        return other && other.process === row.process && other.id !== null &&
-          el("span", {}, faint(step < 0 ? "Previous: " : "Next: "), compileLink(index + step, false));
-      })));
-}
-
-/** @param {Compile} compile */
-function compileCauses(compile) {
-  /** @type {(title: string, ...children: Child[]) => Child} */
-  const part = (title, ...children) => [el("h3", {}, title), children];
-  return [
-    (compile.fail_type || compile.fail_reason) && part(`Failed: ${compile.fail_type || ""}`,
-      el("code", {}, placeText(compile.fail_file, compile.fail_line)),
-      el("pre", {}, compile.fail_reason)),
-    compile.died_in && part("The log ends inside", el("code", {}, compile.died_in)),
-    compile.limit && part("Hit the limit", el("code", {}, compile.limit)),
-    compile.failed_guards && part("Guards that failed, latest compile first",
-      el("pre", {}, compile.failed_guards.join("\n"))),
-    compile.graph_breaks.map((each) => part(`Graph break: ${each.reason || "no reason logged"}`,
-      el("code", {}, faint(placeText(each.file, each.line)), " ", each.code),
-      each.explanation && el("p", {}, each.explanation),
-      (each.hints || []).map((hint) => el("p", {class: "remedy"}, hint)))),
-    (compile.cudagraph_skips || []).map((skip) => part("CUDA graphs skipped", skip.reason)),
-    compile.cache_lookups.length > 0 && part("Cache lookups", dataTable(compile.cache_lookups, [
-      {title: "Cache", value: (lookup) => lookup.cache.replace("_", " ")},
-      {title: "Result", value: (lookup) => lookup.result},
-      codeColumn("Key", (lookup) => lookup.key),
-      {title: "Reason", value: (lookup) => lookup.reason || null},
-    ])),
-  ].flat().filter(Boolean);
-}
+// The page of one compile: what reports/views wrote, its findings, and what its artifacts hold.
 
 /** @param {Artifact} artifact */
 function groupName(artifact) {
@@ -85,19 +18,19 @@ function plainLink(artifact) {
 
 /**
  * @param {Compile} compile
- * @param {Maybe} openGroup
+ * @param {Artifact} [wanted] whose group is to be open
  */
-function artifactSection(compile, openGroup) {
+function artifactSection(compile, wanted) {
   if (RUN.single_file) return el("p", {class: "faint"}, "A single-file report has no artifacts.");
   const listed = listedArtifacts(compile);
   /** @param {Artifact[]} artifacts */
-  const table = (artifacts) => dataTable(artifacts, [
-    {title: "Name", value: (each) => each.name, cell: (each) => artifactLink(compile.index, each)},
-    {title: "Size", numeric: true, value: (each) => each.bytes,
-      cell: (each) => each.bytes !== null && metricText(each.bytes, "B")},
-    {title: "", value: () => " ",
-      cell: (each) => el("span", {class: "tools"}, plainLink(each), earlierFormLink(compile, each))},
-  ], {pageSize: 60});
+  const table = (artifacts) => tableOf(["Name", "Size", ""], artifacts, (each) => [
+    artifactLink(compile.index, each),
+    el("td", {class: "number", "data-value": each.bytes},
+      each.bytes !== null && metricText(each.bytes, "B")),
+    el("td", {}, el("span", {class: "tools"}, plainLink(each), earlierFormLink(compile, each))),
+  ], 60);
+  const openGroup = wanted && groupName(wanted);
   const groups = groupBy(listed, groupName);
   return listed.length > 0 && section("artifacts", "Artifacts",
     provenanceSets(compile).length > 0 && el("p", {},
@@ -132,10 +65,10 @@ function symbolSection({items, files}) {
   /** @type {(title: string, kinds: string[], keys: Record<string, string>) => Child} */
   const part = (title, kinds, keys) => {
     const bodies = items.filter((item) => kinds.includes(item.kind)).map((item) => item.body);
-    const columns = Object.entries(keys).map(([heading, key]) =>
-      codeColumn(heading, (/** @type {any} */ body) => (key in body ? String(body[key]) : null)));
-    return bodies.length > 0 && [el("h3", {}, title), dataTable(bodies,
-      [...columns, {title: "Where", value: () => " ", cell: (body) => factStack(body, files)}])];
+    const columns = Object.entries(keys).filter(([, key]) => bodies.some((body) => key in body));
+    return bodies.length > 0 && [el("h3", {}, title),
+      tableOf([...columns.map(([heading]) => heading), "Where"], bodies, (body) =>
+        [...columns.map(([, key]) => key in body && String(body[key])), factStack(body, files)])];
   };
   const stacks = items.filter((item) => !item.kind).map((item) => ({stack: item.body}));
   const parts = [
@@ -144,8 +77,8 @@ function symbolSection({items, files}) {
     part("Symbols", ["create_symbol", "create_unbacked_symbol"],
       {Symbol: "symbol", Example: "val", Range: "vr", Source: "source"}),
     part("Guards on shapes", ["guard_added_fast", "guard_added"], {Expression: "expr"}),
-    stacks.length > 0 && [el("h3", {}, "Stacks logged alone"), dataTable(stacks,
-      [{title: "Where", value: () => " ", cell: (body) => factStack(body, files)}])],
+    stacks.length > 0 && [el("h3", {}, "Stacks logged alone"),
+      tableOf(["Where"], stacks, (body) => [factStack(body, files)])],
   ].filter(Boolean);
   return parts.length > 0 && section("symbols", "Symbolic shapes", parts);
 }
@@ -155,13 +88,8 @@ async function guardSection(compile) {
   const artifact = compile.artifacts.filter((each) => each.chunk &&
     ["dynamo_cpp_guards_str", "dynamo_guards"].includes(each.name)).pop();
   if (!artifact) return null;
-  const text = await loadText(artifact);
-  const list = artifact.name === "dynamo_guards" && parseLoosely(text);
-  const guards = Array.isArray(list) ? list.map((guard) => String(guard && guard.code)) :
-    text.split("\n").filter((line) => /\+- (?!\w*GuardManager)/.test(line))
-      .map((line) => line.replace(/^[\s|]*\+- /, "").replace(/ {3,}/g, "  "));
-  return section("guards", "Guards",
-    dataTable(guards, [codeColumn("Guard", (guard) => guard)], {filter: "guards", pageSize: 8}),
+  const [{rows}] = await loadItems(artifact);
+  return section("guards", "Guards", tableOf(["Guard"], rows, (row) => row, 8),
     el("p", {}, artifactLink(compile.index, artifact, "As logged")));
 }
 
@@ -169,63 +97,36 @@ async function guardSection(compile) {
  * @param {any} object
  * @returns {[string, string][]} its members that have a value
  */
-function knownPairs(object, prefix = "") {
+function knownPairs(object) {
   return Object.entries(object || {}).filter(([, value]) => value !== null).map(([key, value]) =>
-    [prefix + key, typeof value === "string" ? value : JSON.stringify(value)]);
+    [key, typeof value === "string" ? value : JSON.stringify(value)]);
 }
 
 /** @param {Compile} compile */
 async function metricSections(compile) {
   const holders = compile.artifacts.filter((artifact) => artifact.role === "metrics");
   const records = (await Promise.all(holders.map(loadItems))).flat();
-  /** @type {Map<string, string>} */
-  const config = new Map();
-  const tables = records.map(({kind, body}) => {
-    const metrics = knownPairs(body).filter(([key, value]) => {
-      const dump = key.endsWith("_config") && parseLoosely(value);
-      if (dump) knownPairs(dump, key.replace("_config", ".")).forEach((pair) => config.set(...pair));
-      return !dump;
-    });
-    return [el("h3", {}, kind), pairTable(metrics, "metrics")];
-  });
-  const settings = config.size ? [...config] : compile.settings.map((setting) =>
-    /** @type {[string, string]} */ (setting.split(/=(.*)/s, 2)));
-  return el("div", {class: "columns"},
-    tables.length > 0 && section("metrics", "Metrics", tables),
-    settings.length > 0 && section("config", config.size ? "Config" : "Config of the first compile",
-      pairTable(settings, "config")));
+  const pairs = (/** @type {string[][]} */ rows) => tableOf(["Name", "Value"], rows, (row) => row, 15);
+  const config = new Map(records.flatMap(({rows}) => rows.map(([name, value]) => [name, value])));
+  return [
+    records.length > 0 && section("metrics", "Metrics", records.map(({kind, body}) =>
+      [el("h3", {}, kind), pairs(knownPairs(body).filter(([key]) => !key.endsWith("_config")))])),
+    config.size ? section("config", "Config", pairs([...config])) : draw(parseHtml(compile.config)),
+  ];
 }
 
 /**
  * @param {Compile} compile
- * @param {Maybe} openGroup
+ * @param {Artifact} [wanted]
  */
-async function compileView(compile, openGroup) {
-  const {row} = compile;
+async function compileView(compile, wanted) {
   const [facts, guards, metrics] =
     await Promise.all([loadFacts(compile), guardSection(compile), metricSections(compile)]);
-  const findings = RUN.findings.filter((finding) => finding.compiles.includes(compile.index));
-  const causes = compileCauses(compile);
-  const phases = compile.all_phases;
+  const parts = [...parseHtml(compile.html).children];
+  const [top, sections] = [false, true].map((isSection) =>
+    parts.filter((part) => part.matches("section") === isSection).map((part) => draw(part)));
   return [
-    compileHeading(compile),
-    row.id !== null && el("div", {class: "tiles"}, tile("compiling", timeText(row.compile_s)),
-      tile("of the run", shareText(row.compile_s, RUN.totals.compile_s) || "unknown"),
-      countTile("attempts", compile.attempts, ""), countTile("graph breaks", row.breaks, "warn"),
-      row.cache && tile("cache", row.cache),
-      compile.guard_latency_s !== undefined &&
-        tile("guards, on each call", fineTimeText(compile.guard_latency_s)),
-      tile("times come from", compile.time_source || "nothing")),
-    findings.length + causes.length > 0 &&
-      section("causes", "What happened", findingList(findings, 6), causes),
-    compile.spans.length > 0 && section("flame", "Flame chart", timeChart(flameBars(compile.spans), [])),
-    phases.length > 0 && el("div", {class: "columns"},
-      stageSection((stage) => compile.stages[stage.key] || 0, row.compile_s),
-      section("phases", "Phases", phaseTable(phases, row.compile_s))),
-    kernelSection(compile.kernels || []), compileMatmulSection(compile.matmuls || []),
-    artifactSection(compile, openGroup),
-    compile.frames.length > 0 && section("stack", "Stack", compile.frames.map((frame) =>
-      el("div", {class: compile.torchFrames.has(frame) ? "mono faint" : "mono"}, frame))),
-    symbolSection(facts), guards, metrics,
+    top, findingSection((index) => index === compile.index), sections,
+    artifactSection(compile, wanted), symbolSection(facts), guards, metrics,
   ];
 }

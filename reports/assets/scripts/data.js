@@ -1,7 +1,7 @@
-// The report's data: the overview in the page, and scripts beside it that load on demand.
+// The report's data: its index in the page, and scripts beside it that load on demand.
 
-/** @type {Overview} */
-const RUN = embedded("overview");
+/** @type {Index} */
+const RUN = embedded("index");
 
 /** @type {Map<string, Promise<any>>} */
 const SCRIPTS = new Map();
@@ -43,28 +43,13 @@ function loadScript(path) {
   return loading;
 }
 
-/**
- * @param {CompileScript} script
- * @param {Count | undefined} list
- */
-function sharedList(script, list) {
-  return typeof list === "number" ? script.lists[list].map((at) => script.strings[at]) : [];
-}
-
 /** @param {number} index */
 async function loadCompile(index) {
   const each = RUN.compiles_per_script;
   /** @type {CompileScript} */
   const script = await loadScript(`data/compiles-${Math.floor(index / each)}.js`);
   const details = script.compiles[index % each];
-  return {
-    ...details,
-    index,
-    row: RUN.compiles[index],
-    frames: sharedList(script, details.stack),
-    torchFrames: new Set(script.torch_frames),
-    settings: sharedList(script, details.config),
-  };
+  return {...details, index, config: script.configs[details.config]};
 }
 
 /** @typedef {Awaited<ReturnType<typeof loadCompile>>} Compile */
@@ -93,10 +78,13 @@ function parseLoosely(text) {
  */
 async function loadItems(artifact) {
   if (!artifact.chunk) return [];
-  /** @type {[number, string, string, string][]} */
+  /** @type {[number, string, string, string, string | number][]} */
   const chunk = await loadScript(artifact.log + artifact.chunk);
-  return chunk.flatMap(([owner, kind, body, payload], at) => (owner !== artifact.item ? [] :
-    [{kind, body: Object(parseLoosely(body)), payload, order: chunk[0][0] + at}]));
+  /** @type {(rows: string | number) => string} a number names an earlier item with the same rows */
+  const rowsOf = (rows) => (typeof rows === "number" ? rowsOf(chunk[rows][4]) : rows || "");
+  return chunk.flatMap(([owner, kind, body, payload, rows], at) => (owner !== artifact.item ? [] :
+    [{kind, body: Object(parseLoosely(body)), payload, order: chunk[0][0] + at,
+      rows: rowsOf(rows).split("\n").filter(Boolean).map((row) => row.split("\t"))}]));
 }
 
 /** @param {Artifact} artifact */
@@ -142,28 +130,16 @@ function routeTo(route) {
   return "#" + parts.map(([key, value]) => `${key}=${encodeURIComponent(String(value))}`).join("&");
 }
 
-/** @param {number} index */
-function processName(index) {
-  const {rank, pid, benchmark} = RUN.processes[index];
-  if (rank !== null) return `rank ${rank}`;
-  return benchmark || (pid !== null ? `pid ${pid}` : `process ${index + 1}`);
-}
-
 /** @param {number[]} indexes */
 function processNames(indexes) {
-  return [...new Set(indexes.map(processName))].join(", ");
-}
-
-/** @param {Row} row */
-function compileName(row) {
-  return row.id === null ? "outside compiles" : row.id + (row.epoch ? ` (epoch ${row.epoch})` : "");
+  return [...new Set(indexes.map((index) => RUN.processes[index].name))].join(", ");
 }
 
 /** @param {number} index */
-function compileLink(index, withProcess = RUN.processes.length > 1) {
+function compileLink(index) {
   const row = RUN.compiles[index];
   return el("a", {href: routeTo({view: "compile", compile: index}), class: "mono"},
-    compileName(row), withProcess && ` on ${processName(row.process)}`);
+    row.name, RUN.processes.length > 1 && ` on ${RUN.processes[row.process].name}`);
 }
 
 /**
@@ -181,16 +157,4 @@ function artifactRoute(compile, artifact) {
 function artifactLink(compile, artifact, label = artifact.name) {
   if (artifact.role === "link") return untrustedLink(artifact.path || "", label, artifact.log);
   return artifact.chunk ? el("a", {href: artifactRoute(compile, artifact)}, label) : label;
-}
-
-/** @type {Record<string, string>} */
-const STAGE_COLOURS = {
-  dynamo: "#6ea3f2", aot_autograd: "#b394ee", inductor: "#4fc2b0", codegen: "#9fcf62",
-  kernel_compile: "#f3a552", autotune: "#ee8077", cache: "#e6cd55", guards: "#ec93c6",
-  inductor_unsplit: "#7fb8ae", backend: "#c2a583", waiting: "#d3d8e0", other: "#a7b0bd",
-};
-
-/** @param {Maybe} key */
-function stageColour(key) {
-  return STAGE_COLOURS[key || ""] || "#c5cbd5";
 }

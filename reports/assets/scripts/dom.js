@@ -114,9 +114,9 @@ function inPages(items, first, build, holder) {
   return footer;
 }
 
-/** @param {Count} count */
+/** @param {number} count */
 function countText(count) {
-  return count === null ? "unknown" : String(count).replace(/\B(?=(\d{3})+$)/g, ",");
+  return String(count).replace(/\B(?=(\d{3})+$)/g, ",");
 }
 
 /**
@@ -128,59 +128,22 @@ function counted(count, noun) {
 }
 
 /**
- * The same words as time_text() in C, which a test checks.
- * @param {Count} seconds
+ * Four digits of a time, for what the reader picks out of a chart.
+ * @param {number} nanos
  */
-function timeText(seconds) {
-  if (seconds === null) return "unknown";
-  if (seconds < 0.9995) return `${(seconds * 1e3).toFixed(seconds && seconds < 0.00995 ? 1 : 0)} ms`;
-  if (seconds < 600) return `${seconds.toFixed(2)} s`;
-  const whole = Math.round(seconds);
-  const twoDigits = (/** @type {number} */ count) => String(Math.floor(count) % 60).padStart(2, "0");
-  if (whole < 3600) return `${Math.floor(whole / 60)} min ${twoDigits(whole)} s`;
-  return `${Math.floor(whole / 3600)} h ${twoDigits(whole / 60)} min`;
+function nanosText(nanos) {
+  const power = Math.min(Math.max(Math.floor(Math.log10(nanos) / 3), 0), 3);
+  return `${Number((nanos / 1000 ** power).toPrecision(4))} ${["ns", "us", "ms", "s"][power]}`;
 }
 
 /**
- * Three digits of a time that may be far below a millisecond, such as a kernel's.
- * @param {number} seconds
- */
-function fineTimeText(seconds) {
-  if (!seconds || seconds >= 1) return timeText(seconds);
-  const [scale, unit] = seconds < 1e-6 ? [1e9, "ns"] : seconds < 1e-3 ? [1e6, "µs"] : [1e3, "ms"];
-  return `${Number((seconds * scale).toPrecision(3))} ${unit}`;
-}
-
-/**
- * @param {Count} value
+ * @param {number} value
  * @param {string} unit
  */
 function metricText(value, unit) {
-  if (value === null) return "unknown";
   const power = Math.min(Math.max(Math.floor(Math.log10(value) / 3), 0), 5);
   const prefix = ["", "k", "M", "G", "T", "P"][power];
   return `${Number((value / 1000 ** power).toPrecision(3))} ${prefix}${unit}`;
-}
-
-/**
- * @param {Count} part
- * @param {Count} whole
- */
-function shareText(part, whole) {
-  if (part === null || !whole) return "";
-  return part > 0 && part / whole < 0.005 ? "<1%" : `${Math.round((100 * part) / whole)}%`;
-}
-
-/**
- * @param {Count} part
- * @param {Count} whole
- */
-function shareBar(part, whole, colour = "") {
-  if (part === null || !whole) return el("span");
-  const filled = el("i");
-  filled.style.width = `${Math.min((100 * part) / whole, 100)}%`;
-  filled.style.background = colour;
-  return el("span", {class: "bar"}, filled);
 }
 
 /**
@@ -189,29 +152,6 @@ function shareBar(part, whole, colour = "") {
  */
 function placeText(file, line) {
   return file ? file + (line ? `:${line}` : "") : "";
-}
-
-/** @param {string} path */
-function baseName(path) {
-  return path.split(/[/\\]/).pop() || "";
-}
-
-/**
- * The file's own name, with the whole path on hover.
- * @param {Maybe | undefined} file
- * @param {Count | undefined} line
- */
-function shortPlace(file, line) {
-  const whole = placeText(file, line);
-  return whole && el("code", {class: "faint", title: whole}, baseName(whole));
-}
-
-/**
- * @param {string} label
- * @param {string} value
- */
-function tile(label, value, tone = "") {
-  return el("div", {class: `tile ${tone}`}, el("b", {}, value), label);
 }
 
 /**

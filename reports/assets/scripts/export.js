@@ -1,20 +1,5 @@
 // What torch.export could not prove or trace, and the expressions behind it.
 
-function exportSection() {
-  const issues = RUN.featured.filter((artifact) => artifact.role === "export_issue");
-  const programs = RUN.featured.filter((artifact) => artifact.name === "exported_program");
-  const title = (/** @type {Artifact} */ issue) => RUN.export_advice[issue.name].title;
-  return issues.length + programs.length > 0 && section("export", "Export",
-    el("div", {class: "tools"}, programs.slice(0, 8).map((program) =>
-      artifactLink(program.compile, program, "Exported program"))),
-    !issues.length ? "Export logged no issues." : dataTable(issues, [
-      {title: "Issue", value: title,
-        cell: (issue) => artifactLink(issue.compile, issue, title(issue))},
-      codeColumn("Subject", (issue) => issue.text || null),
-      codeColumn("Where", (issue) => issue.place || null),
-    ]));
-}
-
 /**
  * Python reuses object ids, so each stands for its latest record before the one that names it.
  * @param {Facts} facts
@@ -44,7 +29,7 @@ async function exportIssueView(compile, issue) {
   const earlier = compile.artifacts.slice(0, compile.artifacts.indexOf(issue) + 1);
   const [[{body}], facts] =
     await Promise.all([loadItems(issue), loadFacts({...compile, artifacts: earlier})]);
-  const {title, meaning, remedy} = RUN.export_advice[issue.name];
+  const [title, meaning, remedy] = RUN.export_advice[issue.name];
   const frame = body.frame_locals || {};
   const logged = facts.items.filter((item) => item.order < (issue.item || 0)).length;
   const tree = expressionTree(facts, body.expr_node_id, logged, new Set());
@@ -54,7 +39,7 @@ async function exportIssueView(compile, issue) {
   /** @type {(values: any) => string[]} */
   const assignments = (values) => knownPairs(values).map((pair) => pair.join(" = "));
   return [
-    headlineCard("bad", title, issue.text || title,
+    problemCard(title, issue.text || title,
       el("p", {}, meaning, body.result && [" It was ", el("code", {}, String(body.result)), "."]),
       body.reason && el("p", {}, String(body.reason)), el("p", {class: "remedy"}, remedy)),
     part("user-stack", "Your code", frameLines(body.user_stack, facts.files)),

@@ -46,7 +46,9 @@ async function buildView(route) {
     // A log without artifacts is not known to belong to any process.
     return failureView(processes?.length ? processes : [...RUN.processes.keys()]);
   }
-  if (!view) return processes ? processes.length > 0 && processView(processes) : overviewView();
+  if (!view && !route.has("compile")) {
+    return processes ? processes.length > 0 && processView(processes) : overviewView();
+  }
 
   /** @param {Compile} compile */
   const artifactOf = (compile) => listedArtifacts(compile).find(({item, chunk = "", log}) =>
@@ -55,7 +57,7 @@ async function buildView(route) {
   const compile = await chosenCompile(route,
     view === "file" ? artifactOf : (each) => provenanceSets(each).length);
   if (!compile) return null;
-  if (view === "compile") return compileView(compile, route.get("group"));
+  if (!view || view === "compile") return compileView(compile, artifactOf(compile));
   if (view === "provenance") return provenanceView(compile, Number(route.get("graph")));
   if (view === "diff") {
     const [before, after] = ["before", "after"].map((key) => compile.artifacts[Number(route.get(key))]);
@@ -66,13 +68,23 @@ async function buildView(route) {
   return artifact && fileView(compile, artifact, Number(line.slice(1)));
 }
 
+/**
+ * @param {string} label
+ * @param {string} title
+ * @param {...Child} children
+ */
+function problemCard(label, title, ...children) {
+  return el("section", {id: "headline", "data-tone": "bad"}, el("h2", {class: "bad"}, label),
+    el("div", {class: "sentences"}, el("p", {title}, title), children));
+}
+
 /** @param {HTMLElement} main */
 async function showView(main) {
   const address = location.hash;
   const route = new URLSearchParams(address.slice(1));
   main.setAttribute("aria-busy", "true");
   /** @param {string} text */
-  const trouble = (text) => headlineCard("bad", "Cannot show this", text);
+  const trouble = (text) => problemCard("Cannot show this", text);
   const contents = await buildView(route).catch((error) => {
     console.error(error);
     return trouble(error.message);

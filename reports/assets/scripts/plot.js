@@ -1,13 +1,5 @@
 // A scatter plot with two logarithmic axes.
 
-/**
- * @typedef {{x: number, y: number, title: string, tone: string, name?: string}} Point a point
- *   with a `name` gets it written beside it, if there is room; earlier points go first
- * @typedef {{title: string, text: (value: number) => string}} Axis
- * @typedef {{label: string, y: (x: number) => number, knee?: number}} Guide a line, which is
- *   straight on these axes except at x = `knee`
- */
-
 const PLOT = {width: 620, height: 330, left: 92, right: 24, top: 12, bottom: 44,
   radius: 5, letter: 6.2, line: 14, names: 8};
 
@@ -49,8 +41,9 @@ function logScale(values, from, to) {
 function pointNames(points, taken) {
   const {width, height, left, top, bottom, letter, line, radius} = PLOT;
   const boxes = [...taken, ...points.map(({x, y}) => [x - radius, y - radius, x + radius, y + radius])];
-  return points.filter(({name}) => name).slice(0, PLOT.names).map(({x, y, name = "", tone}) => {
-    const length = name.length * letter;
+  return points.filter(({name}) => name).slice(0, PLOT.names).map((point) => {
+    const {x, y, name} = point;
+    const length = String(name).length * letter;
     const box = [0, 1, -1, 2, -2, 3, -3].flatMap((shift) => [x + radius + 3, x - radius - 3 - length]
       .map((start) => [start, y + (shift - 0.5) * line, start + length, y + (shift + 0.5) * line]))
       .find(([x0, y0, x1, y1]) => x0 >= left && x1 <= width && y0 >= top && y1 <= height - bottom &&
@@ -60,21 +53,17 @@ function pointNames(points, taken) {
     const isRight = box[0] > x;
     const [edge, middle] = [box[isRight ? 0 : 2], (box[1] + box[3]) / 2];
     return [svg("path", {class: "leader", d: `M${x} ${y}L${edge} ${middle}`}),
-      svg("text", {class: `name ${tone}`, x: edge, y: middle + 4,
+      svg("text", {class: point.stands_out ? "name bad" : "name", x: edge, y: middle + 4,
         "text-anchor": isRight ? "start" : "end"}, name)];
   });
 }
 
-/**
- * Points that such axes cannot show are left out. Null if that is all of them.
- * @param {Point[]} allPoints
- * @param {Axis} across
- * @param {Axis} up
- * @param {Guide[]} guides
- */
-function logPlot(allPoints, across, up, guides) {
-  const points = allPoints.filter(({x, y}) => x > 0 && y > 0 && Number.isFinite(x * y));
-  if (!points.length) return null;
+/** @param {Scatter} scatter */
+function logPlot({points, guides: lines, x_title, y_title, in_nanoseconds}) {
+  const tickText = (/** @type {number} */ tick) =>
+    (in_nanoseconds ? nanosText(tick) : metricText(tick, ""));
+  const guides = lines.map(({label, slope, ceiling}) => ({label, knee: ceiling / slope,
+    y: (/** @type {number} */ at) => Math.min(slope * at, ceiling || Infinity)}));
   const {width, height, left, right, top, bottom} = PLOT;
   const knees = guides.flatMap((guide) => guide.knee || []);
   const x = logScale([...points.map((point) => point.x), ...knees, ...knees.map((knee) => knee / 10)],
@@ -90,25 +79,25 @@ function logPlot(allPoints, across, up, guides) {
     return [end - length, base - PLOT.line, end, base];
   });
   return svg("svg", {class: "plot", viewBox: `0 0 ${width} ${height}`, role: "img",
-    "aria-label": `${up.title} against ${across.title}`},
+    "aria-label": `${y_title} against ${x_title}`},
   x.ticks.map((tick) => [
     svg("path", {class: "grid", d: `M${x.at(tick)} ${top}V${height - bottom}`}),
-    svg("text", {x: x.at(tick), y: height - bottom + 16, "text-anchor": "middle"}, across.text(tick)),
+    svg("text", {x: x.at(tick), y: height - bottom + 16, "text-anchor": "middle"}, tickText(tick)),
   ]),
   y.ticks.map((tick) => [
     svg("path", {class: "grid", d: `M${left} ${y.at(tick)}H${width - right}`}),
-    svg("text", {x: left - 6, y: y.at(tick) + 4, "text-anchor": "end"}, up.text(tick)),
+    svg("text", {x: left - 6, y: y.at(tick) + 4, "text-anchor": "end"}, tickText(tick)),
   ]),
-  svg("text", {x: (left + width) / 2, y: height - 6, "text-anchor": "middle"}, across.title),
+  svg("text", {x: (left + width) / 2, y: height - 6, "text-anchor": "middle"}, x_title),
   svg("text", {transform: `translate(11 ${(height - bottom) / 2}) rotate(-90)`,
-    "text-anchor": "middle"}, up.title),
+    "text-anchor": "middle"}, y_title),
   guides.map((guide, index) => [
     svg("polyline", {class: "guide", points: [x.ends[0], guide.knee || x.ends[0], x.ends[1]]
       .map((at) => `${x.at(at)},${y.at(guide.y(at))}`).join(" ")}),
     svg("text", {class: "label", x: labelBoxes[index][2], y: labelBoxes[index][3],
       "text-anchor": "end"}, guide.label),
   ]),
-  pointNames(placed, labelBoxes),
-  placed.map((point) => svg("circle", {cx: point.x, cy: point.y, r: PLOT.radius, class: point.tone},
-    svg("title", {}, point.title))));
+  pointNames([...placed].sort((a, b) => Number(b.stands_out) - Number(a.stands_out)), labelBoxes),
+  placed.map((point) => svg("circle", {cx: point.x, cy: point.y, r: PLOT.radius,
+    class: point.stands_out ? "bad" : "accent"}, svg("title", {}, point.tooltip))));
 }

@@ -1,4 +1,4 @@
-// Two views over all compiles: the tree of their stacks, and those that failed or restarted.
+// The tree of all compiles' stacks.
 
 /** @typedef {{children: Map<string, StackNode>, compiles: number[], inTorch?: boolean}} StackNode */
 
@@ -13,7 +13,7 @@ function stackBranch(frame, node) {
   for (;;) {
     const links = el("span");
     const more = inPages(node.compiles, 24, (index) =>
-      [" ", compileLink(index), outcomeBadge(RUN.compiles[index])], links);
+      [" ", compileLink(index), badge(RUN.compiles[index].outcome)], links);
     lines.push(el("div", {}, el("code", {class: node.inTorch && "faint"}, frame), links, more));
     if (node.children.size !== 1) break;
     [[frame, node]] = node.children;
@@ -33,13 +33,13 @@ function stackBranches(node) {
 
 /** @param {boolean} withTorch whether to show PyTorch's own frames */
 async function stackView(withTorch) {
-  /** @type {CompileScript} */
+  /** @type {StackScript} */
   const script = await loadScript("data/stacks.js");
   /** @type {StackNode} */
   const root = {children: new Map(), compiles: []};
   const torchFrames = new Set(script.torch_frames);
   script.compiles.forEach(({stack}, index) => {
-    const frames = sharedList(script, stack);
+    const frames = stack === undefined ? [] : script.lists[stack].map((at) => script.strings[at]);
     let node = root;
     frames.forEach((frame, depth) => {
       const inTorch = torchFrames.has(frame);
@@ -56,24 +56,5 @@ async function stackView(withTorch) {
         `${withTorch ? "Hide" : "Show"} PyTorch's own frames`)),
     el("section", {class: "tree", id: "stack-tree"},
       stackBranches(root) || "These logs have no stacks. TORCH_TRACE records them."),
-  ];
-}
-
-/** @param {number[]} processes */
-function failureView(processes) {
-  const kinds = ["failure", "unfinished", "recompile-limit", "graph-break"];
-  const wanted = new Set(processes);
-  const isPart = wanted.size < RUN.processes.length;
-  const findings = (isPart ? findingsIn(processes) : RUN.findings)
-    .filter((finding) => kinds.includes(finding.kind));
-  const indexes = [...RUN.compiles.keys()].filter((index) => {
-    const row = RUN.compiles[index];
-    return wanted.has(row.process) && row.id !== null && (row.status !== "ok" || row.breaks);
-  });
-  return [
-    el("h1", {}, "Failures and graph breaks", isPart && ` on ${processNames(processes)}`),
-    section("findings", "By cause",
-      findings.length ? [wholeRunNote(processes), findingList(findings, 50)] : "None logged."),
-    indexes.length > 0 && section("compiles", "By compile", compileTable(indexes)),
   ];
 }

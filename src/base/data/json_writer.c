@@ -212,10 +212,17 @@ static bool is_null(const struct field *field, const void *object)
     return field->type != FIELD_FLAG && field->type != FIELD_LIST && !field_is_known(field, object);
 }
 
+static bool is_for(enum audience audience, const struct field *field)
+{
+    if (audience == TO_PAGE)
+        return field->flags & FIELD_PAGE;
+    return audience == TO_SUMMARY || !(field->flags & FIELD_DETAIL);
+}
+
 void schema_write(struct json *json, const struct schema *schema, const void *object)
 {
     FIELD_EACH (field, schema) {
-        bool left_out = !field->key || (json->compact && field->flags & FIELD_DETAIL) ||
+        bool left_out = !field->key || !is_for(json->audience, field) ||
                         (field->flags & FIELD_OPTIONAL && !field_is_known(field, object)) ||
                         (json->omits_null && is_null(field, object));
         if (!left_out)

@@ -8,12 +8,19 @@
 #include "base/data/schema.h"
 #include "base/map.h"
 
+/* Which of a schema's fields are written: see enum field_flag. */
+enum audience {
+    TO_SUMMARY,
+    TO_COMPACT_SUMMARY,
+    TO_PAGE,
+};
+
 struct json {
     struct buf *out;
     int lines_to_depth; /* values nested this deep or less get a line of their own */
-    bool compact;       /* leave out FIELD_DETAIL */
-    bool omits_null;    /* leave out the fields of a schema that would be null */
-    bool for_people;    /* write "<" as it is: the output never stands in a page */
+    enum audience audience;
+    bool omits_null; /* leave out the fields of a schema that would be null */
+    bool for_people; /* write "<" as it is: the output never stands in a page */
 
     int depth;
     bool needs_comma;

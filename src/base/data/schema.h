@@ -22,11 +22,14 @@ enum field_type {
     FIELD_LIST,    /* a VEC of what `items` describes */
 };
 
+/* A field with a key goes to the summary; to the compact summary too, unless it has FIELD_DETAIL;
+ * and to the data of the report's page only if it has FIELD_PAGE. */
 enum field_flag {
     FIELD_OPTIONAL = 1 << 0, /* left out of JSON when unknown, false or empty */
     FIELD_DETAIL = 1 << 1,   /* left out of a compact summary */
     FIELD_ADDS = 1 << 2,     /* a list to which every source adds, not only the first */
     FIELD_REQUIRED = 1 << 3, /* never unknown: a saved summary without it is refused */
+    FIELD_PAGE = 1 << 8,     /* the page's scripts need it; users share pages, so think first */
 };
 
 struct field {

@@ -12,7 +12,8 @@ enum {
 };
 
 enum {
-    MICROS_PER_SECOND = 1000000
+    MICROS_PER_SECOND = 1000000,
+    NANOS_PER_MICRO = 1000
 };
 
 /* Over a century, as the times of thousands of ranks add up. A double holds this exactly. */
@@ -21,6 +22,12 @@ enum {
 static inline double to_seconds(micros time)
 {
     return (double)time / MICROS_PER_SECOND;
+}
+
+/* For drawing: an unknown time is 0, and the sum of two results cannot overflow. */
+static inline int64_t to_nanos(micros time)
+{
+    return (time < 0 ? 0 : time < MAX_DURATION ? time : MAX_DURATION) * NANOS_PER_MICRO;
 }
 
 /* UNKNOWN for NaN and for anything else that is no duration. */

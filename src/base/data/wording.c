@@ -41,3 +41,14 @@ const char *short_place(struct pool *pool, const char *file, int64_t line)
     return name.len && line ? pool_format(pool, "%.*s:%" PRId64, STR_ARG(name), line)
                             : pool_optional(pool, name);
 }
+
+const char *long_place(struct pool *pool, const char *file, int64_t line)
+{
+    return file && line ? pool_format(pool, "%s:%" PRId64, file, line) : file;
+}
+
+const char *place_and_code(struct pool *pool, const char *file, int64_t line, const char *code)
+{
+    const char *place = long_place(pool, file, line);
+    return place && code ? pool_format(pool, "%s: %s", place, code) : text_or(place, code);
+}

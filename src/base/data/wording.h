@@ -16,4 +16,8 @@ const char *list_text(struct pool *pool, const text_vec *items);
 /* "model.py:32", or as much of it as is known, or NULL. */
 const char *short_place(struct pool *pool, const char *file, int64_t line);
 
+/* The same with the whole path; and then with ": code". */
+const char *long_place(struct pool *pool, const char *file, int64_t line);
+const char *place_and_code(struct pool *pool, const char *file, int64_t line, const char *code);
+
 #endif

@@ -1,4 +1,4 @@
-#include "reports/text/costs.h"
+#include "reports/views/views.h"
 
 #include "base/data/json_writer.h"
 #include "cli/analyzed_run.h"

@@ -1,5 +1,5 @@
 /* `matmuls`, and `replay`, which also times the shapes. */
-#include "reports/text/matmuls.h"
+#include "reports/views/views.h"
 
 #include "cli/analyzed_run.h"
 #include "reports/json/matmuls.h"

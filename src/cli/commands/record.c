@@ -1,6 +1,6 @@
 #include "cli/analyzed_run.h"
 #include "record/recorder.h"
-#include "reports/text/summary.h"
+#include "reports/views/views.h"
 
 #include <signal.h>
 #include <sys/resource.h>

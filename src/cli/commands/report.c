@@ -2,7 +2,7 @@
 #include "cli/report/folder.h"
 #include "reports/json/summary.h"
 #include "reports/site/site.h"
-#include "reports/text/summary.h"
+#include "reports/views/views.h"
 
 #include <dirent.h>
 #include <errno.h>

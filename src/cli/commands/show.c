@@ -1,5 +1,7 @@
 #include "base/data/json_writer.h"
 #include "cli/analyzed_run.h"
+#include "reports/document/table.h"
+#include "reports/render/text.h"
 #include "reports/tlparse/catalog.h"
 
 #include <inttypes.h>

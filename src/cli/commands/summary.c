@@ -1,4 +1,4 @@
-#include "reports/text/summary.h"
+#include "reports/views/views.h"
 
 #include "cli/analyzed_run.h"
 #include "reports/json/summary.h"

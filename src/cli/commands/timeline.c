@@ -1,4 +1,4 @@
-#include "reports/text/timeline.h"
+#include "reports/views/views.h"
 
 #include "cli/analyzed_run.h"
 #include "reports/json/timeline.h"

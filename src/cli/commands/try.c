@@ -2,7 +2,7 @@
 #include "cli/cli.h"
 #include "record/folder.h"
 #include "reports/json/trials.h"
-#include "reports/text/trials.h"
+#include "reports/views/trials.h"
 #include "trial/runner.h"
 
 #include <signal.h>

@@ -16,7 +16,6 @@ enum artifact_role {
 
 struct artifact {
     enum artifact_role role;
-    uint32_t stored_count;
     const char *name;  /* the artifact's, or else its record's kind */
     const char *group; /* its subgraph, vLLM piece or debug folder */
     const char *range; /* vLLM's compile range */

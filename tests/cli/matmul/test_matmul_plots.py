@@ -34,7 +34,7 @@ class Plots(Case):
 
         self.open(page, "plain", TESTDATA / "attention-2.16", "--device=A100")
         self.assertEqual(len(page.texts("#device-roofline circle")), 4)
-        self.assertIn("aten.convolution_backward", page.text("#other-ops"))
+        self.assertIn("convolution_backward", page.text("#other-ops"))
         self.assertEqual(page.problems, [])
 
 

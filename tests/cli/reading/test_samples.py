@@ -118,7 +118,7 @@ class Trouble(Case):
                 )
                 [recompile] = findings(document, "recompile")
                 self.assertEqual(recompile["count"], 3)
-                self.assertIn("'µ', 'µµ', 'µµµ'", recompile["message"])
+                self.assertIn("unit changed", recompile["message"])
 
     def test_killed_process_names_its_phase(self):
         document = summary(TESTDATA / "killed", "--strict")

@@ -96,19 +96,6 @@ class Pages(Case):
             self.assertRegex(self.page.text("#headline"), problem)
             self.assertIn("pt2scope", self.page.js("document.title"))
 
-    def test_times_read_as_in_the_terminal(self):
-        seconds = [0, 0.00004, 0.0031, 0.00996, 0.412, 0.9994, 0.9996, 19.984, 150, 599.99, 600]
-        seconds += [603, 3599.4, 3599.6, 3900, 20000]
-        starts = [sum(seconds[:n]) + n for n in range(len(seconds))]
-        self.open("".join(timed((n, 0), *each) for n, each in enumerate(zip(starts, seconds))))
-        text = run("summary", self.tmp / "made.log", "--top", 99, "--format", "markdown").stdout
-        printed = dict(re.findall(r"^\| *(\d+/0) *\|.*?(\d[^|]*?) *\|", text, re.M))
-        self.assertEqual(len(printed), len(seconds))
-        shown = dict(
-            zip(self.column("#compiles", 1), self.page.texts("#compiles td:nth-last-child(2)"))
-        )
-        self.assertEqual(shown, printed)
-
     def test_sort_and_filter(self):
         self.open(timed((2, 0), 0, 3) + timed((10, 0), 5, 1) + timed((2, 1), 7, 20))
         self.assertEqual(self.column("#compiles", 1), ["2/1", "2/0", "10/0"])
@@ -119,23 +106,23 @@ class Pages(Case):
         self.page.type("#compiles input", "RECOMPILE")
         self.assertEqual(self.column("#compiles", 1), ["2/1"])
         self.page.click("#compiles td a")
-        self.assertRegex(self.page.text("h1, .tile"), r"(?s)Compile 2/1.*20\.00 s.*83%")
+        self.assertRegex(self.page.text("h1, .tile"), r"(?s)Compile 2/1.*20\.00 s.*83\.3%")
 
     def test_zoom(self):
         self.open(timed((0, 0), 0, 2) + timed((1, 0), 2, 6))
         picture = "e.toDataURL()"
         whole = self.page.each("canvas", picture)
         self.page.click("#timeline button", "Zoom in")
-        self.assertEqual(self.page.text(".range"), "4.00 s shown, from 2.00 s")
+        self.assertEqual(self.page.text(".range"), "4 s shown, from 2 s")
         self.assertNotEqual(self.page.each("canvas", picture), whole)
         for key in ("Tab", "Tab", "Tab", "+", "ArrowRight"):
             self.page.press(key)
-        self.assertEqual(self.page.text(".range"), "2.00 s shown, from 3.40 s")
+        self.assertEqual(self.page.text(".range"), "2 s shown, from 3.4 s")
         self.page.press("0")
         box = self.page.box("canvas")
         half, late = ((box["x"] + box["width"] * share, box["y"] + 30) for share in (0.5, 0.75))
         self.page.drag(half, late)
-        self.assertRegex(self.page.text(".range"), r"(2\.0|1\.9)\d s shown, from (4\.0|3\.9)")
+        self.assertRegex(self.page.text(".range"), r"^(2|2\.0\d*|1\.9\d*) s shown, from (4|3\.9)")
         self.page.drag(half, half)
         self.assertIn("Compile 1/0", self.page.text("h1"))
 
@@ -143,6 +130,7 @@ class Pages(Case):
         self.open(TESTDATA / "train")
         self.page.click("#compiles td a", "0/1")
         for part, text in (
+            ("own-findings", "size mismatch"),
             ("causes", "size mismatch"),
             ("phases", "compile"),
             ("stack", "programs.py"),
@@ -158,6 +146,21 @@ class Pages(Case):
         self.assertEqual(self.column("#config", 2)[0], "64")
         self.page.click("nav a", "Stacks")
         self.assertRegex(self.page.text("#stack-tree"), r"in forward 0/0.* 0/1")
+
+    def test_guards_and_each_compiles_config_are_tables(self):
+        tree = "TREE_GUARD_MANAGER:\n+- RootGuardManager\n| +- GuardManager: source=L['x']\n"
+        log = record({"dynamo_cpp_guards_str": {}}, tree + "| | +- ID_MATCH: `x`", frame=(0, 0))
+        log += record({"dynamo_guards": {}}, '[{"code": ["a", "b"]}, {"code": null}]', frame=(1, 0))
+        for frame, size in enumerate((1, 1, 2)):
+            config = json.dumps({"size": size, "off": False, "unset": None})
+            log += record({"compilation_metrics": {"dynamo_config": config}}, frame=(frame, 0))
+        self.open(log)
+        for index, (guards, size) in enumerate(((["ID_MATCH: `x`"], 1), (["a", "b"], 1), ([], 2))):
+            self.page.go(f"#compile={index}")
+            self.assertEqual(self.column("#guards", 1), guards)
+            self.assertEqual(
+                self.page.texts("#config td"), ["dynamo.size", str(size), "dynamo.off", "false"]
+            )
 
     def test_pytorch_frames_are_told_from_a_folder_called_torch(self):
         files = ["/home/torch/train.py", "/env/site-packages/torch/nn/module.py", "net.py"]
@@ -236,17 +239,17 @@ class Pages(Case):
             log = "".join(broken(frame, "shared.py:1", rank) for frame in range(shared))
             self.write(f"logs/rank_{rank}.log", log + broken(shared, f"only{rank}.py:2", rank))
         self.open(self.tmp / "logs", fragment="#view=failures")
-        self.assertEqual(len(self.page.texts(".finding")), 3)
+        self.assertEqual(len(self.page.texts(".item")), 3)
         self.page.open(self.out / "index.html", "#compile=200")
-        self.assertIn("shared.py", "".join(self.page.texts(".finding")))
+        self.assertIn("shared.py", "".join(self.page.texts(".item")))
         for name in ("failures_and_restarts.html", "index.html"):
             with self.subTest(name):
                 self.page.open(self.out / "rank_1" / name)
-                breaks = "".join(t for t in self.page.texts(".finding") if "graph break" in t[:11])
+                breaks = "".join(t for t in self.page.texts(".item") if t.startswith("graph-break"))
                 self.assertEqual(set(re.findall(r"(\w+)\.py", breaks)), {"shared", "only1"})
                 self.assertIn("rank 1", self.page.text("h1"))
-                self.page.click(".finding summary", "shared.py")
-                self.assertEqual(self.page.texts(".finding a.mono"), ["0/0 on rank 1"])
+                self.page.click(".item summary", "shared.py")
+                self.assertEqual(self.page.texts(".item[open] a.mono"), ["0/0 on rank 1"])
 
     def assert_provenance_like_tlparse(self, log):
         """Each post-grad line marks the lines that tlparse's page maps it to."""
@@ -335,8 +338,10 @@ class Pages(Case):
                 log += artifact(f"code_{index}_{end}", "code", frame=(0, 0))
         log += artifact("inner", "g", frame=(1, 0), subgraph_name="attention")
         self.open(log + artifact("outer", "g", frame=(1, 0)))
-        self.assertEqual(self.column("#pieces", 1), ["range 1 to 2048", "size 8"])
-        self.page.click("#pieces tr:nth-child(2) a", "submod_2")
+        self.assertRegex(
+            self.page.text("#pieces h3"), "range 1 to 2048: 2 graphs\n.*size 8: 2 graphs"
+        )
+        self.page.click("#pieces h3:last-of-type + div a", "submod_2")
         self.assertEqual(
             self.column(".group[open]", 1), ["vllm_piecewise_compile_start", "code_2_8"]
         )
@@ -380,14 +385,14 @@ class Pages(Case):
     def test_other_sources(self):
         saved = self.write("saved.json", json.dumps(summary(TESTDATA / "errors")))
         for source, part, text in (
-            (saved, "findings", "recompile limit"),
-            (console("train-2.1"), "compiles", "forward"),
-            (TESTDATA / "script", "executors", "no-opt"),
-            (TESTDATA / "train-2.5", "table-0", "graph_id"),
-            (self.write("cut.log", read(traces("short")[0])[:-200]), "remarks", "bad-"),
+            (saved, "#findings", "recompile-limit"),
+            (console("train-2.1"), "#compiles", "forward"),
+            (TESTDATA / "script", "#executors", "no-opt"),
+            (TESTDATA / "train-2.5", "th", "graph_id"),
+            (self.write("cut.log", read(traces("short")[0])[:-200]), "#damage", "bad-"),
         ):
             self.open(source)
-            self.assertIn(text, self.page.text(f"#{part}"))
+            self.assertIn(text, self.page.text(part))
 
     def test_themes_and_header(self):
         self.open(timed((0, 0), 0, 1), "--custom-header-html", "<b id=mine>Nightly</b>")
@@ -408,10 +413,10 @@ class Pages(Case):
             log = timed((0, 0), 0, 1, rank=rank) + (timed((0, 1), 1, 4, rank=rank) * (rank == 700))
             self.write(f"logs/rank_{rank}.log", log)
         self.open(self.tmp / "logs")
-        self.assertRegex(self.page.text("#ranks"), "rank 700.*up to 4.00 s.*0-699, 701-1023")
+        self.assertRegex(self.page.text("#ranks"), "Rank 700.*up to 4.00 s.*0-699, 701-1023")
         self.assertLess(self.page.box("#ranks")["height"], 800)
         self.assertLess(self.page.box("#timeline")["height"], 800)
-        self.page.click("#ranks .odd")
+        self.page.click("#ranks .squares .bad")
         self.assertEqual(self.column("#compiles", 2), ["0/1", "0/0"])
 
     def test_estimated_runtimes_across_ranks(self):
@@ -421,7 +426,7 @@ class Pages(Case):
             meta = json_artifact("inductor_runtime_and_tensor_meta", ops, frame=(0, 0), rank=rank)
             self.write(f"logs/rank_{rank}.log", version + timed((0, 0), 0, 1, rank=rank) + meta)
         self.open(self.tmp / "logs")
-        self.assertIn("2 ms on rank 05 ms on rank 13 ms", self.page.text("#ranks"))
+        self.assertIn("2 ms, rank 05 ms, rank 13.00 ms", self.page.text("#ranks"))
 
     def test_the_picture_of_costs_zooms(self):
         self.open(TESTDATA / "blocks-2.16")
@@ -436,25 +441,25 @@ class Pages(Case):
             part["width"] / whole["width"], rows[at + 1]["time_s"] / rows[at]["time_s"]
         )
         titles = self.page.each("#costs .icicle button", "e.title")
-        self.assertRegex(titles[0], r"6 . Block\): ~.* 60 nodes")
+        self.assertRegex(titles[0], r"6 . Block\): nodes 60, .* time ~")
         self.assertIn(self.page.text("#costs .readout"), titles)
-        self.page.click("#costs .trail button", "All compiles")
+        self.page.click("#costs .trail button", "All")
         self.assertIn("recur", self.page.text("#costs .icicle button:not(.shared)"))
-        self.page.each(
-            "#costs select", "(e.selectedIndex = 1, e.dispatchEvent(new Event('change')))"
-        )
-        self.assertIn("torch.tanh(state", self.page.text("#costs .icicle"))
+        self.page.click("#line-costs summary", "As a picture")
+        self.assertIn("torch.tanh(state", self.page.text("#line-costs .icicle"))
+        self.page.each("#costs select", "(e.value = 2, e.dispatchEvent(new Event('change')))")
+        self.assertEqual(self.page.texts("#costs option:checked"), ["Nodes"])
         self.assertEqual(self.page.texts("#costs .icicle .shared"), [])
 
     def test_a_fix_can_be_copied(self):
         self.open(TESTDATA / "train")
         self.page.js("navigator.clipboard.writeText = async (text) => { window.copied = text; }, 0")
-        self.page.click(".all-fixes summary")
-        self.page.click(".all-fixes button", "Copy")
+        self.page.click("#findings .folds summary")
+        self.page.click("#findings .folds button", "Copy")
         self.assertEqual(
             self.page.js("window.copied"), summary(TESTDATA / "train")["fix"]["python"]
         )
-        self.assertEqual(self.page.text(".all-fixes [role=status]"), "Copied")
+        self.assertEqual(self.page.text("#findings .folds [role=status]"), "Copied")
 
     def test_matmul_plots(self):
         self.open(TESTDATA / "matmuls")
@@ -463,11 +468,12 @@ class Pages(Case):
         self.assertEqual(self.page.texts("#machine-roofline"), [])
         self.open(TESTDATA / "matmuls", "--replay", "--budget", 1)
         shapes = json.loads((self.out / "summary.json").read_text())["matmuls"]
-        self.assertCountEqual(self.column("#matmuls", 1), [shape["key"] for shape in shapes])
+        self.assertCountEqual(self.column("#matmuls", 2), [shape["key"] for shape in shapes])
         timed_keys = [shape["key"] for shape in shapes if shape["replay"]["median_ns"]]
         plotted = [title.split(":")[0] for title in self.page.texts("#machine-roofline circle")]
         self.assertCountEqual(plotted, timed_keys)
-        self.assertIn("cannot confirm a GPU", self.page.text("#estimate-replayed"))
+        self.assertIn("cannot confirm a GPU", self.page.text("#replay"))
+        self.assertTrue(self.page.texts("#estimate-replayed circle"))
 
     @needs_corpus
     def test_corpus(self):

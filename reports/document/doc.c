@@ -1,0 +1,84 @@
+#include "reports/document/doc.h"
+
+#include <inttypes.h>
+
+static void add_formatted(struct doc *doc, struct block block, enum doc_style style,
+                          const char *format, va_list args)
+{
+    struct buf text = {0};
+    buf_vprintf(&text, format, args);
+    DOC_ADD(doc, block.kind, .id = block.id, PHRASES({.text = buf_text(&text), .style = style}));
+    buf_free(&text);
+}
+
+void doc_section(struct doc *doc, const char *id, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    add_formatted(doc, (struct block){.kind = BLOCK_SECTION, .id = id}, STYLE_PLAIN, format, args);
+    va_end(args);
+}
+
+void doc_heading(struct doc *doc, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    add_formatted(doc, (struct block){.kind = BLOCK_SECTION}, STYLE_PLAIN, format, args);
+    va_end(args);
+}
+
+void doc_subheading(struct doc *doc, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    add_formatted(doc, (struct block){.kind = BLOCK_SUBHEADING}, STYLE_PLAIN, format, args);
+    va_end(args);
+}
+
+void doc_line(struct doc *doc, enum doc_style style, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    add_formatted(doc, (struct block){.kind = BLOCK_LINE}, style, format, args);
+    va_end(args);
+}
+
+void doc_item(struct doc *doc, enum doc_style label_style, const char *label, const char *text,
+              size_t max_lines)
+{
+    DOC_ADD(doc, BLOCK_ITEM, PHRASES({.text = label, .style = label_style}, {.text = text}),
+            .max_lines = max_lines);
+}
+
+void doc_detail(struct doc *doc, enum doc_style style, const char *text, size_t max_lines)
+{
+    DOC_ADD(doc, BLOCK_DETAIL,
+            PHRASES({.text = text, .style = style, .is_code = style == STYLE_ACCENT}),
+            .max_lines = max_lines);
+}
+
+void doc_python(struct doc *doc, const char *code)
+{
+    DOC_ADD(doc, BLOCK_PYTHON, PHRASES({.text = code}));
+}
+
+void figure_add(phrase_vec *figures, const char *number, const char *noun, enum doc_style style)
+{
+    VEC_PUSH(*figures, (struct phrase){.text = number, .style = style});
+    VEC_PUSH(*figures, (struct phrase){.text = noun});
+}
+
+void figure_add_count(phrase_vec *figures, struct pool *pool, int64_t count, const char *singular,
+                      enum doc_style style)
+{
+    const char *ending = count != 1 && str_ends(str_of(singular), "s") ? "es" : plural(count);
+    figure_add(figures, count == UNKNOWN ? NULL : pool_format(pool, "%" PRId64, count),
+               pool_format(pool, "%s%s", singular, ending), count > 0 ? style : STYLE_PLAIN);
+}
+
+void doc_figures(struct doc *doc, phrase_vec *figures)
+{
+    if (figures->count)
+        DOC_ADD(doc, BLOCK_FIGURES, .phrases = figures->items, .count = figures->count);
+    VEC_FREE(*figures);
+}

@@ -1,0 +1,20 @@
+/* What the files of the HTML renderer share. */
+#ifndef PT2SCOPE_REPORTS_RENDER_HTML_PARTS_H
+#define PT2SCOPE_REPORTS_RENDER_HTML_PARTS_H
+
+#include "reports/document/chart.h"
+
+/* The CSS class of each style, or NULL. */
+extern const char *const STYLE_CLASSES[];
+
+/* Writes nothing for a NULL value. */
+void html_attribute(struct buf *out, const char *name, const char *value);
+
+/* The phrase as an element, which holds a link if the phrase has one. `class_name` may be NULL. */
+void html_element(struct doc *doc, const char *tag, const char *class_name,
+                  const struct phrase *phrase);
+
+/* Its number in the report, or UNKNOWN. */
+int64_t html_compile_number(const struct doc *doc, const struct compile *compile);
+
+#endif

@@ -1,0 +1,189 @@
+#include "reports/site/page_data.h"
+
+#include "analysis/findings/advice.h"
+#include "base/data/json_writer.h"
+#include "reports/render/html.h"
+#include "reports/site/stored.h"
+#include "reports/views/views.h"
+
+enum {
+    COMPILES_PER_SCRIPT = 64
+};
+
+struct page page_create(const struct site *site, const struct analysis *analysis)
+{
+    struct page page = {.site = site, .analysis = analysis};
+    VEC_EACH (process, analysis->run->processes)
+        EACH_COMPILE_AND_OUTSIDE (compile, process)
+            KEYED_ENTRY(page.compiles, MAP_KEY(compile), (struct compile_ref){process, compile});
+    return page;
+}
+
+void page_free(struct page *page)
+{
+    KEYED_FREE(page->compiles);
+}
+
+/* For each folder, the processes that have artifacts in it. */
+static void put_logs(struct json *json, const struct page *page)
+{
+    struct set seen = {0};
+    json_open(json, "logs", '[');
+    VEC_EACH (where, page->compiles) {
+        VEC_EACH (artifact, where->compile->artifacts) {
+            const void *key[] = {where->process, artifact->log};
+            if (!set_add(&seen, MAP_KEY(key)) || str_starts(str_of(artifact->chunk), "debug/"))
+                continue;
+            json_open(json, NULL, '{');
+            json_put_text(json, "folder", site_folder_of(page->site, artifact));
+            json_put_count(json, "process", where->process - page->analysis->run->processes.items);
+            json_close(json, '}');
+        }
+    }
+    json_close(json, ']');
+    set_free(&seen);
+}
+
+static void put_export_advice(struct json *json)
+{
+    json_open(json, "export_advice", '{');
+    for (enum export_issue_kind kind = 0; kind < EXPORT_KIND_COUNT; kind++) {
+        const struct advice *advice = advice_row(export_advice(kind));
+        json_put_texts(json, EXPORT_ISSUE_KEYS[kind],
+                       (const char *[]){advice->title, advice->explanation, advice->remedy}, 3);
+    }
+    json_close(json, '}');
+}
+
+void page_write_index(struct buf *out, const struct page *page)
+{
+    const struct run *run = page->analysis->run;
+    struct json json = {.out = out, .audience = TO_PAGE};
+    json_open(&json, NULL, '{');
+    json_put_text(&json, "title", page->site->options.title);
+    json_put_flag(&json, "single_file", page->site->options.single_file);
+    json_put_count(&json, "compiles_per_script", COMPILES_PER_SCRIPT);
+    put_export_advice(&json);
+    put_logs(&json, page);
+    json_open(&json, "processes", '[');
+    VEC_EACH (process, run->processes) {
+        json_open(&json, NULL, '{');
+        schema_write(&json, &PROCESS_SCHEMA, process);
+        json_put_text(&json, "name", process_name(run, process));
+        json_close(&json, '}');
+    }
+    json_close(&json, ']');
+    json_open(&json, "compiles", '[');
+    VEC_EACH (where, page->compiles) {
+        const struct compile *compile = where->compile;
+        json_open(&json, NULL, '{');
+        json_put_count(&json, "process", where->process - run->processes.items);
+        json_put_text(&json, "id", compile->id);
+        json_put_text(&json, "name", compile_title(run->pool, compile));
+        json_put_text(&json, "outcome", compile_outcome(*where).text);
+        if (compile->breaks.count || compile->status != COMPILE_OK)
+            json_put_flag(&json, "broke", true);
+        json_close(&json, '}');
+    }
+    json_close(&json, ']');
+    json_close(&json, '}');
+}
+
+size_t page_script_count(const struct page *page)
+{
+    return 1 + (page->compiles.count + COMPILES_PER_SCRIPT - 1) / COMPILES_PER_SCRIPT;
+}
+
+const char *page_script_name(const struct page *page, size_t index)
+{
+    return index ? pool_format(page->site->pool, "data/compiles-%zu.js", index - 1)
+                 : "data/stacks.js";
+}
+
+/* Lists each of PyTorch's own frames once, however many stacks have it. */
+static void put_stacks(struct json *json, const struct page *page)
+{
+    struct set seen = {0};
+    json_open(json, "torch_frames", '[');
+    VEC_EACH (where, page->compiles) {
+        const struct texts *stack = where->compile->stack;
+        const struct frames *frames = where->compile->frames;
+        for (size_t i = 0; frames && i < MIN(frames->count, texts_count(stack)); i++)
+            if (frames->items[i].owner == FRAME_TORCH && set_add(&seen, MAP_KEY(stack->items[i])))
+                json_put_text(json, NULL, stack->items[i]);
+    }
+    json_close(json, ']');
+    set_free(&seen);
+    json_open(json, "compiles", '[');
+    VEC_EACH (where, page->compiles)
+        json_put_object(json, NULL, &COMPILE_SCHEMA, where->compile);
+    json_close(json, ']');
+    json_put_shared(json);
+}
+
+struct script {
+    struct json *json;
+    const struct page *page;
+    struct buf html;
+};
+
+static void put_artifact(void *context, const struct artifact *artifact)
+{
+    const struct script *script = context;
+    json_open(script->json, NULL, '{');
+    schema_write(script->json, &ARTIFACT_SCHEMA, artifact);
+    json_put_text(script->json, "log", site_folder_of(script->page->site, artifact));
+    json_close(script->json, '}');
+}
+
+/* Ends a document on the script's `html`, and writes that as a string. */
+static void put_html(struct script *script, const char *key, struct doc *doc)
+{
+    html_end(doc);
+    json_put_text(script->json, key, buf_text(&script->html));
+    script->html.len = 0;
+}
+
+static void put_compiles(struct json *json, const struct page *page, size_t first)
+{
+    struct script script = {json, page, {0}};
+    struct doc doc = html_begin(&script.html, &page->compiles.index);
+    KEYED_VEC(const struct texts *) configs = {0};
+    json_open(json, "compiles", '[');
+    for (size_t i = first; i < MIN(first + COMPILES_PER_SCRIPT, page->compiles.count); i++) {
+        struct compile_ref where = page->compiles.items[i];
+        const struct texts *config = where.process->config,
+                           **known = KEYED_ENTRY(configs, MAP_KEY(config), config);
+        json_open(json, NULL, '{');
+        compile_page_print(&doc, page->analysis, where);
+        put_html(&script, "html", &doc);
+        json_put_count(json, "config", known - configs.items);
+        json_open(json, "artifacts", '[');
+        int problem = artifacts_visit(page->site, where.compile, put_artifact, &script);
+        json->out->error = problem ? problem : json->out->error;
+        json_close(json, ']');
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+    json_open(json, "configs", '[');
+    VEC_EACH (config, configs) {
+        config_print(&doc, page->analysis->run, *config);
+        put_html(&script, NULL, &doc);
+    }
+    json_close(json, ']');
+    KEYED_FREE(configs);
+    buf_free(&script.html);
+}
+
+void page_write_script_value(struct buf *out, const struct page *page, size_t index)
+{
+    /* Only inside the page does "<" need escaping. */
+    struct json json = {
+        .out = out, .audience = TO_PAGE, .for_people = !page->site->options.single_file};
+    json_open(&json, NULL, '{');
+    if (index)
+        put_compiles(&json, page, (index - 1) * COMPILES_PER_SCRIPT);
+    else
+        put_stacks(&json, page);
+    json_close(&json, '}');
+}

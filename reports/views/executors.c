@@ -1,0 +1,77 @@
+/* TorchScript's executors and their passes. */
+#include "reports/views/views.h"
+
+static const char *pipeline_of(const struct executor *executor)
+{
+    return executor->optimized  ? "profiled, optimized"
+           : executor->profiled ? "profiled only"
+           : executor->no_opt   ? "no-opt"
+                                : "unfinished";
+}
+
+void executor_print(struct doc *doc, const struct executor *executor)
+{
+    static const struct doc_column columns[] = {CODE_COLUMN("Pass"),
+                                                NUMBER_COLUMN("Nodes before", .page_only = true),
+                                                NUMBER_COLUMN("Nodes"),
+                                                {.title = "Graph"}};
+    doc_line(doc, STYLE_PLAIN, "Pipeline: %s", pipeline_of(executor));
+    struct doc_table table = DOC_TABLE(columns, .page_rows = 50);
+    VEC_EACH (pass, executor->passes) {
+        doc_cell_text(&table, pass->name);
+        doc_cell_count(&table, pass->nodes_before);
+        doc_cell_count(&table, pass->nodes);
+        doc_cell_text(&table, pass->changed ? "changed" : NULL)->style = STYLE_WARNING;
+    }
+    doc_print_table(doc, &table);
+}
+
+static const char *graph_name(struct pool *pool, const struct executor *executor)
+{
+    return text_or(short_place(pool, executor->file, executor->line), "(no source)");
+}
+
+static void add_executor(struct doc_table *table, struct pool *pool,
+                         const struct executor *executor)
+{
+    struct buf changed = {0};
+    VEC_EACH (pass, executor->passes)
+        if (pass->changed)
+            buf_printf(&changed, "%s%s", changed.len ? ", " : "", pass->name);
+    doc_cell_text(table, graph_name(pool, executor))->tooltip = executor->file;
+    doc_cell_text(table, pipeline_of(executor));
+    doc_cell_count(table, executor->calls);
+    doc_cell_count(table, (int64_t)executor->passes.count);
+    doc_cell_count(table, executor->passes.count ? VEC_LAST(executor->passes)->nodes : UNKNOWN);
+    doc_cell_text(table, buf_text(&changed));
+    buf_free(&changed);
+}
+
+void executors_print(struct doc *doc, const struct run *run, size_t top)
+{
+    static const struct doc_column columns[] = {
+        CODE_COLUMN("Graph"),    {.title = "Pipeline"},  NUMBER_COLUMN("Calls", .page_only = true),
+        NUMBER_COLUMN("Passes"), NUMBER_COLUMN("Nodes"), {.title = "Changed by", .shrinks = true}};
+    VEC(const struct executor *) all = {0};
+    /* Those without a source are PyTorch's own, made to fold a constant, and come last. */
+    for (int has_source = 1; has_source >= 0; has_source--)
+        VEC_EACH (process, run->processes)
+            VEC_EACH (executor, process->executors)
+                if ((executor->file != NULL) == has_source)
+                    VEC_PUSH(all, executor);
+    struct doc_table table = DOC_TABLE(columns);
+    for (size_t i = 0; i < MIN(all.count, top); i++)
+        add_executor(&table, run->pool, all.items[i]);
+    if (all.count)
+        doc_section(doc, "executors",
+                    "TorchScript executors (%zu of %zu; `timeline` lists their passes)",
+                    MIN(all.count, top), all.count);
+    doc_print_table(doc, &table);
+    VEC_EACH (executor, all) {
+        DOC_ADD(doc, BLOCK_FOLD,
+                PHRASES({.text = "Passes of "}, {.text = graph_name(run->pool, *executor)}));
+        executor_print(doc, *executor);
+        DOC_ADD(doc, BLOCK_FOLD_END);
+    }
+    VEC_FREE(all);
+}

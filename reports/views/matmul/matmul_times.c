@@ -1,0 +1,254 @@
+/* Measured and replayed times, beside the estimates. */
+#include "reports/views/matmul/matmul_view.h"
+
+#include <inttypes.h>
+
+static void print_misestimated(const struct matmul_view *view, const struct validation *validation,
+                               shape_pairing *pairing)
+{
+    size_t wrong = 0, pairs = validation->agreement.pairs;
+    VEC_EACH (shape, view->report->shapes) {
+        struct timing_pair pair = pairing(shape);
+        if (!is_misestimated(validation, pair) || wrong++ >= view->rows)
+            continue;
+        double ratio = pair.measured / pair.estimated;
+        bool is_launch = ratio > 1 && shape->bottleneck.bound == BOUND_LAUNCH;
+        doc_line(view->doc, STYLE_WARNING, "Misestimated: #%td %s is %sx %s than its estimate%s.",
+                 shape - view->report->shapes.items + 1, shape->matmul.key,
+                 number_text(fmax(ratio, 1 / ratio)).text, ratio > 1 ? "slower" : "faster",
+                 is_launch ? ", which leaves out the launch" : "");
+    }
+    doc_line(
+        view->doc, wrong ? STYLE_PLAIN : STYLE_GOOD,
+        "This is the device that the estimates are for: %zu of %zu are within %dx of the time.",
+        pairs - wrong, pairs, OUTLIER_FACTOR);
+}
+
+static void print_agreement(const struct matmul_view *view, const struct validation *validation,
+                            shape_pairing *pairing)
+{
+    const struct agreement *agreement = &validation->agreement;
+    if (!agreement->pairs)
+        return;
+    struct buf line = {0};
+    buf_printf(&line, "Over %zu shape%s, these times are typically %sx the estimates",
+               agreement->pairs, plural((int64_t)agreement->pairs),
+               number_text(agreement->scale).text);
+    if (!isnan(agreement->rank_correlation))
+        buf_printf(&line, ", with a rank correlation of %.2f.", agreement->rank_correlation);
+    else
+        buf_printf(&line, "; a rank correlation takes %d that differ.", MIN_RANKED_PAIRS);
+    doc_line(view->doc, STYLE_PLAIN, "%s", buf_text(&line));
+    buf_free(&line);
+    if (validation->is_absolute) {
+        print_misestimated(view, validation, pairing);
+        return;
+    }
+    size_t outliers = 0;
+    VEC_EACH (shape, view->report->shapes) {
+        if (!agreement_is_outlier(agreement, pairing(shape)) || outliers++ >= view->rows)
+            continue;
+        double residual = agreement_residual(agreement, pairing(shape));
+        doc_line(view->doc, STYLE_WARNING, "Outlier: #%td %s is %sx %s than that scale predicts.",
+                 shape - view->report->shapes.items + 1, shape->matmul.key,
+                 number_text(fmax(residual, 1 / residual)).text,
+                 residual > 1 ? "slower" : "faster");
+    }
+    if (!outliers && agreement->pairs >= MIN_RANKED_PAIRS)
+        doc_line(view->doc, STYLE_GOOD, "After that scale, none is off by more than %dx.",
+                 OUTLIER_FACTOR);
+}
+
+static void print_measured(const struct matmul_view *view)
+{
+    static const struct doc_column columns[] = {IDENTITY_COLUMNS,
+                                                NUMBER_COLUMN("Estimate"),
+                                                NUMBER_COLUMN("Measured"),
+                                                NUMBER_COLUMN("Ratio"),
+                                                {.title = "By", .shrinks = true}};
+    struct doc_table table = DOC_TABLE(columns);
+    for (size_t row = 0; row < view->rows; row++) {
+        const struct shape *shape = &view->report->shapes.items[row];
+        const struct measurement *measured = shape->measured;
+        if (!measured || measured->shape.source == MATMUL_FROM_REPLAY)
+            continue;
+        add_identity(&table, view, row);
+        doc_cell_nanoseconds(&table, shape->matmul.estimate_ns);
+        doc_cell_nanoseconds(&table, measured->time_ns);
+        add_ratio(&table, measured->time_ns / shape->matmul.estimate_ns, false);
+        if (measured->shape.source == MATMUL_FROM_AUTOTUNE)
+            doc_cell(&table, STYLE_FAINT, "autotuning, %s", text_or(measured->kernel, "?"));
+        else
+            doc_cell(&table, STYLE_FAINT, "profiler, %s",
+                     measured->host_side ? "CPU" : text_or(measured->kernel, "GPU"));
+    }
+    if (!table.cells.count)
+        return;
+    doc_section(view->doc, "measured", "Measured: what your own device took");
+    doc_print_table(view->doc, &table);
+    print_agreement(view, &view->report->with_measured, shape_measured_pair);
+}
+
+static void add_replay(struct doc_table *table, const struct matmul_view *view, size_t row)
+{
+    const struct shape *shape = &view->report->shapes.items[row];
+    const struct replay_result *replay = &shape->replay;
+    add_identity(table, view, row);
+    doc_cell(table, STYLE_PLAIN, "%s%s", replay->extrapolated ? "~" : "",
+             nanoseconds_text(replay->median_ns).text)
+        ->value = replay->median_ns;
+    doc_cell_nanoseconds(table, replay->best_ns);
+    if (isnan(replay->spread))
+        doc_cell_text(table, "?");
+    else
+        doc_cell(table, STYLE_PLAIN, "%.0f%%", 100 * replay->spread);
+    doc_cell_text(table, number_text(shape->flops / replay->median_ns).text);
+    doc_cell_nanoseconds(table, replay->predicted_ns);
+    add_ratio(table, replay->median_ns / replay->predicted_ns, false);
+    doc_cell_nanoseconds(table, shape->matmul.estimate_ns);
+    doc_cell_text(table, replay->kernel)->style = STYLE_FAINT;
+}
+
+static void print_replay_remarks(const struct matmul_view *view)
+{
+    size_t verified = 0, skipped = 0;
+    bool assumed_float32 = false;
+    VEC_EACH (shape, view->report->shapes) {
+        const struct replay_result *replay = &shape->replay;
+        size_t number = (size_t)(shape - view->report->shapes.items) + 1;
+        bool shown = number <= view->rows;
+        verified += replay->verified;
+        skipped += replay->skipped != NULL;
+        if (replay->skipped && shown)
+            doc_line(view->doc, STYLE_WARNING, "#%zu is skipped: %s.", number, replay->skipped);
+        if (!replay->skipped && !replay->verified)
+            doc_line(view->doc, STYLE_BAD, "#%zu gave a wrong product.", number);
+        if (replay->extrapolated && shown)
+            doc_line(view->doc, STYLE_FAINT,
+                     "#%zu is extrapolated from batch=%" PRId64 ", m=%" PRId64 ", n=%" PRId64
+                     ", k=%" PRId64 ".",
+                     number, replay->timed[0], replay->timed[1], replay->timed[2],
+                     replay->timed[3]);
+        if (replay->skipped || text_equal(replay->dtype, shape->matmul.dtype))
+            continue;
+        if (!shape->matmul.dtype && text_equal(replay->dtype, "float32"))
+            assumed_float32 = true;
+        else if (shown)
+            doc_line(view->doc, STYLE_FAINT, "#%zu ran as %s.", number,
+                     text_or(replay->dtype, "?"));
+    }
+    if (assumed_float32)
+        doc_line(view->doc, STYLE_FAINT, "Shapes whose dtype nothing gives ran as float32.");
+    doc_line(view->doc, STYLE_PLAIN, "%zu product%s verified and %zu skipped, in %.1f s.", verified,
+             plural((int64_t)verified), skipped, view->report->machine.elapsed_s);
+}
+
+/* A busy machine makes outliers that are no fault of the estimates. */
+static void print_noise(const struct matmul_view *view)
+{
+    const double most_over_best = 1.5;
+    int64_t noisy = 0;
+    VEC_EACH (shape, view->report->shapes) {
+        const struct replay_result *replay = &shape->replay;
+        noisy += replay->verified &&
+                 (isnan(replay->spread) || replay->median_ns > most_over_best * replay->best_ns);
+    }
+    if (noisy)
+        doc_line(view->doc, STYLE_WARNING,
+                 "The times of %" PRId64 " shape%s are unsure, with few samples or a median far "
+                 "above the best; raise --budget, or use a quieter machine.",
+                 noisy, plural(noisy));
+}
+
+static void print_padding(const struct matmul_view *view)
+{
+    for (size_t row = 0; row < view->rows; row++) {
+        const struct shape *shape = &view->report->shapes.items[row];
+        double speedup = padding_speedup(shape);
+        if (isnan(speedup))
+            continue;
+        bool is_clear = padding_speedup_is_clear(shape);
+        const char *change = !is_clear ? "no clear change, given the spread of the samples"
+                                       : pool_format(view->pool, "%sx %s",
+                                                     number_text(fmax(speedup, 1 / speedup)).text,
+                                                     speedup > 1 ? "faster" : "slower");
+        doc_line(view->doc, is_clear && speedup > 1 ? STYLE_GOOD : STYLE_PLAIN,
+                 "#%zu padded to %s takes %s in place of %s: %s%s.", row + 1, shape->padded.key,
+                 nanoseconds_text(shape->replay.padded_ns).text,
+                 nanoseconds_text(shape->replay.median_ns).text, change,
+                 view->report->machine.on_gpu ? "" : " on a CPU, which does not tell for a GPU");
+    }
+}
+
+/* A narrow terminal has no column for them. */
+static void print_kernels(const struct matmul_view *view)
+{
+    struct map seen = {0};
+    text_vec kernels = {0};
+    VEC_EACH (shape, view->report->shapes)
+        if (shape->replay.kernel && map_index(&seen, str_of(shape->replay.kernel)) == kernels.count)
+            VEC_PUSH(kernels, shape->replay.kernel);
+    if (kernels.count)
+        doc_line(view->doc, STYLE_FAINT, "Kernels: %s.", list_text(view->pool, &kernels));
+    VEC_FREE(kernels);
+    map_free(&seen);
+}
+
+static void print_machine(const struct matmul_view *view)
+{
+    const struct replay_machine *machine = &view->report->machine;
+    doc_section(view->doc, "replay", "%s: the same shapes on %s",
+                view->report->machine_is_saved ? "Saved replay" : "Replay",
+                text_or(machine->label, "another machine"));
+    const char *threads = machine->threads == UNKNOWN
+                              ? ""
+                              : pool_format(view->pool, " on %" PRId64 " thread%s",
+                                            machine->threads, plural(machine->threads));
+    doc_line(view->doc, STYLE_PLAIN,
+             "%s kernels%s peak at %s GFLOP/s in float32, and read %s GB/s from a buffer of %s. "
+             "Predicted is Inductor's formula with those figures.",
+             text_or(machine->kernel, "Its"), threads, number_text(machine->peak_gflops).text,
+             number_text(machine->bandwidth_gbs).text,
+             scaled_text((double)machine->bandwidth_bytes, "B").text);
+}
+
+static void print_replay(const struct matmul_view *view)
+{
+    static const struct doc_column columns[] = {IDENTITY_COLUMNS,
+                                                NUMBER_COLUMN("Median"),
+                                                NUMBER_COLUMN("Best"),
+                                                NUMBER_COLUMN("Spread"),
+                                                NUMBER_COLUMN("GFLOP/s", .wide_only = true),
+                                                NUMBER_COLUMN("Predicted"),
+                                                NUMBER_COLUMN("Ratio"),
+                                                NUMBER_COLUMN("Estimate", .wide_only = true),
+                                                CODE_COLUMN("Kernel", .wide_only = true)};
+    const struct replay_machine *machine = &view->report->machine;
+    print_machine(view);
+    struct doc_table table = DOC_TABLE(columns);
+    for (size_t row = 0; row < view->rows; row++)
+        if (!view->report->shapes.items[row].replay.skipped)
+            add_replay(&table, view, row);
+    doc_print_table(view->doc, &table);
+    if (!doc_is_wide(view->doc))
+        print_kernels(view);
+    print_replay_remarks(view);
+    print_noise(view);
+    print_padding(view);
+    print_agreement(view, &view->report->with_replay, shape_replay_pair);
+    if (!machine->on_gpu)
+        doc_line(view->doc, STYLE_FAINT,
+                 "A CPU cannot confirm a GPU's absolute times, only their order and proportions.");
+    else if (view->report->with_replay.agreement.pairs && !machine->is_logged_device)
+        doc_line(
+            view->doc, STYLE_FAINT,
+            "The logs do not name this GPU, so only the order and proportions of the estimates "
+            "are judged. If they were made on it, say so with --device.");
+}
+
+void matmul_times_print(const struct matmul_view *view)
+{
+    print_measured(view);
+    if (view->rows && view->report->machine.backend)
+        print_replay(view);
+}

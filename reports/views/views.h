@@ -1,0 +1,57 @@
+/*
+ * Each view of one run, built once for the terminal, Markdown and the page. `top` is the most rows
+ * in a list. A page gets all rows, and shows the first few. A section with nothing to say adds
+ * nothing.
+ */
+#ifndef PT2SCOPE_REPORTS_VIEWS_VIEWS_H
+#define PT2SCOPE_REPORTS_VIEWS_VIEWS_H
+
+#include "analysis/analysis.h"
+#include "base/data/wording.h"
+#include "reports/document/chart.h"
+#include "reports/document/table.h"
+
+/* Whole views. The brief summary goes with a report, and the overview is the report's first page.
+ */
+void summary_print(struct doc *doc, const struct analysis *analysis, size_t top);
+void summary_print_brief(struct doc *doc, const struct analysis *analysis);
+void overview_print(struct doc *doc, const struct analysis *analysis);
+void compile_page_print(struct doc *doc, const struct analysis *analysis, struct compile_ref where);
+void matmuls_print(struct doc *doc, const struct analysis *analysis, size_t top);
+void costs_print(struct doc *doc, struct pool *pool, const struct attribution *costs, size_t top);
+
+struct timeline_options {
+    const char *id;   /* the only compile to show, or NULL */
+    double min_share; /* shorter phases are folded together */
+};
+void timeline_print(struct doc *doc, const struct run *run, const struct timeline_options *options);
+
+/* findings.c. The list has the first `top` causes, and those of up to `top` further errors. */
+void headline_print(struct doc *doc, const struct analysis *analysis);
+void finding_print(struct doc *doc, struct pool *pool, const struct finding *finding);
+void findings_print(struct doc *doc, struct pool *pool, const finding_vec *findings, size_t top);
+void damage_print(struct doc *doc, const struct run *run);
+
+/* times.c */
+void stages_print(struct doc *doc, const micros *stages, micros total);
+void phases_print(struct doc *doc, const phase_vec *phases, micros total, size_t top);
+void kernel_times_print(struct doc *doc, const struct kernel_time *kernels, size_t count);
+void triton_stages_print(struct doc *doc, const triton_stage_vec *stages);
+
+/* compiles.c */
+void compiles_print(struct doc *doc, const struct analysis *analysis, size_t top);
+void run_timeline_print(struct doc *doc, const struct analysis *analysis);
+const char *process_name(const struct run *run, const struct process *process); /* "rank 3" */
+const char *compile_title(struct pool *pool, const struct compile *compile);    /* "0/1" */
+struct phrase compile_outcome(struct compile_ref where); /* its text is NULL if it is unknown */
+
+/* Other sections. */
+void ranks_print(struct doc *doc, struct pool *pool, const struct rank_report *report, size_t top);
+void config_print(struct doc *doc, const struct run *run, const struct texts *config);
+void executors_print(struct doc *doc, const struct run *run, size_t top);
+void executor_print(struct doc *doc, const struct executor *executor);
+void export_print(struct doc *doc, const struct run *run);
+void vllm_pieces_print(struct doc *doc, const struct run *run);
+void matmul_sections_print(struct doc *doc, const struct analysis *analysis, size_t top);
+
+#endif
