@@ -50,7 +50,7 @@ static const struct message_rule RULES[] = {
     {" | ", "^((?:[^|]*\\|){4,5}) (\\d+) *$", .needs = NEED_MATMULS, .parse = on_overview_row},
     {"TRACED GRAPH", "^TRACED GRAPH", WITH_FURTHER_LINES, .needs = NEED_MATMULS,
      .parse = on_traced_graph},
-    {"Output code:", "^Output code:", WITH_FURTHER_LINES, .needs = NEED_MATMULS,
+    {"Output code:", "^Output code:", WITH_FURTHER_LINES, .needs = NEED_MATMULS | NEED_KERNELS,
      .parse = on_output_code},
     {"create_symbol ", "^create_symbol (s\\d+) = (\\d+) ", .needs = NEED_MATMULS,
      .parse = on_symbol},

@@ -136,13 +136,11 @@ static void parse_generated_code_file(struct parser *parser, struct stream *stre
     struct buf contents = {0};
     parser_read_all(parser, stream, &contents);
     struct str text = buf_view(&contents);
-    struct str digits = str_after(str_head(text, FORMAT_HEAD_SIZE), "# AOT ID: ['");
-    int64_t number;
     /* Named for its contents, so that copies count once. */
     const char *folder = pool_format(parser->pool, "code_%016" PRIx64, str_hash(text));
     struct stream *again = stream_from_memory(text, SIZE_MAX);
-    read_as_record(parser, again, str_eat_digits(&digits, &number) ? number : UNKNOWN,
-                   str_of("output_code.py"), str_of(folder));
+    read_as_record(parser, again, code_graph_number(text), str_of("output_code.py"),
+                   str_of(folder));
     stream_close(again);
     buf_free(&contents);
 }

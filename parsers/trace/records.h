@@ -41,7 +41,7 @@ bool records_parse(struct record_context *context, const struct record *record,
 record_parser parse_event;
 record_parser parse_metrics, parse_backward_metrics, parse_runtime_metrics;
 record_parser parse_version, parse_version_comment;
-record_parser parse_outline_graph, parse_outline_guards, parse_outline_kernels;
+record_parser parse_outline_graph, parse_outline_guards;
 bool wants_guard_tree(const struct record_context *context);
 record_parser parse_triton_kernels, parse_worker_status, parse_worker_death;
 record_parser parse_piece_start, parse_piece_end;
@@ -53,10 +53,19 @@ record_parser parse_dynamic_event, parse_specialization, parse_symbol_stack,
     parse_graph_after_break;
 record_parser parse_input_tensor, parse_input_name;
 record_parser parse_cache_result, parse_cache_key, parse_cache_details, parse_cache_unsaved;
-record_parser parse_collective_schedule, parse_tensor_shapes, parse_generated_code,
-    parse_execution_order;
-record_parser parse_post_grad_graph, parse_output_code, parse_graph_end, parse_symbol,
-    parse_device_name, parse_tf32_setting, parse_estimates, parse_autotune_span;
+record_parser parse_collective_schedule, parse_tensor_shapes, parse_execution_order;
+record_parser parse_generated_code, parse_graph_nodes, parse_kernel_stacks, parse_call_estimates,
+    parse_graph_key;
+record_parser parse_post_grad_graph, parse_graph_end, parse_symbol, parse_device_name,
+    parse_tf32_setting, parse_estimates, parse_autotune_span;
+
+/* The graph that Dynamo traced for the record's compile, if that is the latest. Else NULL. */
+const struct traced_graph *traced_graph_of(const struct record_context *context);
+
+/* Steps of parse_generated_code(). The second returns each statement's matmul key, or nothing. */
+void schedule_add_code(struct record_context *context, const struct code *code);
+text_vec matmuls_add_code(struct record_context *context, const struct record *record,
+                          const struct code *wrapper);
 
 /* Reads one element of a stack in `record`. */
 struct frame stack_frame_read(const struct record_context *context, const struct record *record,

@@ -212,4 +212,6 @@ void trace_state_finish(struct record_context *context)
         json_memo_free(&trace_state->last_key[i]);
     map_free(&trace_state->by_id);
     traced_graph_free(&trace_state->traced);
+    traced_graph_free(&trace_state->lowered);
+    VEC_FREE(trace_state->lowered_outline.lines);
 }

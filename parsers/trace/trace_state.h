@@ -96,6 +96,9 @@ struct trace_state {
     struct vllm_piece piece;
     struct traced_graph traced; /* the latest that Dynamo logged */
     int64_t traced_compile;
+    struct traced_graph lowered; /* the latest post-grad graph; only with NEED_KERNELS */
+    struct outline lowered_outline;
+    bool graph_is_open; /* its code has been logged, and its cache result has not */
     size_t guard_bytes_read, most_nodes_counted;
     bool lists_all_kernels;
 };

@@ -115,12 +115,15 @@ static void add_schedule(struct rank_parts *parts, struct compile_parts *graph, 
     graph->has_schedule = true;
 }
 
-static void add_code(struct compile_parts *graph, struct str code)
+/* The code's collectives are in the compile's latest schedule. */
+static void add_code(struct compile_parts *graph, const struct compile *compile)
 {
-    for (struct str line, op; str_next_line(&code, &line);)
-        for (line = str_before(line, "#"); str_cut(line, "c10d_functional.", NULL, &line);)
-            if (str_cut(line, ".default(", &op, NULL) && !str_contains(op, "."))
-                graph->unwaited += str_is(op, "wait_tensor") ? -1 : count_collective(graph, op, -1);
+    const struct texts *called =
+        compile->schedules.count ? VEC_LAST(compile->schedules)->called : NULL;
+    for (size_t i = 0; i < texts_count(called); i++)
+        graph->unwaited += text_equal(called->items[i], "wait_tensor")
+                               ? -1
+                               : count_collective(graph, str_of(called->items[i]), -1);
     graph->has_code = true;
 }
 
@@ -172,7 +175,7 @@ static void add_estimates(struct rank_parts *parts, struct compile_parts *graph,
 }
 
 void rank_parts_add(struct rank_parts *parts, const struct record *record,
-                    const struct catalog_entry *entry)
+                    const struct catalog_entry *entry, const struct compile *compile)
 {
     const struct json_node pid = {.key = str_of("pid"), .value = str_of(RANK)};
     if (str_is(record->kind, "chromium_event") &&
@@ -190,7 +193,7 @@ void rank_parts_add(struct rank_parts *parts, const struct record *record,
     else if (!graph->has_schedule && text_equal(name, "inductor_collective_schedule"))
         add_schedule(parts, graph, record->payload);
     else if (!graph->has_code && text_equal(name, "inductor_output_code"))
-        add_code(graph, record->payload);
+        add_code(graph, compile);
 }
 
 static void write_parity(const struct rank_parts *parts)

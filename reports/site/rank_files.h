@@ -16,7 +16,7 @@ struct rank_parts *rank_parts_create(const struct site *site, const struct site_
                                      struct file_writer *file_writer);
 
 void rank_parts_add(struct rank_parts *parts, const struct record *record,
-                    const struct catalog_entry *entry);
+                    const struct catalog_entry *entry, const struct compile *compile);
 
 /* Writes what is left, and the log's collectives_parity.json. Frees `parts`. */
 void rank_parts_finish(struct rank_parts *parts);

@@ -194,7 +194,7 @@ static void take(void *state, const struct record *record, struct process *proce
         return;
     listings_add(&writer->listings, site, record, &entry);
     if (writer->rank_parts)
-        rank_parts_add(writer->rank_parts, record, &entry);
+        rank_parts_add(writer->rank_parts, record, &entry, compile);
 }
 
 /* Returns 0 or an errno. */

@@ -1,5 +1,6 @@
 /* What a console says of matmuls: lowerings, the overview, graphs, code, hints and estimates. */
 #include "parsers/console/messages.h"
+#include "parsers/text/code/graph_rows.h"
 #include "parsers/text/graph_matmuls.h"
 #include "parsers/text/matmul/autotune.h"
 #include "parsers/text/matmul/output_code.h"
@@ -139,8 +140,16 @@ void on_traced_graph(struct message *message)
 
 void on_output_code(struct message *message)
 {
-    struct code_facts code =
-        output_code_read(message->parser->pool, message->text, MATMUL_FROM_CODE);
+    struct pool *pool = message->parser->pool;
+    struct code wrapper = code_read(message->text);
+    struct code_facts code = output_code_read(pool, &wrapper, MATMUL_FROM_CODE);
+    if (message->parser->options->needs & NEED_KERNELS && wrapper.is_python) {
+        text_vec keys = code_call_keys(&code.calls, &wrapper);
+        VEC_PUSH(message_compile_for_fact(message)->graphs,
+                 graph_from_code(pool, &wrapper, keys.items, NULL));
+        VEC_FREE(keys);
+    }
+    code_free(&wrapper);
     if (code.matmuls.count || code.other_ops.count)
         code_facts_keep_ops(&code, message_compile_for_fact(message));
     bool has_facts = code.hints.count || code.templates.count;

@@ -1,6 +1,4 @@
-/*
- * Inductor's wrapper has three parts: kernels, the function that allocates buffers and calls the
- * kernels, and a benchmark with example inputs. The examples give input dtypes and size hints.
+/* Follows each buffer's sizes through the wrapper. Its examples give input dtypes and size hints.
  */
 #include "parsers/text/matmul/output_code.h"
 
@@ -21,36 +19,24 @@ struct variable {
     const char *listed_key; /* of its latest call */
 };
 
-struct code {
+struct reader {
     struct pool *pool;
     enum matmul_source source;
     struct map numbers;
     VEC(struct variable) variables;
     struct code_facts facts;
     /* A convolution's size is known only from the assertion after it, so the call waits here. */
-    struct str waiting_call, waiting_result;
+    const struct statement *waiting;
+    const struct code_step *step;
+    size_t statement; /* of that step */
 };
 
 /* Valid until the next call. */
-static struct variable *variable(struct code *code, struct str name)
+static struct variable *variable(struct reader *reader, struct str name)
 {
-    size_t number = map_index(&code->numbers, name);
-    return number < code->variables.count ? &code->variables.items[number]
-                                          : VEC_ADD(code->variables);
-}
-
-static bool split_call(struct str text, struct str *callee, struct str *arguments)
-{
-    *callee = leading_name(text);
-    text = str_skip(text, callee->len);
-    return str_starts(text, "(") && take_bracketed(&text, arguments);
-}
-
-static bool split_assignment(struct str line, struct str *name, struct str *value)
-{
-    *name = leading_name(line);
-    *value = str_skip(line, name->len);
-    return name->len && str_eat(value, " = ");
+    size_t number = map_index(&reader->numbers, name);
+    return number < reader->variables.count ? &reader->variables.items[number]
+                                            : VEC_ADD(reader->variables);
 }
 
 /* Every function that makes or checks a tensor has sizes and strides as its first two tuples. */
@@ -69,127 +55,125 @@ static void read_description(struct operand *tensor, struct str arguments)
     }
 }
 
-static struct operand read_tensor(struct code *code, struct str text)
+static struct operand read_tensor(struct reader *reader, struct str text)
 {
     struct operand tensor = {0};
-    struct str callee, arguments;
-    if (!split_call(text, &callee, &arguments))
-        return callee.len && !str_starts(str_skip(text, callee.len), "[")
-                   ? variable(code, callee)->tensor
-                   : tensor;
+    struct str callee = leading_name(text), rest = str_skip(text, callee.len), arguments;
+    if (!str_starts(rest, "(") || !take_bracketed(&rest, &arguments))
+        return callee.len && !str_starts(rest, "[") ? variable(reader, callee)->tensor : tensor;
     bool is_view = str_is(callee, "reinterpret_tensor") || str_is(callee, "as_strided");
     if (is_view || str_starts(callee, "copy_"))
-        tensor = variable(code, leading_name(arguments))->tensor;
+        tensor = variable(reader, leading_name(arguments))->tensor;
     if (is_view || str_contains(callee, "_strided") || str_is(callee, "alloc_from_pool"))
         read_description(&tensor, arguments);
     return tensor;
 }
 
-static void read_examples(struct code *code, struct str text)
+static void read_examples(struct reader *reader, struct str text)
 {
-    for (struct str line, name, value; str_next_line(&text, &line);) {
-        if (!split_assignment(str_trim(line), &name, &value))
+    for (struct str line; str_next_line(&text, &line);) {
+        struct statement example = statement_read(str_trim(line));
+        if (!example.result.len)
             continue;
-        struct operand tensor = read_tensor(code, value);
-        struct variable *input = variable(code, name);
+        struct operand tensor = read_tensor(reader, example.value);
+        struct variable *input = variable(reader, example.result);
         input->tensor = tensor;
-        input->example = tensor.dtype.len ? tensor.sizes : value;
+        input->example = tensor.dtype.len ? tensor.sizes : example.value;
     }
 }
 
 /* An unbacked symbol's example is only a stand-in. */
-static void add_hint(struct code *code, struct str name, struct str example)
+static void add_hint(struct reader *reader, struct str name, struct str example)
 {
     int64_t value;
     if (str_starts(name, "s") && size_is_symbol(name) && str_to_int(example, &value) && value >= 0)
-        VEC_PUSH(code->facts.hints, (struct symbol){pool_text(code->pool, name), value});
+        VEC_PUSH(reader->facts.hints, (struct symbol){pool_text(reader->pool, name), value});
 }
 
-static void add_hints(struct code *code, const struct variable *input)
+static void add_hints(struct reader *reader, const struct variable *input)
 {
     struct str sizes = input->tensor.sizes, examples = input->example;
     for (struct str size, example; list_next(&sizes, &size) && list_next(&examples, &example);)
-        add_hint(code, size, example);
+        add_hint(reader, size, example);
 }
 
-static void read_grouped_assertion(struct code *code, struct str arguments)
+static void read_grouped_assertion(struct reader *reader, struct str arguments)
 {
     struct str lists[3], name, sizes, strides;
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         lists[i] = list_next(&arguments, &lists[i]) ? unbracketed(lists[i]) : str_of("");
     while (list_next(&lists[0], &name) && list_next(&lists[1], &sizes) &&
            list_next(&lists[2], &strides)) {
-        struct variable *input = variable(code, name);
+        struct variable *input = variable(reader, name);
         input->tensor.sizes = unbracketed(str_head(sizes, MAX_DESCRIPTION_SIZE));
         input->tensor.strides = unbracketed(str_head(strides, MAX_DESCRIPTION_SIZE));
-        add_hints(code, input);
+        add_hints(reader, input);
     }
 }
 
-static void add_call(struct code *code, int64_t template_output)
+static void add_call(struct reader *reader, int64_t template_output)
 {
-    const struct matmul *matmul = VEC_LAST(code->facts.matmuls);
-    VEC_PUSH(code->facts.calls, (struct code_call){matmul->key, matmul->layout, template_output});
+    const struct matmul *matmul = VEC_LAST(reader->facts.matmuls);
+    VEC_PUSH(reader->facts.calls,
+             (struct code_call){matmul->key, matmul->layout, template_output, reader->statement,
+                                reader->step->is_in_subgraph});
 }
 
-static struct operands read_operands(struct code *code, struct str arguments)
+static struct operands read_operands(struct reader *reader, struct str arguments)
 {
     struct operands operands = {0};
     size_t position = 0;
     for (struct str argument; list_next(&arguments, &argument); position++) {
         if (str_eat(&argument, "out="))
-            operands.out = read_tensor(code, argument);
+            operands.out = read_tensor(reader, argument);
         else if (position < MAX_OPERANDS)
-            operands.in[position] = read_tensor(code, argument);
+            operands.in[position] = read_tensor(reader, argument);
     }
     return operands;
 }
 
-static void add_waiting_call(struct code *code)
+static void add_waiting_call(struct reader *reader)
 {
-    struct str callee, arguments;
-    if (!split_call(code->waiting_call, &callee, &arguments))
+    const struct statement *call = reader->waiting;
+    if (!call)
         return;
-    struct operands operands = read_operands(code, arguments);
-    struct operand *result = &variable(code, code->waiting_result)->tensor;
+    struct str arguments = statement_arguments(call);
+    struct operands operands = read_operands(reader, arguments);
+    struct operand *result = &variable(reader, call->result)->tensor;
     operands.out = *result;
     *result = (struct operand){result->sizes, result->strides, operands.in[0].dtype,
                                operands.in[0].device};
-    VEC_PUSH(code->facts.other_ops,
-             other_op_read(code->pool, callee, arguments, &operands, code->source));
-    code->waiting_call.len = 0;
+    VEC_PUSH(reader->facts.other_ops,
+             other_op_read(reader->pool, call->callee, arguments, &operands, reader->source));
+    reader->waiting = NULL;
 }
 
-static void read_library_call(struct code *code, const struct matmul_op *op, struct str arguments)
+static void read_library_call(struct reader *reader, const struct matmul_op *op,
+                              struct str arguments)
 {
-    struct operands operands = read_operands(code, arguments);
-    operands_add_matmuls(&code->facts.matmuls, code->pool, op, &operands, code->source);
+    struct operands operands = read_operands(reader, arguments);
+    operands_add_matmuls(&reader->facts.matmuls, reader->pool, op, &operands, reader->source);
     if (!op->is_sum_of_two)
-        add_call(code, UNKNOWN);
+        add_call(reader, UNKNOWN);
 }
 
 /* A template's name lists the ops fused into it, and its source sets M, N and K. */
-static void read_templates(struct code *code, struct str text)
+static void read_template(struct reader *reader, const struct code_kernel *kernel)
 {
-    struct op_key *sizes = NULL;
-    struct str *parameters = NULL;
-    for (struct str line, name, value; str_next_line(&text, &line);) {
-        if (parameters && str_eat(&line, "def triton_"))
-            *parameters = unbracketed(str_skip(line, leading_name(line).len));
-        if (!split_assignment(str_trim(line), &name, &value))
-            continue;
-        if (str_starts(value, "async_compile.")) {
-            const struct matmul_op *op = template_op(name);
-            sizes = op ? &variable(code, name)->sizes : NULL;
-            parameters = op ? &variable(code, name)->parameters : NULL;
-            if (op)
-                sizes->name = str_of(op->name);
-        } else if (sizes && name.len == 1 && strchr("MNK", name.ptr[0])) {
-            struct str *size = name.ptr[0] == 'M'   ? &sizes->m
-                               : name.ptr[0] == 'N' ? &sizes->n
-                                                    : &sizes->k;
-            *size = size->len ? *size : str_head(value, MAX_DESCRIPTION_SIZE);
-        }
+    const struct matmul_op *op = template_op(kernel->name);
+    if (!op || !kernel->is_defined)
+        return;
+    struct variable *template = variable(reader, kernel->name);
+    template->sizes.name = str_of(op->name);
+    template->parameters = code_kernel_parameters(kernel);
+    for (struct str source = kernel->source, line; str_next_line(&source, &line);) {
+        struct statement setting = statement_read(str_trim(line));
+        struct str *size = str_is(setting.result, "M")   ? &template->sizes.m
+                           : str_is(setting.result, "N") ? &template->sizes.n
+                           : str_is(setting.result, "K") ? &template->sizes.k
+                                                         : NULL;
+        if (size && !size->len)
+            *size = str_head(setting.value, MAX_DESCRIPTION_SIZE);
     }
 }
 
@@ -204,10 +188,10 @@ static struct str argument_for(struct str parameter, struct str parameters, stru
     return otherwise;
 }
 
-static void read_template_call(struct code *code, struct str kernel, struct str arguments)
+static void read_template_call(struct reader *reader, struct str kernel, struct str arguments)
 {
-    struct op_key key = variable(code, kernel)->sizes;
-    struct str parameters = str_head(variable(code, kernel)->parameters, MAX_DESCRIPTION_SIZE);
+    struct op_key key = variable(reader, kernel)->sizes;
+    struct str parameters = str_head(variable(reader, kernel)->parameters, MAX_DESCRIPTION_SIZE);
     if (!key.name.len)
         return;
     /* A dynamic size is a parameter, such as ks0. */
@@ -218,12 +202,12 @@ static void read_template_call(struct code *code, struct str kernel, struct str 
     if (str_starts(parameters, "arg_A") && matmul_op_find(key.name)->has_bias)
         key.name = str_of(op_is_batched(key.name) ? "aten.bmm" : "aten.mm");
     struct str left = argument_for(str_of("arg_A"), parameters, arguments, arguments);
-    struct operand first = read_tensor(code, left), out = {0};
+    struct operand first = read_tensor(reader, left), out = {0};
     int64_t output = INT64_MAX;
     for (struct str argument; list_next(&arguments, &argument);) {
         struct str number = argument;
         if (str_eat(&number, "buf") && str_eat_digits(&number, &output))
-            out = read_tensor(code, argument);
+            out = read_tensor(reader, argument);
     }
     struct str rows, columns;
     if (!op_is_batched(key.name) || !list_next(&out.sizes, &key.batch) ||
@@ -231,68 +215,82 @@ static void read_template_call(struct code *code, struct str kernel, struct str 
         !str_equal(rows, key.m) || !str_equal(columns, key.n))
         key.batch = str_of("");
     key.form = op_key_form(&key);
-    struct matmul matmul = matmul_from_key(code->pool, &key, code->source);
-    matmul_set_dtypes(&matmul, code->pool, first.dtype, first.dtype, out.dtype);
-    matmul.device = pool_optional(code->pool, first.device);
-    VEC_PUSH(code->facts.matmuls, matmul);
-    add_call(code, output);
-    struct variable *called = variable(code, kernel);
+    struct matmul matmul = matmul_from_key(reader->pool, &key, reader->source);
+    matmul_set_dtypes(&matmul, reader->pool, first.dtype, first.dtype, out.dtype);
+    matmul.device = pool_optional(reader->pool, first.device);
+    VEC_PUSH(reader->facts.matmuls, matmul);
+    add_call(reader, output);
+    struct variable *called = variable(reader, kernel);
     if (called->listed_key != matmul.key)
-        VEC_PUSH(code->facts.templates,
-                 (struct template_kernel){pool_text(code->pool, kernel), matmul.key});
+        VEC_PUSH(reader->facts.templates,
+                 (struct template_kernel){pool_text(reader->pool, kernel), matmul.key});
     called->listed_key = matmul.key;
 }
 
-static void read_statement(struct code *code, struct str line)
+static void read_statement(struct reader *reader, const struct statement *statement)
 {
-    struct str name, value, callee, arguments;
-    bool assigns = split_assignment(line, &name, &value);
-    bool calls = split_call(assigns ? value : line, &callee, &arguments);
-    const struct matmul_op *op = calls ? matmul_op_find(callee) : NULL;
-    if (assigns || op)
-        add_waiting_call(code);
+    struct str result = statement->result, callee = statement->callee;
+    bool calls_kernel = statement->kernel != UNKNOWN;
+    const struct matmul_op *op = calls_kernel ? matmul_op_find(callee) : NULL;
+    if (result.len || op)
+        add_waiting_call(reader);
     if (op) {
-        read_library_call(code, op, arguments);
-    } else if (assigns && calls && is_other_op(callee)) {
-        code->waiting_call = value;
-        code->waiting_result = name;
-        variable(code, name)->tensor = (struct operand){0};
-    } else if (assigns && size_is_symbol(name)) {
-        add_hint(code, name, variable(code, value)->example);
-    } else if (assigns) {
-        struct operand tensor = read_tensor(code, value);
-        variable(code, name)->tensor = tensor;
-    } else if (calls && str_is(callee, "assert_size_stride_grouped")) {
-        read_grouped_assertion(code, arguments);
-    } else if (calls && str_starts(callee, "assert_")) {
-        struct variable *checked = variable(code, leading_name(arguments));
+        read_library_call(reader, op, statement_arguments(statement));
+    } else if (result.len && calls_kernel && is_other_op(callee)) {
+        reader->waiting = statement;
+        variable(reader, result)->tensor = (struct operand){0};
+    } else if (result.len && size_is_symbol(result)) {
+        add_hint(reader, result, variable(reader, statement->value)->example);
+    } else if (result.len) {
+        struct operand tensor = read_tensor(reader, statement->value);
+        variable(reader, result)->tensor = tensor;
+    } else if (str_is(callee, "assert_size_stride_grouped")) {
+        read_grouped_assertion(reader, statement_arguments(statement));
+    } else if (str_starts(callee, "assert_")) {
+        struct str arguments = statement_arguments(statement);
+        struct variable *checked = variable(reader, leading_name(arguments));
         read_description(&checked->tensor, arguments);
-        add_hints(code, checked);
-    } else if (calls && str_starts(callee, "triton_tem_")) {
-        read_template_call(code, str_before(callee, "."), arguments);
+        add_hints(reader, checked);
+    } else if (str_starts(callee, "triton_tem_")) {
+        read_template_call(reader, str_before(callee, "."), statement_arguments(statement));
     }
 }
 
-struct code_facts output_code_read(struct pool *pool, struct str text, enum matmul_source source)
+struct code_facts output_code_read(struct pool *pool, const struct code *wrapper,
+                                   enum matmul_source source)
 {
-    struct code code = {.pool = pool, .source = source};
-    struct str kernels, body, examples;
-    if (!str_cut(text, "\nasync_compile.wait(", &kernels, &body))
-        body = text;
-    if (!str_contains(body, "mm") && !str_contains(body, "linear") &&
-        !text_may_have_other_ops(body))
-        return code.facts;
-    if (str_contains(body, "triton_tem_"))
-        read_templates(&code, kernels);
-    str_cut(body, "import rand_strided", &body, &examples);
-    read_examples(&code, examples);
-    for (struct str line; str_next_line(&body, &line);)
-        read_statement(&code, str_trim(line));
-    add_waiting_call(&code);
-    matmuls_fold(&code.facts.matmuls, 0);
-    map_free(&code.numbers);
-    VEC_FREE(code.variables);
-    return code.facts;
+    struct reader reader = {.pool = pool, .source = source};
+    bool has_ops = false;
+    VEC_EACH (kernel, wrapper->kernels) {
+        has_ops |= kernel->kind == KERNEL_TEMPLATE || kernel->kind == KERNEL_LIBRARY ||
+                   str_contains(kernel->name, "mm");
+        read_template(&reader, kernel);
+    }
+    if (has_ops)
+        read_examples(&reader, wrapper->examples);
+    VEC_EACH (step, wrapper->steps) {
+        reader.step = step;
+        reader.statement = (size_t)(step->statement - wrapper->statements.items);
+        if (has_ops && !step->is_repeat)
+            read_statement(&reader, step->statement);
+    }
+    add_waiting_call(&reader);
+    matmuls_fold(&reader.facts.matmuls, 0);
+    map_free(&reader.numbers);
+    VEC_FREE(reader.variables);
+    return reader.facts;
+}
+
+text_vec code_call_keys(const code_call_vec *calls, const struct code *wrapper)
+{
+    text_vec keys = {0};
+    if (!calls->count)
+        return keys;
+    keys.count = keys.capacity = wrapper->statements.count;
+    keys.items = mem_zeroed(keys.count, sizeof *keys.items);
+    VEC_EACH (call, *calls)
+        keys.items[call->statement] = call->key;
+    return keys;
 }
 
 void code_facts_keep_ops(struct code_facts *facts, struct compile *compile)

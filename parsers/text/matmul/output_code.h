@@ -3,11 +3,14 @@
 #define PT2SCOPE_PARSERS_TEXT_MATMUL_OUTPUT_CODE_H
 
 #include "model/compile.h"
+#include "parsers/text/code/code.h"
 
-/* A call in generated code that gets an estimate of its own. */
+/* A call of a matmul in generated code. */
 struct code_call {
     const char *key, *layout;
     int64_t template_output; /* N of a Triton template's bufN, or UNKNOWN for a library call */
+    size_t statement;
+    bool is_in_subgraph; /* and so has no estimate of its own */
 };
 
 typedef VEC(struct code_call) code_call_vec;
@@ -20,8 +23,11 @@ struct code_facts {
     symbol_vec hints;
 };
 
-/* It takes any bytes, and never recurses. */
-struct code_facts output_code_read(struct pool *pool, struct str text, enum matmul_source source);
+struct code_facts output_code_read(struct pool *pool, const struct code *wrapper,
+                                   enum matmul_source source);
+
+/* For each statement, the key of its matmul or NULL. Empty if there is no call. */
+text_vec code_call_keys(const code_call_vec *calls, const struct code *wrapper);
 
 /* Moves the matmuls and other ops to a compile. */
 void code_facts_keep_ops(struct code_facts *facts, struct compile *compile);

@@ -1,19 +1,9 @@
-/*
- * Counts kernels by module and line. Calls of Triton kernels follow a comment that names the traced
- * nodes that they compute. Calls of C++ kernels have none.
- *
- *     # Topologically Sorted Source Nodes: [add, x_1], Original ATen: [aten.addmm, aten.relu]
- *     triton_poi_fused_addmm_relu_0.run(buf1, arg1_1, 128, stream=stream0)
+/* Counts kernels by module and line. A comment names the traced nodes that a Triton call computes.
  */
 #include "parsers/text/operands.h"
 #include "parsers/text/outline/outline.h"
 
 #include <math.h>
-
-struct named_call {
-    size_t kernel;
-    struct str sources;
-};
 
 static void add_share(struct code_counts *counts, double share)
 {
@@ -44,51 +34,44 @@ static void round_kernels(struct code_counts *counts)
     counts->kernels = round(counts->kernels * 1000) / 1000;
 }
 
-static void add_cpp_kernels(struct outline *outline, struct pool *pool, struct str code)
+static void add_cpp_kernels(struct outline *outline, struct pool *pool, const struct code *code)
 {
     text_vec names = {0};
     for (size_t i = 0; i < texts_count(outline->cpp_kernels); i++)
         VEC_PUSH(names, outline->cpp_kernels->items[i]);
-    for (struct str before; str_cut(code, " = async_compile.cpp", &before, &code);) {
-        const char *line = memrchr(before.ptr, '\n', before.len);
-        VEC_PUSH(names,
-                 pool_text(pool, str_skip(before, line ? (size_t)(line + 1 - before.ptr) : 0)));
-    }
+    VEC_EACH (kernel, code->kernels)
+        if (kernel->is_defined && kernel->kind == KERNEL_CPP)
+            VEC_PUSH(names, pool_text(pool, kernel->name));
     if (names.count)
         outline->cpp_kernels = pool_texts(pool, &names);
 }
 
+static bool is_generated_call(const struct code *code, const struct code_step *step)
+{
+    const struct code_kernel *kernel = code_called(code, step);
+    return kernel && kernel->kind < KERNEL_LIBRARY && !step->is_repeat;
+}
+
 void outline_add_kernels(struct outline *outline, const struct traced_graph *graph,
-                         struct pool *pool, struct str code)
+                         struct pool *pool, const struct code *code)
 {
     add_cpp_kernels(outline, pool, code);
-    struct map kernel_numbers = {0};
-    VEC(struct named_call) calls = {0};
-    struct str sources = {0}, line;
-    for (code = str_after(code, "async_compile.wait("); str_next_line(&code, &line);) {
-        line = str_trim(line);
-        if (str_eat(&line, "# Topologically Sorted Source Nodes: ") ||
-            str_eat(&line, "# Source Nodes: ")) {
-            sources = unbracketed(line);
-        } else if (str_starts(line, "triton_") || str_starts(line, "cpp_")) {
-            VEC_PUSH(calls, (struct named_call){map_index(&kernel_numbers, leading_name(line)),
-                                                line.ptr[0] == 't' ? sources : str_of("")});
-            sources = str_of("");
+    outline->kernel_calls = MAX(outline->kernel_calls, 0);
+    /* A kernel is compiled once, however often it is called. */
+    double *calls = mem_zeroed(code->kernels.count + 1, sizeof *calls);
+    VEC_EACH (step, code->steps) {
+        if (is_generated_call(code, step)) {
+            calls[step->statement->kernel]++;
+            outline->kernel_calls++;
         }
     }
-    outline->kernel_calls = add_known(outline->kernel_calls, (int64_t)calls.count);
-    /* A kernel is compiled once, however often it is called. */
-    size_t *call_counts = mem_zeroed(calls.count + 1, sizeof *call_counts);
-    VEC_EACH (call, calls)
-        call_counts[call->kernel]++;
-    VEC_EACH (call, calls)
-        if (graph)
-            share_call(outline, graph, call->sources, 1 / (double)call_counts[call->kernel]);
+    VEC_EACH (step, code->steps)
+        if (graph && is_generated_call(code, step) && code_called(code, step)->kind != KERNEL_CPP)
+            share_call(outline, graph, step->statement->source_nodes,
+                       1 / calls[step->statement->kernel]);
     VEC_EACH (module, outline->modules)
         round_kernels(&module->counts);
     VEC_EACH (each, outline->lines)
         round_kernels(&each->counts);
-    free(call_counts);
-    VEC_FREE(calls);
-    map_free(&kernel_numbers);
+    free(calls);
 }

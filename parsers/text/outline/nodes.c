@@ -161,7 +161,7 @@ static void visit(void *context, const struct fx_node *logged)
     VEC_PUSH(graph->nodes, node);
 }
 
-void outline_read_graph(struct outline *outline, struct traced_graph *graph, struct pool *pool,
+void outline_read_nodes(struct outline *outline, struct traced_graph *graph, struct pool *pool,
                         struct str text)
 {
     struct graph_reader reader = {outline, graph, pool, .line = UNKNOWN};
@@ -170,6 +170,12 @@ void outline_read_graph(struct outline *outline, struct traced_graph *graph, str
     map_free(&reader.owner_of_parameter);
     map_free(&reader.line_of_comment);
     buf_free(&reader.lower);
+}
+
+void outline_read_graph(struct outline *outline, struct traced_graph *graph, struct pool *pool,
+                        struct str text)
+{
+    outline_read_nodes(outline, graph, pool, text);
     outline_place_nodes(outline, graph, pool);
     outline_find_repeats(outline, graph);
 }

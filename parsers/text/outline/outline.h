@@ -9,6 +9,7 @@
 
 #include "base/map.h"
 #include "model/facts/cost/outline.h"
+#include "parsers/text/code/code.h"
 
 /* One module object. Instance 0 is the compiled function, and parents come before children. */
 struct module_instance {
@@ -40,6 +41,10 @@ struct traced_graph {
 void outline_read_graph(struct outline *outline, struct traced_graph *graph, struct pool *pool,
                         struct str text);
 
+/* Only the first step of that: the nodes and their lines. */
+void outline_read_nodes(struct outline *outline, struct traced_graph *graph, struct pool *pool,
+                        struct str text);
+
 /* Reads from the tree of guards only the class of each repeated block, and what varies in it. */
 void outline_describe_blocks(struct outline *outline, const struct traced_graph *graph,
                              struct pool *pool, struct str text);
@@ -48,9 +53,9 @@ void outline_describe_blocks(struct outline *outline, const struct traced_graph 
 void outline_count_guards(struct outline *outline, const struct traced_graph *graph,
                           struct pool *pool, struct str text);
 
-/* Reads generated code. `graph` is NULL for a backward, whose nodes have names of their own. */
+/* `graph` is NULL for a backward, whose nodes have names of their own. */
 void outline_add_kernels(struct outline *outline, const struct traced_graph *graph,
-                         struct pool *pool, struct str code);
+                         struct pool *pool, const struct code *code);
 
 void traced_graph_free(struct traced_graph *graph);
 

@@ -99,7 +99,7 @@ static struct joiner joiner_create(struct record_context *context)
         *only = *only == UNKNOWN ? (int64_t)i : SEVERAL;
     }
     VEC_EACH (call, graph->calls)
-        if (call->template_output != UNKNOWN)
+        if (call->template_output != UNKNOWN && !call->is_in_subgraph)
             *map_slot(&joiner.by_template_output, MAP_KEY(call->template_output)) =
                 find_call(&joiner, call);
     return joiner;
@@ -112,7 +112,7 @@ static int64_t join_library_op(struct joiner *joiner, const struct logged_op *op
     int64_t index = UNKNOWN;
     while (joiner->next_call < joiner->calls->count) {
         const struct code_call *call = &joiner->calls->items[joiner->next_call++];
-        if (call->template_output == UNKNOWN) {
+        if (call->template_output == UNKNOWN && !call->is_in_subgraph) {
             index = find_call(joiner, call);
             break;
         }

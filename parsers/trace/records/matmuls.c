@@ -50,11 +50,12 @@ static void refine_by_code(struct compile *compile, size_t first_matmul, struct 
     matmuls_refine(&compile->matmuls, first_matmul, &code->matmuls);
 }
 
-bool parse_output_code(struct record_context *context, const struct record *record)
+text_vec matmuls_add_code(struct record_context *context, const struct record *record,
+                          const struct code *wrapper)
 {
     struct compile *compile = context->compile;
     struct graph_reading *graph = context->trace_state ? &context->trace_state->graph : NULL;
-    struct code_facts code = output_code_read(context->parser->pool, record->payload,
+    struct code_facts code = output_code_read(context->parser->pool, wrapper,
                                               graph ? MATMUL_FROM_TRACE : MATMUL_FROM_CODE);
     VEC_EACH (hint, code.hints)
         VEC_PUSH(compile->symbols, *hint);
@@ -74,8 +75,9 @@ bool parse_output_code(struct record_context *context, const struct record *reco
     } else {
         set_folder(context, record);
     }
+    text_vec keys = code_call_keys(graph ? &graph->calls : &code.calls, wrapper);
     code_facts_finish(&code, compile);
-    return true;
+    return keys;
 }
 
 /* Autotuning can log code for parts of a graph, so a graph is over only with its cache result.

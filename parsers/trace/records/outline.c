@@ -1,12 +1,13 @@
-/* The records that make a compile's outline: its traced graph, then its code and its guards. */
+/* The records that make a compile's outline: its traced graph, and then its guards. */
 #include "parsers/trace/records.h"
 
 /* The graph is kept only until the next one, which comes after its forward's code and guards. */
-static const struct traced_graph *graph_of(const struct record_context *context)
+const struct traced_graph *traced_graph_of(const struct record_context *context)
 {
     const struct trace_state *state = context->trace_state;
-    return state->traced.instances.count && state->traced_compile == state->current ? &state->traced
-                                                                                    : NULL;
+    return state && state->traced.instances.count && state->traced_compile == state->current
+               ? &state->traced
+               : NULL;
 }
 
 bool parse_outline_graph(struct record_context *context, const struct record *record)
@@ -51,7 +52,7 @@ bool parse_outline_guards(struct record_context *context, const struct record *r
     struct trace_state *state = context->trace_state;
     struct outline *outline = &context->compile->outline;
     struct pool *pool = context->parser->pool;
-    if (!graph_of(context))
+    if (!traced_graph_of(context))
         return true;
     outline_describe_blocks(outline, &state->traced, pool, record->payload);
     if (!wants_guard_counts(context))
@@ -60,13 +61,5 @@ bool parse_outline_guards(struct record_context *context, const struct record *r
     outline->guards_are_extra = !is_always_counted(state);
     state->guard_bytes_read += record->payload.len;
     state->most_nodes_counted = MAX(state->most_nodes_counted, state->traced.nodes.count);
-    return true;
-}
-
-bool parse_outline_kernels(struct record_context *context, const struct record *record)
-{
-    bool is_backward = str_contains(str_before(str_head(record->payload, 200), "\n"), "_backward");
-    outline_add_kernels(&context->compile->outline, is_backward ? NULL : graph_of(context),
-                        context->parser->pool, record->payload);
     return true;
 }

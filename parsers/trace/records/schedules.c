@@ -61,38 +61,23 @@ bool parse_tensor_shapes(struct record_context *context, const struct record *re
     return true;
 }
 
-/* AOTInductor's code is C++, which defines its kernels in other ways. */
-static int64_t count_kernels(struct str code)
+void schedule_add_code(struct record_context *context, const struct code *code)
 {
-    int64_t count = str_contains(code, "async_compile = ") ? 0 : UNKNOWN;
-    while (count != UNKNOWN && str_cut(code, " = async_compile.", NULL, &code))
-        count++;
-    return count;
-}
-
-bool parse_generated_code(struct record_context *context, const struct record *record)
-{
-    static const char call[] =
-        "^[^#]*torch\\.ops\\._?c10d_functional\\.(?:(wait_tensor)|all_reduce|"
-        "reduce|all_gather|broadcast|all_to_all)\\w*\\.default\\(";
-    struct str code = record->payload;
-    int64_t number;
-    struct str aot_id = str_after(str_head(code, 200), "# AOT ID: ['");
-    if (str_eat_digits(&aot_id, &number))
-        compile_link_graph(context->compile, number);
-
-    context->compile->size.kernels = add_known(context->compile->size.kernels, count_kernels(code));
-
+    struct pool *pool = context->parser->pool;
     struct schedule *schedule = schedule_lacking(context, "collective_calls");
     schedule->collective_calls = schedule->wait_calls = 0;
-    if (!str_contains(code, "c10d_functional."))
-        return true;
-    struct match match;
-    for (struct str line; str_next_line(&code, &line);)
-        if (str_contains(line, "c10d_functional.") &&
-            parser_find(context->parser, call, line, &match))
-            ++*(match.group[1].len ? &schedule->wait_calls : &schedule->collective_calls);
-    return true;
+    text_vec called = {0};
+    VEC_EACH (step, code->steps) {
+        const struct code_kernel *kernel = code_called(code, step);
+        if (!kernel || kernel->kind != KERNEL_COLLECTIVE || step->is_repeat)
+            continue;
+        struct str op = str_before(str_after(kernel->name, "c10d_functional."), ".");
+        schedule->wait_calls += str_starts(op, "wait_tensor");
+        schedule->collective_calls +=
+            parser_find(context->parser, "^(?:all_|reduce|broadcast)", op, NULL);
+        VEC_PUSH(called, pool_text(pool, op));
+    }
+    schedule->called = called.count ? pool_texts(pool, &called) : NULL;
 }
 
 bool parse_execution_order(struct record_context *context, const struct record *record)

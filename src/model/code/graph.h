@@ -26,11 +26,12 @@ struct kernel {
 };
 
 struct kernel_call {
-    row_id kernel;     /* in its graph */
-    int64_t handle;    /* the provenance handle, which is the 3 of "KERNEL:3"; or UNKNOWN */
+    row_id kernel;       /* in its graph */
+    bool is_in_subgraph; /* which the scheduler of this graph sees as one node */
+    int64_t handle;      /* the provenance handle, which is the 3 of "KERNEL:3"; or UNKNOWN */
     const char *nodes; /* the scheduler's: "op1_op2". A library call's is the name of its kernel */
     double estimate;   /* as logged, or NaN. Multiply by estimate_unit_ns() of the process's unit */
-    const char *matmul; /* the key of the matmul that it computes */
+    const char *matmul; /* the key of the matmul that it computes; only with NEED_MATMULS */
     const char *module; /* the user's, as a path: "self.blocks.3.qkv" */
     /* The user's lines whose ops it computes, with the one to show first. These are no stack. */
     const struct frames *lines;
@@ -41,7 +42,7 @@ struct graph {
     bool is_backward;
     bool has_control_flow;      /* so its calls may run in another order, or any number of times */
     const char *cache_key;      /* in the FX graph cache */
-    VEC(struct kernel) kernels; /* the generated ones first, in the order of their definitions */
+    VEC(struct kernel) kernels; /* the generated ones in the order of their definitions */
     VEC(struct kernel_call) calls; /* in the order that they run */
 };
 

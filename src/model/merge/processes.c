@@ -118,6 +118,23 @@ static void merge_breaks(struct compile *into, struct compile *from)
     from->breaks.count = 0;
 }
 
+/* A debug directory has a file for each graph, and any source may lack the backward. */
+static void merge_graphs(struct compile *into, struct compile *from)
+{
+    bool has[2] = {false};
+    VEC_EACH (graph, into->graphs)
+        has[graph->is_backward] = true;
+    VEC_EACH (graph, from->graphs) {
+        if (has[graph->is_backward])
+            schema_free(&GRAPH_SCHEMA, graph);
+        else
+            VEC_PUSH(into->graphs, *graph);
+    }
+    from->graphs.count = 0;
+    if (has[true] && !has[false])
+        VEC_SORT_BY(into->graphs, is_backward, ASCENDING);
+}
+
 /* Of two files of one log, whether `a` has the earlier part of a compile, or else more of it. */
 static bool comes_first(const struct compile *a, const struct compile *b)
 {
@@ -158,6 +175,7 @@ static void merge_compile(struct compile *into, struct compile *from, bool same_
     merge_breaks(into, from);
     VEC_EACH (graph, from->merge.graph_numbers)
         compile_link_graph(into, graph->number);
+    merge_graphs(into, from);
     compile_merge_matmuls(into, from);
     schema_fill(&COMPILE_SCHEMA, into, from);
     into->status = outcome_known ? status : into->status;

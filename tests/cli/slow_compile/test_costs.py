@@ -140,6 +140,14 @@ class Costs(Case):
             findings(summary(self.write("a.json", json.dumps(saved))), "repeated-block"), []
         )
 
+    def test_kernels_as_module_code_and_in_a_partition(self):
+        first = compiles(summary(TESTDATA / "triton-2.16", "--strict"))[0]
+        self.assertEqual(first["kernel_count"], truth("triton-2.16")["kernels"])
+        [calls] = truth("h100-cudagraphs")["graphs"]
+        generated = [node for node, kernel, _ in calls if node != kernel]
+        [only] = compiles(summary(TESTDATA / "h100-cudagraphs", "--strict"))
+        self.assertEqual(only["kernel_calls"], len(generated))
+
     def test_only_costs_and_the_report_read_every_guard_tree(self):
         log, guards = "", f"| +- GUARD: {'x' * 1000}\n" * 1100
         for n in range(3):

@@ -1,0 +1,110 @@
+/* Generated code, which is read once for all that a command needs of it; and the later records
+ * that add to its graph's rows. */
+#include "base/data/json_scan.h"
+#include "parsers/text/code/graph_rows.h"
+#include "parsers/trace/records.h"
+
+static struct graph *open_graph(const struct record_context *context)
+{
+    const graph_vec *graphs = &context->compile->graphs;
+    const struct trace_state *state = context->trace_state;
+    return state && state->graph_is_open && graphs->count ? VEC_LAST(*graphs) : NULL;
+}
+
+bool parse_graph_nodes(struct record_context *context, const struct record *record)
+{
+    struct trace_state *state = context->trace_state;
+    state->graph_is_open = false;
+    traced_graph_free(&state->lowered);
+    state->lowered_outline.lines.count = 0;
+    outline_read_nodes(&state->lowered_outline, &state->lowered, context->parser->pool,
+                       record->payload);
+    return true;
+}
+
+static void add_graph(struct record_context *context, const struct code *code,
+                      const char *const *matmuls)
+{
+    struct trace_state *state = context->trace_state;
+    struct node_lines nodes = {traced_graph_of(context), &context->compile->outline};
+    if (state && code->is_backward)
+        nodes = (struct node_lines){&state->lowered, &state->lowered_outline};
+    /* Autotuning logs code for parts of a graph, before the graph's own. */
+    struct graph *part = open_graph(context);
+    if (part) {
+        schema_free(&GRAPH_SCHEMA, part);
+        context->compile->graphs.count--;
+    }
+    VEC_PUSH(context->compile->graphs,
+             graph_from_code(context->parser->pool, code, matmuls, nodes.graph ? &nodes : NULL));
+    if (state)
+        state->graph_is_open = true;
+}
+
+static void count_kernels(struct compile *compile, const struct code *code)
+{
+    int64_t defined = 0;
+    VEC_EACH (kernel, code->kernels)
+        defined += kernel->is_defined;
+    if (code->is_python)
+        compile->size.kernels = add_known(compile->size.kernels, defined);
+}
+
+bool parse_generated_code(struct record_context *context, const struct record *record)
+{
+    struct compile *compile = context->compile;
+    struct pool *pool = context->parser->pool;
+    unsigned needs = context->parser->options->needs;
+    if (!context->trace_state)
+        needs &= NEED_MATMULS | NEED_KERNELS;
+    struct code code = code_read(record->payload);
+    code.is_backward |= str_contains(record->graph, "_backward_");
+    if (needs & NEED_OUTLINES)
+        outline_add_kernels(&compile->outline, code.is_backward ? NULL : traced_graph_of(context),
+                            pool, &code);
+    if (needs & NEED_SCHEDULES) {
+        if (code.number != UNKNOWN)
+            compile_link_graph(compile, code.number);
+        count_kernels(compile, &code);
+        schedule_add_code(context, &code);
+    }
+    text_vec matmuls = {0};
+    if (needs & NEED_MATMULS)
+        matmuls = matmuls_add_code(context, record, &code);
+    if (needs & NEED_KERNELS && code.is_python)
+        add_graph(context, &code, matmuls.items);
+    VEC_FREE(matmuls);
+    code_free(&code);
+    return true;
+}
+
+bool parse_kernel_stacks(struct record_context *context, const struct record *record)
+{
+    struct graph *graph = open_graph(context);
+    return !graph || graph_place_by_stacks(graph, parser_text(context->parser), record->payload);
+}
+
+bool parse_call_estimates(struct record_context *context, const struct record *record)
+{
+    struct graph *graph = open_graph(context);
+    VEC(struct scheduled_node) nodes = {0};
+    struct json_cursor cursor = json_enter(json_member(record->payload, "ops"));
+    for (struct str op, name, estimate; graph && json_next_item(&cursor, &op);) {
+        const struct json_field fields[] = {{"name", &name}, {"estimated_runtime_ns", &estimate}};
+        json_fields(op, fields, COUNT_OF(fields));
+        VEC_PUSH(nodes, (struct scheduled_node){json_raw_string(name), json_number(estimate)});
+    }
+    if (graph)
+        graph_add_estimates(graph, context->parser->pool, nodes.items, nodes.count);
+    VEC_FREE(nodes);
+    return true;
+}
+
+bool parse_graph_key(struct record_context *context, const struct record *record)
+{
+    struct graph *graph = open_graph(context);
+    if (graph && !str_ends(record->name, "_bypass"))
+        graph->cache_key = json_text(context->parser->pool, json_member(record->payload, "key"));
+    context->trace_state->graph_is_open = false;
+    return true;
+}
