@@ -129,7 +129,7 @@ static void a_debug_directory(void **state)
     const graph_vec *graphs = graphs_of(&sample, 0);
     assert_int_equal(graphs->count, 1);
     assert_false(graphs->items[0].is_backward);
-    assert_int_equal(graphs->items[0].kernels.items[0].kind, KERNEL_CPP);
+    assert_non_null(graphs->items[0].calls.items[0].matmul);
     close_sample(&sample);
 }
 
