@@ -69,8 +69,10 @@ struct phrase *doc_cell_bar(struct doc_table *table, double length)
 struct phrase *doc_cells_share(struct doc_table *table, double part, double whole)
 {
     double share = part >= 0 && whole > 0 ? MIN(part / whole, 1.0) : NAN;
-    if (!isnan(share))
-        buf_printf(&table->texts, "%.1f%%", share * 100);
+    if (!isnan(share)) {
+        long tenths = lrint(share * 1000); /* a page may have 100,000, and "%.1f" is slow */
+        buf_printf(&table->texts, "%ld.%ld%%", tenths / 10, tenths % 10);
+    }
     doc_cell_text(table, NULL);
     return doc_cell_bar(table, share);
 }

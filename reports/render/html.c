@@ -124,7 +124,6 @@ static void put_cell(struct doc *doc, const struct doc_column *column, struct ph
                  : column->numeric ? "number"
                                    : NULL,
                  &cell);
-    buf_puts(doc->out, column->is_badge ? "</td>" : "");
 }
 
 static void put_table(struct doc *doc, const struct doc_table *table)
@@ -143,15 +142,15 @@ static void put_table(struct doc *doc, const struct doc_table *table)
                          &(struct phrase){.text = text_or(table->columns[i].title,
                                                           table->columns[i].page_title)});
     }
-    buf_puts(doc->out, "</tr></thead><tbody>");
+    /* The report's scripts parse only the rows that they show. */
+    buf_puts(doc->out, doc->compile_numbers ? "</thead><script type=\"text/html\">" : "</thead>");
     for (size_t at = 0; at + count <= table->cells.count; at += count) {
         buf_puts(doc->out, "<tr>");
         for (size_t i = 0; i < count; i++)
             if (is_shown[i])
                 put_cell(doc, &table->columns[i], table->cells.items[at + i]);
-        buf_puts(doc->out, "</tr>");
     }
-    buf_puts(doc->out, "</tbody></table></div>");
+    buf_puts(doc->out, doc->compile_numbers ? "</script></table></div>" : "</table></div>");
     free(is_shown);
 }
 

@@ -75,8 +75,11 @@ static void put_shape(struct buf *out, const struct phrase *phrase)
         buf_put_number(out, (uint64_t)lround(100 * fabs(phrase->value)), 1);
         buf_puts(out, "%;");
     }
-    if (phrase->colour && *phrase->colour)
-        buf_printf(out, "background:var(--%s)", phrase->colour);
+    if (phrase->colour && *phrase->colour) {
+        buf_puts(out, "background:var(--");
+        buf_puts(out, phrase->colour);
+        buf_putc(out, ')');
+    }
     buf_puts(out, phrase->is_bar ? "\"></i></span>" : "\"></i>");
 }
 
@@ -96,7 +99,11 @@ void html_element(struct doc *doc, const char *tag, const char *class_name,
         put_shape(out, phrase);
     bool is_link = open_link(doc, phrase);
     markup_escape(out, str_of(phrase->text));
-    buf_puts(out, is_link ? "</a></" : "</");
+    if (is_link)
+        buf_puts(out, "</a>");
+    if (text_equal(tag, "td"))
+        return; /* the next cell ends it, and most of a large page is cells */
+    buf_puts(out, "</");
     buf_puts(out, tag);
     buf_putc(out, '>');
 }

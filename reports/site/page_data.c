@@ -148,6 +148,7 @@ static void put_compiles(struct json *json, const struct page *page, size_t firs
 {
     struct script script = {json, page, {0}};
     struct doc doc = html_begin(&script.html, &page->compiles.index);
+    struct pool *scratch = pool_create();
     KEYED_VEC(const struct texts *) configs = {0};
     json_open(json, "compiles", '[');
     for (size_t i = first; i < MIN(first + COMPILES_PER_SCRIPT, page->compiles.count); i++) {
@@ -155,7 +156,7 @@ static void put_compiles(struct json *json, const struct page *page, size_t firs
         const struct texts *config = where.process->config,
                            **known = KEYED_ENTRY(configs, MAP_KEY(config), config);
         json_open(json, NULL, '{');
-        compile_page_print(&doc, page->analysis, where);
+        compile_page_print(&doc, scratch, page->analysis, where);
         put_html(&script, "html", &doc);
         json_put_count(json, "config", known - configs.items);
         json_open(json, "artifacts", '[');
@@ -172,6 +173,7 @@ static void put_compiles(struct json *json, const struct page *page, size_t firs
     }
     json_close(json, ']');
     KEYED_FREE(configs);
+    pool_destroy(scratch);
     buf_free(&script.html);
 }
 

@@ -3,9 +3,8 @@
 
 #include <math.h>
 
-static void print_title(struct doc *doc, const struct run *run, struct compile_ref where)
+static void print_title(struct doc *doc, struct pool *pool, const struct run *run, struct compile_ref where)
 {
-    struct pool *pool = run->pool;
     const struct compile *compile = where.compile, *all = where.process->compiles.items;
     const char *title =
         !compile->id ? "Outside compiles"
@@ -31,10 +30,9 @@ static void print_title(struct doc *doc, const struct run *run, struct compile_r
     VEC_FREE(links);
 }
 
-static void print_figures(struct doc *doc, const struct analysis *analysis,
+static void print_figures(struct doc *doc, struct pool *pool, const struct analysis *analysis,
                           struct compile_ref where)
 {
-    struct pool *pool = analysis->run->pool;
     const struct compile *compile = where.compile;
     bool knows_breaks = where.process->knows & KNOWS_BREAKS || compile->breaks.count;
     double share = (double)compile->time / (double)analysis->totals.time;
@@ -162,13 +160,13 @@ static void print_matmuls(struct doc *doc, const struct compile *compile)
     doc_print_table(doc, &table);
 }
 
-void compile_page_print(struct doc *doc, const struct analysis *analysis, struct compile_ref where)
+void compile_page_print(struct doc *doc, struct pool *pool, const struct analysis *analysis, struct compile_ref where)
 {
     const struct compile *compile = where.compile;
-    print_title(doc, analysis->run, where);
+    print_title(doc, pool, analysis->run, where);
     if (compile->id)
-        print_figures(doc, analysis, where);
-    print_causes(doc, analysis->run->pool, compile);
+        print_figures(doc, pool, analysis, where);
+    print_causes(doc, pool, compile);
     print_flame_chart(doc, compile);
     stages_print(doc, compile->stages, compile->time);
     phase_vec phases = compile_phases(compile);

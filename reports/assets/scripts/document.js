@@ -34,20 +34,14 @@ function drawPython(source) {
  */
 function drawTable(source, keep) {
   const titles = [...source.querySelectorAll("th")];
-  const compileOf = (/** @type {Element} */ row) =>
-    Number(new URLSearchParams(row.querySelector("a")?.hash.slice(1)).get("compile"));
-  const sources = [...source.querySelectorAll("tbody tr")]
-    .filter((row) => !keep || keep(compileOf(row)));
-  if (!sources.length) return null;
-  const rows = sources.map((row) => {
-    /** @type {Element | undefined} */
-    let copy;
-    return () => copy || (copy = /** @type {Element} */ (row.cloneNode(true)));
-  });
+  const rows = (source.querySelector("script")?.textContent || "").split("<tr>").slice(1)
+    .filter((html) => !keep || keep(Number(/href="#compile=(\d+)/.exec(html)?.[1])))
+    .map((html) => once(() => parseHtml(`<tr>${html}`).children[0]));
+  if (!rows.length) return null;
   const table = sortableTable(titles, rows, Number(source.getAttribute("data-rows")) || USUAL_ROWS,
     source.hasAttribute("data-filter"));
   const picture = source.getAttribute("data-picture");
-  return picture ? pictureOrTable(titles, sources, picture === "tree", table) : table;
+  return picture ? pictureOrTable(titles, rows, picture === "tree", table) : table;
 }
 
 /** @param {Element} item */

@@ -13,12 +13,12 @@ function boxGroup(label, children) {
 
 /**
  * @param {Element[]} titles
- * @param {Element[]} rows the first two cells name a row
+ * @param {Row[]} rows the first two cells name a row
  * @param {boolean} isTree or else rows are grouped by the tooltip of their first cell
  */
 function boxTree(titles, rows, isTree) {
   const boxes = rows.map((row) => {
-    const cells = [...row.children];
+    const cells = [...row().children];
     const label = (cells[0].textContent || "").replace(/^(· )+/, "");
     const note = cells[1].matches(".number") ? "" : cells[1].textContent || "";
     const figures = cells.flatMap((cell, i) => (cell.matches(".number") && cell.textContent ?
@@ -105,7 +105,7 @@ function icicle(titles, root) {
 /**
  * A tree is shown as a picture, and any other table as a table. The other form is folded below it.
  * @param {Element[]} titles
- * @param {Element[]} rows
+ * @param {Row[]} rows
  * @param {boolean} isTree
  * @param {Element} table
  */

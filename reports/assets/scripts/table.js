@@ -3,6 +3,17 @@
 const USUAL_ROWS = 12;
 
 /**
+ * A row is built when it is first needed, as there may be millions.
+ * @param {() => Element} build
+ * @returns {Row}
+ */
+function once(build) {
+  /** @type {Element | undefined} */
+  let row;
+  return () => row || (row = build());
+}
+
+/**
  * What a cell sorts by. Null is unknown.
  * @param {Element} cell
  */
@@ -71,19 +82,15 @@ function sortableTable(titles, rows, pageSize, hasFilter) {
 }
 
 /**
- * A table of what artifacts hold. A row is built when it is first needed, as there may be millions.
+ * A table of what artifacts hold.
  * @template T
  * @param {string[]} titles
  * @param {T[]} items
  * @param {(item: T) => Child[]} cellsOf each the contents of a cell, or a `td` element
  */
 function tableOf(titles, items, cellsOf, pageSize = USUAL_ROWS) {
-  const rows = items.map((item) => {
-    /** @type {Element | undefined} */
-    let row;
-    return () => row || (row = el("tr", {}, cellsOf(item).map((cell) =>
-      (cell instanceof HTMLTableCellElement ? cell : el("td", {class: "mono"}, cell)))));
-  });
+  const rows = items.map((item) => once(() => el("tr", {}, cellsOf(item).map((cell) =>
+    (cell instanceof HTMLTableCellElement ? cell : el("td", {class: "mono"}, cell))))));
   const isNumeric = (/** @type {number} */ i) => rows[0]?.().children[i].matches(".number");
   return sortableTable(titles.map((title, i) => el("th", {class: isNumeric(i) && "number"}, title)),
     rows, pageSize, false);
