@@ -98,6 +98,7 @@ static void add_rows(struct chunks *chunks, const struct record *record)
         record_config_rows(&chunks->rows, record);
     }
     record_guard_rows(&chunks->rows, record);
+    record_call_rows(&chunks->rows, record);
     if (chunks->rows.len)
         add_literal(chunks, buf_view(&chunks->rows));
 }

@@ -37,7 +37,7 @@ interface LoggedFile { path: Maybe; owner: "user" | "library" | "torch" }
 
 /**
  * A record as the log has it. `body` is some object, and `order` its place in the log. `rows` are the
- * guards of a guard tree, or the names and values of the config in a record of metrics.
+ * guards, calls or settings that parsers/text/causes/record_rows.h reads from it.
  */
 interface Item { kind: string; body: any; payload: string; order: number; rows: string[][] }
 

@@ -3,7 +3,8 @@
 
 #include <math.h>
 
-static void print_title(struct doc *doc, struct pool *pool, const struct run *run, struct compile_ref where)
+static void print_title(struct doc *doc, struct pool *pool, const struct run *run,
+                        struct compile_ref where)
 {
     const struct compile *compile = where.compile, *all = where.process->compiles.items;
     const char *title =
@@ -160,7 +161,8 @@ static void print_matmuls(struct doc *doc, const struct compile *compile)
     doc_print_table(doc, &table);
 }
 
-void compile_page_print(struct doc *doc, struct pool *pool, const struct analysis *analysis, struct compile_ref where)
+void compile_page_print(struct doc *doc, struct pool *pool, const struct analysis *analysis,
+                        struct compile_ref where)
 {
     const struct compile *compile = where.compile;
     print_title(doc, pool, analysis->run, where);

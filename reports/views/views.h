@@ -16,7 +16,8 @@
 void summary_print(struct doc *doc, const struct analysis *analysis, size_t top);
 void summary_print_brief(struct doc *doc, const struct analysis *analysis);
 void overview_print(struct doc *doc, const struct analysis *analysis);
-void compile_page_print(struct doc *doc, struct pool *pool, const struct analysis *analysis, struct compile_ref where);
+void compile_page_print(struct doc *doc, struct pool *pool, const struct analysis *analysis,
+                        struct compile_ref where);
 void matmuls_print(struct doc *doc, const struct analysis *analysis, size_t top);
 void costs_print(struct doc *doc, struct pool *pool, const struct attribution *costs, size_t top);
 

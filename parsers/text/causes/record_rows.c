@@ -1,7 +1,11 @@
 #include "parsers/text/causes/record_rows.h"
 
 #include "base/data/json_scan.h"
+#include "parsers/text/code/code.h"
+#include "parsers/text/operands.h"
 #include "parsers/text/outline/outline.h"
+
+#include <inttypes.h>
 
 /* Before the tree, PyTorch logged a list of guards, of which many have no code. */
 static void add_listed_guards(struct buf *out, struct str list)
@@ -33,6 +37,55 @@ void record_guard_rows(struct buf *out, const struct record *record)
         buf_add(out, guard);
         buf_putc(out, '\n');
     }
+}
+
+struct call_rows {
+    struct buf *out;
+    struct str rest; /* from the start of `line` on */
+    int64_t line;
+};
+
+/* Calls must be added in the order of the text, which `at` points into. */
+static void add_call(struct call_rows *rows, struct str name, int64_t handle, const char *at)
+{
+    for (const char *end; (end = memchr(rows->rest.ptr, '\n', (size_t)(at - rows->rest.ptr)));
+         rows->line++)
+        rows->rest = str_skip(rows->rest, (size_t)(end + 1 - rows->rest.ptr));
+    buf_printf(rows->out, "%.*s\t%" PRId64 "\t%" PRId64 "\n", STR_ARG(name), handle, rows->line);
+}
+
+/* code_read() does not read AOTInductor's C++. There, any function that is called may be a kernel.
+ */
+static void add_cpp_calls(struct call_rows *rows, struct str body)
+{
+    struct str announced = {0}, handle = {0};
+    for (struct str line; str_next_line(&body, &line);) {
+        line = str_trim(line);
+        if (str_eat(&line, "// [Provenance debug handles] "))
+            str_cut(line, ":", &announced, &handle);
+        str_eat(&line, "AOTI_TORCH_ERROR_CODE_CHECK(");
+        str_eat(&line, "call_");
+        struct str name = leading_name(line);
+        if (name.len && str_starts(str_skip(line, name.len), "("))
+            add_call(rows, name, str_equal(name, announced) ? number_or(handle, UNKNOWN) : UNKNOWN,
+                     name.ptr);
+    }
+}
+
+void record_call_rows(struct buf *out, const struct record *record)
+{
+    if (!str_is(record->kind, "inductor_output_code") &&
+        !str_is(record->name, "inductor_aot_wrapper_code"))
+        return;
+    struct call_rows rows = {out, record->payload, 1};
+    struct code code = code_read(record->payload);
+    if (!code.is_python)
+        add_cpp_calls(&rows, str_after(record->payload, "::run_impl("));
+    VEC_EACH (statement, code.statements)
+        if (code.is_python && statement->kernel != UNKNOWN)
+            add_call(&rows, code.kernels.items[statement->kernel].name, statement->handle,
+                     statement->value.ptr);
+    code_free(&code);
 }
 
 /* Each group's settings are JSON inside a JSON string, under a key such as "dynamo_config". */

@@ -8,6 +8,10 @@
 /* Each guard of a compile, without the managers above it. Nothing for any other record. */
 void record_guard_rows(struct buf *out, const struct record *record);
 
+/* For generated code, each call of a kernel: its name, its provenance handle or -1, and its line.
+ */
+void record_call_rows(struct buf *out, const struct record *record);
+
 /* The name and the value of each setting in a record of metrics. The hash is 0 if it has none. */
 void record_config_rows(struct buf *out, const struct record *record);
 uint64_t record_config_hash(const struct record *record);

@@ -37,32 +37,24 @@ function nodeLocator(lines) {
 }
 
 /**
- * A name with a debug handle ("kernel:3") is announced in a comment just above its call.
- * @param {string[]} lines of generated code
+ * Mappings name a kernel, or one call of it as "kernel:3".
+ * @param {string[][]} calls each a kernel, a handle and a line
  * @returns {(kernel: string) => number[]}
  */
-function kernelLocator(lines) {
-  const start = Math.max(lines.findIndex((line) => /def call\(|::run_impl\(/.test(line)), 0);
-  /** @type {(kernel: string) => number[]} */
-  const locate = (kernel) => {
-    const bare = kernel.replace(/:\d+$/, "");
-    const announces = (/** @type {string} */ line) =>
-      line.includes(kernel) && !/^\d/.test(line.split(kernel)[1]);
-    const mention = bare === kernel ? -1 : lines.findIndex((line, i) => i >= start && announces(line));
-    const calls = [...lines.keys()].filter((i) => i >= start && i > mention &&
-      lines[i].includes(bare) && !(mention >= 0 && lines[i].includes("_xnumel = ")));
-    return (mention < 0 ? calls : calls.slice(0, 1)).map((i) => i + 1);
-  };
-  const known = new Map();
-  return (kernel) => known.get(kernel) || known.set(kernel, locate(kernel)).get(kernel);
+function kernelLocator(calls) {
+  const [byName, byCall] = [groupBy(calls, ([name]) => name),
+    groupBy(calls, ([name, handle]) => `${name}:${handle}`)];
+  return (kernel) => (byCall.get(kernel) || byName.get(kernel.replace(/:\d+$/, "")) || [])
+    .map((call) => Number(call[2]));
 }
 
 /**
  * @param {any} mappings as logged
  * @param {string[][]} texts the lines of the three panes
+ * @param {string[][]} calls
  */
-function provenanceLines(mappings, texts) {
-  const [pre, post, code] = [nodeLocator(texts[0]), nodeLocator(texts[1]), kernelLocator(texts[2])];
+function provenanceLines(mappings, texts, calls) {
+  const [pre, post, code] = [nodeLocator(texts[0]), nodeLocator(texts[1]), kernelLocator(calls)];
   /** @type {(key: string, from: typeof pre, to: typeof pre) => LineMap} */
   const lineMap = (key, from, to) => {
     const map = new Map();
@@ -100,9 +92,10 @@ function relatedLines({forward, backward}, pane, line) {
 /**
  * @param {any} mappings
  * @param {string[][]} texts
+ * @param {string[][]} calls
  */
-function provenancePanes(mappings, texts) {
-  const maps = provenanceLines(mappings, texts);
+function provenancePanes(mappings, texts, calls) {
+  const maps = provenanceLines(mappings, texts, calls);
   /** @type {(pane: number, line: number) => void} */
   const pick = (pane, line) => relatedLines(maps, pane, line).forEach((lines, i) => {
     blocks[i].querySelectorAll(".picked").forEach((row) => row.classList.remove("picked"));
@@ -136,6 +129,8 @@ async function provenanceView(compile, wanted) {
   const mappings = parseLoosely(await loadText(sets[wanted].mappings)) || {};
   const texts = await Promise.all(sets[wanted].texts.map(async (artifact) =>
     (artifact ? await loadText(artifact) : "(not logged)").split("\n")));
+  const code = sets[wanted].texts[2];
+  const calls = code ? (await loadItems(code))[0].rows : [];
   return [
     el("div", {}, heading, el("div", {class: "tools"},
       sets.length > 1 && sets.map((_, graph) => (graph === wanted ? el("b", {}, `Graph ${graph + 1}`) :
@@ -144,6 +139,6 @@ async function provenanceView(compile, wanted) {
       faint(mappings.postToCppCode || mappings.postToPre ?
         "Click or tab to a line with a blue number to mark its counterparts." :
         "PyTorch logged empty mappings for this graph."))),
-    provenancePanes(mappings, texts),
+    provenancePanes(mappings, texts, calls),
   ];
 }

@@ -298,6 +298,15 @@ class Pages(Case):
                 [log] = CORPUS.glob(f"public/tlparse/inductor_provenance_{name}_log*")
                 self.assert_provenance_like_tlparse(log)
 
+    @needs_corpus
+    def test_provenance_marks_calls_in_gpu_code(self):
+        for name in ("gpt", "decode-cudagraphs"):
+            self.open(CORPUS / "gpu/runs" / name, fragment="#view=provenance&compile=0")
+            marked = self.page.texts("#pane-2 .mapped")
+            self.assertGreater(len(marked), 10)
+            for line in marked:
+                self.assertRegex(line, r"\.run\(|extern_kernels\.|torch\.ops\.")
+
     def test_a_failure_outranks_a_costlier_finding(self):
         failure = {"compilation_metrics": {"fail_type": "CppCompileError", "fail_reason": "no gcc"}}
         log = "".join(timed((0, n), 10 * n, 9) for n in range(3))
