@@ -24,13 +24,27 @@ static const struct format *find_saved(struct parser *parser, struct str head)
     return NULL;
 }
 
+static bool recognize_lfs_pointer(struct parser *parser, struct str head)
+{
+    return parser->named && str_starts(head, "version https://git-lfs.");
+}
+
+static void refuse_lfs_pointer(struct parser *parser, struct stream *stream)
+{
+    (void)stream;
+    error_set(parser->error, "%s is only a Git LFS pointer; fetch the file with `git lfs pull`",
+              parser->file);
+}
+
+static const struct format LFS_POINTER = {recognize_lfs_pointer, refuse_lfs_pointer};
+
 static const struct format *find_format(struct parser *parser, struct stream *stream)
 {
     /* The first that recognizes a file reads it. */
     static const struct format *const others[] = {
         &RECORDING_FILE,       &DEBUG_LOG_FILE,      &DEBUG_GRAPH_FILE,  &TRITONPARSE_FILE,
         &PROFILE_FILE,         &SIGNPOST_FILE,       &METRIC_TABLE_FILE, &BENCHMARK_CSV_FILE,
-        &TLPARSE_RECORDS_FILE, &GENERATED_CODE_FILE,
+        &TLPARSE_RECORDS_FILE, &GENERATED_CODE_FILE, &LFS_POINTER,
     };
     struct str head = stream_peek(stream, FORMAT_HEAD_SIZE);
     const struct format *found = find_saved(parser, head);

@@ -1,223 +1,239 @@
-/* A baseline file, read as a run that has a compile for each of its lines. */
-#include "base/data/json_tree.h"
+/* A baseline file: a saved digest, with a line for each unit and for each of its sites. */
 #include "parsers/files/format.h"
+#include "parsers/files/saved.h"
+#include "parsers/text/secrets.h"
 
-/* Of sites and cache lookups, each of which becomes an object. */
-enum {
-    MAX_OCCURRENCES = 500000
+static const struct document_kind BASELINE = {
+    "a baseline", BASELINE_VERSION,
+    "correct it, or delete the file and write it again with --update", NULL};
+
+struct baseline_reader {
+    struct parser *parser;
+    struct schema_reader *json;
+    struct digest *digest;
+    bool is_version_1;
+    struct map units; /* indexes: of each unit, and of the first of each function on each rank */
+    KEYED_VEC(int64_t) ranks;
 };
 
-static int64_t whole_number(const cJSON *json)
+/* A phase is `"name": [seconds, work]`, or without the work clock `"name": [seconds]`. */
+static void read_phase(struct baseline_reader *reader, struct unit *unit, const cJSON *json,
+                       enum stage stage)
 {
-    double number = cJSON_GetNumberValue(json);
-    return number >= 0 && number < 0x1p53 && number == (double)(int64_t)number ? (int64_t)number
-                                                                               : UNKNOWN;
+    struct phase phase = {.name = pool_text(reader->parser->pool, str_of(json->string)),
+                          .stage = stage,
+                          .self = from_seconds(cJSON_GetNumberValue(cJSON_GetArrayItem(json, 0))),
+                          .self_work = json_to_count(cJSON_GetArrayItem(json, 1))};
+    if (phase.self == UNKNOWN)
+        schema_reject(reader->json, phase.name, "a list of seconds and work");
+    unit_add_phase(unit, phase);
 }
 
-/* Returns the key of the first bad value, or NULL. Keys that the schema lacks are passed over. */
-static const char *read_fields(struct pool *pool, const struct schema *schema, void *object,
-                               const cJSON *json)
+/* Phases stand under their stages, except in version 1. */
+static void read_line(struct baseline_reader *reader, struct unit *unit, const cJSON *json)
 {
-    for (const struct field *field = schema->fields; field < schema->fields + schema->count;
-         field++) {
-        const cJSON *member = field->key ? json_get(json, field->key) : NULL;
-        if (!field->key || (field->type != FIELD_CHOICE && (!member || cJSON_IsNull(member))))
+    schema_read(reader->json, &UNIT_SCHEMA, unit, json);
+    JSON_EACH (member, json_get(json, "phases")) {
+        const char *key = text_or(member->string, "");
+        if (reader->is_version_1) {
+            enum stage stage = stage_of_phase(key);
+            read_phase(reader, unit, member, stage ? stage : STAGE_OTHER);
             continue;
-        const char *text = cJSON_GetStringValue(member);
-        union field_value value = {.integer = whole_number(member)};
-        if (field->type == FIELD_TEXT)
-            value.text = text ? pool_text(pool, str_of(text)) : NULL;
-        else if (field->type == FIELD_SECONDS)
-            value.integer = from_seconds(cJSON_GetNumberValue(member));
-        else if (field->type == FIELD_FLAG)
-            value.flag = cJSON_IsTrue(member);
-        else if (field->type == FIELD_CHOICE)
-            for (value.choice = 0; !text_equal(field->choices[value.choice], text_or(text, ""));)
-                if (!field->choices[++value.choice])
-                    return field->key;
-        field_set(field, object, value);
-        if (field->type == FIELD_FLAG
-                ? !cJSON_IsBool(member)
-                : field->type != FIELD_CHOICE && !field_is_known(field, object))
-            return field->key;
-    }
-    return NULL;
-}
-
-/* Each phase is `"name": [seconds, work]`, or without the work clock `"name": [seconds]`. */
-static const char *read_line(struct pool *pool, struct baseline_line *line, const cJSON *json)
-{
-    JSON_EACH (phase, json_get(json, "phases")) {
-        const char *name = pool_text(pool, str_of(phase->string));
-        enum stage stage = stage_of_phase(name);
-        VEC_PUSH(
-            line->phases,
-            (struct phase){.name = name,
-                           .stage = stage == STAGE_NONE ? STAGE_OTHER : stage,
-                           .self = from_seconds(cJSON_GetNumberValue(cJSON_GetArrayItem(phase, 0))),
-                           .self_work = whole_number(cJSON_GetArrayItem(phase, 1))});
-        if (VEC_LAST(line->phases)->self == UNKNOWN)
-            return "phases";
-    }
-    return read_fields(pool, &BASELINE_LINE_SCHEMA, line, json);
-}
-
-struct builder {
-    struct run *run;
-    const struct baseline *baseline;
-    struct map processes; /* by rank and shard */
-    struct map homes;     /* by function, test and rank: the index of its first line */
-    VEC(int64_t) ranks;
-    int64_t occurrences;
-};
-
-static struct process *process_of(struct builder *builder, int64_t rank, int64_t shard)
-{
-    int64_t key[] = {rank, MAX(shard, 0)};
-    size_t index = map_index(&builder->processes, MAP_KEY(key));
-    if (index < builder->run->processes.count)
-        return &builder->run->processes.items[index];
-    struct process *process = run_add_process(builder->run, SOURCE_TRACE);
-    process->rank = rank;
-    process->pid = (int64_t)index; /* so that no two are merged */
-    process->torch = builder->baseline->torch;
-    process->python = builder->baseline->python;
-    process->knows =
-        KNOWS_COMPILES | KNOWS_RECOMPILES | KNOWS_BREAKS | KNOWS_FAILURES | KNOWS_CACHE;
-    if (shard <= 0)
-        VEC_PUSH(builder->ranks, rank);
-    return process;
-}
-
-static int64_t *home_slot(struct builder *builder, const struct baseline_line *line,
-                          const char *test, int64_t rank)
-{
-    intptr_t key[] = {(intptr_t)line->file, (intptr_t)line->function, line->line, (intptr_t)test,
-                      rank};
-    return map_slot(&builder->homes, MAP_KEY(key));
-}
-
-/* The compile has the line's place, and with `has_cost` its cost too. */
-static struct compile *add_compile(struct builder *builder, const struct baseline_line *line,
-                                   const struct baseline_line *home, int64_t rank, bool has_cost)
-{
-    struct process *process = process_of(builder, rank, home->shard);
-    struct compile *compile =
-        line->outside_compiles ? &process->outside_compiles : process_add_compile(process);
-    compile->id = pool_format(builder->run->pool, "%zu/0", process->compiles.count);
-    compile->frame = line->is_first ? 0 : UNKNOWN;
-    compile->function = line->function;
-    compile->file = line->file;
-    compile->line = line->line;
-    compile->test = home->test;
-    compile->timing = builder->baseline->timing;
-    if (!has_cost)
-        return compile;
-    compile->time = add_known(compile->time, line->time);
-    compile->work = add_known(compile->work, line->work);
-    if (line->is_cached) /* The header counts the FX graph cache, so this is of the other. */
-        VEC_PUSH(compile->lookups,
-                 (struct cache_lookup){.cache = CACHE_AOT_AUTOGRAD, .result = CACHE_HIT});
-    compile->size.ops = line->ops;
-    compile->size.guards = line->guards;
-    compile->size.kernels = line->kernels;
-    VEC_EACH (phase, line->phases)
-        VEC_PUSH(compile->phases, *phase);
-    return compile;
-}
-
-static void add_site(struct builder *builder, const struct baseline_line *line, int64_t rank)
-{
-    int64_t home_index = *home_slot(builder, line, line->test, rank);
-    const struct baseline_line *home =
-        home_index < 0 ? line : &builder->baseline->lines.items[home_index];
-    struct compile *compile = NULL;
-    for (int64_t i = 0; i < MAX(line->count, 1) && builder->occurrences++ < MAX_OCCURRENCES; i++) {
-        if (!compile || line->kind != BASELINE_BREAK)
-            compile = add_compile(builder, line, home, rank, !compile);
-        if (line->kind == BASELINE_BREAK) {
-            struct graph_break *added = SCHEMA_ADD(compile->breaks, GRAPH_BREAK_SCHEMA);
-            added->file = line->inner_file;
-            added->function = line->inner_function;
-            added->code = line->code;
-            added->reason = line->reason;
-        } else if (line->kind == BASELINE_FAILURE) {
-            compile->status = COMPILE_FAILED;
-            compile->failure.reason = line->reason;
-        } else {
-            text_vec guards = {0};
-            VEC_PUSH(guards, pool_text(builder->run->pool, str_of(line->reason)));
-            compile->failed_guards = pool_texts(builder->run->pool, &guards);
-            compile->frame_compile = 1;
         }
+        int stage = text_equal(key, OUTSIDE_STAGE_KEY)
+                        ? STAGE_NONE
+                        : schema_read_choice(reader->json, "stage", STAGE_KEYS, key);
+        JSON_EACH (phase, member)
+            read_phase(reader, unit, phase, stage == UNKNOWN ? STAGE_OTHER : (enum stage)stage);
     }
+    unit->shard = MAX(unit->shard, 0);
 }
 
-static void add_lookups(struct builder *builder, enum cache_result result, int64_t count)
+/* With a `shard` of UNKNOWN, the slot is that of the first unit that is otherwise alike. */
+static int64_t *unit_slot(struct baseline_reader *reader, const struct unit *unit, const char *test,
+                          int64_t shard)
 {
-    struct compile *outside = &builder->run->processes.items[0].outside_compiles;
-    for (; count > 0 && builder->occurrences++ < MAX_OCCURRENCES; count--)
-        SCHEMA_ADD(outside->lookups, CACHE_LOOKUP_SCHEMA)->result = result;
+    intptr_t key[] = {(intptr_t)unit->file, (intptr_t)unit->function, unit->line, unit->rank,
+                      (intptr_t)test,       unit->outside_compiles,   shard};
+    return map_slot(&reader->units, MAP_KEY(key));
 }
 
-static void build_run(struct parser *parser, const struct baseline *baseline)
+static void read_unit(struct baseline_reader *reader, const cJSON *json)
 {
-    struct builder builder = {.run = parser->run, .baseline = baseline};
-    VEC_EACH (line, baseline->lines) {
-        if (line->kind != BASELINE_FUNCTION)
+    struct unit *unit = SCHEMA_ADD(reader->digest->units, UNIT_SCHEMA);
+    read_line(reader, unit, json);
+    /* The file leaves out the usual counts. */
+    if (!reader->is_version_1) {
+        unit->compiles = unit->compiles == UNKNOWN ? 1 : unit->compiles;
+        unit->resumes = MAX(unit->resumes, 0);
+        unit->backwards = MAX(unit->backwards, 0);
+        unit->breaks = MAX(unit->breaks, 0);
+    }
+    int64_t index = unit - reader->digest->units.items;
+    if (*unit_slot(reader, unit, unit->test, unit->shard) >= 0)
+        error_set(reader->parser->error,
+                  "%s is a baseline with a second line for %s in %s, as a merge can leave; keep "
+                  "one, or delete the file and write it again with --update",
+                  reader->parser->file, text_or(unit->function, "a function"), reader->json->place);
+    *unit_slot(reader, unit, unit->test, unit->shard) = index;
+    const char *tests[] = {unit->test, NULL};
+    for (size_t i = 0; i < COUNT_OF(tests); i++) {
+        int64_t *first = unit_slot(reader, unit, tests[i], UNKNOWN);
+        *first = *first < 0 ? index : *first;
+    }
+    KEYED_ENTRY(reader->ranks, MAP_KEY(unit->rank), unit->rank);
+}
+
+/* In version 1, a site's line could hold what the site had added to its function. */
+static void add_site_cost(struct unit *unit, const struct unit *line)
+{
+    unit->time = add_known(unit->time, line->time);
+    unit->work = add_known(unit->work, line->work);
+    for (enum size_kind kind = 0; kind < SIZE_KINDS; kind++)
+        unit->sizes[kind] = MAX(unit->sizes[kind], line->sizes[kind]);
+    VEC_EACH (phase, line->phases)
+        unit_add_phase(unit, *phase);
+}
+
+/* A line without a rank stands for every rank. One whose function has no line is left out. */
+static void read_site(struct baseline_reader *reader, enum site_kind kind, const cJSON *json)
+{
+    struct unit line;
+    struct compile_site site;
+    read_line(reader, schema_init(&UNIT_SCHEMA, &line), json);
+    schema_read(reader->json, &SITE_SCHEMA, schema_init(&SITE_SCHEMA, &site), json);
+    if (site.cause && reader->is_version_1)
+        site.cause = (kind == SITE_RECOMPILE ? secrets_mask_guard : secrets_mask_message)(
+            parser_text(reader->parser), site.cause);
+    site.kind = kind;
+    site.count = MAX(site.count, 1);
+    site.reason = site.cause;
+    site.name = text_or(site.inner_function, line.function);
+    site.file = text_or(site.inner_file, line.file);
+    int64_t only_rank = line.rank;
+    VEC_EACH (rank, reader->ranks) {
+        line.rank = *rank;
+        int64_t index = *unit_slot(reader, &line, line.test, UNKNOWN);
+        if (index < 0 || (only_rank != UNKNOWN && only_rank != *rank))
             continue;
-        add_compile(&builder, line, line, line->rank, true);
-        *home_slot(&builder, line, line->test, line->rank) = line - baseline->lines.items;
-        int64_t *any_test = home_slot(&builder, line, NULL, line->rank);
-        *any_test = *any_test < 0 ? line - baseline->lines.items : *any_test;
+        VEC_PUSH(reader->digest->units.items[index].sites, site);
+        add_site_cost(&reader->digest->units.items[index], &line);
     }
-    size_t ranks = builder.ranks.count;
-    VEC_EACH (line, baseline->lines)
-        for (size_t i = 0; line->kind != BASELINE_FUNCTION && i < ranks; i++)
-            if (line->rank == UNKNOWN || line->rank == builder.ranks.items[i])
-                add_site(&builder, line, builder.ranks.items[i]);
-    if (ranks) {
-        add_lookups(&builder, CACHE_HIT, baseline->cache_hits);
-        add_lookups(&builder, CACHE_MISS, baseline->cache_misses);
-    }
-    if (!ranks || builder.occurrences > MAX_OCCURRENCES)
-        error_set(parser->error, "%s is a baseline %s; delete it, and write it again with --update",
-                  parser->file,
-                  ranks
-                      ? pool_format(parser->pool, "whose counts add up to over %d", MAX_OCCURRENCES)
-                      : "without a line for any function");
-    map_free(&builder.processes);
-    map_free(&builder.homes);
-    VEC_FREE(builder.ranks);
+    schema_free(&UNIT_SCHEMA, &line);
 }
 
-static bool read_baseline(struct parser *parser, struct str text, const cJSON *json,
-                          struct baseline *baseline)
+static void read_lines(struct baseline_reader *reader, const cJSON *lines, bool wants_units)
+{
+    size_t number = 0;
+    JSON_EACH (line, lines) {
+        reader->json->place = pool_format(reader->parser->pool, "entry %zu", ++number);
+        const char *name = json_get_text(line, "kind");
+        enum site_kind kind = 0;
+        while (kind < SITE_KINDS && !text_equal(name, SITE_KEYS[kind]))
+            kind++;
+        if (kind == SITE_KINDS && !text_equal(name, "function"))
+            schema_reject(reader->json, "kind", "function, graph-break, recompile or failure");
+        else if (kind == SITE_KINDS && wants_units)
+            read_unit(reader, line);
+        else if (kind < SITE_KINDS && !wants_units)
+            read_site(reader, kind, line);
+    }
+    reader->json->place = NULL;
+}
+
+/* A setting whose value differs between checkouts is null. */
+static void read_config(struct baseline_reader *reader, const cJSON *config)
+{
+    struct pool *pool = reader->parser->pool;
+    JSON_EACH (entry, config) {
+        struct str name = str_of(entry->string);
+        VEC_PUSH(
+            reader->digest->config,
+            (struct setting){.name = pool_text(pool, name),
+                             .value = pool_text(pool, str_of(text_or(entry->valuestring, "set"))),
+                             .group = pool_text(pool, str_before(name, ".")),
+                             .is_incidental = !entry->valuestring});
+    }
+}
+
+/* Gives what the phases leave of the line's cost a phase too. */
+static void add_rest(struct unit *unit, const char *name)
+{
+    struct phase rest = {name, STAGE_OTHER, MAX(unit->time, 0), .self_work = unit->work};
+    VEC_EACH (phase, unit->phases) {
+        rest.self -= MIN(phase->self, rest.self);
+        rest.self_work -= MIN(MAX(phase->self_work, 0), MAX(rest.self_work, 0));
+    }
+    if (rest.self > 0 || rest.self_work > 0)
+        unit_add_phase(unit, rest);
+}
+
+/* Derives the counts that a unit's phases and sites prove. The others stay unknown. */
+static void migrate_unit(struct unit *unit, bool is_suite)
+{
+    int64_t recompiles = 0;
+    bool has_break = false;
+    unit->backwards = 0;
+    VEC_EACH (phase, unit->phases)
+        unit->backwards |= span_is_backward(phase->name);
+    VEC_EACH (site, unit->sites) {
+        recompiles = add_known(recompiles, site->kind == SITE_RECOMPILE ? site->count : 0);
+        has_break |= site->kind == SITE_BREAK;
+    }
+    if (!is_suite && !has_break)
+        unit->compiles = add_known(recompiles, 1);
+    /* Recompiles were left out of the sizes. */
+    unit->follows_other_test = unit->test && unit->sizes[SIZE_GUARDS] == UNKNOWN &&
+                               unit->sizes[SIZE_OPS] == UNKNOWN && !unit->sets_up;
+}
+
+static void finish_digest(struct baseline_reader *reader)
+{
+    struct digest *digest = reader->digest;
+    const char *rest = pool_text(
+        reader->parser->pool, str_of(reader->is_version_1 ? UNLISTED_PHASE : UNATTRIBUTED_PHASE));
+    VEC_SORT_BY(digest->units, shard, ASCENDING);
+    VEC_SORT_BY(digest->units, rank, ASCENDING);
+    digest_add_up(digest);
+    bool has_sizes = false;
+    VEC_EACH (unit, digest->units)
+        has_sizes |= unit->sizes[SIZE_OPS] != UNKNOWN;
+    digest->lacks_files = true;
+    VEC_EACH (unit, digest->units) {
+        add_rest(unit, rest);
+        if (reader->is_version_1)
+            migrate_unit(unit, digest->is_suite);
+        unit->follows_other_test &= has_sizes || !reader->is_version_1;
+        digest->lacks_files &= !unit->file;
+    }
+    digest->is_unordered = reader->is_version_1;
+    if (reader->is_version_1 && digest->cache.hits == UNKNOWN)
+        digest->cache = (struct cache_use){0, 0}; /* it left out a cold cache's counts */
+}
+
+static void read_baseline(struct parser *parser, struct saved_file *saved, const cJSON *json)
 {
     if (!json)
-        return FAIL(parser->error,
-                    "%s is a baseline that %s, or delete it and write it again with --update",
-                    parser->file,
-                    str_contains(text, "\n<<<<<<<")
-                        ? "has an unresolved merge conflict; resolve it"
-                        : "is cut off or not valid JSON; check the commas at the ends of lines");
-    if (whole_number(json_get(json, "version")) > BASELINE_VERSION)
-        return FAIL(parser->error,
-                    "%s is a baseline in a format version above %d; upgrade pt2scope", parser->file,
-                    BASELINE_VERSION);
-    const char *bad_key = read_fields(parser->pool, &BASELINE_SCHEMA, baseline, json);
-    JSON_EACH (line, json_get(json, "lines"))
-        if (!bad_key)
-            bad_key =
-                read_line(parser->pool, SCHEMA_ADD(baseline->lines, BASELINE_LINE_SCHEMA), line);
-    return !bad_key ||
-           FAIL(
-               parser->error,
-               "%s is a baseline with a bad value for \"%s\" in %s; correct it, or delete the file "
-               "and write it again with --update",
-               parser->file, bad_key,
-               baseline->lines.count ? pool_format(parser->pool, "entry %zu", baseline->lines.count)
-                                     : "its header");
+        error_set(parser->error,
+                  "%s is a baseline that %s, or delete it and write it again with --update",
+                  parser->file,
+                  str_contains(buf_view(&saved->text), "\n<<<<<<<")
+                      ? "has an unresolved merge conflict; resolve it"
+                      : "is cut off or not valid JSON; check the commas at the ends of lines");
+    if (!schema_read_header(&saved->reader, json))
+        return;
+    struct baseline_reader reader = {parser, &saved->reader,
+                                     SCHEMA_ADD(parser->run->baseline, DIGEST_SCHEMA),
+                                     .is_version_1 = json_to_count(json_get(json, "version")) == 1};
+    schema_read(reader.json, &DIGEST_SCHEMA, reader.digest, json);
+    read_config(&reader, json_get(json, "config"));
+    read_lines(&reader, json_get(json, "lines"), true);
+    read_lines(&reader, json_get(json, "lines"), false);
+    if (!reader.digest->units.count)
+        schema_reject(reader.json, "lines", "a list with a line for some function");
+    finish_digest(&reader);
+    map_free(&reader.units);
+    KEYED_FREE(reader.ranks);
 }
 
 static void parse_baseline(struct parser *parser, struct stream *stream)
@@ -232,21 +248,11 @@ static void parse_baseline(struct parser *parser, struct stream *stream)
                   parser->file);
         return;
     }
-    struct buf text = {0};
-    struct baseline *baseline = SCHEMA_ADD(parser->run->baseline, BASELINE_SCHEMA);
-    if (parser_read_all(parser, stream, &text)) {
-        cJSON *json = json_parse(buf_view(&text));
-        if (read_baseline(parser, buf_view(&text), json, baseline))
-            build_run(parser, baseline);
-        cJSON_Delete(json);
-    }
-    buf_free(&text);
+    struct saved_file saved = saved_open(parser, stream, &BASELINE);
+    cJSON *json = json_parse(saved.document);
+    read_baseline(parser, &saved, json);
+    cJSON_Delete(json);
+    saved_close(&saved);
 }
 
-static bool recognize_baseline(struct parser *parser, struct str head)
-{
-    return str_starts(str_trim(head), "{") &&
-           parser_find(parser, "\"format\"\\s*:\\s*\"" BASELINE_FORMAT "\"", head, NULL);
-}
-
-const struct format BASELINE_FILE = {recognize_baseline, parse_baseline};
+const struct format BASELINE_FILE = {.parse = parse_baseline};

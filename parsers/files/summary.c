@@ -1,7 +1,7 @@
 /* A saved JSON summary, which stands in for the logs that it was made from. */
 #include "base/data/json_scan.h"
 #include "model/finding.h"
-#include "model/totals.h"
+#include "model/run.h"
 #include "parsers/files/format.h"
 #include "parsers/files/replay_results.h"
 

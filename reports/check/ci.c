@@ -26,16 +26,27 @@ static void put_failure(struct buf *out, const struct verdict *verdict, size_t m
         put_xml_line(out, change->message);
         if (change->remedy)
             put_xml_line(out, change->remedy);
+        VEC_EACH (effect, change->effects)
+            put_xml_line(out, effect->message);
     }
     buf_puts(out, is_open ? "</failure>" : "");
+}
+
+/* A check that failed only as an effect of another's regression counts as skipped. */
+static enum check_result junit_result(const struct verdict *verdict, const struct measure *measure)
+{
+    VEC_EACH (change, verdict->regressions)
+        if (&verdict->measures.items[change->measure] == measure)
+            return CHECK_FAILED;
+    return measure->result == CHECK_FAILED ? CHECK_SKIPPED : measure->result;
 }
 
 void verdict_write_junit(struct buf *out, const struct verdict *verdict)
 {
     size_t failed = 0, skipped = 0;
     VEC_EACH (measure, verdict->measures) {
-        failed += measure->result == CHECK_FAILED;
-        skipped += measure->result == CHECK_SKIPPED;
+        failed += junit_result(verdict, measure) == CHECK_FAILED;
+        skipped += junit_result(verdict, measure) == CHECK_SKIPPED;
     }
     buf_printf(out,
                "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
@@ -45,11 +56,13 @@ void verdict_write_junit(struct buf *out, const struct verdict *verdict)
     VEC_EACH (measure, verdict->measures) {
         buf_puts(out, "<testcase classname=\"pt2scope.check\" name=\"");
         markup_escape(out, str_of(measure->label));
-        buf_puts(out, measure->result == CHECK_SKIPPED ? "\"><skipped/>" : "\">");
+        buf_puts(out, junit_result(verdict, measure) == CHECK_SKIPPED ? "\"><skipped/>" : "\">");
         put_failure(out, verdict, (size_t)(measure - verdict->measures.items));
         buf_puts(out, "</testcase>\n");
     }
     buf_puts(out, "<system-out>");
+    if (verdict_coverage(verdict))
+        put_xml_line(out, verdict_coverage(verdict));
     const change_vec *lists[] = {&verdict->improvements, &verdict->warnings, &verdict->notes};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         VEC_EACH (change, *lists[i])
@@ -71,8 +84,8 @@ static void put_command_text(struct buf *out, struct str text, const char *reser
     buf_free(&visible);
 }
 
-static void put_command(struct buf *out, const char *level, const struct change *change,
-                        const char *root)
+static void put_command(struct buf *out, struct pool *pool, const char *level,
+                        const struct change *change, const char *root)
 {
     struct str file = str_of(change->file), inside = file;
     if (root && *root && str_eat(&inside, root) &&
@@ -90,19 +103,27 @@ static void put_command(struct buf *out, const char *level, const struct change 
     put_command_text(out, str_of(change->message), "%");
     buf_puts(out, change->remedy ? "%0A" : "");
     put_command_text(out, str_of(change->remedy), "%");
+    text_vec effects = effect_lines(pool, change);
+    VEC_EACH (effect, effects) {
+        buf_puts(out, "%0A  ");
+        put_command_text(out, str_of(*effect), "%");
+    }
+    VEC_FREE(effects);
     buf_putc(out, '\n');
 }
 
 void verdict_write_github(struct buf *out, const struct verdict *verdict, const char *root)
 {
     VEC_EACH (change, verdict->regressions)
-        put_command(out, "error", change, root);
+        put_command(out, verdict->pool, "error", change, root);
     VEC_EACH (warning, verdict->warnings)
-        put_command(out, "warning", warning, root);
+        put_command(out, verdict->pool, "warning", warning, root);
     VEC_EACH (change, verdict->improvements)
-        put_command(out, "notice", change, root);
+        put_command(out, verdict->pool, "notice", change, root);
     VEC_EACH (note, verdict->notes)
-        put_command(out, "notice", note, root);
+        put_command(out, verdict->pool, "notice", note, root);
+    if (verdict_coverage(verdict))
+        buf_printf(out, "%s\n", verdict_coverage(verdict));
     terminal_escape(out, str_of(verdict_headline(verdict)));
     buf_putc(out, '\n');
 }

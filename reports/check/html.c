@@ -42,20 +42,21 @@ static void put_changes(struct buf *out, const char *title, const change_vec *ch
             put_element(out, "code", NULL, change->code);
         if (change->remedy)
             put_element(out, "p", "remedy", change->remedy);
+        VEC_EACH (effect, change->effects)
+            put_element(out, "p", "faint", effect->message);
         buf_puts(out, "</li>\n");
     }
     buf_puts(out, "</ul>\n");
 }
 
-static mark_vec marks_of(const struct verdict *verdict, const struct compared_runs *runs)
+static mark_vec marks_of(const struct verdict *verdict)
 {
     mark_vec marks = {0};
-    VEC_EACH (change, verdict->regressions)
-        VEC_EACH (function, runs->functions.list)
-            if (change->function && change->function == function->name &&
-                change->file == function->file &&
-                (!change->phase || change->line == function->line))
-                VEC_PUSH(marks, (struct mark){function, change->phase});
+    VEC_EACH (change, verdict->regressions) {
+        VEC_PUSH(marks, (struct mark){change->subject, change->phase});
+        VEC_EACH (effect, change->effects)
+            VEC_PUSH(marks, (struct mark){effect->subject, effect->phase});
+    }
     return marks;
 }
 
@@ -65,6 +66,8 @@ void verdict_write_html(struct buf *out, const struct verdict *verdict,
     compare_page_start(out, "check");
     put_element(out, "h1", verdict->regressions.count ? "failed" : "better",
                 verdict_headline(verdict));
+    if (verdict_coverage(verdict))
+        put_element(out, "p", NULL, verdict_coverage(verdict));
     put_measures(out, verdict);
     put_changes(out, "Regressions", &verdict->regressions);
     put_changes(out, "Improvements", &verdict->improvements);
@@ -72,7 +75,7 @@ void verdict_write_html(struct buf *out, const struct verdict *verdict,
     put_changes(out, "Notes", &verdict->notes);
     if (!runs)
         return;
-    mark_vec marks = marks_of(verdict, runs);
+    mark_vec marks = marks_of(verdict);
     put_timelines(out, runs, marks, (const char *const[]){"Baseline", "Current"});
     VEC_FREE(marks);
 }

@@ -1,6 +1,8 @@
 #include "base/data/json_writer.h"
 #include "reports/check/verdict.h"
 
+#include <math.h>
+
 enum {
     CHECK_VERSION = 1
 };
@@ -13,26 +15,67 @@ static void put_value(struct json *json, const char *key, double value, bool is_
         json_put_count(json, key, value >= 0 && value < 0x1p63 ? (int64_t)value : UNKNOWN);
 }
 
+static void put_change(struct json *json, const struct verdict *verdict,
+                       const struct change *change)
+{
+    const struct measure *measure = &verdict->measures.items[change->measure];
+    json_put_text(json, "metric", measure->metric);
+    json_put_text(json, "function", change->function);
+    json_put_text(json, "phase", change->phase);
+    put_value(json, "baseline", change->baseline, measure->metric == TIME_METRIC);
+    put_value(json, "current", change->current, measure->metric == TIME_METRIC);
+    json_put_text(json, "scope", change->scope);
+    json_put_text(json, "file", change->file);
+    json_put_line(json, "line", change->line);
+    json_put_text(json, "reason", change->reason);
+    json_put_text(json, "code", change->code);
+    json_put_text(json, "test", change->test);
+    json_put_text(json, "remedy", change->remedy);
+    json_put_text(json, "message", change->message);
+}
+
 static void put_changes(struct json *json, const char *key, const struct verdict *verdict,
                         const change_vec *changes)
 {
     json_open(json, key, '[');
     VEC_EACH (change, *changes) {
-        const struct measure *measure = &verdict->measures.items[change->measure];
         json_open(json, NULL, '{');
-        json_put_text(json, "metric", measure->metric);
-        json_put_text(json, "function", change->function);
-        json_put_text(json, "phase", change->phase);
-        put_value(json, "baseline", change->baseline, measure->metric == TIME_METRIC);
-        put_value(json, "current", change->current, measure->metric == TIME_METRIC);
-        json_put_text(json, "scope", change->scope);
-        json_put_text(json, "file", change->file);
-        json_put_line(json, "line", change->line);
-        json_put_text(json, "reason", change->reason);
-        json_put_text(json, "code", change->code);
-        json_put_text(json, "test", change->test);
-        json_put_text(json, "remedy", change->remedy);
-        json_put_text(json, "message", change->message);
+        put_change(json, verdict, change);
+        json_open(json, "effects", '[');
+        VEC_EACH (effect, change->effects) {
+            json_open(json, NULL, '{');
+            put_change(json, verdict, effect);
+            json_close(json, '}');
+        }
+        json_close(json, ']');
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
+static void put_coverage(struct json *json, const struct verdict *verdict)
+{
+    json_open(json, "compared", '{');
+    json_put_text(json, "metric",
+                  isnan(verdict->compared[BEFORE]) ? NULL
+                  : verdict->clock == COST_WORK    ? WORK_METRIC
+                                                   : TIME_METRIC);
+    json_put_number(json, "baseline", round(1e4 * verdict->compared[BEFORE]) / 1e4);
+    json_put_number(json, "current", round(1e4 * verdict->compared[AFTER]) / 1e4);
+    json_close(json, '}');
+    json_open(json, "unmatched", '[');
+    VEC_EACH (unmatched, verdict->unmatched) {
+        const struct unit *unit = unmatched->unit;
+        json_open(json, NULL, '{');
+        json_put_text(json, "change", unmatched->change);
+        json_put_text(json, "reason", unmatched->reason);
+        json_put_text(json, "function", unit->function);
+        json_put_text(json, "file", unit->file);
+        json_put_line(json, "line", unit->line);
+        json_put_text(json, "test", unit->test);
+        json_put_count(json, "rank", unit->rank);
+        json_put_seconds(json, "compile_s", unit->time);
+        json_put_count(json, "work", unit->work);
         json_close(json, '}');
     }
     json_close(json, ']');
@@ -71,6 +114,7 @@ void verdict_write_json(struct buf *out, const struct verdict *verdict)
     json_close(&json, ']');
     put_changes(&json, "regressions", verdict, &verdict->regressions);
     put_changes(&json, "improvements", verdict, &verdict->improvements);
+    put_coverage(&json, verdict);
     put_messages(&json, "warnings", &verdict->warnings);
     put_messages(&json, "notes", &verdict->notes);
     json_close(&json, '}');

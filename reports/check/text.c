@@ -5,6 +5,7 @@
 
 enum {
     ITEMS_SHOWN = 20,
+    EFFECTS_SHOWN = 4,
     LINES_PER_ITEM = 4
 };
 
@@ -30,6 +31,33 @@ const char *verdict_headline(const struct verdict *verdict)
                            plural((int64_t)made), runs);
     return pool_format(pool, "PASS: no regression in %zu check%s%s", made, plural((int64_t)made),
                        runs);
+}
+
+const char *verdict_coverage(const struct verdict *verdict)
+{
+    const double *shares = verdict->compared;
+    if (isnan(shares[BEFORE]))
+        return NULL;
+    if (!shares[BEFORE] && !shares[AFTER])
+        return "Compared the counts, and 0% of the time and the work.";
+    /* Rounded down, so that 100% is all. */
+    return pool_format(
+        verdict->pool, "Compared %.0f%% of the baseline's %s and %.0f%% of the current run's.",
+        floor(100 * shares[BEFORE] + 0.05), verdict->clock == COST_WORK ? "work" : "time",
+        floor(100 * shares[AFTER] + 0.05));
+}
+
+text_vec effect_lines(struct pool *pool, const struct change *change)
+{
+    text_vec lines = {0};
+    for (int is_total = 1; is_total >= 0; is_total--)
+        VEC_EACH (effect, change->effects)
+            if (lines.count < EFFECTS_SHOWN && text_equal(effect->scope, "total") == is_total)
+                VEC_PUSH(lines, effect->message);
+    if (change->effects.count > EFFECTS_SHOWN)
+        VEC_PUSH(lines, pool_format(pool, "and %zu more; --format json has them all",
+                                    change->effects.count - EFFECTS_SHOWN));
+    return lines;
 }
 
 static const char *value_text(struct pool *pool, const struct measure *measure, double value)
@@ -74,7 +102,8 @@ static void print_measures(struct doc *doc, const struct verdict *verdict)
     doc_print_table(doc, &table);
 }
 
-static void print_changes(struct doc *doc, const char *title, const change_vec *changes)
+static void print_changes(struct doc *doc, struct pool *pool, const char *title,
+                          const change_vec *changes)
 {
     if (changes->count)
         doc_heading(doc, "%s", title);
@@ -84,6 +113,10 @@ static void print_changes(struct doc *doc, const char *title, const change_vec *
             doc_detail(doc, STYLE_ACCENT, changes->items[i].code, 1);
         if (changes->items[i].remedy)
             doc_detail(doc, STYLE_GOOD, changes->items[i].remedy, 0);
+        text_vec effects = effect_lines(pool, &changes->items[i]);
+        VEC_EACH (effect, effects)
+            doc_detail(doc, STYLE_FAINT, *effect, LINES_PER_ITEM);
+        VEC_FREE(effects);
     }
     if (changes->count > ITEMS_SHOWN)
         doc_line(doc, STYLE_FAINT, "  and %zu more; --format json has them all",
@@ -97,9 +130,11 @@ void verdict_print(struct doc *doc, const struct verdict *verdict)
     else
         doc_line(doc, verdict->regressions.count ? STYLE_BAD : STYLE_GOOD, "%s",
                  verdict_headline(verdict));
+    if (verdict_coverage(verdict))
+        doc_line(doc, STYLE_PLAIN, "%s", verdict_coverage(verdict));
     print_measures(doc, verdict);
-    print_changes(doc, "Regressions", &verdict->regressions);
-    print_changes(doc, "Improvements", &verdict->improvements);
-    print_changes(doc, "Warnings", &verdict->warnings);
-    print_changes(doc, "Notes", &verdict->notes);
+    print_changes(doc, verdict->pool, "Regressions", &verdict->regressions);
+    print_changes(doc, verdict->pool, "Improvements", &verdict->improvements);
+    print_changes(doc, verdict->pool, "Warnings", &verdict->warnings);
+    print_changes(doc, verdict->pool, "Notes", &verdict->notes);
 }

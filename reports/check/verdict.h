@@ -17,13 +17,20 @@ void verdict_write_github(struct buf *out, const struct verdict *verdict, const 
 void verdict_write_html(struct buf *out, const struct verdict *verdict,
                         const struct compared_runs *runs);
 
-void baseline_write(struct buf *out, const struct baseline *baseline);
+void baseline_write(struct buf *out, const struct digest *digest);
 
 /* The expected file, as PyTorch's own script reads it. */
 void benchmark_counts_write(struct buf *out, const benchmark_count_vec *expected);
 
 /* Wording that the formats share: "PASS: ..." or "FAIL: ...", and a measure's cells. */
 const char *verdict_headline(const struct verdict *verdict);
+
+/* "Compared 100% of the baseline's work and 83% of this run's.", or NULL without a baseline. */
+const char *verdict_coverage(const struct verdict *verdict);
+
+/* A few effects of a regression, totals first, and how many more it has. The caller frees the
+ * result. */
+text_vec effect_lines(struct pool *pool, const struct change *change);
 
 struct measure_text {
     const char *baseline, *current, *change, *limit; /* empty where they do not apply */

@@ -53,9 +53,9 @@ static void put_sheets(struct buf *out, sheet_vec sheets, const char *heading)
 static void put_causes(struct buf *out, const struct difference *difference)
 {
     buf_puts(out, "<p class=\"faint\">From ");
-    put_element(out, "b", NULL, run_name(&difference->runs.items[BEFORE]));
+    put_element(out, "b", NULL, run_name(&difference->comparison.runs.all.items[BEFORE]));
     buf_puts(out, " to ");
-    put_element(out, "b", NULL, run_name(&difference->runs.items[AFTER]));
+    put_element(out, "b", NULL, run_name(&difference->comparison.runs.all.items[AFTER]));
     buf_puts(out, "</p><ul class=\"causes\">\n");
     VEC_EACH (cause, difference->causes) {
         buf_puts(out, "<li>");
@@ -84,7 +84,7 @@ void difference_write_html(struct buf *out, const struct difference *difference,
 
 static double height_of(const struct compared_run *run, enum cost_kind kind)
 {
-    return MAX(kind == COST_WORK ? (double)run->totals.work : run->seconds, 0);
+    return MAX(kind == COST_WORK ? (double)run->digest.totals.work : run->digest.seconds, 0);
 }
 
 /* The least of 1, 2 and 5 times a power of ten that is not below `least`. */
@@ -107,29 +107,30 @@ static void put_piece(struct buf *out, const char *class_name, const char *name,
 /* A column for each run: its time stacked by stage, or its work. */
 static void put_plot(struct buf *out, const struct trend *trend, enum cost_kind kind)
 {
-    struct pool *pool = trend->runs.items[0].run.pool;
+    struct pool *pool = trend->comparison.runs.all.items[0].run.pool;
     double most = 0;
-    VEC_EACH (run, trend->runs)
+    VEC_EACH (run, trend->comparison.runs.all)
         most = MAX(most, height_of(run, kind));
     if (most <= 0)
         return;
     double gap = round_up(most / GRID_LINES), top = gap * ceil(most / gap);
     put_element(out, "h2", NULL, kind == COST_WORK ? "Work" : "Compile time");
     if (kind == COST_TIME)
-        put_stage_legend(out, trend->runs);
+        put_stage_legend(out, trend->comparison.runs.all);
     buf_puts(out, "<div class=\"plot\">\n");
     for (int line = 0; line * gap < top + gap / 2; line++)
         buf_printf(out, "<p style=\"bottom:%.2f%%\"><span>%s</span></p>\n", 100 * line * gap / top,
                    line ? cost_text(pool, kind, line * gap) : "0");
-    size_t steps = 0, every = (trend->runs.count + MOST_RUN_LABELS - 1) / MOST_RUN_LABELS;
-    for (size_t i = 0; i < trend->runs.count; i++) {
-        const struct compared_run *run = &trend->runs.items[i];
+    size_t steps = 0,
+           every = (trend->comparison.runs.all.count + MOST_RUN_LABELS - 1) / MOST_RUN_LABELS;
+    for (size_t i = 0; i < trend->comparison.runs.all.count; i++) {
+        const struct compared_run *run = &trend->comparison.runs.all.items[i];
         bool is_step = steps < trend->steps.count && trend->steps.items[steps].run == i;
         steps += is_step;
         buf_printf(out, "<div%s>", is_step ? " class=\"step\"" : "");
         double rest = height_of(run, kind);
         for (enum stage stage = STAGE_NONE + 1; stage < STAGE_COUNT && kind == COST_TIME; stage++) {
-            double seconds = to_seconds(run->totals.stages[stage]);
+            double seconds = to_seconds(run->digest.totals.stages[stage]);
             put_piece(out, pool_format(pool, "stage-%s", STAGE_KEYS[stage]),
                       pool_format(pool, "%s, %s", run_name(run), stage_label(stage)), seconds / top,
                       cost_text(pool, kind, seconds));

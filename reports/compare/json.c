@@ -26,18 +26,19 @@ static void put_costs(struct json *json, const struct cost_change *change)
     json_put_count(json, "after_work", whole(change->costs[COST_WORK][AFTER]));
 }
 
-static void put_sites(struct json *json, event_vec events, enum event_kind kind, const char *change)
+static void put_sites(struct json *json, occurrence_vec sites, const char *change)
 {
-    VEC_EACH (event, events) {
+    VEC_EACH (each, sites) {
+        const struct compile_site *site = each->site;
         json_open(json, NULL, '{');
         json_put_text(json, "change", change);
-        json_put_text(json, "metric", EVENT_WORDS[kind].metric);
-        put_function(json, &(struct function){
-                               .name = event->name, .file = event->file, .line = event->line});
-        json_put_text(json, "reason", event->reason);
-        json_put_text(json, "code", event->code);
-        json_put_text(json, "test", event->compile->test);
-        json_put_count(json, "count", event->count);
+        json_put_text(json, "metric", SITE_WORDS[site->kind].metric);
+        put_function(
+            json, &(struct function){.name = site->name, .file = site->file, .line = site->line});
+        json_put_text(json, "reason", site->reason);
+        json_put_text(json, "code", site->code);
+        json_put_text(json, "test", site->compile ? site->compile->test : NULL);
+        json_put_count(json, "count", each->count);
         json_close(json, '}');
     }
 }
@@ -45,9 +46,9 @@ static void put_sites(struct json *json, event_vec events, enum event_kind kind,
 static void put_code(struct json *json, const struct comparison *comparison)
 {
     json_open(json, "sites", '[');
-    for (enum event_kind kind = 0; kind < EVENT_KINDS; kind++) {
-        put_sites(json, comparison->events[kind].added, kind, "added");
-        put_sites(json, comparison->events[kind].removed, kind, "removed");
+    for (enum site_kind kind = 0; kind < SITE_KINDS; kind++) {
+        put_sites(json, comparison->sites[kind].added, "added");
+        put_sites(json, comparison->sites[kind].removed, "removed");
     }
     json_close(json, ']');
     json_open(json, "graphs", '[');
@@ -84,11 +85,12 @@ static void put_items(struct json *json, const char *key, item_change_vec items,
 
 static void put_difference(struct json *json, const struct difference *difference)
 {
-    const struct compared_run *runs = difference->runs.items;
+    const struct compared_run *runs = difference->comparison.runs.all.items;
     json_open(json, "total", '{');
-    put_costs(json, &(struct cost_change){.costs = {{runs[BEFORE].seconds, runs[AFTER].seconds},
-                                                    {(double)runs[BEFORE].totals.work,
-                                                     (double)runs[AFTER].totals.work}}});
+    put_costs(json, &(struct cost_change){
+                        .costs = {{runs[BEFORE].digest.seconds, runs[AFTER].digest.seconds},
+                                  {(double)runs[BEFORE].digest.totals.work,
+                                   (double)runs[AFTER].digest.totals.work}}});
     json_close(json, '}');
     json_open(json, "causes", '[');
     VEC_EACH (cause, difference->causes) {
@@ -132,11 +134,11 @@ static void put_run(struct json *json, const char *key, const struct compared_ru
     json_put_text(json, "path", run->path);
     json_put_text(json, "label", run->run.label);
     json_put_text(json, "recorded_at", run->run.recorded_at);
-    json_put_object(json, "totals", &TOTALS_SCHEMA, &run->totals);
+    json_put_object(json, "totals", &TOTALS_SCHEMA, &run->digest.totals);
     json_open(json, "stages", '{');
     for (enum stage stage = STAGE_NONE + 1; stage < STAGE_COUNT; stage++)
-        if (run->totals.stages[stage])
-            json_put_seconds(json, STAGE_KEYS[stage], run->totals.stages[stage]);
+        if (run->digest.totals.stages[stage])
+            json_put_seconds(json, STAGE_KEYS[stage], run->digest.totals.stages[stage]);
     json_close(json, '}');
     json_close(json, '}');
 }
@@ -146,8 +148,8 @@ void difference_write_json(struct buf *out, const struct difference *difference)
     struct json json = {.out = out, .lines_to_depth = 2};
     json_open_document(&json, "pt2scope-diff", DIFF_VERSION);
     put_difference(&json, difference);
-    put_run(&json, "before", &difference->runs.items[BEFORE]);
-    put_run(&json, "after", &difference->runs.items[AFTER]);
+    put_run(&json, "before", &difference->comparison.runs.all.items[BEFORE]);
+    put_run(&json, "after", &difference->comparison.runs.all.items[AFTER]);
     json_close(&json, '}');
 }
 
@@ -156,7 +158,7 @@ void trend_write_json(struct buf *out, const struct trend *trend)
     struct json json = {.out = out, .lines_to_depth = 2};
     json_open_document(&json, "pt2scope-trend", TREND_VERSION);
     json_open(&json, "runs", '[');
-    VEC_EACH (run, trend->runs)
+    VEC_EACH (run, trend->comparison.runs.all)
         put_run(&json, NULL, run);
     json_close(&json, ']');
     json.lines_to_depth = 4; /* a change on each line */

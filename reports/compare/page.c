@@ -36,7 +36,7 @@ void put_stage_legend(struct buf *out, run_vec runs)
     for (enum stage stage = STAGE_NONE + 1; stage < STAGE_COUNT; stage++) {
         bool is_used = false;
         VEC_EACH (run, runs)
-            is_used |= run->totals.stages[stage] > 0;
+            is_used |= run->digest.totals.stages[stage] > 0;
         if (is_used)
             put_element(out, "span",
                         pool_format(runs.items[0].run.pool, "stage-%s", STAGE_KEYS[stage]),
@@ -48,7 +48,7 @@ void put_stage_legend(struct buf *out, run_vec runs)
 /* One function on both sides. */
 struct row {
     const struct function *function;
-    VEC(const struct compile *) compiles[SIDES];
+    VEC(const struct unit *) units[SIDES];
     micros time[SIDES];
     bool is_marked;
 };
@@ -98,21 +98,21 @@ static micros put_spans(struct chart *chart, const struct compile *compile, micr
     return at;
 }
 
-static micros put_phases(struct chart *chart, const struct compile *compile, micros at)
+static micros put_phases(struct chart *chart, const struct unit *unit, micros at)
 {
-    phase_vec phases = compile_phases(compile);
-    VEC_EACH (phase, phases) {
+    VEC_EACH (phase, unit->phases) {
         put_bar(chart, phase->name, phase->stage, at, phase->self, 0);
         at += phase->self;
     }
-    VEC_FREE(phases);
     return at;
 }
 
 static void put_side(struct chart *chart, size_t side)
 {
     const struct row *row = chart->row;
-    size_t count = row->compiles[side].count;
+    size_t count = 0, drawn = 0;
+    VEC_EACH (unit, row->units[side])
+        count += (size_t)MAX(add_known((*unit)->compiles, (*unit)->resumes), 1);
     buf_printf(chart->out, "<div><p>%s: ", chart->side_names[side]);
     if (count)
         buf_printf(chart->out, "%s in %zu compile%s%s", time_text(row->time[side]).text, count,
@@ -122,8 +122,13 @@ static void put_side(struct chart *chart, size_t side)
     buf_printf(chart->out, "</p><div class=\"chart%s\">", chart->has_spans ? "" : " flat");
     chart->depth = 1;
     micros at = 0;
-    for (size_t i = 0; i < MIN(count, COMPILES_SHOWN); i++)
-        at = (chart->has_spans ? put_spans : put_phases)(chart, row->compiles[side].items[i], at);
+    VEC_EACH (unit, row->units[side]) {
+        if (!chart->has_spans && drawn++ < COMPILES_SHOWN)
+            at = put_phases(chart, *unit, at);
+        VEC_EACH (compile, (*unit)->sources)
+            if (chart->has_spans && drawn++ < COMPILES_SHOWN)
+                at = put_spans(chart, *compile, at);
+    }
     buf_printf(chart->out, "<i style=\"--row:%d\"></i></div></div>\n", chart->depth);
 }
 
@@ -131,16 +136,19 @@ static void put_row(struct chart chart, const struct row *row)
 {
     struct buf *out = chart.out;
     chart.row = row;
-    for (size_t side = 0; side < SIDES; side++)
-        VEC_EACH (compile, row->compiles[side])
-            chart.has_spans &= (*compile)->spans.count > 0;
+    double lengths[SIDES] = {0};
     for (size_t side = 0; side < SIDES; side++) {
-        double length = 0;
-        VEC_EACH (compile, row->compiles[side])
-            VEC_EACH (span, (*compile)->spans)
-                length += span->depth == 0 ? (double)span->duration : 0;
-        chart.scale = MAX(chart.scale, chart.has_spans ? length : (double)row->time[side]);
+        VEC_EACH (unit, row->units[side]) {
+            chart.has_spans &= (*unit)->sources.count > 0;
+            VEC_EACH (compile, (*unit)->sources) {
+                chart.has_spans &= (*compile)->spans.count > 0;
+                VEC_EACH (span, (*compile)->spans)
+                    lengths[side] += span->depth == 0 ? (double)span->duration : 0;
+            }
+        }
     }
+    for (size_t side = 0; side < SIDES; side++)
+        chart.scale = MAX(chart.scale, chart.has_spans ? lengths[side] : (double)row->time[side]);
     const struct function *function = row->function;
     buf_puts(out, "<section><h3>");
     put_element(
@@ -187,29 +195,25 @@ void put_timelines(struct buf *out, const struct compared_runs *runs, mark_vec m
         if (mark->function)
             rows[mark->function - runs->functions.list.items].is_marked = true;
     for (size_t side = !runs->typical[BEFORE]; side < SIDES; side++) {
-        VEC_EACH (process, runs->typical[side]->run.processes) {
-            EACH_COMPILE_AND_OUTSIDE (compile, process) {
-                struct row *row =
-                    &rows[function_of(&runs->functions, compile) - runs->functions.list.items];
-                micros time = add_known(compile->time, compile->other_time);
-                if (time <= 0 && (compile == &process->outside_compiles ||
-                                  runs->typical[side]->run.baseline.count))
-                    continue;
-                row->time[side] = add_known(row->time[side], time);
-                VEC_PUSH(row->compiles[side], compile);
-            }
+        VEC_EACH (unit, runs->typical[side]->digest.units) {
+            struct row *row =
+                &rows[function_of(&runs->functions, unit) - runs->functions.list.items];
+            if (unit->time <= 0 && unit->outside_compiles)
+                continue;
+            row->time[side] = add_known(row->time[side], unit->time);
+            VEC_PUSH(row->units[side], unit);
         }
     }
     sort_stable(rows, count, sizeof *rows, worst_first);
     put_legend(out, runs);
     for (struct row *row = rows; row < rows + count; row++) {
-        bool has_compiles = row->compiles[BEFORE].count || row->compiles[AFTER].count;
+        bool has_compiles = row->units[BEFORE].count || row->units[AFTER].count;
         if (has_compiles && drawn++ < FUNCTIONS_SHOWN)
             put_row(
                 (struct chart){out, runs->pool, marks, side_names, .scale = 1, .has_spans = true},
                 row);
-        VEC_FREE(row->compiles[BEFORE]);
-        VEC_FREE(row->compiles[AFTER]);
+        VEC_FREE(row->units[BEFORE]);
+        VEC_FREE(row->units[AFTER]);
     }
     if (drawn > FUNCTIONS_SHOWN)
         buf_printf(out, "<p>%zu more are not drawn.</p>\n", drawn - FUNCTIONS_SHOWN);

@@ -71,8 +71,9 @@ static void add_amounts(struct sheet *sheet, struct pool *pool, const char *name
 /* A version that has no time in a stage may only lack a span for it. */
 static double stage_seconds(const struct compared_run *runs, enum side side, enum stage stage)
 {
-    micros time = runs[side].totals.stages[stage];
-    return time || runs[BEFORE].torch == runs[AFTER].torch ? to_seconds(time) : UNKNOWN;
+    micros time = runs[side].digest.totals.stages[stage];
+    return time || runs[BEFORE].digest.torch == runs[AFTER].digest.torch ? to_seconds(time)
+                                                                         : UNKNOWN;
 }
 
 static void add_totals(struct builder *builder)
@@ -81,11 +82,12 @@ static void add_totals(struct builder *builder)
                                                 NUMBER("change")};
     struct sheet sheet = SHEET("Totals", columns);
     struct pool *pool = builder->pool;
-    const struct compared_run *runs = builder->difference->runs.items;
-    const struct totals *before = &runs[BEFORE].totals, *after = &runs[AFTER].totals;
-    add_amounts(&sheet, pool, "compile time", COST_TIME, runs[BEFORE].seconds, runs[AFTER].seconds);
-    if (!builder->difference->comparison.runs.has_baseline_file &&
-        runs[BEFORE].timing == runs[AFTER].timing) {
+    const struct compared_run *runs = builder->difference->comparison.runs.all.items;
+    const struct totals *before = &runs[BEFORE].digest.totals, *after = &runs[AFTER].digest.totals;
+    add_amounts(&sheet, pool, "compile time", COST_TIME, runs[BEFORE].digest.seconds,
+                runs[AFTER].digest.seconds);
+    if (!runs[BEFORE].run.baseline.count &&
+        runs[BEFORE].digest.timing == runs[AFTER].digest.timing) {
         for (enum stage stage = STAGE_NONE + 1; stage < STAGE_COUNT; stage++)
             add_amounts(&sheet, pool, pool_format(pool, "  %s", stage_label(stage)), COST_TIME,
                         stage_seconds(runs, BEFORE, stage), stage_seconds(runs, AFTER, stage));
@@ -93,15 +95,15 @@ static void add_totals(struct builder *builder)
                     to_seconds(after->other_time));
     }
     add_amounts(&sheet, pool, "work", COST_WORK, (double)before->work, (double)after->work);
-    if (!builder->difference->comparison.runs.has_baseline_file)
+    if (!runs[BEFORE].run.baseline.count)
         add_amounts(&sheet, pool, "compiles", COST_WORK, (double)before->compiles,
                     (double)after->compiles);
-    for (enum event_kind kind = 0; kind < EVENT_KINDS; kind++)
-        add_amounts(&sheet, pool, EVENT_WORDS[kind].label, COST_WORK,
-                    (double)events_count(&runs[BEFORE], kind),
-                    (double)events_count(&runs[AFTER], kind));
-    add_amounts(&sheet, pool, "cache hits", COST_WORK, runs[BEFORE].cache.hits,
-                runs[AFTER].cache.hits);
+    for (enum site_kind kind = 0; kind < SITE_KINDS; kind++)
+        add_amounts(&sheet, pool, SITE_WORDS[kind].label, COST_WORK,
+                    (double)digest_site_count(&runs[BEFORE].digest, kind),
+                    (double)digest_site_count(&runs[AFTER].digest, kind));
+    add_amounts(&sheet, pool, "cache hits", COST_WORK, (double)runs[BEFORE].digest.cache.hits,
+                (double)runs[AFTER].digest.cache.hits);
     add_sheet(builder, sheet, SIZE_MAX);
 }
 
@@ -160,11 +162,11 @@ static void add_code(struct builder *builder)
     struct sheet sites = SHEET("Sites that came and went", site_columns),
                  sizes = SHEET("Graphs", size_columns);
     struct pool *pool = builder->pool;
-    for (enum event_kind kind = EVENT_KINDS; kind--;) {
-        VEC_EACH (event, comparison->events[kind].added)
-            ADD_ROW(&sites, "new", event_text(pool, event, kind));
-        VEC_EACH (event, comparison->events[kind].removed)
-            ADD_ROW(&sites, "gone", event_text(pool, event, kind));
+    for (enum site_kind kind = SITE_KINDS; kind--;) {
+        VEC_EACH (each, comparison->sites[kind].added)
+            ADD_ROW(&sites, "new", occurrence_text(pool, each));
+        VEC_EACH (each, comparison->sites[kind].removed)
+            ADD_ROW(&sites, "gone", occurrence_text(pool, each));
     }
     VEC_EACH (change, comparison->sizes)
         ADD_ROW(&sizes, function_label(pool, change->function),
@@ -221,10 +223,10 @@ sheet_vec trend_sheets(const struct trend *trend)
         NUMBER("run"),    {.title = "recorded"}, NAME("name"), NUMBER("work"), NUMBER("recompiles"),
         NUMBER("breaks"), NUMBER("failures"),    {0},          NUMBER("time")};
     struct sheet sheet = SHEET(NULL, columns);
-    struct pool *pool = trend->runs.items[0].run.pool;
+    struct pool *pool = trend->comparison.runs.all.items[0].run.pool;
     size_t steps = 0;
-    for (size_t i = 0; i < trend->runs.count; i++) {
-        const struct compared_run *run = &trend->runs.items[i];
+    for (size_t i = 0; i < trend->comparison.runs.all.count; i++) {
+        const struct compared_run *run = &trend->comparison.runs.all.items[i];
         bool is_step = steps < trend->steps.count && trend->steps.items[steps].run == i;
         struct str day, clock;
         str_cut(str_of(run->run.recorded_at), "T", &day, &clock);
@@ -232,12 +234,12 @@ sheet_vec trend_sheets(const struct trend *trend)
                 day.len ? pool_format(pool, "%.*s %.*s", STR_ARG(day),
                                       STR_ARG(str_head(clock, strlen("00:00"))))
                         : NULL,
-                run_name(run), count_if_any(pool, run->totals.work),
-                count_if_any(pool, run->totals.recompiles),
-                count_if_any(pool, run->totals.graph_breaks),
-                count_if_any(pool, run->totals.failures), is_step ? "step" : NULL,
-                amount_text(pool, COST_TIME, run->seconds));
-        VEC_PUSH(sheet.bars, MAX(run->seconds, 0));
+                run_name(run), count_if_any(pool, run->digest.totals.work),
+                count_if_any(pool, run->digest.totals.recompiles),
+                count_if_any(pool, run->digest.totals.graph_breaks),
+                count_if_any(pool, run->digest.totals.failures), is_step ? "step" : NULL,
+                amount_text(pool, COST_TIME, run->digest.seconds));
+        VEC_PUSH(sheet.bars, MAX(run->digest.seconds, 0));
         steps += is_step;
     }
     sheet_vec sheets = {0};
@@ -265,8 +267,8 @@ double sheet_longest_bar(const struct sheet *sheet)
 const char *difference_headline(const struct difference *difference)
 {
     struct pool *pool = difference->comparison.runs.pool;
-    double before = difference->runs.items[BEFORE].seconds,
-           after = difference->runs.items[AFTER].seconds;
+    double before = difference->comparison.runs.all.items[BEFORE].digest.seconds,
+           after = difference->comparison.runs.all.items[AFTER].digest.seconds;
     const char *percent = after < 0 ? NULL : percent_change(pool, before, after);
     return pool_format(pool, "Compile time went from %s to %s%s", seconds_text(before).text,
                        seconds_text(after).text,
@@ -275,8 +277,8 @@ const char *difference_headline(const struct difference *difference)
 
 const char *trend_headline(const struct trend *trend)
 {
-    struct pool *pool = trend->runs.items[0].run.pool;
-    size_t runs = trend->runs.count, steps = trend->steps.count;
+    struct pool *pool = trend->comparison.runs.all.items[0].run.pool;
+    size_t runs = trend->comparison.runs.all.count, steps = trend->steps.count;
     return pool_format(pool, "%zu run%s, with %s step%s", runs, plural((int64_t)runs),
                        steps ? count_text(pool, (double)steps) : "no", steps > 1 ? "s" : "");
 }
@@ -284,5 +286,5 @@ const char *trend_headline(const struct trend *trend)
 const char *step_headline(const struct trend *trend, const struct trend_step *step)
 {
     return pool_format(step->difference.comparison.runs.pool, "Step at run %zu (%s)", step->run + 1,
-                       run_name(&trend->runs.items[step->run]));
+                       run_name(&trend->comparison.runs.all.items[step->run]));
 }

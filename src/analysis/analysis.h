@@ -7,7 +7,7 @@
 #include "analysis/matmul/matmuls.h"
 #include "analysis/ranks/ranks.h"
 #include "model/finding.h"
-#include "model/totals.h"
+#include "model/run.h"
 
 struct analysis_options {
     const struct run *baseline; /* whose cache keys may explain misses, or NULL */

@@ -2,7 +2,7 @@
 #ifndef PT2SCOPE_ANALYSIS_NOTES_H
 #define PT2SCOPE_ANALYSIS_NOTES_H
 
-#include "model/totals.h"
+#include "model/run.h"
 
 /* The caller frees the vector. */
 text_vec run_notes(const struct run *run, const struct totals *totals);

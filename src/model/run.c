@@ -30,7 +30,7 @@ static const struct field RUN_FIELDS[] = {
     {FIELD(struct run, label, "label", FIELD_TEXT)},
     {FIELD(struct run, recordings, "recordings", FIELD_LIST), .items = &RECORDING_SCHEMA,
      .flags = FIELD_OPTIONAL | FIELD_ADDS},
-    {FIELD(struct run, baseline, NULL, FIELD_LIST), .items = &BASELINE_SCHEMA},
+    {FIELD(struct run, baseline, NULL, FIELD_LIST), .items = &DIGEST_SCHEMA},
     {FIELD(struct run, has_summary, NULL, FIELD_FLAG)},
     {FIELD(struct run, damage, "damage", FIELD_LIST), .items = &DAMAGE_SCHEMA},
     {FIELD(struct run, warnings, "warnings", FIELD_LIST), .items = &WARNING_SCHEMA},
@@ -118,7 +118,7 @@ void run_warn(struct run *run, const char *message)
 bool run_is_empty(const struct run *run)
 {
     return !run->processes.count && !run->tables.count && !run->measurements.count &&
-           !run->triton_stages.count && !run->has_summary;
+           !run->triton_stages.count && !run->has_summary && !run->baseline.count;
 }
 
 bool run_was_warm_under_cold(const struct run *run)
@@ -133,6 +133,8 @@ bool run_was_warm_under_cold(const struct run *run)
 
 bool run_keep_rank(struct run *run, int64_t rank)
 {
+    if (run->baseline.count)
+        return digest_keep_rank(run->baseline.items, rank);
     size_t kept = 0;
     VEC_EACH (process, run->processes)
         kept += process->rank == rank;

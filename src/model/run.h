@@ -7,8 +7,8 @@
 #define PT2SCOPE_MODEL_RUN_H
 
 #include "base/map.h"
-#include "model/baseline.h"
 #include "model/damage.h"
+#include "model/digest.h"
 #include "model/facts/cost/triton_stage.h"
 #include "model/facts/recording.h"
 #include "model/facts/setting.h"
@@ -47,7 +47,7 @@ struct run {
     const char *recorded_at; /* its start: ISO 8601 in UTC, so that it sorts as text; or NULL */
     const char *label;       /* from --label, or NULL */
     VEC(struct recording) recordings; /* one for each folder of `pt2scope record` */
-    VEC(struct baseline) baseline;    /* one, if the run was made from a baseline file */
+    VEC(struct digest) baseline;      /* one, in place of all else, for a baseline file */
     VEC(struct process) processes;
     VEC(struct table) tables;
     measurement_vec measurements; /* not by process: a profile is often of another execution */
@@ -77,6 +77,11 @@ void run_warn(struct run *run, const char *message);
 /* What an item of a process's `config`, or of a cache lookup's `components`, says. Millions of
  * items repeat a few hundred settings, so the lists hold only their text. */
 const struct setting *run_setting(const struct run *run, const char *item);
+
+static inline struct totals run_totals(const struct run *run)
+{
+    return processes_totals(run->processes.items, run->processes.count);
+}
 
 /* Whether there is nothing to report on. */
 bool run_is_empty(const struct run *run);

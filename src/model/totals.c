@@ -86,11 +86,12 @@ struct totals process_totals(const struct process *process)
     return totals;
 }
 
-struct totals run_totals(const struct run *run)
+struct totals processes_totals(const struct process *processes, size_t count)
 {
     struct totals sum;
     schema_init(&TOTALS_SCHEMA, &sum);
-    VEC_EACH (process, run->processes) {
+    for (const struct process *process = processes; count && process < processes + count;
+         process++) {
         struct totals totals = process_totals(process);
         for (size_t i = 0; i < COUNT_OF(TOTALS_FIELDS); i++) {
             const struct field *field = &TOTALS_FIELDS[i];
@@ -101,7 +102,7 @@ struct totals run_totals(const struct run *run)
         for (size_t stage = 0; stage < STAGE_COUNT; stage++)
             sum.stages[stage] = add_known(sum.stages[stage], totals.stages[stage]);
     }
-    VEC_EACH (process, run->processes)
+    for (const struct process *process = processes; count && process < processes + count; process++)
         if (lacks_work(process))
             sum.work = sum.import_work = UNKNOWN;
     return sum;

@@ -1,7 +1,7 @@
 #ifndef PT2SCOPE_MODEL_TOTALS_H
 #define PT2SCOPE_MODEL_TOTALS_H
 
-#include "model/run.h"
+#include "model/process.h"
 
 /* Each is UNKNOWN when no process's logs can give it. */
 struct totals {
@@ -16,7 +16,9 @@ struct totals {
 extern const struct schema TOTALS_SCHEMA;
 
 struct totals process_totals(const struct process *process);
-struct totals run_totals(const struct run *run);
+
+/* Of `count` processes together. */
+struct totals processes_totals(const struct process *processes, size_t count);
 
 /* The enum knowledge bits that saved totals show. */
 unsigned totals_knowledge(const struct totals *totals);

@@ -100,13 +100,19 @@ class GateCase(Case):
         document = {"format": "pt2scope-summary", "version": 1, "processes": processes, **fields}
         return self.write(f"run-{next(self.numbers)}.json", json.dumps(document))
 
-    def recorded(self, *shards, pace=1.0, exit_status=0, python="3.11.2", **fields):
+    def recorded(
+        self, *shards, pace=1.0, exit_status=0, python="3.11.2", interrupted_by=None, **fields
+    ):
         """As `record` gives it, with a process for each list of compiles."""
         processes = [
             process(shard, pace, pid=pid, python=python, **fields)
             for pid, shard in enumerate(shards)
         ]
-        recording = {"exit_status": exit_status, "directory": "/ci"}
+        recording = {
+            "exit_status": exit_status,
+            "directory": "/ci",
+            "interrupted_by": interrupted_by,
+        }
         return self.save_processes(processes, recordings=[recording])
 
     def ranked(self, *ranks, **fields):

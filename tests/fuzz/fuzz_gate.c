@@ -3,7 +3,7 @@
 #include "reports/render/text.h"
 #include "tests/fuzz/fuzz.h"
 
-#include "analysis/gate/baseline/update.h"
+#include "analysis/gate/update.h"
 #include "parsers/load.h"
 #include "reports/check/verdict.h"
 #include "reports/compare/diff.h"
@@ -39,15 +39,15 @@ static bool load(struct run *run, struct str text, unsigned needs)
 
 static void update(run_vec runs)
 {
-    struct comparison comparison =
-        compare_runs(runs, COMPARE_LIKE_WITH_LIKE | COMPARE_FOLD_RESUMES);
+    struct comparison comparison = compare_runs(runs, FOR_VERDICT);
     struct verdict verdict = verdict_create(comparison.runs.pool, "budgets");
-    if (baseline_is_possible(&comparison.runs, &(struct error){0})) {
-        struct baseline baseline = baseline_update(&comparison, &verdict, "/");
+    if (gate_accepts_as_baseline(&comparison.runs, &(struct error){0}) &&
+        !baseline_still_holds(&comparison, &verdict)) {
+        struct digest baseline = baseline_update(&comparison, &verdict, "/");
         struct buf out = {0};
         baseline_write(&out, &baseline);
         buf_free(&out);
-        schema_free(&BASELINE_SCHEMA, &baseline);
+        schema_free(&DIGEST_SCHEMA, &baseline);
     }
     verdict_free(&verdict);
     comparison_free(&comparison);
@@ -73,7 +73,7 @@ static void judge(run_vec runs)
     options.max_time = 1;
     options.max_recompiles = options.max_breaks = 1;
     options.max_damage = INT32_MAX;
-    struct comparison comparison = compare_runs(runs, COMPARE_LIKE_WITH_LIKE);
+    struct comparison comparison = compare_runs(runs, FOR_VERDICT);
     struct verdict verdict = verdict_create(comparison.runs.pool, "budgets");
     struct error error = {0};
     if (gate_judge(&verdict, &comparison, &options, &error) == error_is_set(&error))

@@ -2,7 +2,7 @@
  * A seeded simulation of the rule for time. As a test it bounds the rates at five runs a side.
  * Given a number of trials, it prints the table of docs/gate-rates.md.
  */
-#include "analysis/gate/slowdown.h"
+#include "analysis/gate/rules/slowdown.h"
 
 #include <math.h>
 #include <setjmp.h>
@@ -122,7 +122,8 @@ static double failure_rate(const struct machine *machine, struct scenario scenar
         struct program program = make_program(&state);
         struct cost_table table = {.runs = {before, after}};
         for (size_t cell = 0; cell < program.cells; cell++)
-            costs_of(&table, &FUNCTIONS[cell / PHASES], PHASE_NAMES[cell % PHASES]);
+            costs_cell(&table, (struct cost_owner){&FUNCTIONS[cell / PHASES], NULL},
+                       PHASE_NAMES[cell % PHASES]);
         for (size_t run = 0; run < before + after; run++)
             simulate_run(&state, &table, run, &program, machine, scenario);
         struct parts parts = parts_measure(&table, GATE_DEFAULTS.limits.alpha, false);

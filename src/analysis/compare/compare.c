@@ -1,30 +1,47 @@
 #include "analysis/compare/compare.h"
 
-struct comparison compare_runs(run_vec all, unsigned flags)
+struct cost_selection verdict_costs(const struct comparison *comparison, enum cost_kind kind)
 {
-    struct comparison found = {.runs = compared_runs_of(all, flags & COMPARE_FOLD_RESUMES)};
+    /* Logs of different kinds miss different compiles, so only all of each side compares. */
+    const struct compared_runs *runs = &comparison->runs;
+    bool by_unit = runs->by_function && runs->same_timing;
+    return (struct cost_selection){kind, true, .left_out = by_unit ? &comparison->left_out : NULL};
+}
+
+struct comparison compare_runs(run_vec all, enum comparison_purpose purpose)
+{
+    struct comparison found = {.runs = compared_runs_of(all, purpose == FOR_VERDICT)};
     const struct compared_runs *runs = &found.runs;
-    found.suite = suite_compare(runs);
-    for (enum event_kind kind = 0; kind < EVENT_KINDS; kind++)
-        found.events[kind] = sites_compare(runs, &found.suite, kind);
-    found.coverage = coverage_compare(runs, &found.suite, &found.events[EVENT_BREAK]);
-    struct cost_filter filter = {flags & COMPARE_LIKE_WITH_LIKE ? &found.coverage.unlike : NULL,
-                                 .ranks = NULL};
-    found.times = costs_tabulate(runs, COST_TIME, filter);
-    if (runs->has_work)
-        found.work = costs_tabulate(runs, COST_WORK, filter);
-    found.sizes = sizes_compare(runs);
+    const struct digest *baseline = runs->typical[BEFORE] ? &runs->typical[BEFORE]->digest : NULL;
+    VEC_EACH (run, runs->all) {
+        VEC_PUSH(found.pairings, pairing_of(runs, baseline, &run->digest));
+        /* A function that went must not pay for one that grew. */
+        VEC_EACH (pair, VEC_LAST(found.pairings)->sides[BEFORE])
+            if (pair->result != PAIRED && pair->result != GONE_WITH_BREAK &&
+                (pair->result != GONE || pair->unit->function || !pair->unit->outside_compiles))
+                set_add(&found.left_out, MAP_KEY(pair->unit));
+    }
+    for (enum site_kind kind = 0; kind < SITE_KINDS; kind++)
+        found.sites[kind] = sites_compare(runs, found.pairings.items, kind);
+    for (enum cost_kind kind = COST_TIME; kind <= (runs->has_work ? COST_WORK : COST_TIME); kind++)
+        *(kind == COST_TIME ? &found.times : &found.work) =
+            costs_tabulate(runs, found.pairings.items,
+                           purpose == FOR_VERDICT ? verdict_costs(&found, kind)
+                                                  : (struct cost_selection){.kind = kind});
+    found.sizes = sizes_compare(pairing_for(&found, runs->typical[AFTER]));
     found.settings = settings_compare(runs);
     return found;
 }
 
 void comparison_free(struct comparison *comparison)
 {
-    functions_free(&comparison->runs.functions);
-    map_free(&comparison->suite.test_sides);
-    for (enum event_kind kind = 0; kind < EVENT_KINDS; kind++)
-        event_difference_free(&comparison->events[kind]);
-    coverage_free(&comparison->coverage);
+    compared_runs_free(&comparison->runs);
+    VEC_EACH (pairing, comparison->pairings)
+        pairing_free(pairing);
+    VEC_FREE(comparison->pairings);
+    set_free(&comparison->left_out);
+    for (enum site_kind kind = 0; kind < SITE_KINDS; kind++)
+        site_difference_free(&comparison->sites[kind]);
     costs_free(&comparison->times);
     costs_free(&comparison->work);
     VEC_FREE(comparison->sizes);

@@ -3,22 +3,20 @@
 #define PT2SCOPE_ANALYSIS_COMPARE_COMPARE_H
 
 #include "analysis/compare/costs.h"
-#include "analysis/compare/coverage.h"
 #include "analysis/compare/settings.h"
+#include "analysis/compare/sites.h"
 #include "analysis/compare/sizes.h"
 
-enum compare_flag {
-    /* The costs leave out what only one side could have had, and so need not add up to totals. */
-    COMPARE_LIKE_WITH_LIKE = 1 << 0,
-    /* A resume function counts as the function that it resumes, as it does in a baseline file. */
-    COMPARE_FOLD_RESUMES = 1 << 1,
+enum comparison_purpose {
+    FOR_EXPLAINING, /* the costs add up to the runs' totals */
+    FOR_VERDICT,    /* they are those that both sides have, in the units of a baseline file */
 };
 
 struct comparison {
     struct compared_runs runs;
-    struct suite suite;
-    struct event_difference events[EVENT_KINDS];
-    struct coverage coverage;
+    VEC(struct pairing) pairings; /* of each run with the typical run before */
+    struct set left_out; /* that run's units whose costs some run cannot be compared with */
+    struct site_difference sites[SITE_KINDS];
     struct cost_table times;
     struct cost_table work; /* empty unless every run has the work clock */
     size_change_vec sizes;
@@ -26,7 +24,16 @@ struct comparison {
 };
 
 /* `all` has the side before, which may be empty, then the side after. They outlive the result. */
-struct comparison compare_runs(run_vec all, unsigned flags);
+struct comparison compare_runs(run_vec all, enum comparison_purpose purpose);
 void comparison_free(struct comparison *comparison);
+
+static inline const struct pairing *pairing_for(const struct comparison *comparison,
+                                                const struct compared_run *run)
+{
+    return &comparison->pairings.items[run - comparison->runs.all.items];
+}
+
+/* What a verdict's table of this kind holds. */
+struct cost_selection verdict_costs(const struct comparison *comparison, enum cost_kind kind);
 
 #endif

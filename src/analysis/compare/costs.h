@@ -2,43 +2,40 @@
 #ifndef PT2SCOPE_ANALYSIS_COMPARE_COSTS_H
 #define PT2SCOPE_ANALYSIS_COMPARE_COSTS_H
 
-#include "analysis/compare/runs.h"
+#include "analysis/compare/amounts.h"
 
-enum cost_kind {
-    COST_TIME, /* in seconds */
-    COST_WORK, /* on the work clock */
+/* A function, or in a verdict's table one of its tests. A NULL function is the whole run. */
+struct cost_owner {
+    const struct function *function;
+    const char *test;
 };
 
-/* Each part may be NULL, to leave nothing out. */
-struct cost_filter {
-    /* Compiles. With it, waiting and the benchmarks that a run lacks are left out too. */
-    const struct map *left_out;
-    const int64_t *ranks; /* for each run, the only rank to count */
-};
-
-/* One phase of one function, as indexes. */
+/* One phase of one owner, as indexes. */
 struct cost_cell {
-    size_t function, phase;
+    size_t owner, phase;
+    const char *largest_phase; /* as in struct amount */
+    double largest_cost;
 };
 
 /* Set `runs` in a zeroed table before adding to it. */
 struct cost_table {
     size_t runs[SIDES];
     enum cost_kind kind;
-    bool independent; /* each function is a benchmark, and so a total of its own */
-    VEC(const struct function *) functions; /* NULL stands for the whole run */
-    text_vec phases;
-    VEC(struct cost_cell) cells;
-    VEC(double) values; /* for each cell, a value for each run */
-    struct map function_numbers, phase_numbers, cell_numbers;
+    bool independent; /* each owner is a benchmark, and so a total of its own */
+    KEYED_VEC(struct cost_owner) owners;
+    KEYED_VEC(const char *) phases;
+    KEYED_VEC(struct cost_cell) cells;
+    VEC(double) values;   /* for each cell, a value for each run */
+    VEC(double) one_time; /* the same, for the part of each value that is not judged */
 };
 
-/* Self costs, as finely as all the runs' logs can tell them in the same terms. */
-struct cost_table costs_tabulate(const struct compared_runs *runs, enum cost_kind kind,
-                                 struct cost_filter filter);
+/* Self costs, as finely as all the runs' logs can tell them in the same terms. `pairings` has one
+ * for each run. */
+struct cost_table costs_tabulate(const struct compared_runs *runs, const struct pairing *pairings,
+                                 struct cost_selection selection);
 
-/* The values of a cell, which is added if it is new. They are valid until the next call. */
-double *costs_of(struct cost_table *table, const struct function *function, const char *phase);
+/* The index of a cell, which is added if it is new. */
+size_t costs_cell(struct cost_table *table, struct cost_owner owner, const char *phase);
 
 static inline size_t costs_run_count(const struct cost_table *table)
 {
@@ -48,6 +45,16 @@ static inline size_t costs_run_count(const struct cost_table *table)
 static inline double *costs_row(const struct cost_table *table, size_t cell)
 {
     return table->values.items + cell * costs_run_count(table);
+}
+
+static inline struct cost_owner costs_owner(const struct cost_table *table, size_t cell)
+{
+    return table->owners.items[table->cells.items[cell].owner];
+}
+
+static inline const char *costs_phase(const struct cost_table *table, size_t cell)
+{
+    return table->phases.items[table->cells.items[cell].phase];
 }
 
 /* For each run, how slow its machine was: the median ratio of its cells to those of the side

@@ -1,62 +1,16 @@
 #include "analysis/compare/runs.h"
 
-static enum timing main_timing(const struct run *run)
-{
-    micros times[TIMING_SPANS + 1] = {0};
-    VEC_EACH (process, run->processes)
-        EACH_COMPILE_AND_OUTSIDE (compile, process)
-            times[compile->timing] = add_known(times[compile->timing], compile->time);
-    enum timing most = TIMING_NONE;
-    for (enum timing timing = TIMING_NONE; timing <= TIMING_SPANS; timing++)
-        most = times[timing] > times[most] ? timing : most;
-    return most;
-}
+#include "analysis/compare/digest.h"
 
 double cache_hit_share(struct cache_use use)
 {
-    return use.hits > 0 ? use.hits / (use.hits + use.misses) : 0;
+    return use.hits > 0 ? (double)use.hits / ((double)use.hits + (double)MAX(use.misses, 0)) : 0;
 }
 
 bool cache_is_warmer(struct cache_use warm, struct cache_use cold, double tolerance)
 {
-    return warm.hits > cold.hits && (warm.misses < cold.misses || cold.hits + cold.misses == 0) &&
+    return warm.hits > cold.hits && (warm.misses < cold.misses || (!cold.hits && !cold.misses)) &&
            cache_hit_share(warm) - cache_hit_share(cold) > tolerance;
-}
-
-/* Some versions log no FX graph lookup after a hit in the AOTAutograd cache, and vLLM's console
- * tells only of a cache of its own. */
-static struct cache_use cache_use_of(const struct compared_run *run)
-{
-    int64_t hits = MAX(run->totals.cache_hits, run->totals.aot_cache_hits);
-    int64_t misses = add_known(run->totals.cache_misses, run->totals.cache_bypasses);
-    VEC_EACH (process, run->run.processes) {
-        VEC_EACH (compile, process->compiles) {
-            const char *result = compile->lookups.count ? NULL : compile_cache_result(compile);
-            hits = result ? add_known(hits, text_equal(result, "hit")) : hits;
-            misses = result ? add_known(misses, !text_equal(result, "hit")) : misses;
-        }
-    }
-    return (struct cache_use){(double)hits, (double)misses};
-}
-
-static void describe_processes(struct compared_run *run)
-{
-    struct map ranks = {0}, shards = {0};
-    run->torch = run->python = NULL;
-    run->shards = 0;
-    VEC_EACH (process, run->run.processes) {
-        run->torch = text_or(run->torch, process->torch);
-        run->python = text_or(run->python, process->python);
-        if (process->rank != UNKNOWN)
-            map_index(&ranks, MAP_KEY(process->rank));
-        if (process->compiles.count && !process->benchmark) {
-            size_t count = (size_t)++ * map_slot(&shards, MAP_KEY(process->rank)) + 1;
-            run->shards = MAX(run->shards, count);
-        }
-    }
-    run->ranks = MAX(ranks.count, 1);
-    map_free(&ranks);
-    map_free(&shards);
 }
 
 /* "3.11" of "3.11.2". */
@@ -70,7 +24,7 @@ static struct str series_of(const char *version)
 static int fastest_first(const void *a, const void *b)
 {
     const struct compared_run *const *left = a, *const *right = b;
-    return COMPARE((*left)->seconds, (*right)->seconds);
+    return COMPARE((*left)->digest.seconds, (*right)->digest.seconds);
 }
 
 static const struct compared_run *median_run(run_vec side)
@@ -84,32 +38,55 @@ static const struct compared_run *median_run(run_vec side)
     return median;
 }
 
+static void find_what_is_common(struct compared_runs *runs)
+{
+    const struct digest *first = &runs->all.items[0].digest;
+    bool has_benchmark = false, has_reported = false;
+    runs->has_work = runs->same_python = runs->same_torch = true;
+    runs->same_timing = runs->are_benchmarks = true;
+    VEC_EACH (run, runs->all) {
+        const struct digest *own = &run->digest;
+        runs->has_work &= own->totals.work > 0;
+        runs->same_python &= str_equal(series_of(own->python), series_of(first->python));
+        runs->same_torch &= own->torch == first->torch;
+        runs->same_timing &= own->timing == first->timing;
+        runs->are_benchmarks &= own->is_benchmark;
+        runs->functions.ignore_files |= own->lacks_files;
+        has_benchmark |= own->is_benchmark;
+        has_reported |= own->timing == TIMING_REPORTED;
+    }
+    runs->by_function =
+        (!has_benchmark || runs->are_benchmarks) && (runs->same_timing || !has_reported);
+}
+
 struct compared_runs compared_runs_of(run_vec all, bool fold_resumes)
 {
-    struct compared_runs runs = {
-        .pool = all.items[0].run.pool, .all = all, .has_work = true, .work_compares = true};
+    struct compared_runs runs = {.pool = all.items[0].run.pool};
     VEC_EACH (run, all) {
+        VEC_PUSH(runs.all, *run);
+        fold_resumes |= run->run.baseline.count > 0;
+    }
+    VEC_EACH (run, runs.all) {
         if (!runs.sides[run->side].count++)
             runs.sides[run->side].items = run;
-        run->totals = run_totals(&run->run);
-        run->timing = main_timing(&run->run);
-        run->seconds = to_seconds(add_known(run->totals.time, run->totals.other_time));
-        run->cache = cache_use_of(run);
-        describe_processes(run);
-        runs.has_work &= run->totals.work > 0;
-        runs.work_compares &=
-            runs.has_work && str_equal(series_of(run->python), series_of(all.items[0].python));
-        runs.has_baseline_file |= run->run.baseline.count > 0;
-        runs.benchmark_runs += run->totals.unfinished == UNKNOWN && run->run.processes.count &&
-                               run->run.processes.items[0].benchmark;
-        runs.functions.ignore_files |= functions_lack_files(&run->run);
+        run->digest = run->run.baseline.count ? run->run.baseline.items[0]
+                                              : digest_of_run(&run->run, fold_resumes);
     }
-    runs.functions.fold_resumes = fold_resumes || runs.has_baseline_file;
-    VEC_EACH (run, all)
-        functions_add_run(&runs.functions, &run->run);
+    find_what_is_common(&runs);
+    VEC_EACH (run, runs.all)
+        functions_add_run(&runs.functions, runs.pool, &run->digest);
     for (enum side side = BEFORE; side < SIDES; side++)
         runs.typical[side] = median_run(runs.sides[side]);
     return runs;
+}
+
+void compared_runs_free(struct compared_runs *runs)
+{
+    VEC_EACH (run, runs->all)
+        if (!run->run.baseline.count)
+            schema_free(&DIGEST_SCHEMA, &run->digest);
+    VEC_FREE(runs->all);
+    functions_free(&runs->functions);
 }
 
 void run_vec_free(run_vec *runs)

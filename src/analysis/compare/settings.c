@@ -1,77 +1,47 @@
 #include "analysis/compare/settings.h"
 
-/* Any process's will do: those of one job share their setup. */
-static const struct process *process_with_setup(const struct run *run)
-{
-    VEC_EACH (process, run->processes)
-        if (process->config)
-            return process;
-    VEC_EACH (process, run->processes)
-        if (process->torch)
-            return process;
-    return run->processes.items;
-}
-
-struct search {
-    const struct run *runs[SIDES];
-    const struct process *processes[SIDES];
-    setting_change_vec changes;
-};
-
-static const struct setting *setting_at(const struct search *search, enum side side, size_t index)
-{
-    return run_setting(search->runs[side], search->processes[side]->config->items[index]);
-}
-
 /* A setting that is off is not kept, so an absent one is off if its group is there. Between
  * versions it may instead not exist. */
-static void compare_config(struct search *search, enum side side)
+static void compare_config(setting_change_vec *changes, const struct digest *const digests[SIDES],
+                           enum side side)
 {
-    const struct process *const *processes = search->processes;
-    struct map others = {0}; /* indexes, by name and by group */
-    for (size_t i = 0; i < processes[!side]->config->count; i++) {
-        *map_slot(&others, str_of(setting_at(search, !side, i)->name)) = (int64_t)i;
-        *map_slot(&others, str_of(setting_at(search, !side, i)->group)) = (int64_t)i;
+    const struct setting *others = digests[!side]->config.items;
+    struct map indexes = {0}; /* by name and by group */
+    VEC_EACH (other, digests[!side]->config) {
+        *map_slot(&indexes, str_of(other->name)) = other - others;
+        *map_slot(&indexes, str_of(other->group)) = other - others;
     }
-    for (size_t i = 0; i < processes[side]->config->count; i++) {
-        const struct setting *own = setting_at(search, side, i);
-        int64_t found = map_get(&others, str_of(own->name));
-        const struct setting *other = found < 0 ? NULL : setting_at(search, !side, (size_t)found);
-        bool differs = other ? side == AFTER && own->value != other->value &&
-                                   !(own->is_incidental && other->is_incidental)
-                             : processes[BEFORE]->torch == processes[AFTER]->torch &&
-                                   map_get(&others, str_of(own->group)) >= 0;
+    VEC_EACH (own, digests[side]->config) {
+        int64_t found = map_get(&indexes, str_of(own->name));
+        const struct setting *other = found < 0 ? NULL : &others[found];
         struct setting_change change = {.name = own->name};
         change.values[side] = own->value;
         change.values[!side] = other ? other->value : "off";
-        if (differs && !own->is_bookkeeping)
-            VEC_PUSH(search->changes, change);
+        if (other ? side == AFTER && own->value != other->value &&
+                        !(own->is_incidental && other->is_incidental)
+                  : digests[BEFORE]->torch == digests[AFTER]->torch &&
+                        map_get(&indexes, str_of(own->group)) >= 0)
+            VEC_PUSH(*changes, change);
     }
-    map_free(&others);
+    map_free(&indexes);
 }
 
 setting_change_vec settings_compare(const struct compared_runs *runs)
 {
-    struct search search = {.runs[BEFORE] = &runs->all.items[0].run};
-    const struct process *before = search.processes[BEFORE] =
-        process_with_setup(search.runs[BEFORE]);
+    setting_change_vec changes = {0};
+    const struct digest *before = &runs->all.items[0].digest;
     VEC_EACH (run, runs->all) {
-        search.runs[AFTER] = &run->run;
-        const struct process *after = search.processes[AFTER] = process_with_setup(&run->run);
-        if (!before || !after)
-            continue;
+        const struct digest *after = &run->digest;
         /* Among logs of one kind, a missing version is an older one. */
-        if (before->torch != after->torch &&
-            ((before->torch && after->torch) || before->sources == after->sources))
-            VEC_PUSH(search.changes,
+        if (before->torch != after->torch && ((before->torch && after->torch) ||
+                                              MIN(before->timing, after->timing) >= TIMING_HEADERS))
+            VEC_PUSH(changes,
                      (struct setting_change){"torch", {before->torch, after->torch}, "PyTorch"});
-        const char *python = runs->all.items[0].python;
-        if (python && run->python && python != run->python)
-            VEC_PUSH(search.changes,
-                     (struct setting_change){"python", {python, run->python}, "Python"});
-        if (before->config && after->config && before->config != after->config)
-            for (enum side side = BEFORE; side < SIDES; side++)
-                compare_config(&search, side);
+        if (before->python && after->python && before->python != after->python)
+            VEC_PUSH(changes,
+                     (struct setting_change){"python", {before->python, after->python}, "Python"});
+        for (enum side side = BEFORE; side < SIDES && after != before; side++)
+            compare_config(&changes, (const struct digest *const[]){before, after}, side);
     }
-    return search.changes;
+    return changes;
 }

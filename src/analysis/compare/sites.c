@@ -1,7 +1,16 @@
 #include "analysis/compare/sites.h"
 
+#include <inttypes.h>
+
+const struct site_words SITE_WORDS[] = {
+    [SITE_RECOMPILE] = {"recompiles", "recompiles", "recompile of"},
+    [SITE_BREAK] = {"graph_breaks", "graph breaks", "graph break in"},
+    [SITE_FAILURE] = {"failures", "failures", "failure in"},
+    [SITE_UNFINISHED] = {"unfinished", "unfinished compiles", "unfinished compile of"},
+};
+
 enum likeness {
-    SAME_FUNCTION = 1 << 0,
+    SAME_FUNCTION = 1 << 0, /* that was being compiled */
     SAME_OWNER = 1 << 1,
     SAME_CAUSE = 1 << 2,
     SAME_CODE = 1 << 3,
@@ -9,10 +18,10 @@ enum likeness {
     SAME_REASON = 1 << 5,
 };
 
-/* Closest first. A new break moves later ones to another resume function, and the line of a known
+/* Closest first. A break in a called function is logged for each caller, and the line of a known
  * one may be edited. */
 static const unsigned BREAK_PASSES[] = {
-    SAME_FUNCTION | SAME_OWNER | SAME_REASON | SAME_CODE | SAME_OFFSET,
+    SAME_FUNCTION | SAME_OWNER | SAME_CAUSE | SAME_CODE | SAME_OFFSET,
     SAME_FUNCTION | SAME_OWNER | SAME_CAUSE | SAME_CODE,
     SAME_OWNER | SAME_CAUSE | SAME_CODE,
     SAME_FUNCTION | SAME_OWNER | SAME_CAUSE | SAME_OFFSET,
@@ -24,102 +33,196 @@ static const unsigned OTHER_PASSES[] = {SAME_FUNCTION | SAME_REASON, SAME_FUNCTI
 static const unsigned LOOSE_PASSES[] = {SAME_FUNCTION | SAME_CODE, SAME_FUNCTION | SAME_OFFSET,
                                         SAME_FUNCTION, 0};
 
-struct matcher {
-    const struct compared_runs *runs;
-    const struct suite *suite;
-    enum event_kind kind;
-    bool is_loose;
-};
-
-static int64_t *slot_of(struct map *map, const struct event *event, unsigned likeness,
-                        const void *scope)
+static occurrence_vec occurrences_of(const struct compared_runs *runs,
+                                     const struct pairing *pairing, enum site_kind kind)
 {
-    uintptr_t key[] = {
-        likeness & SAME_FUNCTION ? (uintptr_t)event->function : 0,
-        likeness & SAME_OWNER ? (uintptr_t)event->owner : 0,
-        likeness & SAME_CAUSE ? (uintptr_t)event->cause : 0,
-        likeness & SAME_CODE ? (uintptr_t)event->code : 0,
-        likeness & SAME_OFFSET ? (uintptr_t)event->offset : 0,
-        likeness & SAME_REASON ? (uintptr_t)event->reason : 0,
-        likeness & SAME_OWNER && !(likeness & SAME_FUNCTION) ? (uintptr_t)event->file_name : 0,
-        (uintptr_t)scope};
+    occurrence_vec found = {0};
+    VEC_EACH (pair, pairing->sides[AFTER])
+        VEC_EACH (site, pair->unit->sites)
+            if (site->kind == kind)
+                VEC_PUSH(found, (struct occurrence){site, pair,
+                                                    site->inner_function ? functions_latest_name(
+                                                                               &runs->functions,
+                                                                               site->inner_function)
+                                                                         : pair->function->base,
+                                                    .count = site->count});
+    return found;
+}
+
+/* Numbers the places of those that are left, and lists each place once. */
+static occurrence_vec list_by_place(occurrence_vec occurrences)
+{
+    occurrence_vec places = {0};
+    struct map numbers = {0};
+    VEC_EACH (each, occurrences) {
+        const struct compile_site *site = each->site;
+        intptr_t key[] = {(intptr_t)site->name, (intptr_t)site->cause, (intptr_t)site->file,
+                          site->line, (intptr_t)site->code};
+        if (!each->count)
+            continue;
+        struct occurrence *place =
+            VEC_ENTRY(places, &numbers, MAP_KEY(key),
+                      (struct occurrence){site, each->pair, each->owner, .count = 0});
+        place->count = add_known(place->count, each->count);
+        place->place = each->place = (size_t)(place - places.items);
+    }
+    map_free(&numbers);
+    return places;
+}
+
+occurrence_vec sites_of(const struct compared_runs *runs, const struct pairing *pairing,
+                        enum site_kind kind)
+{
+    occurrence_vec all = occurrences_of(runs, pairing, kind), places = list_by_place(all);
+    VEC_FREE(all);
+    return places;
+}
+
+static int64_t *slot_of(struct map *map, const struct occurrence *occurrence, unsigned likeness)
+{
+    const struct compile_site *site = occurrence->site;
+    intptr_t key[] = {likeness & SAME_FUNCTION ? (intptr_t)occurrence->pair->function : 0,
+                      likeness & SAME_OWNER ? (intptr_t)occurrence->owner : 0,
+                      likeness & SAME_CAUSE ? (intptr_t)site->cause : 0,
+                      likeness & SAME_CODE ? (intptr_t)site->code : 0,
+                      likeness & SAME_OFFSET ? site->offset : 0,
+                      likeness & SAME_REASON ? (intptr_t)site->reason : 0};
     return map_slot(map, MAP_KEY(key));
 }
 
-/* Pairs unmatched events of the two lists that agree on the `likeness` fields, and marks both as
- * matched. */
-static void match_alike(event_vec before, event_vec after, unsigned likeness)
+/* Takes the occurrences that agree in `likeness` off the counts of both lists. */
+static void match_alike(occurrence_vec before, occurrence_vec after, unsigned likeness)
 {
-    /* Alike events form a chain through `next`, in order, whose first index is in the map. */
+    /* Alike ones form a chain through `next`, in order, whose first index is in the map. */
     struct map firsts = {0};
     int64_t *next = mem_zeroed(before.count, sizeof *next);
     for (size_t i = before.count; i--;) {
-        if (!before.items[i].matched) {
-            int64_t *first = slot_of(&firsts, &before.items[i], likeness, NULL);
-            next[i] = *first;
-            *first = (int64_t)i;
-        }
+        int64_t *first = slot_of(&firsts, &before.items[i], likeness);
+        next[i] = *first;
+        *first = (int64_t)i;
     }
-    VEC_EACH (event, after) {
-        int64_t *first = slot_of(&firsts, event, likeness, NULL);
-        if (!event->matched && (size_t)*first < before.count) {
-            event->matched = before.items[*first].matched = true;
-            *first = next[*first];
+    VEC_EACH (own, after) {
+        int64_t *first = slot_of(&firsts, own, likeness);
+        while (own->count && (size_t)*first < before.count) {
+            int64_t *left = &before.items[*first].count, both = MIN(*left, own->count);
+            own->count -= both;
+            *left -= both;
+            *first = *left ? *first : next[*first];
         }
     }
     free(next);
     map_free(&firsts);
 }
 
-/* In a suite, how often a site is met depends on the tests. So a known graph break matches any
- * number of times, and so does a known site in a new test. If the tests were dealt out anew, each
- * process may meet a site as often as all of the others' did. */
-static void match_known_sites(const struct matcher *matcher, event_vec others, event_vec events)
+static bool has_reasons(occurrence_vec occurrences)
 {
-    bool is_break = matcher->kind == EVENT_BREAK;
-    unsigned site = is_break ? SAME_OWNER | SAME_CAUSE | SAME_CODE : SAME_FUNCTION | SAME_CAUSE;
-    struct map counts = {0}; /* each one less than the count, as they start at -1 */
-    VEC_EACH (event, others)
-        ++*slot_of(&counts, event, site, NULL);
-    VEC_EACH (event, events) {
-        int64_t known = *slot_of(&counts, event, site, NULL);
-        if (is_break || test_is_only_on(matcher->suite, event->compile->test, AFTER))
-            event->matched |= known >= 0;
-        else if (matcher->suite->redealt)
-            event->matched |= ++*slot_of(&counts, event, site, event->process) <= known;
-    }
-    map_free(&counts);
-}
-
-static bool has_reasons(event_vec events)
-{
-    VEC_EACH (event, events)
-        if (!event->reason)
+    VEC_EACH (each, occurrences)
+        if (!each->site->cause)
             return false;
     return true;
 }
 
-static void match(const struct matcher *matcher, event_vec before, event_vec after)
+/* Whether a unit that both sides have, from the same start, met more sites of this kind. */
+static bool has_more(const struct pairing *pairing, const struct pair *pair, enum site_kind kind)
 {
-    for (size_t i = 0; i < before.count; i++)
-        before.items[i].matched = false;
-    if (matcher->suite->is_suite) {
-        match_known_sites(matcher, before, after);
-        match_known_sites(matcher, after, before);
-    }
-    for (const unsigned *pass = matcher->kind == EVENT_BREAK ? BREAK_PASSES : OTHER_PASSES; *pass;
-         pass++)
-        match_alike(before, after, *pass);
-    if (matcher->is_loose || !has_reasons(before) || !has_reasons(after))
-        for (const unsigned *pass = LOOSE_PASSES; *pass; pass++)
-            match_alike(before, after, *pass);
+    if (pair->result != PAIRED)
+        return pair->result == NEW_FUNCTION && kind != SITE_BREAK;
+    const struct unit *before = pair->other->unit, *after = pair->unit;
+    if (before->breaks == UNKNOWN)
+        return kind != SITE_BREAK && !pairing->is_rearranged;
+    return kind == SITE_BREAK
+               ? after->breaks > before->breaks && after->compiles <= before->compiles
+           : kind == SITE_RECOMPILE
+               ? after->compiles + after->resumes > before->compiles + before->resumes &&
+                     !(pair_has_moved(pair) &&
+                       (before->follows_other_test || after->follows_other_test))
+               : !pairing->is_rearranged;
 }
 
-static struct event_range range_of(run_vec side, enum event_kind kind)
+static unsigned site_likeness(enum site_kind kind)
 {
-    struct event_range range = {INT64_MAX, UNKNOWN, NULL, NULL};
+    return kind == SITE_BREAK ? SAME_OWNER | SAME_CAUSE | SAME_CODE : SAME_FUNCTION | SAME_CAUSE;
+}
+
+static struct map index_sites(occurrence_vec occurrences, enum site_kind kind)
+{
+    struct map sites = {0};
+    VEC_EACH (each, occurrences)
+        *slot_of(&sites, each, site_likeness(kind)) = 0;
+    return sites;
+}
+
+/* In a suite, how often a site is met depends on the tests. So a known site counts only in a unit
+ * that has more of its kind than it had, and as gone only if no test meets it. */
+static void match_in_suite(const struct pairing *pairing, enum site_kind kind,
+                           occurrence_vec before, occurrence_vec after)
+{
+    struct map known = index_sites(before, kind), met = index_sites(after, kind);
+    occurrence_vec usual = {0};
+    VEC_EACH (own, after) {
+        if (*slot_of(&known, own, site_likeness(kind)) < 0 || has_more(pairing, own->pair, kind))
+            continue;
+        if (own->pair->result == PAIRED)
+            VEC_PUSH(usual, *own);
+        own->count = 0;
+    }
+    match_alike(before, usual, site_likeness(kind));
+    match_alike(before, after, site_likeness(kind));
+    VEC_EACH (other, before)
+        other->count = *slot_of(&met, other, site_likeness(kind)) < 0 ? other->count : 0;
+    VEC_FREE(usual);
+    map_free(&known);
+    map_free(&met);
+}
+
+/* Returns a copy of `known` with the counts that are left. */
+static occurrence_vec match(const struct compared_runs *runs, const struct pairing *pairing,
+                            enum site_kind kind, occurrence_vec known, occurrence_vec own)
+{
+    occurrence_vec left = {0};
+    VEC_EACH (each, known)
+        VEC_PUSH(left, *each);
+    if (pairing->digests[BEFORE]->is_suite || pairing->digests[AFTER]->is_suite)
+        match_in_suite(pairing, kind, left, own);
+    for (const unsigned *pass = kind == SITE_BREAK ? BREAK_PASSES : OTHER_PASSES; *pass; pass++)
+        match_alike(left, own, *pass);
+    /* A compile that fails or stops is one site, whatever it says. */
+    if (kind >= SITE_FAILURE || !runs->same_timing || !runs->same_torch || !has_reasons(left) ||
+        !has_reasons(own))
+        for (const unsigned *pass = LOOSE_PASSES; *pass; pass++)
+            match_alike(left, own, *pass);
+    return left;
+}
+
+/* Takes out the recompiles of what another test compiled, unless that test came first before too.
+ * Where logs name no tests, the sign is a function that several processes used to compile. */
+static occurrence_vec take_shared(const struct pairing *pairing, occurrence_vec own)
+{
+    struct set served = {0};
+    VEC_EACH (pair, pairing->sides[BEFORE])
+        if (pair->result == GONE_BY_ARRANGEMENT && !pair->unit->test)
+            set_add(&served, MAP_KEY(pair->function));
+    occurrence_vec taken = {0};
+    VEC_EACH (each, own) {
+        const struct pair *pair = each->pair;
+        if (each->site->kind == SITE_RECOMPILE &&
+            (each->site->follows_other_test ? !pair->other || pair_has_moved(pair)
+                                            : set_has(&served, MAP_KEY(pair->function)))) {
+            VEC_PUSH(taken, *each);
+            each->count = 0;
+        }
+    }
+    occurrence_vec places = list_by_place(taken);
+    VEC_FREE(taken);
+    set_free(&served);
+    return places;
+}
+
+static struct site_range range_of(run_vec side, enum site_kind kind)
+{
+    struct site_range range = {INT64_MAX, UNKNOWN, NULL, NULL};
     VEC_EACH (run, side) {
-        int64_t count = events_count(run, kind);
+        int64_t count = digest_site_count(&run->digest, kind);
         if (count == UNKNOWN) {
             range.silent = run;
             continue;
@@ -132,122 +235,74 @@ static struct event_range range_of(run_vec side, enum event_kind kind)
 }
 
 /* Each site of the side before, as often as any one run has it. */
-static event_vec known_events(const struct matcher *matcher, bool *varies)
+static occurrence_vec known_sites(const struct compared_runs *runs, const struct pairing *pairings,
+                                  enum site_kind kind, bool *varies)
 {
-    event_vec known = {0};
-    VEC_EACH (run, matcher->runs->sides[BEFORE]) {
-        event_vec own = events_of(matcher->runs, run, matcher->kind);
-        match(matcher, known, own);
-        VEC_EACH (event, own) {
-            if (!event->matched)
-                VEC_PUSH(known, *event);
-            *varies |= !event->matched && run != matcher->runs->all.items;
+    occurrence_vec known = {0};
+    for (size_t run = 0; run < runs->sides[BEFORE].count; run++) {
+        occurrence_vec own = occurrences_of(runs, &pairings[run], kind);
+        occurrence_vec left = match(runs, &pairings[run], kind, known, own);
+        VEC_EACH (each, own) {
+            if (each->count)
+                VEC_PUSH(known, *each);
+            *varies |= each->count && run;
         }
         VEC_FREE(own);
+        VEC_FREE(left);
     }
     return known;
 }
 
-/* For each function, one less than the most processes and tests of a run before that compile it
- * afresh. */
-static struct map count_fresh_compiles(const struct compared_runs *runs)
+struct site_difference sites_compare(const struct compared_runs *runs,
+                                     const struct pairing *pairings, enum site_kind kind)
 {
-    struct map most = {0}, seen = {0};
-    VEC_EACH (run, runs->sides[BEFORE]) {
-        VEC_EACH (process, run->run.processes) {
-            VEC_EACH (compile, process->compiles) {
-                const struct function *function = function_of(&runs->functions, compile);
-                const void *in_test[] = {function, process, compile->test},
-                           *in_run[] = {function, run};
-                if (compile_is_recompile(compile) || ++*map_slot(&seen, MAP_KEY(in_test)) > 0)
-                    continue;
-                int64_t count = ++*map_slot(&seen, MAP_KEY(in_run));
-                int64_t *slot = map_slot(&most, MAP_KEY(function));
-                *slot = MAX(*slot, count);
-            }
-        }
-    }
-    map_free(&seen);
-    return most;
-}
-
-/* Whether it recompiles what another test compiled, as far as the logs tell. */
-static bool follows_other_test(const struct event *event)
-{
-    const struct compile *compile = event->compile;
-    for (const struct compile *earlier = compile; earlier-- > event->process->compiles.items;)
-        if (earlier->frame == compile->frame && earlier->epoch == compile->epoch)
-            return !compile->test || earlier->test != compile->test;
-    return false;
-}
-
-/* Tests that used to compile a function in separate processes, or with a reset between them, now
- * recompile it. */
-static event_vec take_by_dealing(event_vec recompiles, const struct map *shards)
-{
-    event_vec taken = {0};
-    VEC_EACH (event, recompiles) {
-        if (!event->matched && map_get(shards, MAP_KEY(event->function)) > 0 &&
-            follows_other_test(event)) {
-            VEC_PUSH(taken, *event);
-            event->matched = true;
-        }
-    }
-    return events_by_site(taken);
-}
-
-static event_vec unmatched_sites(event_vec events)
-{
-    event_vec copy = {0};
-    VEC_EACH (event, events)
-        VEC_PUSH(copy, *event);
-    return events_by_site(copy);
-}
-
-struct event_difference sites_compare(const struct compared_runs *runs, const struct suite *suite,
-                                      enum event_kind kind)
-{
-    struct event_difference found = {
+    struct site_difference found = {
         .ranges = {range_of(runs->sides[BEFORE], kind), range_of(runs->sides[AFTER], kind)}};
     if (!found.ranges[BEFORE].worst || !found.ranges[AFTER].worst)
         return found;
-    /* A compile that fails or stops is one site, whatever it says. */
-    struct matcher matcher = {runs, suite, kind, .is_loose = kind >= EVENT_FAILURE};
-    VEC_EACH (run, runs->all)
-        matcher.is_loose |=
-            run->timing != runs->all.items[0].timing || run->torch != runs->all.items[0].torch;
-    found.varies = !suite->is_suite && found.ranges[BEFORE].least != found.ranges[BEFORE].most;
-    event_vec known = known_events(&matcher, &found.varies);
-    struct map shards = {0};
-    if (kind == EVENT_RECOMPILE && suite->redealt)
-        shards = count_fresh_compiles(runs);
+    found.varies = !runs->typical[BEFORE]->digest.is_suite &&
+                   found.ranges[BEFORE].least != found.ranges[BEFORE].most;
+    occurrence_vec known = known_sites(runs, pairings, kind, &found.varies);
     VEC_EACH (run, runs->sides[AFTER]) {
-        if (events_count(run, kind) == UNKNOWN)
+        const struct pairing *pairing = &pairings[run - runs->all.items];
+        if (digest_site_count(&run->digest, kind) == UNKNOWN)
             continue;
-        event_vec own = events_of(runs, run, kind);
-        match(&matcher, known, own);
-        struct event_difference next = found;
+        struct site_difference next = found;
         next.run = run;
-        next.by_dealing = take_by_dealing(own, &shards);
-        next.added = events_by_site(own);
-        next.removed = unmatched_sites(known);
+        next.all_added = occurrences_of(runs, pairing, kind);
+        occurrence_vec left = match(runs, pairing, kind, known, next.all_added);
+        next.shared = take_shared(pairing, next.all_added);
+        next.added = list_by_place(next.all_added);
+        next.removed = list_by_place(left);
+        VEC_FREE(left);
         bool adds = next.added.count > 0;
         bool is_worse =
             !found.run || next.added.count > found.added.count ||
             (next.added.count == found.added.count && next.removed.count < found.removed.count);
-        event_difference_free(is_worse ? &found : &next);
+        site_difference_free(is_worse ? &found : &next);
         found = is_worse ? next : found;
         found.runs_matched++;
         found.runs_adding += adds;
     }
-    map_free(&shards);
     VEC_FREE(known);
     return found;
 }
 
-void event_difference_free(struct event_difference *difference)
+void site_difference_free(struct site_difference *difference)
 {
     VEC_FREE(difference->added);
     VEC_FREE(difference->removed);
-    VEC_FREE(difference->by_dealing);
+    VEC_FREE(difference->shared);
+    VEC_FREE(difference->all_added);
+}
+
+const char *occurrence_text(struct pool *pool, const struct occurrence *occurrence)
+{
+    const struct compile_site *site = occurrence->site;
+    const char *test = site->compile ? site->compile->test : NULL;
+    struct function place = {.name = site->name, .file = site->file, .line = site->line};
+    return pool_format(
+        pool, "%s %s%s%s%s: %s", SITE_WORDS[site->kind].noun, function_label(pool, &place),
+        occurrence->count > 1 ? pool_format(pool, ", %" PRId64 " times", occurrence->count) : "",
+        test ? ", in " : "", text_or(test, ""), text_or(site->reason, "reason not logged"));
 }

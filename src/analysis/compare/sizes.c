@@ -4,44 +4,34 @@
 
 #include <inttypes.h>
 
-const char *const SIZE_KEYS[] = {"ops", "guards", "kernels"};
-
-void sizes_include(int64_t sizes[SIZE_KINDS], const struct compile *compile)
-{
-    const int64_t own[] = {compile->size.ops, compile->size.guards, compile->size.kernels};
-    for (enum size_kind kind = 0; kind < SIZE_KINDS && !compile_is_recompile(compile); kind++)
-        sizes[kind] = MAX(sizes[kind], own[kind]);
-}
-
 static int most_growth_first(const void *a, const void *b)
 {
     return COMPARE(size_growth(b, SIZE_OPS), size_growth(a, SIZE_OPS));
 }
 
-size_change_vec sizes_compare(const struct compared_runs *runs)
+size_change_vec sizes_compare(const struct pairing *pairing)
 {
-    const struct function *functions = runs->functions.list.items;
-    size_t count = runs->functions.list.count;
-    int64_t(*sizes)[SIDES][SIZE_KINDS] = mem_zeroed(count, sizeof *sizes);
-    memset(sizes, 0xff, count * sizeof *sizes); /* UNKNOWN */
-    VEC_EACH (run, runs->all)
-        VEC_EACH (process, run->run.processes)
-            VEC_EACH (compile, process->compiles)
-                sizes_include(sizes[function_of(&runs->functions, compile) - functions][run->side],
-                              compile);
     size_change_vec changes = {0};
-    for (size_t i = 0; i < count; i++) {
-        struct size_change change = {.function = &functions[i]};
-        bool differs = false;
-        for (enum size_kind kind = 0; kind < SIZE_KINDS; kind++) {
-            change.sizes[kind][BEFORE] = sizes[i][BEFORE][kind];
-            change.sizes[kind][AFTER] = sizes[i][AFTER][kind];
-            differs |= size_growth(&change, kind) != 0;
-        }
-        if (differs)
-            VEC_PUSH(changes, change);
+    struct map numbers = {0};
+    VEC_EACH (pair, pairing->sides[BEFORE]) {
+        if (pair->result != PAIRED)
+            continue;
+        const struct unit *units[SIDES] = {pair->unit, pair->other->unit};
+        struct size_change unknown = {.function = pair->function};
+        memset(unknown.sizes, 0xff, sizeof unknown.sizes);
+        struct size_change *change = VEC_ENTRY(changes, &numbers, MAP_KEY(pair->function), unknown);
+        for (enum size_kind kind = 0; kind < SIZE_KINDS; kind++)
+            for (enum side side = BEFORE; side < SIDES; side++)
+                change->sizes[kind][side] =
+                    MAX(change->sizes[kind][side], units[side]->sizes[kind]);
     }
-    free(sizes);
+    size_t kept = 0;
+    VEC_EACH (change, changes)
+        if (size_growth(change, SIZE_OPS) || size_growth(change, SIZE_GUARDS) ||
+            size_growth(change, SIZE_KERNELS))
+            changes.items[kept++] = *change;
+    changes.count = kept;
+    map_free(&numbers);
     VEC_SORT(changes, most_growth_first);
     return changes;
 }

@@ -2,18 +2,9 @@
 #ifndef PT2SCOPE_ANALYSIS_COMPARE_SIZES_H
 #define PT2SCOPE_ANALYSIS_COMPARE_SIZES_H
 
-#include "analysis/compare/runs.h"
+#include "analysis/compare/pairs.h"
 
-enum size_kind {
-    SIZE_OPS,
-    SIZE_GUARDS,
-    SIZE_KERNELS,
-    SIZE_KINDS,
-};
-
-extern const char *const SIZE_KEYS[SIZE_KINDS];
-
-/* Each is the most in any one compile of the function, recompiles apart, or UNKNOWN. */
+/* Each is the most in any paired unit of the function, or UNKNOWN. */
 struct size_change {
     const struct function *function;
     int64_t sizes[SIZE_KINDS][SIDES];
@@ -22,10 +13,7 @@ struct size_change {
 typedef VEC(struct size_change) size_change_vec;
 
 /* The functions whose size differs, largest growth in ops first. */
-size_change_vec sizes_compare(const struct compared_runs *runs);
-
-/* Raises each of `sizes` to the compile's own. */
-void sizes_include(int64_t sizes[SIZE_KINDS], const struct compile *compile);
+size_change_vec sizes_compare(const struct pairing *pairing);
 
 static inline int64_t size_growth(const struct size_change *change, enum size_kind kind)
 {

@@ -28,10 +28,8 @@ static void list_changes(struct difference *difference)
     for (enum cost_kind kind = COST_TIME; kind <= COST_WORK; kind++) {
         const struct cost_table *table = tables[kind];
         for (size_t i = 0; i < table->cells.count; i++) {
-            struct cost_cell cell = table->cells.items[i];
-            struct cost_change *change =
-                change_of(difference, &numbers, table->functions.items[cell.function],
-                          table->phases.items[cell.phase]);
+            struct cost_change *change = change_of(
+                difference, &numbers, costs_owner(table, i).function, costs_phase(table, i));
             for (enum side side = BEFORE; side < SIDES; side++) {
                 change->costs[kind][side] = costs_row(table, i)[side];
                 sums[side] += kind == COST_TIME ? costs_row(table, i)[side] : 0;
@@ -40,7 +38,7 @@ static void list_changes(struct difference *difference)
     }
     /* Between logs of different kinds, the table has no place for the time outside compile_s. */
     for (enum side side = BEFORE; side < SIDES; side++) {
-        double rest = difference->runs.items[side].seconds - sums[side];
+        double rest = difference->comparison.runs.all.items[side].digest.seconds - sums[side];
         if (from_seconds(rest) > 0)
             change_of(difference, &numbers, NULL, "other_s")->costs[COST_TIME][side] = rest;
     }
@@ -90,7 +88,7 @@ static item_change_vec changed_items(struct items *items)
 static void list_items(struct difference *difference)
 {
     struct items matmuls = {0}, kernels = {0};
-    VEC_EACH (run, difference->runs) {
+    VEC_EACH (run, difference->comparison.runs.all) {
         VEC_EACH (process, run->run.processes) {
             EACH_COMPILE_AND_OUTSIDE (compile, process) {
                 VEC_EACH (matmul, compile->matmuls)
@@ -108,10 +106,10 @@ static void list_items(struct difference *difference)
 
 struct difference difference_of(const struct compared_run *before, const struct compared_run *after)
 {
-    struct difference difference = {0};
-    VEC_PUSH(difference.runs, (struct compared_run){before->path, before->run, .side = BEFORE});
-    VEC_PUSH(difference.runs, (struct compared_run){after->path, after->run, .side = AFTER});
-    difference.comparison = compare_runs(difference.runs, 0);
+    struct compared_run runs[] = {{before->path, before->run, .side = BEFORE},
+                                  {after->path, after->run, .side = AFTER}};
+    struct difference difference = {.comparison =
+                                        compare_runs((run_vec){runs, SIDES, 0}, FOR_EXPLAINING)};
     double *factors = costs_machine_factors(&difference.comparison.times);
     difference.machine_factor = factors[AFTER];
     free(factors);
@@ -124,7 +122,6 @@ struct difference difference_of(const struct compared_run *before, const struct 
 void difference_free(struct difference *difference)
 {
     comparison_free(&difference->comparison);
-    VEC_FREE(difference->runs);
     VEC_FREE(difference->changes);
     VEC_FREE(difference->matmuls);
     VEC_FREE(difference->kernels);

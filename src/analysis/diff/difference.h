@@ -20,7 +20,6 @@ struct item_change {
 typedef VEC(struct item_change) item_change_vec;
 
 struct difference {
-    run_vec runs; /* two copies, which borrow their contents */
     struct comparison comparison;
     VEC(struct cost_change) changes;  /* largest change of time first; they add up to the totals */
     double machine_factor;            /* how many times as long the typical phase took after */

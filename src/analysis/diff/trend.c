@@ -1,7 +1,7 @@
 /* A step is where the gate's rules find that the cost rose or fell. */
 #include "analysis/diff/trend.h"
 
-#include "analysis/gate/slowdown.h"
+#include "analysis/gate/rules/slowdown.h"
 
 #include <math.h>
 
@@ -16,6 +16,7 @@ static struct cost_table window_of(const struct cost_table *table, size_t start,
     struct cost_table window = *table;
     window.runs[BEFORE] = split - start;
     window.runs[AFTER] = end - split;
+    window.one_time.count = 0;
     window.values.count = table->cells.count * (end - start);
     window.values.items = mem_zeroed(window.values.count, sizeof *window.values.items);
     for (size_t cell = 0; cell < table->cells.count; cell++)
@@ -61,8 +62,11 @@ static size_t step_near(const struct cost_table *table, size_t start, size_t spl
     size_t step = 0;
     for (int reversed = 0; reversed < 2 && !step && window.cells.count; reversed++) {
         struct parts parts = parts_measure(&window, GATE_DEFAULTS.limits.alpha, reversed);
+        /* The order of the compiles is not followed, so only phases and the total count. */
+        struct work_limits limits = GATE_DEFAULTS.work;
+        limits.function_growth = INFINITY;
         struct slowdown found = table->kind == COST_WORK
-                                    ? extra_work_find(&parts, &GATE_DEFAULTS.work, WORK_REORDERED)
+                                    ? extra_work_find(&parts, &limits)
                                     : slowdown_find(&parts, &GATE_DEFAULTS.limits, work);
         if (found.grown.count)
             step = start + best_split(&parts, found.grown.items);
@@ -73,28 +77,22 @@ static size_t step_near(const struct cost_table *table, size_t start, size_t spl
     return step;
 }
 
-static int earliest_first(const void *a, const void *b)
-{
-    return text_compare(((const struct compared_run *)a)->run.recorded_at,
-                        ((const struct compared_run *)b)->run.recorded_at);
-}
-
 struct trend trend_of(run_vec runs)
 {
-    struct trend trend = {runs, {0}};
-    VEC_SORT(runs, earliest_first);
-    struct comparison all = compare_runs(runs, 0);
-    bool has_work = all.runs.has_work;
+    VEC_SORT_BY(runs, run.recorded_at, ASCENDING);
+    struct trend trend = {.comparison = compare_runs(runs, FOR_VERDICT)};
+    const struct comparison *all = &trend.comparison;
+    bool has_work = all->runs.has_work;
     bool *is_step = mem_zeroed(runs.count, sizeof *is_step);
     for (size_t run = 1; run < runs.count && has_work; run++)
-        is_step[run] = step_near(&all.work, run - 1, run, run + 1, NULL);
+        is_step[run] = step_near(&all->work, run - 1, run, run + 1, NULL);
     for (size_t run = 1, level = 0; run < runs.count; run++) {
         for (size_t i = 0; i < COUNT_OF(WINDOWS) && !is_step[run]; i++) {
             size_t start = run - MIN(run - level, WINDOWS[i]), end = run + 1;
             while (end < MIN(run + WINDOWS[i], runs.count) && !is_step[end])
                 end++;
             is_step[run] =
-                step_near(&all.times, start, run, end, has_work ? &all.work : NULL) == run;
+                step_near(&all->times, start, run, end, has_work ? &all->work : NULL) == run;
         }
         if (!is_step[run])
             continue;
@@ -103,7 +101,6 @@ struct trend trend_of(run_vec runs)
                  (struct trend_step){run, difference_of(&runs.items[run - 1], &runs.items[run])});
     }
     free(is_step);
-    comparison_free(&all);
     return trend;
 }
 
@@ -112,4 +109,5 @@ void trend_free(struct trend *trend)
     VEC_EACH (step, trend->steps)
         difference_free(&step->difference);
     VEC_FREE(trend->steps);
+    comparison_free(&trend->comparison);
 }

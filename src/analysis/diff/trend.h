@@ -10,7 +10,7 @@ struct trend_step {
 };
 
 struct trend {
-    run_vec runs; /* the caller's */
+    struct comparison comparison; /* of all the runs, with no side before */
     VEC(struct trend_step) steps;
 };
 

@@ -3,7 +3,7 @@
 #define PT2SCOPE_ANALYSIS_FINDINGS_HEADLINE_H
 
 #include "analysis/findings/advice.h"
-#include "model/totals.h"
+#include "model/run.h"
 
 struct headline {
     enum severity severity;

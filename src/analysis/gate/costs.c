@@ -22,40 +22,45 @@ static void note_time_limits(const struct judge *judge, const struct slowdown *f
                      "phases, or of %s (%.0f%% of the total) in a typical phase.",
                      total, seconds_text(found->visible_cell).text,
                      100 * found->visible_cell / found->baseline);
-    else if (!found->few_runs || judge->comparison->suite.redealt)
+    else if (!found->few_runs || judge->policy->time.min_runs == INT64_MAX)
         verdict_note(verdict, "Only a slowdown above %s fails.", total);
     else
         verdict_note(
             verdict,
             "With so few runs, only a slowdown above %s fails. More runs would see smaller "
             "ones: give %d or more a side, or record one a side with `pt2scope record`.",
-            total, (int)judge->options->limits.min_runs);
+            total, (int)judge->policy->time.min_runs);
 }
 
-static void judge_time(const struct judge *judge)
+/* Returns the warning for time that grew without failing the backstop, or NULL. */
+static const char *judge_time(const struct judge *judge)
 {
     struct verdict *verdict = judge->verdict;
     const struct compared_runs *runs = &judge->comparison->runs;
     VEC_EACH (run, runs->all)
-        if (run->timing != runs->all.items[0].timing)
+        if (run->digest.timing != runs->all.items[0].digest.timing)
             verdict_warn(verdict,
                          "Times come from %s and from %s, so phases are only told as dynamo and "
                          "backend, and other_s is left out.",
-                         timing_label(runs->all.items[0].timing), timing_label(run->timing));
+                         timing_label(runs->all.items[0].digest.timing),
+                         timing_label(run->digest.timing));
     struct slowdown found = judge_growth(judge, "compile time");
     verdict->rule = found.few_runs ? "few-runs" : "spread";
     verdict->visible_total = found.visible_total;
     verdict->visible_phase = found.visible_cell;
-    if (!runs->has_work) {
+    const char *warning = NULL;
+    if (!judge->policy->time_is_backstop) {
         note_time_limits(judge, &found);
         judge_savings(judge);
     } else if (!found.grown.count && found.current - found.baseline > found.visible_total) {
-        verdict_warn(verdict,
-                     "Compile time went from %s to %s, but no phase slowed much more than the "
-                     "others, as on a slower or busier machine.",
-                     seconds_text(found.baseline).text, seconds_text(found.current).text);
+        warning =
+            pool_format(verdict->pool,
+                        "Compile time went from %s to %s, but no phase slowed much more than the "
+                        "others, as on a slower or busier machine.",
+                        seconds_text(found.baseline).text, seconds_text(found.current).text);
     }
     slowdown_free(&found);
+    return warning;
 }
 
 static int largest_change_first(const void *a, const void *b)
@@ -90,7 +95,8 @@ static void warn_of_odd_runs(const struct judge *judge, const struct slowdown *f
         const struct compared_run *run = &judge->comparison->runs.all.items[i];
         double excess = -found->baseline;
         for (size_t cell = 0; cell < table->cells.count; cell++)
-            excess += costs_row(table, cell)[i];
+            excess += costs_row(table, cell)[i] -
+                      table->one_time.items[cell * costs_run_count(table) + i];
         if (run->side == AFTER && excess > found->visible_total)
             verdict_warn(judge->verdict,
                          "%s alone is over the limit on work, so the current runs may not be of "
@@ -107,107 +113,82 @@ static void warn_of_odd_runs(const struct judge *judge, const struct slowdown *f
 static void judge_work(const struct judge *judge)
 {
     struct verdict *verdict = judge->verdict;
-    const struct compared_runs *runs = &judge->comparison->runs;
-    if (!runs->work_compares) {
-        verdict_measure(verdict, WORK_METRIC, "work", (double)runs->typical[BEFORE]->totals.work,
-                        (double)runs->typical[AFTER]->totals.work, NAN)
-            ->result = CHECK_SKIPPED;
-        verdict_warn(
-            verdict,
-            "Work is not judged, since each version of Python counts it differently, so only a "
-            "phase that takes %g times as long can fail; record both sides with the same Python.",
-            judge->options->limits.backstop);
-        note_work_by_phase(judge);
-        return;
-    }
     struct slowdown found = judge_growth(judge, "work");
-    verdict->rule = "work";
+    verdict->rule = judge->policy->clock == COST_WORK ? "work" : verdict->rule;
     verdict->visible_work = found.visible_total;
     if (!found.grown.count)
         warn_of_odd_runs(judge, &found);
-    judge_savings(judge);
+    if (judge->comparison->runs.same_python)
+        judge_savings(judge);
     const char *phase = pool_format(verdict->pool, ", or %g%% of it added to one phase",
-                                    100 * judge->options->work.phase_share);
+                                    100 * judge->policy->work.phase_share);
     verdict_note(verdict,
-                 "More than %g%% more work fails%s. Wall time fails only where a phase "
-                 "takes %g times as long as the machine's speed explains.",
-                 100 * found.visible_total / found.baseline, isnan(found.visible_cell) ? "" : phase,
-                 judge->options->limits.backstop);
-    if (work_likeness(judge->comparison) == WORK_BY_TOTAL)
+                 "More than %g%% more work fails%s. Wall time fails only where a phase takes %g "
+                 "times as long as the machine's speed explains, or a compiler %.3g times.",
+                 100 * judge->policy->work.total_growth, isnan(found.visible_cell) ? "" : phase,
+                 judge->policy->time.backstop, judge->policy->time.compiler_backstop);
+    if (isnan(found.visible_cell))
         note_work_by_phase(judge);
     slowdown_free(&found);
 }
 
 void judge_costs(struct verdict *verdict, const struct comparison *comparison,
-                 const struct gate_options *options)
+                 const struct comparison_policy *policy)
 {
-    struct judge judge = {verdict, comparison, options, &comparison->times, NULL};
-    judge_time(&judge);
+    struct judge judge = {verdict, comparison, policy, &comparison->times, NULL};
+    const char *warning = judge_time(&judge);
     judge.table = &comparison->work;
     if (comparison->work.cells.count)
         judge_work(&judge);
-    VEC_EACH (run, comparison->runs.all)
-        if (run->totals.work == UNKNOWN &&
-            comparison->runs.typical[!run->side]->totals.work != UNKNOWN)
-            verdict_warn(verdict,
-                         "Work is not compared, since %s was not all recorded with the work "
-                         "clock of `pt2scope record`.",
-                         run->path);
+    /* More work explains the time better than the machine does. */
+    if (warning && !verdict->regressions.count)
+        verdict_remark(verdict, &verdict->warnings, warning);
 }
 
-/* The cost of each rank, by rank. */
-static struct map costs_by_rank(const struct compared_run *run, enum cost_kind kind)
-{
-    struct map costs = {0};
-    VEC_EACH (process, run->run.processes) {
-        EACH_COMPILE_AND_OUTSIDE (compile, process) {
-            int64_t *cost = map_slot(&costs, MAP_KEY(process->rank));
-            *cost = add_known(MAX(*cost, 0), MAX(compile_cost(compile, kind), 0));
-        }
-    }
-    return costs;
-}
+struct rank_cost {
+    int64_t rank;
+    double cost;
+};
 
-/* The rank that costs most beyond what it does in `base`, which may be empty. */
-static int64_t costliest_rank(const struct compared_run *run, enum cost_kind kind,
-                              const struct map *base)
+/* The rank that costs most; or with a baseline, most beyond what it does there. */
+static int64_t costliest_rank(const struct comparison *comparison, const struct compared_run *run,
+                              const struct compared_run *baseline, enum cost_kind kind)
 {
-    struct map costs = costs_by_rank(run, kind);
-    int64_t rank = UNKNOWN, most = INT64_MIN;
-    VEC_EACH (process, run->run.processes) {
-        int64_t excess =
-            map_get(&costs, MAP_KEY(process->rank)) - MAX(map_get(base, MAP_KEY(process->rank)), 0);
-        rank = excess > most ? process->rank : rank;
-        most = MAX(most, excess);
-    }
-    map_free(&costs);
+    KEYED_VEC(struct rank_cost) ranks = {0};
+    const struct compared_run *runs[] = {run, baseline};
+    for (size_t i = 0; i < COUNT_OF(runs) && runs[i]; i++)
+        VEC_EACH (unit, runs[i]->digest.units)
+            KEYED_ENTRY(ranks, MAP_KEY(unit->rank), (struct rank_cost){unit->rank, 0})->cost +=
+                (i ? -1 : 1) * unit_cost(&comparison->runs, unit, verdict_costs(comparison, kind));
+    VEC_SORT_BY(ranks, cost, DESCENDING);
+    int64_t rank = ranks.count ? ranks.items[0].rank : UNKNOWN;
+    KEYED_FREE(ranks);
     return rank;
 }
 
 /* Which rank is slowest is partly chance, so each run gives its own. Work has no such noise, so one
  * rank is followed through all runs: the one whose work grew most. */
 void judge_straggler(struct verdict *verdict, const struct comparison *comparison,
-                     const struct gate_options *options)
+                     const struct comparison_policy *policy)
 {
     const struct compared_runs *runs = &comparison->runs;
     int64_t *ranks = mem_zeroed(runs->all.count, sizeof *ranks);
-    for (enum cost_kind kind = COST_TIME; kind <= (runs->work_compares ? COST_WORK : COST_TIME);
-         kind++) {
-        struct map base =
-            kind == COST_WORK ? costs_by_rank(runs->typical[BEFORE], kind) : (struct map){0};
-        int64_t grown = costliest_rank(runs->typical[AFTER], kind, &base);
+    for (enum cost_kind kind = COST_TIME; kind <= policy->clock; kind++) {
+        int64_t grown =
+            costliest_rank(comparison, runs->typical[AFTER], runs->typical[BEFORE], kind);
         for (size_t run = 0; run < runs->all.count; run++)
-            ranks[run] =
-                kind == COST_WORK ? grown : costliest_rank(&runs->all.items[run], kind, &base);
-        struct cost_table table =
-            costs_tabulate(runs, kind, (struct cost_filter){&comparison->coverage.unlike, ranks});
+            ranks[run] = kind == COST_WORK
+                             ? grown
+                             : costliest_rank(comparison, &runs->all.items[run], NULL, kind);
+        struct cost_selection selection = verdict_costs(comparison, kind);
+        selection.ranks = ranks;
+        struct cost_table table = costs_tabulate(runs, comparison->pairings.items, selection);
         struct slowdown found = {0};
         if (table.cells.count)
-            found = judge_growth(&(struct judge){verdict, comparison, options, &table, ranks},
+            found = judge_growth(&(struct judge){verdict, comparison, policy, &table, ranks},
                                  kind == COST_WORK ? "work of one rank" : "slowest rank");
         slowdown_free(&found);
         costs_free(&table);
-        map_free(&base);
     }
     free(ranks);
 }
@@ -218,7 +199,7 @@ void judge_time_budget(struct verdict *verdict, const struct comparison *compari
     struct pool *pool = verdict->pool;
     VEC(double) times = {0};
     VEC_EACH (run, runs->sides[AFTER])
-        VEC_PUSH(times, run->seconds);
+        VEC_PUSH(times, run->digest.seconds);
     double median = median_of(times.items, times.count);
     VEC_FREE(times);
     verdict_measure(verdict, TIME_METRIC, "budget for compile time", NAN, median, budget);

@@ -3,48 +3,32 @@
 #include <inttypes.h>
 #include <math.h>
 
-const struct function *change_place_at(struct change *change, const struct cost_table *table,
-                                       size_t cell)
+void change_place_at(struct change *change, const struct cost_table *table, size_t cell)
 {
-    const struct function *function = table->functions.items[table->cells.items[cell].function];
-    change->phase = table->phases.items[table->cells.items[cell].phase];
+    const struct function *function = change->subject = costs_owner(table, cell).function;
+    change->phase = costs_phase(table, cell);
+    change->test = costs_owner(table, cell).test;
     if (function) {
         change->function = function->name;
         change->file = function->file;
         change->line = function->line;
     }
-    return function;
 }
 
-int64_t compile_cost(const struct compile *compile, enum cost_kind kind)
+/* A version 1 file has one value for a function's small phases. If one of them now outweighs the
+ * growth of the others, the change is that phase's, and has no value before. */
+static void name_unlisted_phase(struct change *change, struct buf *text, const struct judge *judge,
+                                const struct part *part)
 {
-    if (kind == COST_WORK)
-        return MAX(compile->work, 0);
-    return MAX(compile->time, 0) - compile->stages[STAGE_WAITING] + MAX(compile->other_time, 0);
-}
-
-/* The test in which the function's cost grew most, or NULL. */
-static const char *test_that_grew(const struct judge *judge, const struct function *function)
-{
-    const struct compared_runs *runs = &judge->comparison->runs;
-    struct map growths = {0};
-    const char *test = NULL;
-    for (enum side side = BEFORE; side < SIDES && function && function->test; side++) {
-        VEC_EACH (process, runs->typical[side]->run.processes) {
-            VEC_EACH (compile, process->compiles) {
-                if (function_of(&runs->functions, compile) != function ||
-                    map_get(&judge->comparison->coverage.unlike, MAP_KEY(compile)) >= 0)
-                    continue;
-                int64_t cost = compile_cost(compile, judge->table->kind);
-                int64_t most = test ? map_get(&growths, MAP_KEY(test)) : INT64_MIN;
-                int64_t *growth = map_slot(&growths, MAP_KEY(compile->test));
-                __builtin_add_overflow(*growth, side == AFTER ? cost : -cost, growth);
-                test = side == AFTER && *growth > most ? compile->test : test;
-            }
-        }
-    }
-    map_free(&growths);
-    return test;
+    const struct cost_cell *cell = &judge->table->cells.items[part->culprit.cell];
+    if (part->scope != SCOPE_CELL || !cell->largest_phase ||
+        cell->largest_cost - change->baseline < rise(part->measured) / 2)
+        return;
+    buf_printf(text, "; %s alone is now %s", cell->largest_phase,
+               cost_text(judge->verdict->pool, judge->table->kind, cell->largest_cost));
+    change->phase = cell->largest_phase;
+    change->baseline = NAN;
+    change->current = cell->largest_cost;
 }
 
 static struct change describe(const struct judge *judge, const struct part *part, bool reversed)
@@ -54,9 +38,10 @@ static struct change describe(const struct judge *judge, const struct part *part
     enum cost_kind kind = judge->table->kind;
     struct median_difference medians = part->measured;
     struct change change = {scopes[part->scope], reversed ? medians.after : medians.before,
-                            reversed ? medians.before : medians.after, .message = NULL};
-    const struct function *function = change_place_at(&change, judge->table, part->culprit.cell);
-    const char *label = function_label(pool, function);
+                            reversed ? medians.before : medians.after + part->one_time,
+                            .message = NULL};
+    change_place_at(&change, judge->table, part->culprit.cell);
+    const char *label = function_label(pool, change.subject);
     const char *both = pool_format(pool, "%s in %s", change.phase, label);
     const char *subjects[] = {both, label,
                               pool_format(pool, "%s, over all functions,", change.phase),
@@ -74,42 +59,34 @@ static struct change describe(const struct judge *judge, const struct part *part
                cost_text(pool, kind, change.current));
     if (percent)
         buf_printf(&text, " (%s)", percent);
+    if (fabs(part->one_time) > rise(medians) / 10)
+        buf_printf(&text,
+                   part->one_time > 0 ? ", of which %s is one-time setup"
+                                      : ", though %s of one-time setup left it",
+                   cost_text(pool, kind, fabs(part->one_time)));
     if (part->scope != SCOPE_CELL)
         buf_printf(&text, "%s %s, by %s",
                    part->culprit.growth < rise(medians) / 2 ? ", spread out; the most in"
                                                             : ", mostly in",
                    both, cost_text(pool, kind, MAX(part->culprit.growth, 0)));
-    change.test = reversed ? NULL : test_that_grew(judge, function);
     if (change.test)
         buf_printf(&text, ", in %s", change.test);
-    change.message = pool_text(pool, buf_view(&text));
-    buf_free(&text);
+    if (!reversed)
+        name_unlisted_phase(&change, &text, judge, part);
+    change.message = pool_take(pool, &text);
     return change;
-}
-
-enum work_likeness work_likeness(const struct comparison *comparison)
-{
-    const struct compared_runs *runs = &comparison->runs;
-    if (comparison->suite.redealt)
-        return WORK_REDEALT;
-    VEC_EACH (run, runs->all)
-        if (run->torch != runs->all.items[0].torch)
-            return WORK_BY_TOTAL;
-    return comparison->coverage.is_in_order ? WORK_IN_ORDER : WORK_REORDERED;
 }
 
 static struct slowdown find_growth(const struct judge *judge, bool reversed)
 {
-    struct time_limits limits = judge->options->limits;
-    /* The same compile takes longer early in a process, in every run alike. */
-    if (judge->comparison->suite.redealt)
-        limits.min_runs = INT64_MAX;
-    struct parts parts = parts_measure(judge->table, limits.alpha, reversed);
+    const struct comparison_policy *policy = judge->policy;
+    struct parts parts = parts_measure(judge->table, policy->time.alpha, reversed);
     struct slowdown found =
         judge->table->kind == COST_WORK
-            ? extra_work_find(&parts, &judge->options->work, work_likeness(judge->comparison))
-            : slowdown_find(&parts, &limits,
-                            judge->comparison->runs.has_work ? &judge->comparison->work : NULL);
+            ? extra_work_find(&parts, reversed ? &policy->work_savings : &policy->work)
+            : slowdown_find(&parts, &policy->time,
+                            policy->time_is_backstop ? &judge->comparison->work : NULL);
+    found.current += parts.scopes[SCOPE_TOTAL].items[0].one_time;
     parts_free(&parts);
     return found;
 }

@@ -2,14 +2,13 @@
 #ifndef PT2SCOPE_ANALYSIS_GATE_GROWTH_H
 #define PT2SCOPE_ANALYSIS_GATE_GROWTH_H
 
-#include "analysis/compare/compare.h"
-#include "analysis/gate/slowdown.h"
-#include "analysis/gate/verdict.h"
+#include "analysis/gate/policy.h"
+#include "analysis/gate/rules/slowdown.h"
 
 struct judge {
     struct verdict *verdict;
     const struct comparison *comparison;
-    const struct gate_options *options;
+    const struct comparison_policy *policy;
     const struct cost_table *table;
     const int64_t *ranks; /* the one rank of each run that the table has, or NULL for all */
 };
@@ -20,13 +19,7 @@ struct slowdown judge_growth(const struct judge *judge, const char *label);
 /* Adds what shrank to the latest check. */
 void judge_savings(const struct judge *judge);
 
-enum work_likeness work_likeness(const struct comparison *comparison);
-
-/* Work, or microseconds without the waiting for other ranks. */
-int64_t compile_cost(const struct compile *compile, enum cost_kind kind);
-
-/* Gives the change the phase and the function of a cell, and returns that function. */
-const struct function *change_place_at(struct change *change, const struct cost_table *table,
-                                       size_t cell);
+/* Gives the change the phase, the function and the test of a cell. */
+void change_place_at(struct change *change, const struct cost_table *table, size_t cell);
 
 #endif

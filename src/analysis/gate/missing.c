@@ -1,146 +1,154 @@
 /* A run that does less is faster, so these checks ask whether it did all that the baseline did. */
 #include "analysis/gate/steps.h"
 
-#include <inttypes.h>
 #include <math.h>
 
-/* A program that always ends with the same error still did all its work. */
-static bool baseline_ends_alike(const struct compared_runs *runs, const struct recording *recording)
+/* A program that always ends with the same error may still have done all its work. */
+static bool ends_like_baseline(const struct compared_runs *runs, const struct recording *failed)
 {
-    if (!runs->typical[BEFORE] || recording->signal > 0 || recording->exit_status == UNKNOWN)
-        return false;
-    VEC_EACH (known, runs->typical[BEFORE]->run.recordings)
-        if (known->exit_status == recording->exit_status)
-            return true;
-    return false;
+    const struct recording *known =
+        runs->typical[BEFORE] ? runs->typical[BEFORE]->digest.failed : NULL;
+    return known && recording_exited(failed) && known->exit_status == failed->exit_status;
 }
 
 void judge_exits(struct verdict *verdict, const struct compared_runs *runs)
 {
     size_t measures = verdict->measures.count;
     VEC_EACH (run, runs->all) {
-        VEC_EACH (recording, run->run.recordings) {
-            if (!recording_failed(recording))
-                continue;
-            const char *message = pool_format(verdict->pool, "The program of %s %s", run->path,
-                                              recording_ending(verdict->pool, recording));
-            if (run->side == BEFORE || baseline_ends_alike(runs, recording)) {
-                verdict_warn(verdict, "%s, so it may not have compiled everything.", message);
-                continue;
-            }
-            if (verdict->measures.count == measures)
-                verdict_measure(verdict, EXIT_METRIC, "exit status", NAN, NAN, NAN);
-            double status =
-                recording->exit_status == UNKNOWN ? NAN : (double)recording->exit_status;
-            verdict_regress(verdict,
-                            (struct change){"total", NAN, status, message,
-                                            .remedy = "Mend the program, and record it again."});
-        }
-    }
-}
-
-static bool ended_well(const struct compared_run *run)
-{
-    VEC_EACH (recording, run->run.recordings)
-        if (recording_failed(recording))
-            return false;
-    return run->run.recordings.count > 0;
-}
-
-static const char *absence_text(struct pool *pool, const struct absence *absence)
-{
-    const char *label = function_label(pool, absence->function);
-    return pool_format(
-        pool, "%s%s%s",
-        absence->kind == ABSENT_BACKWARD ? "the backward of "
-        : absence->kind == ABSENT_TEST   ? "in "
-                                         : "",
-        absence->kind == ABSENT_TEST ? absence->test : label,
-        absence->rank == UNKNOWN ? "" : pool_format(pool, " on rank %" PRId64, absence->rank));
-}
-
-/* What lacks its end may have crashed, unless it is known to have ended well. */
-static bool may_be_cut_short(const struct absence *absence)
-{
-    return !absence->is_explained &&
-           (absence->process_is_gone || (absence->may_be_last && !ended_well(absence->run)));
-}
-
-static void judge_absences(struct verdict *verdict, const struct comparison *comparison,
-                           bool allow_missing)
-{
-    struct pool *pool = verdict->pool;
-    size_t measures = verdict->measures.count;
-    text_vec gone = {0};
-    struct map seen = {0};
-    VEC_EACH (absence, comparison->coverage.absences) {
-        const char *text = absence_text(pool, absence);
-        bool fails = !allow_missing && may_be_cut_short(absence) && absence->function;
-        if (++*map_slot(&seen, MAP_KEY(text)) > 0)
+        const struct recording *failed = run->digest.failed;
+        if (!failed)
             continue;
-        if (!fails) {
-            VEC_PUSH(gone, text);
+        const char *message = pool_format(verdict->pool, "The program of %s %s", run->path,
+                                          recording_ending(verdict->pool, failed));
+        if (run->side == BEFORE || ends_like_baseline(runs, failed)) {
+            verdict_warn(verdict, "%s, so it may not have compiled everything.", message);
             continue;
         }
         if (verdict->measures.count == measures)
-            verdict_measure(verdict, MISSING_METRIC, "missing compiles", NAN, NAN, NAN);
-        verdict_regress(
-            verdict, (struct change){
-                         "function", NAN, NAN,
-                         pool_format(pool, "The baseline compiles %s, and %s does not", text,
-                                     verdict->current_runs > 1 ? absence->run->path : "this run"),
-                         absence->function->name, .file = absence->function->file,
-                         .line = absence->function->line, .test = absence->test,
-                         .remedy = "Look for a crash or a lost log. If less is meant to be "
-                                   "compiled, pass --allow-missing."});
+            verdict_measure(verdict, EXIT_METRIC, "exit status", NAN, NAN, NAN);
+        double status = failed->exit_status == UNKNOWN ? NAN : (double)failed->exit_status;
+        verdict_regress(verdict,
+                        (struct change){"total", NAN, status, message,
+                                        .remedy = "Mend the program, and record it again."});
     }
-    if (seen.count)
-        verdict_note(verdict, "The baseline's time and work leave out what only it compiles.");
-    if (gone.count)
-        verdict_warn(verdict, "Only the baseline compiles %s.", list_text(pool, &gone));
-    VEC_FREE(gone);
-    map_free(&seen);
 }
 
-void judge_functions(struct verdict *verdict, const struct comparison *comparison,
-                     bool allow_missing)
+/* A version 1 file has no count of resumes. The sign is then a break without one, and less time. */
+static bool lacks_resume(const struct unit *before, const struct unit *after)
+{
+    if (before->resumes == UNKNOWN)
+        return after->breaks > after->resumes && 4 * (double)after->time < 3 * (double)before->time;
+    return after->breaks &&
+           before->resumes - after->resumes > MAX(before->breaks - after->breaks, 0);
+}
+
+/* What the run lacks of a unit of the baseline, as words to put before its name; or NULL. A run can
+ * only have been cut off at the end of a test. */
+static const char *lacking_part(const struct compared_runs *runs, const struct pair *pair)
+{
+    const struct unit *before = pair->unit, *after = pair->other ? pair->other->unit : NULL;
+    if (!before->function && (before->outside_compiles || !runs->same_timing))
+        return NULL;
+    if (!after)
+        return (pair->result == GONE_WITH_BREAK && before->breaks) ||
+                       (pair->result == GONE_BY_ARRANGEMENT && !before->test)
+                   ? NULL
+                   : "";
+    if (!runs->same_timing || pair->result != PAIRED)
+        return NULL;
+    bool may_be_last = !before->is_followed || pair_has_moved(pair);
+    if (may_be_last && lacks_resume(before, after))
+        return "the part after a graph break of ";
+    if (may_be_last && after->compiles < before->compiles)
+        return "a recompile of ";
+    /* A hit in the cache leaves the backward nothing to log, and a mended break one fewer. */
+    bool has_fewer_graphs = after->compiles + after->resumes < before->compiles + before->resumes;
+    return after->backwards < before->backwards && !after->hit_cache &&
+                   (!after->backwards || !has_fewer_graphs)
+               ? "the backward of "
+               : NULL;
+}
+
+/* For each unit of the baseline: whether the run has nothing left of its process. */
+static bool *find_lost_processes(const struct pairing *pairing)
+{
+    const struct digest *before = pairing->digests[BEFORE];
+    const struct pair *pairs = pairing->sides[BEFORE].items;
+    bool *is_lost = mem_zeroed(before->units.count, sizeof *is_lost);
+    for (size_t start = 0, end = 0; start < before->units.count; start = end) {
+        bool has_any = false;
+        for (; end < before->units.count && units_share_process(pairs[start].unit, pairs[end].unit);
+             end++)
+            has_any |= pairs[end].other && !pairs[end].unit->outside_compiles;
+        for (size_t i = start; i < end; i++)
+            is_lost[i] = !has_any && pairs[i].result == GONE;
+    }
+    return is_lost;
+}
+
+/* Once tests have changed shards, the tests of a lost shard look like deleted ones. */
+static bool may_have_lost_a_shard(const struct pairing *pairing)
+{
+    const struct digest *before = pairing->digests[BEFORE], *after = pairing->digests[AFTER];
+    return pairing->is_regrouped && (after->recordings > 1 || after->shards != before->shards);
+}
+
+static struct change describe_missing(const struct verdict *verdict, const struct pair *pair,
+                                      const char *part, const struct compared_run *run)
 {
     struct pool *pool = verdict->pool;
-    text_vec added = {0};
-    judge_absences(verdict, comparison, allow_missing);
-    VEC_EACH (function, comparison->runs.functions.list) {
-        if (function->former_label && function->stem == function->base)
-            verdict_warn(verdict,
-                         "Only the baseline compiles %s; %s is taken to be the same function.",
-                         function->former_label, function_label(pool, function));
-        if (function->name && function->first_run >= verdict->baseline_runs)
-            VEC_PUSH(added, function_label(pool, function));
-        if (!function->name || function->last_run >= verdict->baseline_runs ||
-            !comparison->runs.benchmark_runs)
-            continue;
-        const char *message = pool_format(pool, "%s has no result", function->name);
-        if (allow_missing) {
-            verdict_warn(verdict, "%s.", message);
-            continue;
-        }
-        verdict_measure(verdict, MISSING_METRIC, function->name, NAN, NAN, NAN);
-        verdict_regress(
-            verdict, (struct change){"benchmark", NAN, NAN, message, .function = function->name});
+    const struct unit *unit = pair->unit;
+    struct change change = {"benchmark", NAN, NAN, .function = unit->function, .test = unit->test};
+    if (unit->outside_compiles) {
+        change.message = pool_format(pool, "%s has no result", unit->function);
+        return change;
     }
-    if (added.count)
-        verdict_warn(verdict, "The baseline does not compile %s.", list_text(pool, &added));
-    VEC_FREE(added);
+    change.scope = "function";
+    change.file = pair->function->file;
+    change.line = pair->function->line;
+    change.message = pool_format(pool, "The baseline compiles %s%s, and %s does not", part,
+                                 unit_label(pool, pair, run->digest.ranks),
+                                 verdict->current_runs > 1 ? run->path : "this run");
+    change.remedy = "Look for a crash or a lost log. If less is meant to be compiled, pass "
+                    "--allow-missing.";
+    return change;
 }
 
-bool may_have_done_less(const struct comparison *comparison)
+void judge_missing(struct verdict *verdict, const struct comparison *comparison, bool allow_missing,
+                   struct error *obstacle)
 {
     const struct compared_runs *runs = &comparison->runs;
-    bool less =
-        comparison->suite.redealt || comparison->suite.new_tests || runs->functions.renamed.count;
-    VEC_EACH (absence, comparison->coverage.absences)
-        less |= !absence->is_explained;
-    VEC_EACH (run, runs->sides[AFTER])
-        less |= run->totals.unfinished > 0 || (run->run.recordings.count && !ended_well(run)) ||
-                run->totals.failures > MAX(runs->all.items[0].totals.failures, 0);
-    return less;
+    size_t measures = verdict->measures.count;
+    struct set excused = {0}; /* what a run of the baseline lacks too, or is reported already */
+    VEC_EACH (run, runs->all) {
+        const struct pairing *pairing = pairing_for(comparison, run);
+        bool *is_lost = find_lost_processes(pairing);
+        VEC_EACH (pair, pairing->sides[BEFORE]) {
+            const char *part = lacking_part(runs, pair);
+            bool lost_process = is_lost[pair - pairing->sides[BEFORE].items];
+            bool fails = !allow_missing &&
+                         (!run->digest.ended_well || (lost_process && !pair->may_be_served));
+            if (!part || !set_add(&excused, MAP_KEY(pair->unit)) || run->side == BEFORE)
+                continue;
+            struct change change = describe_missing(verdict, pair, part, run);
+            if (fails && verdict->measures.count == measures)
+                verdict_measure(verdict, MISSING_METRIC, "missing compiles", NAN, NAN, NAN);
+            if (fails)
+                verdict_regress(verdict, change);
+            else if (!allow_missing && pair->result == GONE &&
+                     (lost_process || may_have_lost_a_shard(pairing)))
+                error_set(
+                    obstacle,
+                    "%s lacks %s and has other shards, so one may be lost; supply them all, or "
+                    "pass --allow-missing",
+                    run->path, unit_label(verdict->pool, pair, run->digest.ranks));
+            else if (*part && (!run->digest.ended_well || str_contains(str_of(part), "backward")))
+                verdict_warn(verdict, "%s.", change.message);
+            /* What is cheaper for lack of a part is not better. */
+            if (!run->digest.ended_well)
+                verdict->improvements.count = 0;
+        }
+        free(is_lost);
+    }
+    set_free(&excused);
 }

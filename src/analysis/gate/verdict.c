@@ -12,7 +12,8 @@ struct verdict verdict_create(struct pool *pool, const char *rule)
                             .rule = rule,
                             .visible_total = NAN,
                             .visible_phase = NAN,
-                            .visible_work = NAN};
+                            .visible_work = NAN,
+                            .compared = {NAN, NAN}};
 }
 
 struct measure *verdict_measure(struct verdict *verdict, const char *metric, const char *label,
@@ -38,16 +39,19 @@ void verdict_improve(struct verdict *verdict, struct change change)
 
 void verdict_remark(struct verdict *verdict, change_vec *list, const char *message)
 {
-    if (++*map_slot(&verdict->messages_seen, MAP_KEY(message)) == 0)
+    if (set_add(&verdict->messages_seen, MAP_KEY(message)))
         VEC_PUSH(*list, (struct change){.message = message});
 }
 
 void verdict_free(struct verdict *verdict)
 {
     VEC_FREE(verdict->measures);
+    VEC_EACH (change, verdict->regressions)
+        VEC_FREE(change->effects);
     VEC_FREE(verdict->regressions);
     VEC_FREE(verdict->improvements);
     VEC_FREE(verdict->warnings);
     VEC_FREE(verdict->notes);
-    map_free(&verdict->messages_seen);
+    VEC_FREE(verdict->unmatched);
+    set_free(&verdict->messages_seen);
 }

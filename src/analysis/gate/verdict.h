@@ -2,9 +2,9 @@
 #ifndef PT2SCOPE_ANALYSIS_GATE_VERDICT_H
 #define PT2SCOPE_ANALYSIS_GATE_VERDICT_H
 
+#include "analysis/compare/amounts.h"
 #include "base/data/quantity.h"
 #include "base/data/wording.h"
-#include "base/map.h"
 
 enum check_result {
     CHECK_OK,
@@ -34,10 +34,19 @@ struct change {
     const char *file, *code;
     int64_t line;
     const char *test, *remedy;
-    size_t measure; /* index */
+    size_t measure;                 /* index */
+    const struct function *subject; /* that was being compiled, or NULL */
+    VEC(struct change) effects;     /* the regressions that this one caused */
 };
 
 typedef VEC(struct change) change_vec;
+
+/* A unit that was not compared with one of the other side. */
+struct unmatched {
+    const char *change; /* "new", "gone" or "incomparable" */
+    const char *reason;
+    const struct unit *unit;
+};
 
 struct verdict {
     struct pool *pool;
@@ -47,9 +56,12 @@ struct verdict {
     VEC(struct measure) measures;
     change_vec regressions, improvements;
     change_vec warnings, notes; /* these have a message, and at most a place */
-    struct map messages_seen;
+    struct set messages_seen;
     double visible_total, visible_phase; /* seconds of growth that would have failed */
     double visible_work;                 /* the same for the total work */
+    enum cost_kind clock;                /* that `compared` is a share of */
+    double compared[SIDES];              /* NaN without a baseline */
+    VEC(struct unmatched) unmatched;
 };
 
 struct verdict verdict_create(struct pool *pool, const char *rule);

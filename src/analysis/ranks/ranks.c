@@ -5,7 +5,7 @@
 #include "analysis/findings/places.h"
 #include "analysis/ranks/rank_partition.h"
 #include "model/process_estimates.h"
-#include "model/totals.h"
+#include "model/run.h"
 
 #include <inttypes.h>
 

@@ -4,7 +4,7 @@
 
 #include "analysis/attribution/time_split.h"
 #include "analysis/findings/advice.h"
-#include "model/totals.h"
+#include "model/run.h"
 
 struct split_compile {
     struct compile_ref where;

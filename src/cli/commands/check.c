@@ -61,6 +61,8 @@ static const struct option WORK_OPTIONS[] = {
      LIMIT(work.function_growth), PERCENT},
     {"backstop", 0, "FACTOR", "slowdown of a phase's time that fails", LIMIT(limits.backstop),
      .least = 1, .most = 1e6},
+    {"compiler-backstop", 0, "FACTOR", "the same for the C++ and Triton compilers",
+     LIMIT(limits.compiler_backstop), .least = 1, .most = 1e6},
     {0},
 };
 
@@ -109,45 +111,61 @@ static const struct option *first_given(const struct cli *cli, const struct opti
 #define TABLES(...) ((const struct option *const[]){__VA_ARGS__, NULL})
 #define LIMIT_TABLES COST_OPTIONS, WORK_OPTIONS, SPREAD_OPTIONS
 
-/* Refuses any option that would have no effect. */
+/* A check that was asked for and would not be made is an error. Any other option without an effect
+ * gets a warning. */
 static bool check_usage(struct cli *cli, const struct check_settings *settings)
+{
+    const struct expected_options *expected = &settings->expected;
+    const struct option *budget = cli_given_among(cli, BUDGET_OPTIONS);
+    if (expected->update && !expected->path && !settings->baselines.count)
+        return cli_misuse(cli, "--update needs --expected or --baseline, for the file to write");
+    if (expected->path && (budget || settings->baselines.count))
+        return cli_misuse(cli, "--%s does not go with --expected",
+                          budget ? budget->name : "baseline");
+    if (expected->update && budget)
+        return cli_misuse(cli, "--%s does not go with --update", budget->name);
+    if (!expected->path && !settings->baselines.count && !budget && !cli->fail_on_kinds)
+        return cli_misuse(cli, "nothing to check against: give --baseline, --expected, or a budget "
+                               "such as --max-compile-time");
+    return expected->path || cli->paths.count ||
+           cli_misuse(cli, "no run to check: give the PATH of its logs");
+}
+
+static void warn_of_idle_option(struct cli *cli, const char *name, const char *why)
+{
+    cli_warn(cli, pool_format(cli->pool, "--%s has no effect %s", name, why));
+}
+
+static void warn_of_idle_options(struct cli *cli, const struct check_settings *settings)
 {
     const struct expected_options *expected = &settings->expected;
     const struct {
         bool applies;
         const struct option *const *tables;
-        const char *complaint;
+        const char *why;
     } rules[] = {
-        {expected->path,
-         TABLES(RUN_OPTIONS, BUDGET_OPTIONS, BASELINE_OPTIONS, LIMIT_TABLES, LOG_OPTIONS),
-         "does not go with --expected"},
-        {!expected->path, TABLES(EXPECTED_OPTIONS), "needs --expected"},
+        {expected->path, TABLES(RUN_OPTIONS, BASELINE_OPTIONS, LIMIT_TABLES, LOG_OPTIONS),
+         "with --expected"},
+        {!expected->path, TABLES(EXPECTED_OPTIONS), "without --expected"},
         {!expected->path && !settings->baselines.count, TABLES(BASELINE_OPTIONS, LIMIT_TABLES),
-         "needs --baseline"},
-        {settings->gate.counts_only, TABLES(UPDATE_OPTIONS, LIMIT_TABLES),
-         "does not go with --counts-only"},
-        {expected->update, TABLES(BUDGET_OPTIONS), "does not go with --update"},
+         "without --baseline"},
+        {settings->baselines.count && settings->gate.counts_only && !expected->update,
+         TABLES(LIMIT_TABLES), "with --counts-only"},
     };
-    if (expected->update && !expected->path && !settings->baselines.count)
-        return cli_misuse(cli, "--update needs --expected or --baseline, for the file to write");
     for (size_t i = 0; i < COUNT_OF(rules); i++) {
         const struct option *given = rules[i].applies ? first_given(cli, rules[i].tables) : NULL;
         if (given)
-            return cli_misuse(cli, "--%s %s", given->name, rules[i].complaint);
+            warn_of_idle_option(cli, given->name, rules[i].why);
     }
-    if (!expected->update && cli_was_given(cli, &expected->margin))
-        return cli_misuse(cli, "--margin needs --update");
-    if (expected->update && (expected->allow_wins || cli->fail_on_kinds || cli->strict))
-        return cli_misuse(cli, "--%s does not go with --update",
-                          expected->allow_wins ? "allow-wins"
-                          : cli->strict        ? "strict"
-                                               : "fail-on");
-    if (!expected->path && !settings->baselines.count && !gate_has_budget(&settings->gate) &&
-        !cli->fail_on_kinds)
-        return cli_misuse(cli, "nothing to check against: give --baseline, --expected, or a budget "
-                               "such as --max-compile-time");
-    return expected->path || cli->paths.count ||
-           cli_misuse(cli, "no run to check: give the PATH of its logs");
+    if (expected->path && !expected->update && cli_was_given(cli, &expected->margin))
+        warn_of_idle_option(cli, "margin", "without --update");
+    const char *idle = settings->gate.counts_only ? "counts-only"
+                       : expected->allow_wins     ? "allow-wins"
+                       : cli->strict              ? "strict"
+                       : cli->fail_on_kinds       ? "fail-on"
+                                                  : NULL;
+    if (expected->update && idle)
+        warn_of_idle_option(cli, idle, "with --update");
 }
 
 /* Which rule applies depends on the runs, so these limits can be found idle only afterwards. */
@@ -231,10 +249,11 @@ static enum outcome check_runs(struct cli *cli, const struct check_settings *set
     if (refuse_spread_pattern(cli, settings->baselines) &&
         cli_load_runs(cli, &runs, BEFORE, settings->baselines, CHECK_NEEDS | NEED_BASELINE) &&
         cli_load_runs(cli, &runs, AFTER, cli->paths, CHECK_NEEDS)) {
-        struct comparison comparison = compare_runs(runs, COMPARE_LIKE_WITH_LIKE);
+        struct comparison comparison = compare_runs(runs, FOR_VERDICT);
         struct verdict verdict = verdict_create(cli->pool, "budgets");
         if (gate_judge(&verdict, &comparison, &settings->gate, &cli->error)) {
-            warn_of_idle_limits(cli, &verdict);
+            if (verdict.baseline_runs && !settings->gate.counts_only)
+                warn_of_idle_limits(cli, &verdict);
             warn_of_like_names(&verdict, runs);
             judge_shared_options(cli, &verdict, runs);
             outcome = check_deliver(cli, &settings->output, &verdict, &comparison.runs);
@@ -251,6 +270,11 @@ static enum outcome run_check(struct cli *cli, void *given)
     struct check_settings *settings = given;
     if (!check_usage(cli, settings) || !check_saves_are_valid(cli, &settings->output))
         return EXIT_TROUBLE;
+    warn_of_idle_options(cli, settings);
+    settings->gate.counts_only &= !settings->expected.update;
+    struct time_limits *limits = &settings->gate.limits;
+    if (cli_was_given(cli, &limits->backstop) && !cli_was_given(cli, &limits->compiler_backstop))
+        limits->compiler_backstop = limits->backstop;
     if (settings->expected.path)
         return check_expected(cli, &settings->expected, &settings->output);
     return settings->expected.update ? check_update(cli, settings) : check_runs(cli, settings);

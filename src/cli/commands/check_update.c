@@ -1,5 +1,5 @@
 /* check --baseline FILE --update */
-#include "analysis/gate/baseline/update.h"
+#include "analysis/gate/update.h"
 #include "cli/commands/check.h"
 #include "cli/destination.h"
 #include "reports/check/verdict.h"
@@ -15,7 +15,8 @@ static bool load_old(struct cli *cli, run_vec *runs, text_vec paths)
     struct stat status;
     if (stat(path, &status) != 0 || (!S_ISDIR(status.st_mode) && !status.st_size))
         return true;
-    char head[256];
+    /* A formatter that sorts keys puts the config before the format. */
+    char head[64 << 10];
     FILE *file = fopen(path, "rb");
     struct str start = {head, file ? fread(head, 1, sizeof head, file) : 0};
     if (file)
@@ -29,31 +30,27 @@ static bool load_old(struct cli *cli, run_vec *runs, text_vec paths)
                 path);
 }
 
-/* A crash is not a change to accept. */
+/* What may be a crash is not a change to accept. */
 static bool is_acceptable(const struct verdict *verdict, struct error *error)
 {
-    VEC_EACH (change, verdict->regressions) {
-        const char *metric = verdict->measures.items[change->measure].metric;
-        if (metric == EXIT_METRIC)
-            return FAIL(error, "%s, so it is no baseline; mend it, and record it again",
-                        change->message);
-        if (metric == MISSING_METRIC)
+    VEC_EACH (change, verdict->regressions)
+        if (verdict->measures.items[change->measure].metric == MISSING_METRIC)
             return FAIL(error, "%s; if it did not crash, add --allow-missing", change->message);
-    }
     return true;
 }
 
-static void accept_changes(struct verdict *verdict, const char *path, bool is_new)
+static void accept_changes(struct verdict *verdict, const char *path, const char *action)
 {
     VEC_EACH (measure, verdict->measures)
         if (measure->result == CHECK_FAILED || measure->result == CHECK_BETTER)
             measure->result = CHECK_UPDATED;
     verdict->notes.count = 0;
-    VEC_EACH (change, verdict->regressions)
+    VEC_EACH (change, verdict->regressions) {
         verdict_note(verdict, "Accepted: %s", change->message);
+        VEC_FREE(change->effects);
+    }
     verdict->regressions.count = 0;
-    verdict->headline =
-        pool_format(verdict->pool, "%s the baseline %s", is_new ? "Wrote" : "Updated", path);
+    verdict->headline = pool_format(verdict->pool, "%s the baseline %s", action, path);
     if (verdict->current_runs > 1)
         verdict_note(verdict, "The file has the costs of the median run. To keep the runs' spread, "
                               "save each with `pt2scope summary --compact`.");
@@ -63,38 +60,55 @@ static bool write_baseline(struct cli *cli, const char *path, const struct compa
                            const struct verdict *verdict)
 {
     char *here = getcwd(NULL, 0);
-    struct baseline baseline = baseline_update(comparison, verdict, here);
+    struct digest baseline = baseline_update(comparison, verdict, here);
     struct buf contents = {0};
     baseline_write(&contents, &baseline);
     bool written = cli_update(cli, path, buf_view(&contents));
     buf_free(&contents);
-    schema_free(&BASELINE_SCHEMA, &baseline);
+    schema_free(&DIGEST_SCHEMA, &baseline);
     free(here);
     return written;
 }
 
-/* False, with no error set, if the old baseline among the runs cannot be compared with the rest. */
-static bool update_from(struct cli *cli, const struct check_settings *settings, run_vec runs)
+/* An old baseline that cannot be compared with the runs is replaced whole, but what the runs lack
+ * of it still counts. */
+static void update_from(struct cli *cli, const struct check_settings *settings, run_vec runs)
 {
     const char *path = settings->baselines.items[0];
     bool is_new = runs.items[0].side == AFTER;
-    struct comparison comparison =
-        compare_runs(runs, COMPARE_LIKE_WITH_LIKE | COMPARE_FOLD_RESUMES);
+    struct comparison comparison = compare_runs(runs, FOR_VERDICT);
     struct verdict verdict = verdict_create(cli->pool, "budgets");
     struct error obstacle = {0};
-    bool judged =
-        gate_judge(&verdict, &comparison, &settings->gate, is_new ? &cli->error : &obstacle);
-    if (judged && baseline_is_possible(&comparison.runs, &cli->error) &&
-        is_acceptable(&verdict, &cli->error) && write_baseline(cli, path, &comparison, &verdict)) {
-        accept_changes(&verdict, path, is_new);
-        check_deliver(cli, &settings->output, &verdict, &comparison.runs);
+    if (gate_accepts_as_baseline(&comparison.runs, &cli->error) &&
+        gate_judge(&verdict, &comparison, &settings->gate, is_new ? &cli->error : &obstacle) &&
+        is_acceptable(&verdict, &cli->error)) {
+        bool holds = baseline_still_holds(&comparison, &verdict);
+        if (holds || write_baseline(cli, path, &comparison, &verdict)) {
+            accept_changes(&verdict, path,
+                           is_new  ? "Wrote"
+                           : holds ? "Nothing to update in"
+                                   : "Updated");
+            check_deliver(cli, &settings->output, &verdict, &comparison.runs);
+        }
     }
-    if (error_is_set(&obstacle))
-        cli_warn(cli, pool_format(cli->pool, "%s is written anew: %.*s", path,
-                                  STR_ARG(str_before(str_of(obstacle.message), ";"))));
+    bool lacks_a_unit = false;
+    VEC_EACH (pair, pairing_for(&comparison, comparison.runs.typical[AFTER])->sides[BEFORE])
+        lacks_a_unit |= pair->result == GONE && !pair->unit->outside_compiles;
     verdict_free(&verdict);
     comparison_free(&comparison);
-    return !error_is_set(&obstacle);
+    if (!error_is_set(&obstacle))
+        return;
+    const char *cause = pool_text(cli->pool, str_before(str_of(obstacle.message), ";"));
+    if (lacks_a_unit && !settings->gate.allow_missing) {
+        error_set(
+            &cli->error,
+            "%s, and the run lacks some of what %s has; if nothing was lost, add --allow-missing",
+            cause, path);
+        return;
+    }
+    update_from(cli, settings, (run_vec){runs.items + 1, runs.count - 1, 0});
+    if (!error_is_set(&cli->error))
+        cli_warn(cli, pool_format(cli->pool, "%s is written anew: %s", path, cause));
 }
 
 enum outcome check_update(struct cli *cli, const struct check_settings *settings)
@@ -103,9 +117,8 @@ enum outcome check_update(struct cli *cli, const struct check_settings *settings
     if (settings->baselines.count != 1 || text_equal(settings->baselines.items[0], "-"))
         cli_misuse(cli, "--update needs one --baseline FILE to write");
     else if (load_old(cli, &runs, settings->baselines) &&
-             cli_load_runs(cli, &runs, AFTER, cli->paths, CHECK_NEEDS) &&
-             !update_from(cli, settings, runs))
-        update_from(cli, settings, (run_vec){runs.items + 1, runs.count - 1, 0});
+             cli_load_runs(cli, &runs, AFTER, cli->paths, CHECK_NEEDS))
+        update_from(cli, settings, runs);
     run_vec_free(&runs);
     return error_is_set(&cli->error) ? EXIT_TROUBLE : EXIT_DONE;
 }

@@ -39,6 +39,13 @@ static inline bool recording_failed(const struct recording *recording)
     return recording->exit_status != 0 || recording->interruption > 0 || recording->left_running;
 }
 
+/* Whether the program came to its own end, with whatever status. */
+static inline bool recording_exited(const struct recording *recording)
+{
+    return recording->exit_status != UNKNOWN && recording->signal <= 0 &&
+           recording->interruption <= 0 && !recording->left_running;
+}
+
 /* What follows "the program", such as "exited with status 1". */
 const char *recording_ending(struct pool *pool, const struct recording *recording);
 

@@ -288,7 +288,10 @@ class Counts(GateCase):
         self.assert_warns(self.check([none, one], [one, one]), "vary from 0 to 1")
         self.check([none, one], [one, one, two])
         self.check([none, one], [one, two, two], code=1)
-        self.assertEqual(self.check(two, one)["improvements"][0]["metric"], "recompiles")
+        two, one = (self.recorded([ENCODE, *[recompile("encode", 10)] * n]) for n in (2, 1))
+        self.assertIn(
+            "recompiles", [each["metric"] for each in self.check(two, one)["improvements"]]
+        )
 
     def test_an_unknown_count_is_not_zero(self):
         silent = self.save(ENCODE, totals={"unfinished": 0})
@@ -298,13 +301,18 @@ class Counts(GateCase):
         )
         self.assertIn("number of recompiles", self.refusal([], silent, "--max-recompiles=0"))
 
-    def test_a_run_that_stopped_early_does_not_fit_a_budget_silently(self):
+    def test_a_run_that_stopped_early_fits_no_budget(self):
         budget = "--max-compile-time=60"
         self.assertEqual(self.check([], self.save(ENCODE), budget)["warnings"], [])
         for status, kind in (("unfinished", "unfinished"), ("failed", "failure")):
             stopped = self.save(function("f", status=status))
-            self.assert_warns(self.check([], stopped, budget), f"--fail-on {kind}")
-            self.check([], stopped, budget, f"--fail-on={kind}", code=1)
+            self.assertIn("may exceed the budget", self.refusal([], stopped, budget))
+            self.assertIn("may exceed the budget", self.refusal([], stopped, "--max-recompiles=0"))
+            self.check([], stopped, "--max-compile-time=1", code=1)
+            self.check([], stopped, f"--fail-on={kind}", code=1)
+        failed = function("f", status="failed")
+        for went_on in (self.save(failed, DECODE), self.recorded([failed])):
+            self.assert_warns(self.check([], went_on, budget), "--fail-on failure")
 
     def test_budgets_need_no_baseline(self):
         train = TESTDATA / "train"
@@ -412,20 +420,32 @@ class Trust(GateCase):
 
 
 class Options(GateCase):
-    def test_an_option_that_could_have_no_effect_is_refused(self):
-        one, csv = self.save(ENCODE), self.write("a.csv", "a,count,1,0.1\n")
+    def test_an_option_without_an_effect_gets_a_warning(self):
+        one, file = self.save(ENCODE), self.tmp / "baseline.json"
+        expected = f"--expected={self.write('a.csv', 'a,count,1,0.1')}"
+        results = self.write("b.csv", "a,count,1")
+        for baseline, current, *options in (
+            ([], one, "--max-recompiles=0", "--counts-only"),
+            ([], one, "--max-recompiles=0", "--total-growth=1"),
+            (one, one, "--counts-only", "--work-growth=1"),
+            (one, one, "--allow-wins"),
+            (file, one, "--update", "--fail-on=recompile"),
+            (file, one, "--update", "--counts-only"),
+            ([], results, expected, "--fail-on=recompile"),
+            ([], results, expected, "--rank=0"),
+            ([], results, expected, "--strict"),
+            ([], results, expected, "--margin=2"),
+        ):
+            warning = self.invoke(baseline, current, *options).stderr
+            self.assertIn(f"{options[-1].split('=')[0]} has no effect", warning)
+
+    def test_a_check_that_would_not_be_made_is_refused(self):
+        one, expected = self.save(ENCODE), f"--expected={self.write('a.csv', 'a,count,1,0.1')}"
         for baseline, *options in (
-            ([], "--max-recompiles=0", "--counts-only"),
-            ([], "--max-recompiles=0", "--total-growth=1"),
             ([], "--max-recompiles=0", "--update"),
-            (one, "--counts-only", "--work-growth=1"),
             (one, "--update", "--max-recompiles=0"),
-            (one, "--update", "--fail-on=recompile"),
-            (one, "--allow-wins"),
-            ([], f"--expected={csv}", "--fail-on=recompile"),
-            ([], f"--expected={csv}", "--rank=0"),
-            ([], f"--expected={csv}", "--strict"),
-            ([], f"--expected={csv}", "--margin=2"),
+            ([], expected, "--max-recompiles=0"),
+            (one, expected),
         ):
             self.assertIn(options[-1].split("=")[0], self.refusal(baseline, one, *options))
 

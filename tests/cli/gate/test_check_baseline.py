@@ -3,7 +3,7 @@
 import difflib
 import json
 
-from gate_support import GateCase, function, graph_break, named, recompile
+from gate_support import PHASES, WORK_PER_SECOND, GateCase, function, graph_break, named, recompile
 from support import TESTDATA, main, run
 
 LOWERING = "GraphLowering.run"
@@ -64,26 +64,46 @@ class BaselineFile(GateCase):
             )
         self.assertEqual(self.update(recorded / "same-2.json.gz"), [])
 
-    def test_work_in_a_phase_too_small_to_be_listed(self):
+    def test_a_small_phase_has_its_own_value(self):
         def program(seconds):
             return self.recorded([ENCODE, function("decode", 20, extra={"tiny": seconds})])
 
         self.update(program(0.015))
-        self.assertNotIn("tiny", self.file.read_text())
-        verdict = self.check(self.file, program(0.115), code=1)
-        self.assertEqual(named(verdict)[0], ("work", "decode", "tiny"))
+        found = self.check(self.file, program(0.115), code=1)["regressions"][0]
+        self.assertEqual((found["phase"], found["baseline"]), ("tiny", 3000))
 
-    def test_accepting_a_break_or_a_recompile_is_one_line(self):
+    def test_it_gives_the_verdict_of_its_logs(self):
+        for before, after in (
+            ("cache-cold", "cache-changed"),
+            ("short", "train"),
+            ("ranks", "ranks"),
+        ):
+            self.file.unlink(missing_ok=True)
+            self.update(TESTDATA / before)
+            file, logs = (
+                json.loads(self.invoke(each, TESTDATA / after, "--format=json", code=(0, 1)).stdout)
+                for each in (self.file, TESTDATA / before)
+            )
+            for key in ("verdict", "checks", "compared"):
+                self.assertEqual(file[key], logs[key])
+            self.assertEqual(named(file), named(logs))
+            config = [[w for w in each["warnings"] if "Config" in w] for each in (file, logs)]
+            self.assertEqual(*config)
+            self.assertEqual("threshold was 8 and is 4" in str(config), after == "cache-changed")
+
+    def test_accepting_a_site_changes_only_its_function(self):
         for save in (self.save, lambda *functions: self.recorded(functions)):
             self.file.unlink(missing_ok=True)
             self.update(save(ENCODE, DECODE))
             first = self.file.read_text()
             self.check(self.file, save(BROKEN, RESUMED, DECODE), code=1)
-            (added,) = self.update(save(BROKEN, RESUMED, DECODE))
-            self.assertRegex(added, r'^\+.*"graph-break".*"model\.py".*"encode".*"print\(a\)"')
-            (added,) = self.update(save(BROKEN, RESUMED, DECODE, recompile("decode", 20)))
-            self.assertIn('"x == …"', added)
-            self.assertEqual(len(self.update(save(ENCODE, DECODE))), 2)
+            changed = self.update(save(BROKEN, RESUMED, DECODE))
+            self.assertEqual(["encode" in line for line in changed], [True] * 3)
+            self.assertRegex(str(changed), r'\+ *{"kind": "graph-break".*"model\.py".*"print\(a\)"')
+            changed = self.update(save(BROKEN, RESUMED, DECODE, recompile("decode", 20)))
+            self.assertEqual(["decode" in line for line in changed], [True] * 3)
+            self.assertIn('"x == …"', str(changed))
+            self.update(save(ENCODE, DECODE), "--allow-missing")
             self.assertEqual(self.file.read_text(), first)
 
     def test_more_work_changes_only_its_function(self):
@@ -108,7 +128,7 @@ class BaselineFile(GateCase):
 
         self.update(program("/home/a", 0, 1))
         files = [line["file"] for line in self.lines()]
-        self.assertEqual(files, ["src/model.py", "lib/a.py", *["src/model.py"] * 2, "train.py"])
+        self.assertEqual(files, [*["src/model.py"] * 3, "train.py", "lib/a.py"])
         self.assertEqual(self.update(program("/builds/b/pr", 7, -1)), [])
 
     def test_a_site_of_every_rank_is_one_line(self):
@@ -123,11 +143,23 @@ class BaselineFile(GateCase):
         for logs, words in (
             (self.save(ENCODE), "--allow-missing"),
             (self.recorded([ENCODE, DECODE], exit_status=1), "status 1"),
+            (self.recorded([ENCODE, DECODE], interrupted_by=15), "interrupted"),
+            (self.recorded([ENCODE, DECODE], exit_status=None), "had not ended"),
             (self.save(ENCODE, {**DECODE, "status": "unfinished"}), "ends inside a compile"),
         ):
             self.assertIn(words, self.refusal(self.file, logs, "--update"))
             self.assertEqual(self.file.read_text(), text)
         self.update(self.save(ENCODE), "--allow-missing")
+
+    def test_a_run_that_lost_its_clock_or_a_rank_is_not_accepted(self):
+        self.update(self.ranked([ENCODE], [ENCODE], python="3.11.2"))
+        text = self.file.read_text()
+        for logs, words in (
+            (self.ranked([ENCODE], [ENCODE]), "not all counted"),
+            (self.ranked([ENCODE], python="3.11.2"), "--allow-missing"),
+        ):
+            self.assertIn(words, self.refusal(self.file, logs, "--update"))
+            self.assertEqual(self.file.read_text(), text)
 
     def test_it_replaces_an_old_baseline_or_one_of_another_cache_but_no_logs(self):
         self.file.write_bytes((TESTDATA / "summaries/v1-compact.json").read_bytes())
@@ -143,13 +175,21 @@ class BaselineFile(GateCase):
         self.update(logs)
         text = self.file.read_text()
         self.check(self.write("crlf.json", "\ufeff" + text.replace("\n", "\r\n")), logs)
+        self.check(self.write("noted.json", f"// see the Makefile\n{text}"), logs)
+        sorted_keys = self.write(
+            "sorted.json", json.dumps(json.loads(text), sort_keys=True, indent=2)
+        )
+        self.check(sorted_keys, logs)
+        self.invoke(sorted_keys, logs, "--update")
+        (line,) = (each for each in text.splitlines() if '"kind": "function"' in each)
         for old, new, words in (
             ('  {"kind": "graph', '<<<<<<< ours\n  {"kind": "graph', "merge conflict"),
             ("},\n", "}\n", "commas"),
             ('"graph-break"', '"break"', '"kind" in entry 1'),
             ('"code"', '"count": -1, "code"', '"count" in entry 1'),
-            ('"code"', '"count": 1e15, "code"', "add up to over"),
-            ('"version": 1', '"version": 2', "upgrade"),
+            ('"version": 2', '"version": 3', "upgrade"),
+            (line, f"{line},\n{line}", "second line for encode"),
+            (text, "version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
         ):
             self.assertIn(words, self.refusal(self.write("b.json", text.replace(old, new)), logs))
 
@@ -164,6 +204,56 @@ class BaselineFile(GateCase):
         self.assertIn("is a baseline", run("summary", self.file, code=2).stderr)
         self.assertIn("is a baseline", self.refusal(logs, self.file))
         self.assertEqual(self.check(self.file, self.tmp)["checks"][0]["current"], 5)
+
+
+class ReleasedFile(GateCase):
+    """Version 1 lists only the larger phases, has no order, and has costs on its sites' lines."""
+
+    def released(self, *lines):
+        header = {"format": "pt2scope-baseline", "version": 1, "python": "3.11.2"}
+        return self.write("v1.json", json.dumps({**header, "time_source": "spans", "lines": lines}))
+
+    def line(self, name, unlisted=0, **fields):
+        phases = {key: [time, time * WORK_PER_SECOND] for key, (_, time) in PHASES.items()}
+        place = {"kind": "function", "file": "model.py", "function": name}
+        return {**place, "seconds": 5, "work": 1_000_000 + unlisted, "phases": phases, **fields}
+
+    def test_an_unlisted_phase_has_no_value_before(self):
+        def program(seconds):
+            return self.recorded([ENCODE, function("decode", 20, extra={"tiny": seconds})])
+
+        file = self.released(self.line("encode"), self.line("decode", unlisted=3000))
+        self.check(file, program(0.015))
+        found = self.check(file, program(0.115), code=1)["regressions"][0]
+        self.assertEqual(
+            [found[k] for k in ("phase", "baseline", "current")], ["tiny", None, 23000]
+        )
+        changes = json.loads(run("diff", file, program(0.115), "--format=json").stdout)["changes"]
+        rest = [(c["before_work"], c["after_work"]) for c in changes if c["phase"] not in PHASES]
+        self.assertEqual(rest, [(3000, 23000)])
+
+    def test_a_site_adds_its_cost_to_its_function(self):
+        site = {"kind": "graph-break", "code": "print(a)", "reason": "print"}
+        file = self.released(self.line("encode", **site), self.line("encode"))
+        resumed = function(RESUMED["function"], 12)
+        self.assertEqual(
+            self.check(file, self.recorded([BROKEN, resumed]))["checks"][1]["baseline"], 2e6
+        )
+        self.assertEqual(named(self.check(file, self.save(BROKEN), code=1))[0][0], "missing")
+
+    def test_a_function_without_a_line_is_told_by_its_size(self):
+        file = self.released(self.line("forward", ops=9, guards=9))
+        added = function("forward", 20, scale=0.002, graph_ops=1, guards=4)
+        verdict = self.check(
+            file, self.recorded([function("forward", 160, graph_ops=9, guards=9), added])
+        )
+        self.assertEqual([each["line"] for each in verdict["unmatched"]], [20])
+
+    def test_an_update_migrates_it(self):
+        file = self.write("v1.json", (TESTDATA / "summaries/baseline-30180b3.json").read_bytes())
+        self.invoke(file, TESTDATA / "pytest-2.16", "--update")
+        self.assertEqual(json.loads(file.read_text())["version"], 2)
+        self.check(file, TESTDATA / "pytest-2.16")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Runs that crashed, lost a rank or compiled less."""
 
-from gate_support import GateCase, function, graph_break, named
+from gate_support import GateCase, function, graph_break, named, recompile
 from support import TESTDATA, console, main, read
 
 LOWERING = "GraphLowering.run"
@@ -21,21 +21,40 @@ class Missing(GateCase):
             allowed = self.check(before, after, "--allow-missing")
             self.assertEqual(allowed["improvements"], [])
             self.assert_warns(allowed, "Only the baseline compiles")
-            self.assertIn("leave out what only it compiles", " ".join(allowed["notes"]))
+            gone = [(each["change"], each["function"]) for each in allowed["unmatched"]]
+            self.assertEqual(gone, [("gone", "decode"), ("gone", "sample")])
 
-    def test_a_run_that_went_on_or_ended_well_passes_but_is_not_better(self):
-        for before, after in (
-            (self.save(ENCODE, DECODE, SAMPLE), self.save(ENCODE, SAMPLE)),
-            (self.recorded([ENCODE, DECODE]), self.recorded([ENCODE])),
-        ):
-            verdict = self.check(before, after)
-            self.assertEqual(verdict["improvements"], [])
-            self.assert_warns(verdict, "Only the baseline compiles decode")
+    def test_only_a_run_that_ended_well_may_lack_a_function(self):
+        whole, less = [ENCODE, DECODE, SAMPLE], [ENCODE, SAMPLE]
+        self.check(self.save(*whole), self.save(*less), code=1)
+        verdict = self.check(self.recorded(whole), self.recorded(less))
+        self.assertEqual(verdict["improvements"], [])
+        self.assert_warns(verdict, "Only the baseline compiles decode")
+        self.assertEqual(verdict["compared"], {"metric": "work", "baseline": 0.6667, "current": 1})
 
     def test_a_function_that_went_does_not_pay_for_one_that_grew(self):
-        slow = function("sample", 30, extra={LOWERING: 4})
-        verdict = self.check(self.save(ENCODE, DECODE, SAMPLE), self.save(ENCODE, slow), code=1)
-        self.assertEqual(named(verdict), [("compile_s", "sample", LOWERING)])
+        slow = function("sample", 30, extra={LOWERING: 0.2})
+        before, after = self.recorded([ENCODE, DECODE, SAMPLE]), self.recorded([ENCODE, slow])
+        self.assertEqual(named(self.check(before, after, code=1))[0], ("work", "sample", LOWERING))
+
+    def test_a_last_recompile_may_have_been_cut_off(self):
+        again = recompile("encode", 10)
+        verdict = self.check(self.save(ENCODE, DECODE, again), self.save(ENCODE, DECODE), code=1)
+        self.assertIn("a recompile of encode", verdict["regressions"][0]["message"])
+        verdict = self.check(self.save(ENCODE, again, DECODE), self.save(ENCODE, DECODE))
+        self.assertEqual(verdict["improvements"][0]["metric"], "recompiles")
+
+    def test_a_run_that_was_cut_short_is_no_baseline(self):
+        good = self.recorded([ENCODE, DECODE])
+        for before in (
+            self.recorded([ENCODE, DECODE], interrupted_by=15),
+            self.recorded([ENCODE, DECODE], exit_status=None),
+            self.save(ENCODE, {**DECODE, "status": "unfinished"}),
+        ):
+            self.assertIn("no baseline", self.refusal(before, good))
+        a, b = ({**each, "test": each["function"]} for each in (ENCODE, DECODE))
+        crashed = self.recorded([a], exit_status=1)
+        self.assertIn("compiled less", self.refusal(crashed, self.recorded([a, b])))
 
     def test_a_resume_function_may_go_only_with_its_break(self):
         before = self.save(BROKEN, RESUMED)
@@ -61,6 +80,8 @@ class Missing(GateCase):
         lines = read(console("train")).splitlines(keepends=True)
         forward = self.write("forward.log", b"".join(x for x in lines if b"BACKWARDS" not in x))
         self.assertIn("backward", self.refusal(TESTDATA / "train/trace", forward))
+        self.assertIn("backward", self.refusal(forward, TESTDATA / "train/trace"))
+        self.assertIn("backward", self.refusal(forward, console("train")))
         self.check(TESTDATA / "train/trace", forward, "--counts-only")
 
     def test_the_exit_status(self):
@@ -69,6 +90,7 @@ class Missing(GateCase):
             (found,) = self.check(baseline, bad, *options, code=1)["regressions"]
             self.assertEqual((found["metric"], found["current"]), ("exit_status", 3))
         self.check(good, self.recorded([ENCODE], exit_status=None), code=1)
+        self.check(good, self.recorded([ENCODE], interrupted_by=15), code=1)
         self.assert_warns(self.check(bad, bad), "exited with status 3")
 
 

@@ -6,7 +6,7 @@ import subprocess
 import unittest
 from xml.etree import ElementTree
 
-from gate_support import GateCase, Page, function, graph_break
+from gate_support import GateCase, Page, function, graph_break, named, recompile
 from support import ROOT, TESTDATA, findings, main, run, summary
 
 NAME = '<img src=x>|*a*"&\x1b[31m\n::error::b 100%'
@@ -36,15 +36,40 @@ class Formats(GateCase):
         suite = ElementTree.fromstring(self.output("junit")).find("testsuite")
         cases = suite.findall("testcase")
         failed = [case.get("name") for case in cases if case.find("failure") is not None]
-        self.assertEqual(failed, ["compile time", "graph breaks"])
-        self.assertEqual((suite.get("tests"), suite.get("failures")), (str(len(cases)), "2"))
-        self.assertIn('<img src=x>|*a*"&', cases[0].find("failure").get("message"))
+        self.assertEqual(failed, ["graph breaks"])
+        self.assertEqual((suite.get("tests"), suite.get("failures")), (str(len(cases)), "1"))
+        self.assertIn('<img src=x>|*a*"&', suite.find(".//failure").get("message"))
+        self.assertIn("went from 5.00 s to 9.00 s", suite.find(".//failure").text)
 
     def test_github(self):
         lines = self.output("github", env={"GITHUB_WORKSPACE": "/ci"}).splitlines()
         places = [line.split(",title=")[0] for line in lines if line.startswith("::error")]
-        self.assertEqual(places, [f"::error file=a%2Cb%3Ac.py,line={line}" for line in (10, 12)])
-        self.assertIn("100%25", lines[0])
+        self.assertEqual(places, ["::error file=a%2Cb%3Ac.py,line=12"])
+        self.assertRegex(lines[0], "100%25.*%0A  Compile time went from")
+
+    def test_a_new_break_is_one_regression_with_all_that_it_caused(self):
+        broken = function("f", graph_breaks=[graph_break("print", 12, "print(a)")])
+        callees = [function(f"layer{n}", 20 + n) for n in range(12)]
+        other = function("g", 5, test="b")
+        before = self.recorded([function("f"), other])
+        slower = function("g", 5, test="b", extra={"GraphLowering.run": 1})
+        after = self.recorded([broken, *callees, recompile("layer0", 20), slower])
+        verdict = self.check(before, after, code=1)
+        self.assertEqual(
+            [each[:2] for each in named(verdict)], [("graph_breaks", "f"), ("work", "g")]
+        )
+        effects = verdict["regressions"][0]["effects"]
+        self.assertEqual(effects[0]["metric"], "recompiles")
+        self.assertEqual({each["function"] for each in effects}, {f"layer{n}" for n in range(12)})
+        annotations = self.invoke(before, after, "--format=github", code=1).stdout
+        self.assertEqual(annotations.count("::error"), 2)
+
+    def test_each_format_gives_the_share_that_was_compared(self):
+        old, new = function("f", test="a"), function("g", 20, test="b", scale=3)
+        before, after = self.recorded([old]), self.recorded([old, new])
+        for form in ("text", "markdown", "github", "junit", "html"):
+            done = self.invoke(before, after, f"--format={form}")
+            self.assertRegex(done.stdout, "Compared 100% of the baseline.*s work and 25% of")
 
     def test_each_format_carries_the_remedy_that_summary_gives(self):
         train = TESTDATA / "train"

@@ -39,7 +39,19 @@ class Work(GateCase):
     def test_work_that_is_done_once_may_move_with_the_order(self):
         before = self.recorded([function("encode", 10, extra={LOWERING: 2}), DECODE])
         after = self.recorded([function("decode", 20, extra={LOWERING: 2}), ENCODE])
-        self.assert_warns(self.check(before, after), "saved about as much")
+        self.assertEqual(self.check(before, after)["improvements"], [])
+        more = self.recorded([function("decode", 20, extra={LOWERING: 2.2}), ENCODE])
+        self.assertEqual(named(self.check(before, more, code=1))[0], ("work", "decode", LOWERING))
+
+    def test_work_that_depends_on_timing_decides_nothing(self):
+        def program(precompile, wait):
+            kernels = {"async_compile.precompile": precompile, "async_compile.wait": wait}
+            phases = {name: ["kernel_compile", time] for name, time in kernels.items()}
+            return self.recorded([{**ENCODE, "phases": ENCODE["phases"] | phases}])
+
+        in_workers, in_main = program(0.1, 2), program(4, 0.01)
+        for before, after in ((in_workers, in_main), (in_main, in_workers)):
+            self.assertEqual(self.check(before, after)["improvements"], [])
 
     def test_only_less_work_is_better(self):
         self.assertEqual(self.against(ENCODE, DECODE, pace=0.3)["improvements"], [])
@@ -77,13 +89,25 @@ class Work(GateCase):
         waits = {"create_aot_dispatcher_function": 9, "build_guards": 2.5}
         self.against(ENCODE, function("decode", 20, waits=waits))
 
-    def test_another_python_is_shown_by_phase_and_not_judged(self):
+    def test_a_compiler_that_takes_twice_as_long(self):
+        for pace in (1, 2):
+            slow = [{**each, "waits": {"compile_file": 2 * pace}} for each in (ENCODE, DECODE)]
+            self.assertEqual(named(self.against(*slow, pace=pace, code=1))[0][2], "compile_file")
+            self.against(*slow, pace=pace, flags=["--compiler-backstop=3"])
+
+    def test_another_python_can_fail_but_not_pass(self):
         more = [function("encode", 10, extra={LOWERING: 1}), DECODE]
-        verdict = self.against(*more, python="3.12.1")
-        self.assert_warns(verdict, "Python differs: 3.11.2 and 3.12.1")
-        self.assertEqual((verdict["rule"], verdict["checks"][1]["result"]), ("few-runs", "skipped"))
-        self.assertIn(f"{LOWERING} went from 200,000 to 400,000", str(verdict["notes"]))
+        other = self.recorded(more, python="3.12.1")
+        self.assertIn("Python 3.11.2", self.refusal(self.baseline, other))
+        self.assert_warns(self.check(self.baseline, other, "--counts-only"), "Python differs")
+        self.against(function("encode", 10, scale=2.2), DECODE, python="3.12.1", code=1)
         self.against(*more, python="3.11.9", code=1)
+        self.assertEqual(
+            self.check([self.baseline] * 3, [self.recorded([ENCODE, DECODE], python="3.12.1")] * 3)[
+                "rule"
+            ],
+            "spread",
+        )
 
     def test_another_pytorch_is_shown_by_phase_and_judged_by_its_total(self):
         before = self.recorded([ENCODE], torch="2.10.0")
@@ -93,8 +117,13 @@ class Work(GateCase):
         self.assertIn("lowering went from 0 to 100,000", str(verdict["notes"]))
         self.check(before, self.recorded([function("encode", scale=1.1)], torch="2.16.0"), code=1)
 
-    def test_a_side_without_the_clock_is_pointed_out(self):
-        verdict = self.check(self.baseline, self.save(ENCODE, DECODE))
+    def test_a_run_without_the_clock_cannot_pass_a_baseline_with_it(self):
+        plain = self.save(ENCODE, DECODE)
+        self.assertIn("not all counted", self.refusal(self.baseline, plain))
+        self.assertEqual(
+            self.check(self.baseline, plain, "--counts-only")["compared"]["current"], 0
+        )
+        verdict = self.check(plain, self.baseline)
         self.assertEqual(verdict["rule"], "few-runs")
         self.assert_warns(verdict, "Work is not compared")
 
@@ -192,6 +221,32 @@ class Suites(GateCase):
             for baseline in self.baselines(first, second):
                 verdict = self.check(baseline, self.recorded(first), code=1)
                 self.assertEqual({each["metric"] for each in verdict["regressions"]}, {"missing"})
+
+    def test_tests_that_go_while_the_shards_change_may_be_a_lost_shard(self):
+        for baseline in self.baselines(shard(A, B), shard(C, D), shard(E)):
+            less = self.recorded(shard(A, C), shard(B, E))
+            self.assertIn("one may be lost", self.refusal(baseline, less))
+            self.check(baseline, less, "--allow-missing")
+
+    def test_a_new_test_hides_no_growth_of_the_function_that_it_shares(self):
+        def tests(names, scale):
+            return [function("f", test=n, epoch=i, scale=scale) for i, n in enumerate(names)]
+
+        for baseline in self.baselines(tests("ab", 1)):
+            verdict = self.check(baseline, self.recorded(tests("anb", 1)))
+            self.assertEqual(
+                verdict["compared"], {"metric": "work", "baseline": 1, "current": 0.6667}
+            )
+            self.assertEqual(
+                [(u["change"], u["test"]) for u in verdict["unmatched"]], [("new", "n")]
+            )
+            verdict = self.check(baseline, self.recorded(tests("anb", 1.3)), code=1)
+            self.assertEqual({each["test"] for each in verdict["regressions"]}, {"a", "b"})
+
+    def test_an_old_test_may_not_meet_a_known_break_anew(self):
+        for baseline in self.baselines(shard(A, case("b", []))):
+            found = self.check(baseline, self.recorded(shard(A, B)), code=1)["regressions"][0]
+            self.assertEqual((found["metric"], found["test"]), ("graph_breaks", "t.py::b"))
 
     def test_deleting_the_last_test_keeps_the_tight_limits(self):
         slower = self.recorded(shard(A, case("b", scale=1.1)))

@@ -1,11 +1,11 @@
-#include "analysis/gate/parts.h"
+#include "analysis/gate/rules/parts.h"
 
 #include <math.h>
 
 static size_t part_index(const struct cost_table *table, enum scope scope, size_t cell)
 {
     const struct cost_cell *place = &table->cells.items[cell];
-    const size_t indexes[SCOPE_COUNT] = {cell, place->function, place->phase, 0};
+    const size_t indexes[SCOPE_COUNT] = {cell, place->owner, place->phase, 0};
     return indexes[scope];
 }
 
@@ -17,23 +17,28 @@ struct part *part_of(const struct parts *parts, enum scope scope, size_t cell)
 static void measure_scope(struct parts *parts, const struct cost_table *table, enum scope scope,
                           const double *machine_factors)
 {
-    const size_t counts[SCOPE_COUNT] = {table->cells.count, table->functions.count,
+    const size_t counts[SCOPE_COUNT] = {table->cells.count, table->owners.count,
                                         table->phases.count, 1};
     size_t runs = costs_run_count(table);
     double *sums = mem_zeroed(counts[scope] * runs, sizeof *sums);
-    for (size_t cell = 0; cell < table->cells.count; cell++)
-        for (size_t run = 0; run < runs; run++)
-            sums[part_index(table, scope, cell) * runs + run] += costs_row(table, cell)[run];
+    double *one_time = mem_zeroed(counts[scope] * runs, sizeof *one_time);
+    for (size_t i = 0; i < table->values.count; i++) {
+        size_t sum = part_index(table, scope, i / runs) * runs + i % runs;
+        sums[sum] += table->values.items[i];
+        one_time[sum] += table->one_time.count ? table->one_time.items[i] : 0;
+    }
     for (size_t i = 0; i < counts[scope]; i++) {
         double *row = sums + i * runs;
         struct part part = {scope, median_difference_of(&parts->test, row),
                             .culprit.blame = -INFINITY};
+        part.one_time = median_of(one_time + i * runs + table->runs[BEFORE], table->runs[AFTER]);
         for (size_t run = 0; run < runs; run++)
             row[run] /= machine_factors[run];
         part.adjusted = median_difference_of(&parts->test, row);
         VEC_PUSH(parts->scopes[scope], part);
     }
     free(sums);
+    free(one_time);
 }
 
 static void find_culprits(struct parts *parts)
@@ -58,8 +63,10 @@ struct parts parts_measure(const struct cost_table *table, double alpha, bool re
     turned.runs[BEFORE] = table->runs[reversed];
     turned.runs[AFTER] = table->runs[!reversed];
     turned.values.items = mem_zeroed(table->values.count, sizeof *table->values.items);
+    turned.one_time.count = reversed ? 0 : turned.one_time.count;
     for (size_t i = 0; i < table->values.count; i++)
-        turned.values.items[i] = costs_row(table, i / runs)[(i + first) % runs];
+        turned.values.items[i] = costs_row(table, i / runs)[(i + first) % runs] -
+                                 (turned.one_time.count ? table->one_time.items[i] : 0);
     struct parts parts = {table,
                           .test = rank_test_for(turned.runs[BEFORE], turned.runs[AFTER], alpha)};
     double *machine_factors = costs_machine_factors(&turned);
@@ -71,12 +78,10 @@ struct parts parts_measure(const struct cost_table *table, double alpha, bool re
     return parts;
 }
 
-void parts_add_once(part_vec *list, const struct part *part)
+void parts_add_once(struct part_list *list, const struct part *part)
 {
-    VEC_EACH (earlier, *list)
-        if (earlier->culprit.cell == part->culprit.cell && part->scope != SCOPE_TOTAL)
-            return;
-    VEC_PUSH(*list, *part);
+    if (set_add(&list->culprits, MAP_KEY(part->culprit.cell)) || part->scope == SCOPE_TOTAL)
+        VEC_PUSH(*list, *part);
 }
 
 static int largest_first(const void *a, const void *b)
@@ -85,9 +90,9 @@ static int largest_first(const void *a, const void *b)
                    rise(((const struct part *)a)->measured));
 }
 
-void parts_sort_by_rise(part_vec list)
+void parts_sort_by_rise(struct part_list *list)
 {
-    VEC_SORT(list, largest_first);
+    VEC_SORT(*list, largest_first);
 }
 
 void parts_free(struct parts *parts)

@@ -1,6 +1,6 @@
 /* The limits and budgets of the gate. Shares and growths are fractions, not percentages. */
-#ifndef PT2SCOPE_ANALYSIS_GATE_OPTIONS_H
-#define PT2SCOPE_ANALYSIS_GATE_OPTIONS_H
+#ifndef PT2SCOPE_ANALYSIS_GATE_RULES_OPTIONS_H
+#define PT2SCOPE_ANALYSIS_GATE_RULES_OPTIONS_H
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -12,14 +12,15 @@ struct time_limits {
     double phase_growth, phase_share; /* of the part's own time, and of the total */
     double min_seconds;
     double alpha, sigmas;
-    double backstop; /* with the work clock: how many times as long a phase must take to fail */
+    /* With the work clock: how many times as long a phase must take to fail; and a compiler. */
+    double backstop, compiler_backstop;
+    bool by_function; /* the backstop applies to a phase of one function too */
 };
 
 struct work_limits {
     double total_growth;
-    double phase_share; /* of the total, added to one phase */
-    /* For one function, and for the total of tests that were dealt out anew. */
-    double function_growth;
+    double phase_share;     /* of the total, added to one phase */
+    double function_growth; /* INFINITY to judge no function or test by itself */
 };
 
 struct gate_options {

@@ -1,0 +1,274 @@
+#include "analysis/compare/amounts.h"
+
+/* Of a unit's own work: the most that it can take on for being the first to use a feature. */
+static const double MOST_WARM_UP = 2;
+
+/* Some one-time work depends on which unit does it. These allow for that: in any phase, a share of
+ * the unit's own work and of the setup that it takes over; and a share of the whole run. */
+static const double OWN_SLACK = 0.1, SETUP_SLACK = 0.5, RUN_SLACK = 0.02;
+
+/* Growth of a graph, or of every phase that has this share of its unit, is never one-time work. */
+static const double REAL_GRAPH_GROWTH = 1.25, REAL_GROWTH = 1.1, SIZEABLE_PHASE = 0.02;
+
+bool work_depends_on_timing(const char *phase, enum stage stage)
+{
+    return stage == STAGE_AUTOTUNE ||
+           (stage == STAGE_KERNEL_COMPILE && !text_equal(phase, "compile_file"));
+}
+
+static double cost_of(const struct compared_runs *runs, const struct phase *phase,
+                      struct cost_selection selection)
+{
+    if (selection.kind == COST_WORK)
+        return selection.for_verdict && work_depends_on_timing(phase->name, phase->stage)
+                   ? 0
+                   : (double)MAX(phase->self_work, 0);
+    bool is_left_out =
+        phase->stage == STAGE_WAITING ? selection.for_verdict : !phase->stage && !runs->same_timing;
+    return is_left_out ? 0 : to_seconds(phase->self);
+}
+
+double unit_cost(const struct compared_runs *runs, const struct unit *unit,
+                 struct cost_selection selection)
+{
+    double sum = 0;
+    VEC_EACH (phase, unit->phases)
+        sum += cost_of(runs, phase, selection);
+    return sum;
+}
+
+/* The name in the terms that all the runs' logs share. */
+static const char *name_of(const struct compared_runs *runs, const struct phase *phase,
+                           struct cost_selection selection)
+{
+    struct str name = str_of(phase->name);
+    if (!runs->same_timing && !str_is(name, UNATTRIBUTED_PHASE) && !str_is(name, UNLISTED_PHASE))
+        name = str_of(phase->stage == STAGE_DYNAMO || phase->stage == STAGE_GUARDS ? "dynamo"
+                                                                                   : "backend");
+    /* A kernel's time is in one of these or another, by whether a worker compiled it. */
+    else if (selection.for_verdict && str_starts(name, "async_compile."))
+        name = str_of("async_compile");
+    else
+        return phase->name;
+    return pool_text(runs->pool, name);
+}
+
+struct amount_builder {
+    const struct compared_runs *runs;
+    const struct pairing *pairing;
+    struct cost_selection selection;
+    amount_vec amounts;
+    VEC(double) most; /* for each amount: the most of its phase in an earlier unit */
+
+    /* Of the baseline's earlier units in the process: by phase, the most work; and their setup. */
+    struct map earlier_work;
+    double earlier_setup;
+
+    double freed;           /* one-time work that other units no longer do */
+    VEC(size_t) must_share; /* the amounts whose one-time work can only have come from that */
+};
+
+static struct amount *find_amount(struct amount_builder *builder, size_t first, const char *phase)
+{
+    for (size_t i = first; i < builder->amounts.count; i++)
+        if (builder->amounts.items[i].phase == phase)
+            return &builder->amounts.items[i];
+    return NULL;
+}
+
+/* Adds to the amounts from `first` on. A phase that a version 1 file does not list has no value of
+ * its own there, so all such phases are compared as one. */
+static void add_costs(struct amount_builder *builder, size_t first, const struct pair *pair,
+                      const struct unit *unit, enum side side)
+{
+    const char *unlisted = pool_text(builder->runs->pool, str_of(UNLISTED_PHASE));
+    VEC_EACH (phase, unit->phases) {
+        double cost = cost_of(builder->runs, phase, builder->selection);
+        const char *name = name_of(builder->runs, phase, builder->selection);
+        if (cost <= 0 && (builder->selection.for_verdict || builder->selection.kind == COST_WORK))
+            continue;
+        struct amount *amount = find_amount(builder, first, name);
+        bool is_unlisted = !amount && side == AFTER && find_amount(builder, first, unlisted);
+        if (is_unlisted)
+            amount = find_amount(builder, first, unlisted);
+        if (!amount) {
+            VEC_PUSH(builder->amounts, (struct amount){pair, .phase = name});
+            VEC_PUSH(builder->most, 0);
+            amount = VEC_LAST(builder->amounts);
+        }
+        if (is_unlisted && cost > amount->largest_cost) {
+            amount->largest_phase = name;
+            amount->largest_cost = cost;
+        }
+        double *most = &builder->most.items[amount - builder->amounts.items];
+        double earlier = (double)MAX(map_get(&builder->earlier_work, MAP_KEY(name)), 0);
+        *most = is_unlisted ? *most + earlier : MAX(*most, earlier);
+        amount->costs[side] += cost;
+    }
+}
+
+static void note_earlier(struct amount_builder *builder, const struct unit *unit)
+{
+    VEC_EACH (phase, unit->phases) {
+        int64_t *most = map_slot(&builder->earlier_work, MAP_KEY(phase->name));
+        *most = MAX(*most, phase->self_work);
+    }
+    builder->earlier_setup += unit->sets_up ? (double)MAX(unit->work, 0) : 0;
+}
+
+/* The factor by which the unit has grown, whatever ran before it. */
+static double real_growth(const struct amount_builder *builder, size_t first,
+                          const struct pair *pair, bool starts_alike)
+{
+    const struct unit *before = pair->unit, *after = pair->other->unit;
+    double least = 0;
+    for (size_t i = first; starts_alike && i < builder->amounts.count; i++) {
+        const double *costs = builder->amounts.items[i].costs;
+        if (costs[BEFORE] > SIZEABLE_PHASE * (double)before->work)
+            least =
+                least > 0 ? MIN(least, costs[AFTER] / costs[BEFORE]) : costs[AFTER] / costs[BEFORE];
+    }
+    /* A compile has a fixed cost too, so work grows about half as fast as the graph. */
+    double graph = before->sizes[SIZE_OPS] > 0
+                       ? (double)after->sizes[SIZE_OPS] / (double)before->sizes[SIZE_OPS]
+                       : 1;
+    return MAX(least > REAL_GROWTH ? least : 1, graph > REAL_GRAPH_GROWTH ? (1 + graph) / 2 : 1);
+}
+
+/* A unit that has lost earlier ones may now do what they did for it: in each phase, at most what
+ * one of them did. */
+static void find_one_time_growth(struct amount_builder *builder, size_t first,
+                                 const struct pair *pair)
+{
+    const struct unit *before = pair->unit, *after = pair->other ? pair->other->unit : NULL;
+    bool now_sets_up = after && after->sets_up;
+    bool now_misses = after && before->hit_cache && !after->hit_cache;
+    double growth = after ? real_growth(builder, first, pair, !now_sets_up && !now_misses) : 1;
+    double own = after ? unit_cost(builder->runs, before, builder->selection) : 0;
+    double setup = now_sets_up ? builder->earlier_setup : 0, sum = 0, rise = 0;
+    double slack = SETUP_SLACK * MIN(setup, MOST_WARM_UP * own);
+    if (builder->pairing->is_rearranged)
+        slack += OWN_SLACK * own;
+    for (size_t i = first; i < builder->amounts.count; i++) {
+        struct amount *amount = &builder->amounts.items[i];
+        double excess = MAX(amount->costs[AFTER] - amount->costs[BEFORE], 0);
+        /* A miss pays for the entry, and perhaps for a warm-up too. */
+        amount->one_time = MIN(excess, (now_misses ? 2 : 1) * builder->most.items[i] + slack);
+        sum += amount->one_time;
+        rise += excess;
+    }
+    double limit = MAX(rise - (growth - 1) * own, 0);
+    if (after && !now_misses)
+        limit = MIN(limit, MOST_WARM_UP * own + setup);
+    for (size_t i = first; i < builder->amounts.count; i++) {
+        struct amount *amount = &builder->amounts.items[i];
+        amount->one_time *= sum > limit ? limit / sum : 1;
+        if (amount->one_time > 0 && pair->earlier != EARLIER_SPLIT && !now_misses)
+            VEC_PUSH(builder->must_share, i);
+    }
+}
+
+/* What a unit saves by following other units must not pay for growth. */
+static void find_one_time_savings(struct amount_builder *builder, size_t first)
+{
+    for (size_t i = first; i < builder->amounts.count; i++) {
+        struct amount *amount = &builder->amounts.items[i];
+        double saved = MAX(amount->costs[BEFORE] - amount->costs[AFTER], 0);
+        amount->one_time -= saved;
+        builder->freed += saved;
+    }
+}
+
+/* Imports and the start of the compile workers are too noisy to estimate, so all the difference in
+ * time is taken for them. In a plain program they only move, which the rule for time allows for. */
+static bool has_other_start(const struct amount_builder *builder, const struct pair *pair,
+                            bool lost_setup)
+{
+    const struct unit *before = pair->unit, *after = pair->other->unit;
+    if (builder->pairing->digests[BEFORE]->is_suite)
+        return pair_has_moved(pair) &&
+               (before->sets_up != after->sets_up || before->hit_cache != after->hit_cache);
+    return lost_setup && after->sets_up && builder->runs->has_work;
+}
+
+static void add_pair(struct amount_builder *builder, const struct pair *pair,
+                     const int64_t ranks[SIDES], bool lost_setup)
+{
+    size_t first = builder->amounts.count;
+    if (!ranks || pair->unit->rank == ranks[BEFORE])
+        add_costs(builder, first, pair, pair->unit, BEFORE);
+    if (pair->other && (!ranks || pair->other->unit->rank == ranks[AFTER]))
+        add_costs(builder, first, pair, pair->other->unit, AFTER);
+    if (!builder->selection.left_out || !pair->other || pair->result != PAIRED)
+        return;
+    /* The test that filled its cache entry may have compiled something else this time. */
+    bool lost_entry = pair->unit->hit_cache && !pair->other->unit->hit_cache &&
+                      (pair_has_moved(pair) || builder->pairing->is_rearranged);
+    if (builder->selection.kind == COST_WORK && (pair->earlier || lost_entry))
+        find_one_time_growth(builder, first, pair);
+    if (builder->selection.kind == COST_WORK && pair->other->earlier)
+        find_one_time_savings(builder, first);
+    if (builder->selection.kind == COST_TIME && has_other_start(builder, pair, lost_setup) &&
+        (!ranks || ranks[BEFORE] == ranks[AFTER]))
+        for (struct amount *each = builder->amounts.items + first; first++ < builder->amounts.count;
+             each++)
+            each->one_time = each->costs[AFTER] - each->costs[BEFORE];
+}
+
+/* Adds the baseline's units from `start` to `end`, which are those of one process. */
+static void add_process(struct amount_builder *builder, const struct pair *start,
+                        const struct pair *end, const int64_t ranks[SIDES])
+{
+    const struct set *left_out = builder->selection.left_out;
+    bool is_unordered = builder->pairing->digests[BEFORE]->is_unordered, lost_setup = false;
+    map_free(&builder->earlier_work);
+    builder->earlier_setup = 0;
+    for (const struct pair *pair = start; is_unordered && pair < end; pair++)
+        note_earlier(builder, pair->unit);
+    for (const struct pair *pair = start; pair < end; pair++) {
+        const struct unit *unit = pair->unit;
+        if (!left_out || !set_has(left_out, MAP_KEY(unit))) {
+            add_pair(builder, pair, ranks, lost_setup);
+        } else if ((unit->test || unit->sets_up || is_unordered) &&
+                   (!ranks || unit->rank == ranks[BEFORE])) {
+            builder->freed += unit_cost(builder->runs, unit, builder->selection);
+            lost_setup = true;
+        }
+        if (!is_unordered)
+            note_earlier(builder, unit);
+    }
+}
+
+amount_vec amounts_of(const struct compared_runs *runs, const struct pairing *pairing,
+                      struct cost_selection selection, const int64_t ranks[SIDES])
+{
+    struct amount_builder builder = {runs, pairing, .selection = selection};
+    const struct pair *pairs = pairing->sides[BEFORE].items;
+    for (size_t start = 0, end = 0; start < pairing->sides[BEFORE].count; start = end) {
+        while (end < pairing->sides[BEFORE].count &&
+               units_share_process(pairs[start].unit, pairs[end].unit))
+            end++;
+        add_process(&builder, pairs + start, pairs + end, ranks);
+    }
+    VEC_EACH (pair, pairing->sides[AFTER]) {
+        if (pair->other || (selection.left_out && pair->result != NEW_FUNCTION) ||
+            (ranks && pair->unit->rank != ranks[AFTER]))
+            continue;
+        size_t first = builder.amounts.count;
+        add_costs(&builder, first, pair, pair->unit, AFTER);
+        if (selection.left_out && selection.kind == COST_WORK && pair->unit->sets_up)
+            find_one_time_growth(&builder, first, pair);
+    }
+    /* Within one process, one-time work only moves: no more can arrive than left. */
+    double wanted = 0;
+    if (pairing->is_rearranged && pairing->digests[BEFORE]->is_suite)
+        builder.freed += RUN_SLACK * (double)pairing->digests[BEFORE]->totals.work;
+    VEC_EACH (index, builder.must_share)
+        wanted += builder.amounts.items[*index].one_time;
+    VEC_EACH (index, builder.must_share)
+        builder.amounts.items[*index].one_time *= MIN(builder.freed / wanted, 1);
+    map_free(&builder.earlier_work);
+    VEC_FREE(builder.most);
+    VEC_FREE(builder.must_share);
+    return builder.amounts;
+}

@@ -1,0 +1,221 @@
+#include "analysis/gate/policy.h"
+
+#include "analysis/stats/median_difference.h"
+
+#include <math.h>
+
+/* Python 3.11 counts 28% more work than 3.12 for the same compile. */
+static const double OTHER_PYTHON_GROWTH = 0.5;
+
+/* The most that compiling kernels in the main process, and not in workers, may slow them. */
+static const double MOST_SERIAL_SLOWDOWN = 2;
+
+bool require_times(run_vec runs, struct error *error)
+{
+    VEC_EACH (run, runs) {
+        bool all_failed = run->side == AFTER && run->digest.totals.failures > 0 &&
+                          run->digest.totals.compiles <= 0;
+        if (run->digest.totals.time <= 0)
+            return FAIL(error, "%s gives no compile time; %s", run->path,
+                        all_failed ? "fix the failure that it records"
+                                   : "record it with TORCH_TRACE, or check counts alone with "
+                                     "--counts-only");
+    }
+    return true;
+}
+
+static bool times_a_backward(const struct compared_run *run)
+{
+    VEC_EACH (unit, run->digest.units)
+        if (unit->backwards > 0)
+            return true;
+    return false;
+}
+
+/* Only spans show every backward that was compiled. */
+static bool require_like_backwards(const struct compared_runs *runs, struct error *error)
+{
+    const struct compared_run *with = NULL, *without = NULL;
+    VEC_EACH (run, runs->all) {
+        with = times_a_backward(run) ? run : with;
+        if (!times_a_backward(run) && run->digest.timing != TIMING_SPANS &&
+            run->digest.timing != TIMING_REPORTED)
+            without = run;
+    }
+    return !with || !without ||
+           FAIL(error,
+                "%s times a backward compile and %s has none, so their times do not compare; "
+                "record both with `pt2scope record`, or pass --counts-only",
+                with->path, without->path);
+}
+
+static struct cache_use usual_cache_use(run_vec side)
+{
+    VEC(double) hits = {0}, misses = {0};
+    VEC_EACH (run, side) {
+        if (run->digest.cache.hits != UNKNOWN) {
+            VEC_PUSH(hits, (double)run->digest.cache.hits);
+            VEC_PUSH(misses, (double)run->digest.cache.misses);
+        }
+    }
+    struct cache_use use = {UNKNOWN, UNKNOWN};
+    if (hits.count)
+        use = (struct cache_use){(int64_t)median_of(hits.items, hits.count),
+                                 (int64_t)median_of(misses.items, misses.count)};
+    VEC_FREE(hits);
+    VEC_FREE(misses);
+    return use;
+}
+
+/* With `shares_entries`, which tests hit what others of their run cached is chance. Then only a run
+ * without any miss was warm. */
+static bool require_like_caches(struct verdict *verdict, const struct compared_runs *runs,
+                                const struct gate_options *options, bool shares_entries,
+                                struct error *error)
+{
+    double tolerance = options->cache_tolerance;
+    struct cache_use before = usual_cache_use(runs->sides[BEFORE]),
+                     after = usual_cache_use(runs->sides[AFTER]);
+    VEC_EACH (run, runs->all) {
+        struct cache_use own = run->digest.cache;
+        struct cache_use usual = run->side == BEFORE ? before : after;
+        if (own.hits >= 0 && !shares_entries &&
+            (cache_is_warmer(own, usual, tolerance) || cache_is_warmer(usual, own, tolerance)))
+            verdict_warn(verdict, "%s ran with a %s cache than the rest of its side.", run->path,
+                         own.hits > usual.hits ? "warmer" : "colder");
+    }
+    if ((before.hits == UNKNOWN && after.hits > 0) || (after.hits == UNKNOWN && before.hits > 0))
+        verdict_warn(verdict, "One side hit the cache, and the other's logs do not say.");
+    bool was_warmer = cache_is_warmer(before, after, tolerance);
+    if ((!was_warmer && !cache_is_warmer(after, before, tolerance)) ||
+        (shares_entries && (was_warmer ? before : after).misses > 0))
+        return true;
+    const char *mismatch = pool_format(
+        verdict->pool, "%s ran with a warm cache and %s with a colder one (%.0f%% and %.0f%% hits)",
+        runs->typical[was_warmer ? BEFORE : AFTER]->path,
+        runs->typical[was_warmer ? AFTER : BEFORE]->path,
+        100 * cache_hit_share(was_warmer ? before : after),
+        100 * cache_hit_share(was_warmer ? after : before));
+    if (!options->allow_cache_mismatch)
+        return FAIL(error,
+                    "%s, so their times do not compare; record both with "
+                    "`pt2scope record --cold`, or pass --allow-cache-mismatch",
+                    mismatch);
+    verdict_warn(verdict, "%s.", mismatch);
+    return true;
+}
+
+/* Time alone would hide what the work clock shows, so a run without it cannot pass. */
+static void require_clocks(const struct compared_runs *runs, struct verdict *verdict,
+                           struct error *error)
+{
+    const struct compared_run *baseline = runs->typical[BEFORE];
+    VEC_EACH (run, runs->all) {
+        if (run->digest.totals.work > 0)
+            continue;
+        if (run->side == AFTER && (run->digest.lost_clock || baseline->digest.totals.work > 0))
+            error_set(error,
+                      "the work of %s was not all counted, so it cannot be compared; record it "
+                      "with `pt2scope record`, on a Python without -I, -E or -S, or pass "
+                      "--counts-only",
+                      run->path);
+        else if (runs->typical[AFTER]->digest.totals.work > 0)
+            verdict_warn(verdict,
+                         "Work is not compared, since %s was not all recorded with the work "
+                         "clock of `pt2scope record`.",
+                         run->path);
+    }
+}
+
+static double timing_dependent_work(const struct unit *unit)
+{
+    double sum = 0;
+    VEC_EACH (phase, unit->phases)
+        if (phase->stage == STAGE_KERNEL_COMPILE &&
+            work_depends_on_timing(phase->name, phase->stage))
+            sum += (double)MAX(phase->self_work, 0);
+    return sum;
+}
+
+/* Kernels take longer the more of them the main process compiles, which its work shows. */
+static double serial_slowdown(const struct pairing *pairing)
+{
+    double before = 0, after = 0;
+    VEC_EACH (pair, pairing->sides[BEFORE]) {
+        before += pair->other ? timing_dependent_work(pair->unit) : 0;
+        after += pair->other ? timing_dependent_work(pair->other->unit) : 0;
+    }
+    return after > before ? MIN(after / before, MOST_SERIAL_SLOWDOWN) : 1;
+}
+
+static void choose_clock(struct comparison_policy *policy, const struct compared_runs *runs)
+{
+    bool has_many_runs =
+        (int64_t)MIN(runs->sides[BEFORE].count, runs->sides[AFTER].count) >= policy->time.min_runs;
+    policy->time_is_backstop = runs->has_work && (runs->same_python || !has_many_runs);
+    policy->clock = policy->time_is_backstop ? COST_WORK : COST_TIME;
+    /* Another version has other phases. */
+    if (!runs->same_torch || !runs->same_python)
+        policy->work.phase_share = policy->work.function_growth = INFINITY;
+    if (runs->same_python || !runs->has_work)
+        return;
+    policy->work.total_growth = MAX(policy->work.total_growth, OTHER_PYTHON_GROWTH);
+    if (policy->time_is_backstop)
+        error_set(&policy->obstacle,
+                  "%s ran on Python %s and %s on %s, which count work differently; record both on "
+                  "the same one, or pass --counts-only",
+                  runs->typical[BEFORE]->path, runs->typical[BEFORE]->digest.python,
+                  runs->typical[AFTER]->path, runs->typical[AFTER]->digest.python);
+}
+
+static bool all_are_paired(const struct pairing *pairing)
+{
+    for (enum side side = BEFORE; side < SIDES; side++)
+        VEC_EACH (pair, pairing->sides[side])
+            if (pair->result != PAIRED && pair->result != GONE_WITH_BREAK &&
+                !pair->unit->outside_compiles)
+                return false;
+    return true;
+}
+
+struct comparison_policy policy_for(const struct comparison *comparison,
+                                    const struct gate_options *options, struct verdict *verdict)
+{
+    const struct compared_runs *runs = &comparison->runs;
+    const struct digest *baseline = &runs->typical[BEFORE]->digest;
+    struct comparison_policy policy = {.time = options->limits,
+                                       .work = options->work,
+                                       .may_improve = !runs->functions.renamed.count};
+    bool tests_moved = false;
+    VEC_EACH (run, runs->all) {
+        const struct pairing *pairing = pairing_for(comparison, run);
+        const struct digest *own = &run->digest;
+        tests_moved |= pairing->is_rearranged && (baseline->is_suite || own->is_suite);
+        if (run->side == AFTER)
+            policy.may_improve &= (all_are_paired(pairing) || !runs->by_function) && !own->failed &&
+                                  !(pairing->is_rearranged && runs->has_work) &&
+                                  own->totals.unfinished <= 0 &&
+                                  own->totals.failures <= MAX(baseline->totals.failures, 0);
+    }
+    policy.may_improve &= !tests_moved;
+    /* The same compile takes longer early in a process, in every run alike. And tests share their
+     * kernels through the cache. */
+    if (tests_moved) {
+        policy.time.min_runs = INT64_MAX;
+        policy.time.by_function = false;
+    }
+    policy.time.compiler_backstop *= serial_slowdown(pairing_for(comparison, runs->typical[AFTER]));
+    struct error *obstacle = &policy.obstacle;
+    policy.judges_costs = !options->counts_only && require_times(runs->all, obstacle) &&
+                          require_like_caches(verdict, runs, options, tests_moved, obstacle) &&
+                          require_like_backwards(runs, obstacle);
+    if (policy.judges_costs) {
+        require_clocks(runs, verdict, obstacle);
+        choose_clock(&policy, runs);
+    }
+    policy.work_savings = policy.work;
+    /* Without the order, a function's saving may be work that moved to another. */
+    if (baseline->is_unordered)
+        policy.work_savings.function_growth = INFINITY;
+    return policy;
+}

@@ -1,0 +1,147 @@
+#include "model/digest.h"
+
+#include "base/map.h"
+
+const char *const SITE_KEYS[] = {"recompile", "graph-break", "failure", "unfinished", NULL};
+const char *const SIZE_KEYS[] = {"ops", "guards", "kernels"};
+
+#define OF(owner, member, key, type) FIELD(struct owner, member, key, type), .flags = FIELD_OPTIONAL
+
+static const struct field SITE_FIELDS[] = {
+    {OF(compile_site, inner_file, "in_file", FIELD_TEXT)},
+    {OF(compile_site, inner_function, "in_function", FIELD_TEXT)},
+    {OF(compile_site, code, "code", FIELD_TEXT)},
+    {OF(compile_site, cause, "reason", FIELD_TEXT)},
+    {OF(compile_site, count, "count", FIELD_COUNT)},
+    {OF(compile_site, offset, "offset", FIELD_COUNT)},
+};
+const struct schema SITE_SCHEMA = SCHEMA(struct compile_site, SITE_FIELDS);
+
+/* For lists whose items own nothing. */
+static const struct schema SOURCE_SCHEMA = {.size = sizeof(struct compile *)},
+                           SETTING_SCHEMA = {.size = sizeof(struct setting)};
+
+static const struct field UNIT_FIELDS[] = {
+    {OF(unit, file, "file", FIELD_TEXT)},
+    {OF(unit, function, "function", FIELD_TEXT)},
+    {OF(unit, line, "line", FIELD_LINE)},
+    {OF(unit, outside_compiles, "outside_compiles", FIELD_FLAG)},
+    {OF(unit, rank, "rank", FIELD_COUNT)},
+
+    {OF(unit, shard, "shard", FIELD_COUNT)},
+    {OF(unit, test, "test", FIELD_TEXT)},
+    {OF(unit, sets_up, "first", FIELD_FLAG)},
+    {OF(unit, hit_cache, "cached", FIELD_FLAG)},
+    {OF(unit, follows_other_test, "follows_other_test", FIELD_FLAG)},
+    {OF(unit, is_followed, "followed", FIELD_FLAG)},
+    {OF(unit, compiles, "compiles", FIELD_COUNT)},
+    {OF(unit, resumes, "resumes", FIELD_COUNT)},
+    {OF(unit, backwards, "backwards", FIELD_COUNT)},
+    {OF(unit, breaks, "breaks", FIELD_COUNT)},
+    {OF(unit, sizes[SIZE_OPS], "ops", FIELD_COUNT)},
+    {OF(unit, sizes[SIZE_GUARDS], "guards", FIELD_COUNT)},
+    {OF(unit, sizes[SIZE_KERNELS], "kernels", FIELD_COUNT)},
+    {OF(unit, time, "seconds", FIELD_SECONDS)},
+    {OF(unit, work, "work", FIELD_COUNT)},
+    {OF(unit, phases, NULL, FIELD_LIST), .items = &PHASE_SCHEMA},
+    {OF(unit, sites, NULL, FIELD_LIST), .items = &SITE_SCHEMA},
+    {OF(unit, sources, NULL, FIELD_LIST), .items = &SOURCE_SCHEMA},
+};
+const struct schema UNIT_SCHEMA = SCHEMA(struct unit, UNIT_FIELDS);
+const struct schema UNIT_PLACE_SCHEMA = {sizeof(struct unit), UNIT_FIELDS, .count = 5};
+
+static const struct field DIGEST_FIELDS[] = {
+    {OF(digest, torch, "torch", FIELD_TEXT)},
+    {OF(digest, python, "python", FIELD_TEXT)},
+    {FIELD(struct digest, timing, "time_source", FIELD_CHOICE), .choices = TIMING_KEYS},
+    {OF(digest, cache.hits, "cache_hits", FIELD_COUNT)},
+    {OF(digest, cache.misses, "cache_misses", FIELD_COUNT)},
+    {OF(digest, config, NULL, FIELD_LIST), .items = &SETTING_SCHEMA},
+    {OF(digest, units, NULL, FIELD_LIST), .items = &UNIT_SCHEMA},
+};
+const struct schema DIGEST_SCHEMA = SCHEMA(struct digest, DIGEST_FIELDS);
+
+void unit_add_phase(struct unit *unit, struct phase phase)
+{
+    VEC_EACH (known, unit->phases) {
+        if (known->name == phase.name && known->stage == phase.stage) {
+            known->self = add_known(known->self, phase.self);
+            known->self_work = add_known(known->self_work, phase.self_work);
+            return;
+        }
+    }
+    VEC_PUSH(unit->phases, phase);
+}
+
+void digest_count_processes(struct digest *digest)
+{
+    struct set ranks = {0}, processes = {0};
+    struct map shards = {0};
+    digest->shards = 0;
+    digest->is_suite = false;
+    VEC_EACH (unit, digest->units) {
+        int64_t process[] = {unit->rank, unit->shard};
+        if (unit->rank != UNKNOWN)
+            set_add(&ranks, MAP_KEY(unit->rank));
+        if (!unit->outside_compiles && set_add(&processes, MAP_KEY(process))) {
+            size_t count = (size_t)map_increment(&shards, MAP_KEY(unit->rank));
+            digest->shards = MAX(digest->shards, count);
+        }
+        digest->is_suite |= unit->test || digest->shards > 1;
+    }
+    digest->ranks = MAX(set_count(&ranks), 1);
+    set_free(&ranks);
+    set_free(&processes);
+    map_free(&shards);
+}
+
+void digest_add_up(struct digest *digest)
+{
+    struct totals *totals = schema_init(&TOTALS_SCHEMA, &digest->totals);
+    int64_t *counts[SITE_KINDS] = {&totals->recompiles, &totals->graph_breaks, &totals->failures,
+                                   &totals->unfinished};
+    for (enum site_kind kind = 0; kind < SITE_KINDS; kind++)
+        *counts[kind] = 0;
+    VEC_EACH (unit, digest->units) {
+        totals->time = add_known(totals->time, unit->time);
+        totals->work = add_known(totals->work, unit->work);
+        VEC_EACH (site, unit->sites)
+            *counts[site->kind] = add_known(*counts[site->kind], site->count);
+    }
+    digest->seconds = to_seconds(totals->time);
+    digest_count_processes(digest);
+}
+
+bool digest_keep_rank(struct digest *digest, int64_t rank)
+{
+    size_t kept = 0;
+    VEC_EACH (unit, digest->units)
+        kept += unit->rank == rank;
+    if (!kept)
+        return false;
+    kept = 0;
+    VEC_EACH (unit, digest->units) {
+        if (unit->rank == rank)
+            digest->units.items[kept++] = *unit;
+        else
+            schema_free(&UNIT_SCHEMA, unit);
+    }
+    digest->units.count = kept;
+    digest_add_up(digest);
+    return true;
+}
+
+bool digest_names_tests(const struct digest *digest)
+{
+    VEC_EACH (unit, digest->units)
+        if (unit->test)
+            return true;
+    return false;
+}
+
+int64_t digest_site_count(const struct digest *digest, enum site_kind kind)
+{
+    const struct totals *totals = &digest->totals;
+    return (const int64_t[]){totals->recompiles, totals->graph_breaks, totals->failures,
+                             totals->unfinished}[kind];
+}
