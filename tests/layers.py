@@ -52,9 +52,9 @@ LAYERS = {
     "reports/document": MODEL,
     "reports/render": [*MODEL, "reports/document"],
     "reports/views": VIEWS,
-    "reports/json": VIEWS,
-    "reports/compare": [*VIEWS, "src/analysis/diff", "reports/render"],
-    "reports/check": [*VIEWS, "src/analysis/gate", "reports/compare", "reports/render"],
+    "reports/views/compare": [*VIEWS, "src/analysis/diff", "src/analysis/gate"],
+    "reports/json": [*VIEWS, "src/analysis/diff"],
+    "reports/check": [*VIEWS, "src/analysis/gate", "reports/views/compare", "reports/render"],
     "reports/tlparse": VIEWS,
     "reports/site": [
         *VIEWS,
@@ -73,7 +73,6 @@ STANDALONE = "src/gemm"  # may not include even src/base
 CALL_CIRCLES = {
     "src/gemm/paths/cost.c",  # its table of paths
     "parsers/trace/trace_state.c",
-    "reports/site/page.c",
 }
 
 

@@ -103,7 +103,7 @@ static void put_command(struct buf *out, struct pool *pool, const char *level,
     put_command_text(out, str_of(change->message), "%");
     buf_puts(out, change->remedy ? "%0A" : "");
     put_command_text(out, str_of(change->remedy), "%");
-    text_vec effects = effect_lines(pool, change);
+    text_vec effects = effect_lines(pool, change, EFFECTS_SHOWN);
     VEC_EACH (effect, effects) {
         buf_puts(out, "%0A  ");
         put_command_text(out, str_of(*effect), "%");

@@ -158,7 +158,8 @@ void overview_print(struct doc *doc, const struct analysis *analysis)
 {
     headline_print(doc, analysis);
     export_print(doc, analysis->run);
-    print_tiles(doc, analysis);
+    if (analysis->totals.compiles || analysis->totals.time > 0)
+        print_tiles(doc, analysis);
     print_findings(doc, analysis, SIZE_MAX);
     stages_print(doc, analysis->totals.stages, analysis->totals.time);
     print_remarks(doc, analysis);

@@ -84,7 +84,7 @@ class Page(HTMLParser):
         self.text += data
 
     def bars(self):
-        return [attrs for tag, attrs in self.tags if tag == "span" and "title" in attrs]
+        return [attrs for tag, attrs in self.tags if tag == "i" and "title" in attrs]
 
 
 class GateCase(Case):

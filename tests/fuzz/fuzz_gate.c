@@ -1,26 +1,28 @@
 /* Judges runs, and makes their baseline, diff and trend. Form feeds part the runs, and the first
  * half is the baseline. */
-#include "reports/render/text.h"
 #include "tests/fuzz/fuzz.h"
 
 #include "analysis/gate/update.h"
 #include "parsers/load.h"
 #include "reports/check/verdict.h"
-#include "reports/compare/diff.h"
+#include "reports/json/diff.h"
+#include "reports/render/html.h"
+#include "reports/render/text.h"
 
 static void render(const struct verdict *verdict, const struct compared_runs *runs)
 {
     struct buf out = {0};
-    verdict_print(&(struct doc){.render = render_text, .out = &out, .width = 40}, verdict);
+    verdict_print(&(struct doc){.render = render_text, .out = &out, .width = 40}, verdict, runs);
     verdict_write_json(&out, verdict);
     verdict_write_junit(&out, verdict);
     verdict_write_github(&out, verdict, "/");
-    verdict_write_html(&out, verdict, runs);
+    struct doc page = html_begin_page(&out, "check");
+    verdict_print(&page, verdict, runs);
     struct difference difference = difference_of(runs->all.items, VEC_LAST(runs->all));
     difference_print(&(struct doc){.render = render_text, .out = &out, .width = 40}, &difference,
                      2);
     difference_write_json(&out, &difference);
-    difference_write_html(&out, &difference, 2);
+    difference_print(&page, &difference, 2);
     difference_free(&difference);
     if (memchr(out.data, '\033', out.len))
         abort();
@@ -61,7 +63,8 @@ static void follow_trend(run_vec runs)
     struct buf out = {0};
     trend_print(&(struct doc){.render = render_text, .out = &out}, &trend, 2);
     trend_write_json(&out, &trend);
-    trend_write_html(&out, &trend, 2);
+    struct doc page = html_begin_page(&out, "trend");
+    trend_print(&page, &trend, 2);
     buf_free(&out);
     trend_free(&trend);
 }

@@ -1,10 +1,11 @@
-#include "reports/render/text.h"
 #include "tests/fuzz/fuzz.h"
 
 #include "parsers/load.h"
 #include "reports/json/matmuls.h"
 #include "reports/json/summary.h"
 #include "reports/json/timeline.h"
+#include "reports/render/html.h"
+#include "reports/render/text.h"
 #include "reports/views/views.h"
 
 #include <stdio.h>
@@ -26,6 +27,10 @@ static void render(const struct analysis *analysis, struct buf *out)
     summary_print(&terminal, analysis, 5);
     summary_print(&markdown, analysis, 5);
     timeline_print(&terminal, analysis->run, &options);
+    struct doc page = html_begin(out, &(struct map){0});
+    overview_print(&page, analysis);
+    VEC_EACH (where, analysis->slowest)
+        compile_page_print(&page, analysis->run->pool, analysis, *where);
     perfetto_write(out, analysis->run, NULL);
     signpost_write(out, analysis->run);
     summary_write_json(out, analysis, true);

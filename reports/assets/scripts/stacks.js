@@ -2,6 +2,11 @@
 
 /** @typedef {{children: Map<string, StackNode>, compiles: number[], inTorch?: boolean}} StackNode */
 
+/** @param {Maybe} outcome */
+function outcomeBadge(outcome) {
+  return badge(outcome, outcome === "ok" ? "good" : outcome === "recompile" ? "warn" : "bad");
+}
+
 /**
  * A chain of frames with no branch stays at one depth.
  * @param {string} frame
@@ -13,7 +18,7 @@ function stackBranch(frame, node) {
   for (;;) {
     const links = el("span");
     const more = inPages(node.compiles, 24, (index) =>
-      [" ", compileLink(index), badge(RUN.compiles[index].outcome)], links);
+      [" ", compileLink(index), outcomeBadge(RUN.compiles[index].outcome)], links);
     lines.push(el("div", {}, el("code", {class: node.inTorch && "faint"}, frame), links, more));
     if (node.children.size !== 1) break;
     [[frame, node]] = node.children;

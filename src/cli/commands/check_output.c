@@ -1,5 +1,6 @@
 #include "cli/commands/check.h"
 #include "reports/check/verdict.h"
+#include "reports/render/html.h"
 
 #include <unistd.h>
 
@@ -27,14 +28,16 @@ static void render(struct doc doc, struct str format, const struct verdict *verd
     } else if (str_is(format, "junit")) {
         verdict_write_junit(doc.out, verdict);
     } else if (str_is(format, "html")) {
-        verdict_write_html(doc.out, verdict, runs);
+        doc = html_begin_page(doc.out, "check");
+        verdict_print(&doc, verdict, runs);
+        html_end(&doc);
     } else if (str_is(format, "github")) {
         char *here = getcwd(NULL, 0);
         verdict_write_github(doc.out, verdict, text_or(getenv("GITHUB_WORKSPACE"), here));
         free(here);
     } else {
         doc.markdown = str_is(format, "markdown");
-        verdict_print(&doc, verdict);
+        verdict_print(&doc, verdict, runs);
     }
 }
 

@@ -1,5 +1,7 @@
 /* `diff` and `trend`, which differ only in how many runs they take. */
-#include "reports/compare/diff.h"
+#include "reports/json/diff.h"
+#include "reports/render/html.h"
+#include "reports/views/compare/compare.h"
 
 #include "cli/compared_runs.h"
 
@@ -29,13 +31,14 @@ static void deliver(struct cli *cli, const struct settings *settings,
     size_t top = (size_t)settings->top;
     bool names_page =
         !cli_was_given(cli, &cli->format) && str_ends(str_of(settings->output), ".html");
+    if (cli_format_is(cli, "html") || names_page)
+        doc = html_begin_page(doc.out, trend ? "trend" : "diff");
     if (cli_format_is(cli, "json"))
         trend ? trend_write_json(doc.out, trend) : difference_write_json(doc.out, difference);
-    else if (cli_format_is(cli, "html") || names_page)
-        trend ? trend_write_html(doc.out, trend, top)
-              : difference_write_html(doc.out, difference, top);
     else
         trend ? trend_print(&doc, trend, top) : difference_print(&doc, difference, top);
+    if (doc.is_page)
+        html_end(&doc);
     cli_output_end(cli, settings->output, &saved);
 }
 

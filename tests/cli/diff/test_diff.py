@@ -150,9 +150,13 @@ class Contents(GateCase):
             self.assertEqual("<img" in text, form == "text")
         run("diff", *runs, "-o", self.tmp / "diff.html")
         bars = Page((self.tmp / "diff.html").read_text()).bars()
-        styles = [bar["style"] for bar in bars if bar["title"].startswith("compile_file")]
+        styles = [
+            bar["style"].split(";background")[0]
+            for bar in bars
+            if bar["title"].startswith("compile_file")
+        ]
         self.assertEqual(styles, ["left:30.00%;width:20.00%;--row:0"] * 2)
-        self.assertEqual(sum("grew" in bar["class"] for bar in bars), 1)
+        self.assertEqual(sum("marked" in bar["class"] for bar in bars), 1)
 
     def test_it_gives_no_verdict_but_heeds_fail_on(self):
         before, after = self.save(ENCODE), self.save(ENCODE, recompile("encode", 10), pace=9)

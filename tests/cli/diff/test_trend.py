@@ -99,7 +99,7 @@ class Trend(GateCase):
         heights = [
             attrs["style"] for _, attrs in tags if attrs.get("title", "").startswith("n3, Inductor")
         ]
-        self.assertEqual(heights, ["height:55.00%"])
+        self.assertEqual(heights, ["height:55.00%;background:var(--inductor,var(--other))"])
 
     def test_a_folder_of_logs_is_one_run(self):
         self.assertIn("read as one run", run("trend", TESTDATA / "train").stderr)

@@ -85,7 +85,7 @@ class Formats(GateCase):
         page = Page(self.output("html"))
         self.assertFalse({"img", "script", "link"} & {tag for tag, _ in page.tags})
         self.assertIn('<img src=x>|*a*"&', page.text)
-        (grown,) = [bar for bar in page.bars() if "grew" in bar["class"]]
+        (grown,) = [bar for bar in page.bars() if "marked" in bar["class"]]
         self.assertRegex(grown["title"], r"(?s)^<img.*: 4\.00 s$")
         self.assertIn("left:55.56%;width:44.44%", grown["style"])
 

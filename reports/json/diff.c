@@ -1,5 +1,5 @@
+#include "reports/json/diff.h"
 #include "base/data/json_writer.h"
-#include "reports/compare/diff.h"
 
 enum {
     DIFF_VERSION = 1,

@@ -1,11 +1,10 @@
-#include "reports/check/verdict.h"
-#include "reports/document/table.h"
+/* The verdict of `check`. */
+#include "reports/views/compare/compare.h"
 
 #include <math.h>
 
 enum {
     ITEMS_SHOWN = 20,
-    EFFECTS_SHOWN = 4,
     LINES_PER_ITEM = 4
 };
 
@@ -47,16 +46,16 @@ const char *verdict_coverage(const struct verdict *verdict)
         floor(100 * shares[AFTER] + 0.05));
 }
 
-text_vec effect_lines(struct pool *pool, const struct change *change)
+text_vec effect_lines(struct pool *pool, const struct change *change, size_t most)
 {
     text_vec lines = {0};
     for (int is_total = 1; is_total >= 0; is_total--)
         VEC_EACH (effect, change->effects)
-            if (lines.count < EFFECTS_SHOWN && text_equal(effect->scope, "total") == is_total)
+            if (lines.count < most && text_equal(effect->scope, "total") == is_total)
                 VEC_PUSH(lines, effect->message);
-    if (change->effects.count > EFFECTS_SHOWN)
+    if (change->effects.count > most)
         VEC_PUSH(lines, pool_format(pool, "and %zu more; --format json has them all",
-                                    change->effects.count - EFFECTS_SHOWN));
+                                    change->effects.count - most));
     return lines;
 }
 
@@ -68,16 +67,12 @@ static const char *value_text(struct pool *pool, const struct measure *measure, 
                                           : count_text(pool, value);
 }
 
-struct measure_text measure_text(struct pool *pool, const struct measure *measure)
+static const char *change_text(struct pool *pool, const struct measure *measure)
 {
     double difference = measure->current - measure->baseline;
-    const char *change = percent_change(pool, measure->baseline, measure->current);
     if (measure->metric != TIME_METRIC && measure->metric != WORK_METRIC && isnan(measure->limit))
-        change = isnan(difference) || difference == 0 ? "" : pool_format(pool, "%+.0f", difference);
-    return (struct measure_text){value_text(pool, measure, measure->baseline),
-                                 value_text(pool, measure, measure->current), text_or(change, ""),
-                                 isnan(measure->limit) ? ""
-                                                       : value_text(pool, measure, measure->limit)};
+        return isnan(difference) || difference == 0 ? NULL : pool_format(pool, "%+.0f", difference);
+    return percent_change(pool, measure->baseline, measure->current);
 }
 
 static void print_measures(struct doc *doc, const struct verdict *verdict)
@@ -90,13 +85,14 @@ static void print_measures(struct doc *doc, const struct verdict *verdict)
     static const enum doc_style styles[] = {STYLE_PLAIN, STYLE_GOOD, STYLE_BAD, STYLE_FAINT,
                                             STYLE_WARNING};
     struct doc_table table = DOC_TABLE(columns);
+    struct pool *pool = verdict->pool;
     VEC_EACH (measure, verdict->measures) {
-        struct measure_text text = measure_text(verdict->pool, measure);
         doc_cell_text(&table, measure->label);
-        doc_cell_text(&table, text.baseline);
-        doc_cell_text(&table, text.current);
-        doc_cell_text(&table, text.change);
-        doc_cell_text(&table, text.limit);
+        doc_cell_text(&table, value_text(pool, measure, measure->baseline));
+        doc_cell_text(&table, value_text(pool, measure, measure->current));
+        doc_cell_text(&table, change_text(pool, measure));
+        doc_cell_text(&table,
+                      isnan(measure->limit) ? NULL : value_text(pool, measure, measure->limit));
         doc_cell(&table, styles[measure->result], "%s", CHECK_RESULT_KEYS[measure->result]);
     }
     doc_print_table(doc, &table);
@@ -105,36 +101,45 @@ static void print_measures(struct doc *doc, const struct verdict *verdict)
 static void print_changes(struct doc *doc, struct pool *pool, const char *title,
                           const change_vec *changes)
 {
+    size_t shown = doc->is_page ? changes->count : MIN(changes->count, ITEMS_SHOWN);
     if (changes->count)
         doc_heading(doc, "%s", title);
-    for (size_t i = 0; i < MIN(changes->count, ITEMS_SHOWN); i++) {
+    for (size_t i = 0; i < shown; i++) {
         doc_item(doc, STYLE_PLAIN, "", changes->items[i].message, LINES_PER_ITEM);
         if (changes->items[i].code)
             doc_detail(doc, STYLE_ACCENT, changes->items[i].code, 1);
         if (changes->items[i].remedy)
             doc_detail(doc, STYLE_GOOD, changes->items[i].remedy, 0);
-        text_vec effects = effect_lines(pool, &changes->items[i]);
+        text_vec effects =
+            effect_lines(pool, &changes->items[i], doc->is_page ? SIZE_MAX : EFFECTS_SHOWN);
         VEC_EACH (effect, effects)
             doc_detail(doc, STYLE_FAINT, *effect, LINES_PER_ITEM);
         VEC_FREE(effects);
     }
-    if (changes->count > ITEMS_SHOWN)
+    if (changes->count > shown)
         doc_line(doc, STYLE_FAINT, "  and %zu more; --format json has them all",
-                 changes->count - ITEMS_SHOWN);
+                 changes->count - shown);
 }
 
-void verdict_print(struct doc *doc, const struct verdict *verdict)
+void verdict_print(struct doc *doc, const struct verdict *verdict, const struct compared_runs *runs)
 {
-    if (doc->markdown)
-        doc_heading(doc, "%s", verdict_headline(verdict));
-    else
-        doc_line(doc, verdict->regressions.count ? STYLE_BAD : STYLE_GOOD, "%s",
-                 verdict_headline(verdict));
+    DOC_ADD(doc, BLOCK_TITLE,
+            PHRASES({verdict_headline(verdict),
+                     .style = verdict->regressions.count ? STYLE_BAD : STYLE_GOOD}));
     if (verdict_coverage(verdict))
         doc_line(doc, STYLE_PLAIN, "%s", verdict_coverage(verdict));
+    if (doc->is_page && verdict->measures.count)
+        doc_heading(doc, "Checks");
     print_measures(doc, verdict);
     print_changes(doc, verdict->pool, "Regressions", &verdict->regressions);
     print_changes(doc, verdict->pool, "Improvements", &verdict->improvements);
     print_changes(doc, verdict->pool, "Warnings", &verdict->warnings);
     print_changes(doc, verdict->pool, "Notes", &verdict->notes);
+    mark_vec marks = {0};
+    VEC_EACH (change, verdict->regressions) {
+        VEC_PUSH(marks, (struct mark){change->subject, change->phase});
+        VEC_EACH (effect, change->effects)
+            VEC_PUSH(marks, (struct mark){effect->subject, effect->phase});
+    }
+    timelines_print(doc, runs, &marks, (const char *const[]){"Baseline", "Current"});
 }
