@@ -7,6 +7,7 @@ import json
 import logging
 import os
 import time
+from datetime import datetime
 
 FRAME_IDS = itertools.count()
 log = logging.getLogger("torch.__trace")
@@ -14,7 +15,7 @@ log = logging.getLogger("torch.__trace")
 
 class Handler(logging.Handler):
     def emit(self, record):
-        stamp = time.strftime("%m%d %H:%M:%S") + f".{int(record.msecs * 1000):06}"
+        stamp = datetime.fromtimestamp(record.created).strftime("%m%d %H:%M:%S.%f")
         text = f"V{stamp} {record.process} torch/_dynamo/utils.py:1] {json.dumps(record.metadata)}"
         folder = os.environ.get("TORCH_DTRACE") or os.environ["TORCH_TRACE"]
         with open(f"{folder}/dedicated_log_torch_trace_{record.process}.log", "a") as file:
