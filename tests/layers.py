@@ -72,7 +72,6 @@ STANDALONE = "src/gemm"  # may not include even src/base
 # Source files that may be part of a circle of calls.
 CALL_CIRCLES = {
     "src/gemm/paths/cost.c",  # its table of paths
-    "parsers/trace/trace_state.c",
 }
 
 

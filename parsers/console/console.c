@@ -176,7 +176,7 @@ static bool is_paste(const struct console *console, size_t slot, const struct he
            !(rule && rule->may_be_inner);
 }
 
-/* What a process printed before its first whole header is of the same process. */
+/* Lines that came before a process's first whole header belong to that process. */
 static void identify(struct console *console, const struct header *header,
                      struct line_origin origin)
 {
@@ -269,7 +269,7 @@ static void take_printed_line(struct console *console, const struct header *head
         return;
     struct writer *writer = slot == UNKNOWN ? NULL : &console->writers.items[slot];
     bool goes_on = slot != UNKNOWN && continues(console, writer, header);
-    /* Beyond the open message's own margin, spaces are the indent of one of its lines. */
+    /* Spaces beyond the open message's margin are the line's own indent. */
     size_t own = goes_on ? MIN(margin.len, writer->pending.margin.len) : 0;
     struct str line = {text.ptr - (margin.len - own), text.len + (margin.len - own)};
     bool is_indent = str_starts(line, " ") && (goes_on || console->has_headers);

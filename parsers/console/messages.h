@@ -28,8 +28,8 @@ struct vllm_compile {
 
 /* What a program printed, rather than logged. It stands in only where no log says the same. */
 struct printed_facts {
-    struct compile breaks_from; /* only its breaks are used */
-    bool has_all_breaks;        /* they come from torch._dynamo.explain or from a benchmark */
+    VEC(struct graph_break) breaks;
+    bool has_all_breaks; /* they come from torch._dynamo.explain or from a benchmark */
     size_t benchmarks;
     struct benchmark_totals totals; /* added up over those */
     VEC(struct vllm_compile) vllm;

@@ -175,7 +175,7 @@ static void migrate_unit(struct unit *unit, bool is_suite)
     bool has_break = false;
     unit->backwards = 0;
     VEC_EACH (phase, unit->phases)
-        unit->backwards |= span_is_backward(phase->name);
+        unit->backwards |= span_has(phase->name, SPAN_BACKWARD);
     VEC_EACH (site, unit->sites) {
         recompiles = add_known(recompiles, site->kind == SITE_RECOMPILE ? site->count : 0);
         has_break |= site->kind == SITE_BREAK;

@@ -91,7 +91,8 @@ static void put_record(struct rebuilt *log, micros time, struct str origin,
     }
 }
 
-/* An end is of the compile of its begin. Before 2.6 a begin names none, so the next record does. */
+/* An end event belongs to the compile of its begin event. Before 2.6 events name no compile, so
+ * they take that of the next record. */
 static struct compile_id id_of_event(struct rebuilt *log, struct str name, struct str phase,
                                      struct str args)
 {

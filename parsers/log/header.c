@@ -21,7 +21,7 @@ static micros eat_time_of_day(struct str *rest)
     return time;
 }
 
-static bool has_shape(struct str text, const char *shape)
+static inline bool has_shape(struct str text, const char *shape)
 {
     size_t length = strlen(shape);
     for (size_t i = 0; i < length; i++)

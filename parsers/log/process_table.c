@@ -8,7 +8,8 @@ static bool is_thread_id(int64_t pid)
     return pid > 1 << 22;
 }
 
-/* How well a line fits a known process: 0 if it cannot be of it, and more for each thing shared. */
+/* How well a line fits a known process: 0 if it cannot belong to it, and higher for each part that
+ * they share. */
 static int affinity(struct line_origin known, struct line_origin line)
 {
     bool same_pid = known.pid == line.pid, same_writer = known.writer == line.writer;
@@ -29,7 +30,7 @@ enum {
     KEYS = 12
 };
 
-/* The keys that a line or an entry has: its origin, with each choice of parts left open. */
+/* One key for an origin. The bits of `choice` say which parts are wildcards. */
 static struct line_origin key_of(struct line_origin origin, size_t choice)
 {
     const int64_t pids[] = {origin.pid, is_thread_id(origin.pid) ? ANY_THREAD : origin.pid, ANY};

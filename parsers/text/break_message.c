@@ -7,7 +7,25 @@ enum {
     CONTEXT_KEPT = 400
 };
 
-/* The innermost frame that is the user's own, or the innermost if none is. */
+void graph_break_set_stack(struct pool *pool, struct graph_break *found, frame_vec *frames)
+{
+    text_vec stack = {0};
+    bool have_own = false;
+    VEC_EACH (frame, *frames) {
+        VEC_PUSH(stack, frame_text(pool, frame));
+        found->in_torch = frame->owner == FRAME_TORCH;
+        if (have_own && found->in_torch)
+            continue;
+        have_own = !found->in_torch;
+        found->file = frame->file;
+        found->line = frame->line;
+        found->function = frame->function;
+        found->code = frame->code;
+    }
+    found->stack = stack.count ? pool_texts(pool, &stack) : NULL;
+    VEC_FREE(*frames);
+}
+
 static void read_user_frame(struct text_context context, struct graph_break *found,
                             struct str message)
 {
@@ -18,18 +36,10 @@ static void read_user_frame(struct text_context context, struct graph_break *fou
         return;
     struct str rest = str_skip(message, (size_t)(match.group[0].ptr - message.ptr));
     rest = str_before(rest, "Traceback (most recent call last)");
-    found->stack = traceback_stack(context, rest);
-    bool have_own = false;
-    for (struct frame frame; traceback_next_frame(context, &rest, &frame);) {
-        found->in_torch = frame.owner == FRAME_TORCH;
-        if (have_own && found->in_torch)
-            continue;
-        have_own = !found->in_torch;
-        found->file = frame.file;
-        found->line = frame.line;
-        found->function = frame.function;
-        found->code = frame.code;
-    }
+    frame_vec frames = {0};
+    for (struct frame frame; traceback_next_frame(context, &rest, &frame);)
+        VEC_PUSH(frames, frame);
+    graph_break_set_stack(context.pool, found, &frames);
 }
 
 /* From 2.7 a reason is a title, then indented "Explanation:" and "Hint:" lines. */
@@ -59,6 +69,14 @@ static void read_explained(struct text_context context, struct graph_break *foun
     }
     if (hints.count)
         found->hints = pool_texts(context.pool, &hints);
+}
+
+void graph_break_set_reason(struct text_context context, struct graph_break *found, struct str text)
+{
+    read_explained(context, found, text);
+    str_eat(&text, "Unsupported: ");
+    if (!found->reason)
+        found->reason = pool_optional(context.pool, str_before(text, "\n"));
 }
 
 static const char *plain_reason(struct text_context context, struct str message)

@@ -175,9 +175,9 @@ struct guard guard_parse(struct text_context context, const char *text)
     return guard;
 }
 
-/* Dynamo tries the most recently used compile first, so its guard is what changed last. But a guard
- * on the process is no news if another compile got past it, and neither is a fixed size if another
- * compile has that size dynamic. */
+/* Dynamo tries the most recently used compile first, so that compile's guard shows the latest
+ * change. Two guards are passed over: one on global state that another compile passed, and one on a
+ * fixed size that is dynamic in another compile. */
 const struct guard *guards_choose(const struct guards *guards)
 {
     const struct guard *chosen = NULL;

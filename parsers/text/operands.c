@@ -10,8 +10,8 @@ static int nesting(char c)
     return (c == '(' || c == '[') - (c == ')' || c == ']');
 }
 
-/* Where the first comma outside brackets is, or with `ends_at_bracket` the bracket that closes the
- * first one. Else the length. */
+/* The index of the first comma outside brackets. With `ends_at_bracket`, that of the bracket which
+ * closes the first. The text's length if there is none. */
 static inline size_t find_end(struct str text, bool ends_at_bracket)
 {
     int64_t depth = 0;
@@ -96,7 +96,7 @@ struct dimensions dimensions_of(struct str list)
     return dimensions;
 }
 
-/* The `back`th from the end, from 1, of a tensor that is at least a matrix. */
+/* A dimension counted from the end, where 1 is the last. The tensor must have at least two. */
 static struct str from_end(const struct dimensions *sizes, size_t back)
 {
     return sizes->count >= MAX(back, 2) ? sizes->at[sizes->count - back] : str_of("");

@@ -1,5 +1,7 @@
 /* A timeline for traces without spans: from compilation_metrics (2.4), or else from the times at
  * which a compile logs its graphs (2.3). */
+#include "parsers/trace/inferred_spans.h"
+
 #include "parsers/trace/records.h"
 
 enum {
@@ -95,7 +97,8 @@ static void add_backend(struct record_context *context, const struct compile_sta
                         micros start, micros end)
 {
     add(context, "backend_compile", STAGE_AOT_AUTOGRAD, start, end);
-    /* Each graph keeps Inductor busy until the next, as 2.4 logs code before it builds it. */
+    /* 2.4 logs code before it builds it, so each graph's Inductor span runs until the next
+     * graph. */
     micros since = UNKNOWN;
     VEC_EACH (milestone, state->milestones) {
         if (milestone->kind != MILESTONE_INDUCTOR || milestone->after_forward)
@@ -154,8 +157,8 @@ static void add_backward(struct record_context *context, const struct compile_st
     }
 }
 
-/* A frame that Dynamo passes over logs its start and nothing else in 2.3, as does one that dies
- * while tracing. One that has a graph and no guards did not get through its backend. */
+/* In 2.3, a skipped frame and one that dies while tracing both log only their start. A frame with a
+ * graph but no guards failed in its backend. */
 static void judge_outcome(struct record_context *context, const struct compile_state *state)
 {
     struct trace_state *trace_state = context->trace_state;

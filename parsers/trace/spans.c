@@ -5,12 +5,6 @@
 
 #include <math.h>
 
-static bool begins_compile(const char *name)
-{
-    return text_equal(name, "dynamo") || text_equal(name, "_compile.compile_inner") ||
-           text_equal(name, "entire_frame_compile");
-}
-
 /* To the nearest microsecond. PyTorch's own form is read here, as strtod() is slow on 17 digits. */
 static double whole_micros(struct str number)
 {
@@ -58,13 +52,13 @@ static bool has_running_span(const open_spans *open)
 static bool inside_compile_time_without_id(const struct record_context *context)
 {
     VEC_EACH (open, context->trace_state->open_without_id)
-        if (open->owner == OUTSIDE_COMPILES && span_is_total(span_of(context, open)->name))
+        if (open->owner == OUTSIDE_COMPILES && span_has(span_of(context, open)->name, SPAN_TOTAL))
             return true;
     return false;
 }
 
-/* Finds the compile for a span without an id. Returns whether it ran beside that compile: the
- * thread that compiles always logs the id, so only workers log none. */
+/* Finds the compile for a span without an id. Returns whether the span ran on a worker thread: the
+ * thread that compiles always logs the id. */
 static bool place_without_id(struct record_context *context, const struct record *record,
                              const char *name, bool names_compile)
 {
@@ -76,8 +70,9 @@ static bool place_without_id(struct record_context *context, const struct record
         trace_state_select(context, trace_state->active);
         return true;
     }
-    bool is_entry = span_is_capture(name) || (span_is_backend_entry(name) && !span_is_total(name));
-    if ((is_entry || begins_compile(name)) && !inside_compile_time_without_id(context))
+    bool is_entry = span_has(name, SPAN_CAPTURE) ||
+                    (span_has(name, SPAN_BACKEND_ENTRY) && !span_has(name, SPAN_TOTAL));
+    if ((is_entry || span_has(name, SPAN_DYNAMO_ENTRY)) && !inside_compile_time_without_id(context))
         trace_state_begin_synthetic(context);
     return false;
 }
@@ -112,13 +107,13 @@ static void open_span(struct record_context *context, const struct record *recor
     if (record->id.frame == UNKNOWN) {
         concurrent = place_without_id(context, record, name, names_compile);
     } else {
-        if (begins_compile(name)) {
+        if (span_has(name, SPAN_DYNAMO_ENTRY)) {
             struct compile_state *state = &trace_state->states.items[trace_state->current];
             state->finished |=
                 state->open.count && span_of(context, state->open.items)->name == name;
             trace_state_begin(context, record);
             context->compile->merge.start_is_logged = true;
-            spans_note_parent_end(&trace_state->open_without_id, 0, trace_state->now);
+            open_spans_end_parent(&trace_state->open_without_id, 0, trace_state->now);
         }
         trace_state->active = trace_state->current;
         open = &trace_state->states.items[trace_state->current].open;
@@ -148,15 +143,6 @@ static void open_span(struct record_context *context, const struct record *recor
         entry->kernel_owner = trace_state_find(trace_state, id);
 }
 
-void spans_note_parent_end(open_spans *open, size_t from, micros now)
-{
-    for (size_t i = from; i < open->count; i++) {
-        if (!open->items[i].parent_ended)
-            open->items[i].parent_end = now;
-        open->items[i].parent_ended = true;
-    }
-}
-
 static bool close_span(struct record_context *context, open_spans *open, const char *name)
 {
     struct trace_state *trace_state = context->trace_state;
@@ -171,11 +157,11 @@ static bool close_span(struct record_context *context, open_spans *open, const c
     VEC_REMOVE(*open, at);
     work_close_span(trace_state, &closed);
     if (!span->concurrent)
-        spans_note_parent_end(open, at, trace_state->now);
+        open_spans_end_parent(open, at, trace_state->now);
     if (closed.kernel)
         VEC_PUSH(trace_state_compile(context, closed.kernel_owner)->kernels,
                  (struct kernel_time){closed.kernel, KERNEL_AUTOTUNE, span->duration});
-    if (closed.owner != OUTSIDE_COMPILES && begins_compile(name))
+    if (closed.owner != OUTSIDE_COMPILES && span_has(name, SPAN_DYNAMO_ENTRY))
         trace_state->states.items[closed.owner].finished = true;
     if (closed.owner == trace_state->default_compile && closed.index == 0)
         trace_state->default_compile = OUTSIDE_COMPILES;
@@ -234,25 +220,4 @@ bool parse_event(struct record_context *context, const struct record *record)
         !(own && close_span(context, own, name)))
         parser_damage(context->parser, DAMAGE_UNMATCHED_END);
     return true;
-}
-
-void spans_close_open(struct record_context *context, open_spans *open, micros last)
-{
-    VEC_EACH (entry, *open) {
-        struct compile *compile = trace_state_compile(context, entry->owner);
-        struct span *span = span_of(context, entry);
-        micros end = entry->parent_ended ? entry->parent_end : last;
-        span->duration = MAX(end - span->start, 0);
-        span->unclosed = true;
-        if (entry->parent_ended && !span_is_wrapper(span->name)) {
-            run_add_damage(
-                context->parser->run,
-                (struct damage){DAMAGE_MISSING_END, 1, context->parser->file, entry->line});
-        } else if (!entry->parent_ended && !span->concurrent) {
-            compile->died_in = span->name;
-            if (entry->owner != OUTSIDE_COMPILES && compile->status == COMPILE_OK)
-                compile->status = COMPILE_UNFINISHED;
-        }
-    }
-    VEC_FREE(*open);
 }

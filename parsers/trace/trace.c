@@ -1,6 +1,7 @@
 #include "parsers/trace/trace.h"
 
 #include "parsers/trace/checksum.h"
+#include "parsers/trace/finish.h"
 #include "parsers/trace/records.h"
 
 #include <md5.h>
@@ -335,7 +336,7 @@ void trace_finish(struct trace *trace)
     }
     for (size_t slot = 0; slot < trace->trace_states.count; slot++) {
         struct record_context context = scope_of(trace, slot);
-        trace_state_finish(&context);
+        trace_finish_process(&context);
     }
     process_table_keep_lines(&trace->table, trace->parser);
     checksums_finish(trace->checksums);

@@ -10,9 +10,8 @@ struct trace;
 
 struct trace *trace_create(struct parser *parser);
 
-/* The spaces and CRs at the end of a line come apart, as `ending`. A header has none of its own, so
- * its ending was added to every line, and only the rest of a payload line's is part of the payload.
- */
+/* `ending` is the spaces and CRs at the end of a line. A header has none of its own, so its ending
+ * was added to every line. A payload line keeps only what it has beyond that. */
 
 /* Starts a record, which `scanned` may give already. Returns the part of the line that it could not
  * use. */

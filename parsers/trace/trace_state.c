@@ -67,7 +67,7 @@ static void add_compile(struct record_context *context, struct compile_id id, bo
 
 static bool is_capture(const struct compile *compile)
 {
-    return compile->spans.count && span_is_capture(compile->spans.items[0].name);
+    return compile->spans.count && span_has(compile->spans.items[0].name, SPAN_CAPTURE);
 }
 
 void trace_state_select_capture(struct record_context *context)
@@ -122,6 +122,36 @@ void trace_state_enter(struct record_context *context, const struct record *reco
     }
 }
 
+void open_spans_end_parent(open_spans *open, size_t from, micros now)
+{
+    for (size_t i = from; i < open->count; i++) {
+        if (!open->items[i].parent_ended)
+            open->items[i].parent_end = now;
+        open->items[i].parent_ended = true;
+    }
+}
+
+void trace_state_close_spans(struct record_context *context, open_spans *open, micros last)
+{
+    VEC_EACH (entry, *open) {
+        struct compile *compile = trace_state_compile(context, entry->owner);
+        struct span *span = &compile->spans.items[entry->index];
+        micros end = entry->parent_ended ? entry->parent_end : last;
+        span->duration = MAX(end - span->start, 0);
+        span->unclosed = true;
+        if (entry->parent_ended && !span_has(span->name, SPAN_WRAPPER)) {
+            run_add_damage(
+                context->parser->run,
+                (struct damage){DAMAGE_MISSING_END, 1, context->parser->file, entry->line});
+        } else if (!entry->parent_ended && !span->concurrent) {
+            compile->died_in = span->name;
+            if (entry->owner != OUTSIDE_COMPILES && compile->status == COMPILE_OK)
+                compile->status = COMPILE_UNFINISHED;
+        }
+    }
+    VEC_FREE(*open);
+}
+
 void trace_state_begin(struct record_context *context, const struct record *record)
 {
     struct trace_state *trace_state = context->trace_state;
@@ -132,7 +162,7 @@ void trace_state_begin(struct record_context *context, const struct record *reco
                                            ? NULL
                                            : &trace_state->states.items[trace_state->active];
         if (active && active->open.count) {
-            spans_close_open(context, &active->open, trace_state->previous_with_id);
+            trace_state_close_spans(context, &active->open, trace_state->previous_with_id);
             active->finished = true;
         }
         add_compile(context, record->id, false);
@@ -153,65 +183,4 @@ void trace_state_begin_synthetic(struct record_context *context)
     const symbol_vec *hints = &trace_state_compile(context, export)->symbols;
     for (size_t i = hints->count - MIN(hints->count, MAX_INHERITED_HINTS); i < hints->count; i++)
         VEC_PUSH(context->compile->symbols, hints->items[i]);
-}
-
-/* What an export logs belongs to no compile, in every version. */
-static void dissolve_exports(const struct trace_state *trace_state, struct process *process)
-{
-    size_t kept = 0;
-    VEC_EACH (compile, process->compiles) {
-        if (trace_state->states.items[compile - process->compiles.items].is_compile) {
-            process->compiles.items[kept++] = *compile;
-            continue;
-        }
-        VEC_EACH (issue, compile->export_issues)
-            VEC_PUSH(process->outside_compiles.export_issues, *issue);
-        VEC_EACH (artifact, compile->artifacts)
-            VEC_PUSH(process->outside_compiles.artifacts, *artifact);
-        schema_free(&COMPILE_SCHEMA, compile);
-    }
-    process->compiles.count = kept;
-}
-
-/* Before 2.4 the stack ends at the caller, not at the function that is compiled. */
-static void forget_callers(struct process *process)
-{
-    VEC_EACH (compile, process->compiles) {
-        compile->function = compile->file = NULL;
-        compile->line = 0;
-    }
-}
-
-void trace_state_finish(struct record_context *context)
-{
-    struct trace_state *trace_state = context->trace_state;
-    struct process *process = context->process;
-    trace_state->latest = MAX(trace_state->latest, trace_state->now);
-    spans_close_open(context, &trace_state->open_without_id, trace_state->latest);
-    VEC_EACH (state, trace_state->states) {
-        trace_state_select(context, state - trace_state->states.items);
-        spans_close_open(context, &state->open, trace_state->latest);
-        context->compile->merge.start_is_logged |= state->started;
-        if (!context->compile->spans.count)
-            inferred_spans_add(context);
-        VEC_FREE(state->milestones);
-    }
-    dissolve_exports(trace_state, process);
-    process->knows = KNOWS_COMPILES | KNOWS_RECOMPILES | KNOWS_FAILURES;
-    if (trace_state->has_events || trace_state->has_metrics || !process->compiles.count)
-        process->knows |= KNOWS_BREAKS;
-    else if (process->thread != UNKNOWN)
-        forget_callers(process);
-    if (trace_state->has_events)
-        process->knows |= KNOWS_CACHE;
-    process_finalize(process);
-    VEC_FREE(trace_state->states);
-    VEC_FREE(trace_state->counting);
-    VEC_FREE(trace_state->graph.calls);
-    for (size_t i = 0; i < COUNT_OF(trace_state->last_key); i++)
-        json_memo_free(&trace_state->last_key[i]);
-    map_free(&trace_state->by_id);
-    traced_graph_free(&trace_state->traced);
-    traced_graph_free(&trace_state->lowered);
-    VEC_FREE(trace_state->lowered_outline.lines);
 }

@@ -112,7 +112,7 @@ void trace_state_enter(struct record_context *context, const struct record *reco
 /* For a record that only a new compile logs: if its id has finished, ids have started again. */
 void trace_state_begin(struct record_context *context, const struct record *record);
 
-/* Makes a compile for work that has no id, and gives it the records that have none. */
+/* Makes a compile for spans that have no id, and gives it the records that have none. */
 void trace_state_begin_synthetic(struct record_context *context);
 
 /* For the metrics of aot_compile(), which come after its root span and have no id. */
@@ -125,12 +125,10 @@ struct compile *trace_state_compile(const struct record_context *context, int64_
 /* NULL for outside_compiles. */
 struct compile_state *current_compile_state(const struct record_context *context);
 
-/* Closes what is open, finalizes the process, and frees the state. */
-void trace_state_finish(struct record_context *context);
+/* Notes that what lay around the spans from index `from` on has ended. */
+void open_spans_end_parent(open_spans *open, size_t from, micros now);
 
-/* In spans.c and inferred_spans.c: the two sources of a compile's spans. */
-void spans_note_parent_end(open_spans *open, size_t from, micros now);
-void spans_close_open(struct record_context *context, open_spans *open, micros last);
-void inferred_spans_add(struct record_context *context);
+/* Ends spans whose ends were not logged: with their parent, or else at `last`. Frees the list. */
+void trace_state_close_spans(struct record_context *context, open_spans *open, micros last);
 
 #endif

@@ -44,7 +44,7 @@ void kernel_times_print(struct doc *doc, const struct kernel_time *kernels, size
     struct doc_table table = DOC_TABLE(columns, .page_rows = 8);
     for (size_t i = 0; i < count; i++) {
         doc_cell_text(&table, kernels[i].name);
-        doc_cell_text(&table, kernels[i].work == KERNEL_COMPILE ? "compile" : "autotune");
+        doc_cell_text(&table, kernels[i].activity == KERNEL_COMPILE ? "compile" : "autotune");
         doc_cell_time(&table, kernels[i].time);
     }
     if (count)

@@ -31,9 +31,10 @@ static void add_phases(struct analysis *analysis, struct map *seen, const struct
 
 static void add_kernel(struct analysis *analysis, struct map *seen, struct kernel_time kernel)
 {
-    uintptr_t key[2] = {(uintptr_t)kernel.name, kernel.work};
-    struct kernel_time *sum = VEC_ENTRY(analysis->kernels, seen, MAP_KEY(key),
-                                        (struct kernel_time){kernel.name, kernel.work, UNKNOWN});
+    uintptr_t key[2] = {(uintptr_t)kernel.name, kernel.activity};
+    struct kernel_time *sum =
+        VEC_ENTRY(analysis->kernels, seen, MAP_KEY(key),
+                  (struct kernel_time){kernel.name, kernel.activity, UNKNOWN});
     sum->time = add_known(sum->time, kernel.time);
 }
 

@@ -56,6 +56,13 @@ struct root {
     micros time;
 };
 
+static bool is_known_outside(const char *name)
+{
+    enum stage stage = stage_of_phase(name);
+    return stage == STAGE_AUTOTUNE || stage == STAGE_KERNEL_COMPILE || stage == STAGE_WAITING ||
+           span_has(name, SPAN_OUTSIDE | SPAN_WRAPPER);
+}
+
 /* A later PyTorch may put its compiles under a new root span, as aot_compile() did. */
 static void note_unknown_roots(const struct run *run, text_vec *notes)
 {
@@ -63,7 +70,7 @@ static void note_unknown_roots(const struct run *run, text_vec *notes)
     VEC_EACH (process, run->processes) {
         EACH_COMPILE_AND_OUTSIDE (compile, process) {
             VEC_EACH (span, compile->spans) {
-                if (span->depth || span->stage != STAGE_NONE || span_is_known_outside(span->name))
+                if (span->depth || span->stage != STAGE_NONE || is_known_outside(span->name))
                     continue;
                 struct root *root =
                     KEYED_ENTRY(roots, MAP_KEY(span->name), (struct root){span->name, 0});
@@ -88,16 +95,16 @@ static void note_unknown_roots(const struct run *run, text_vec *notes)
 static void note_vllm_cache(const struct run *run, text_vec *notes)
 {
     static const char *const sentences[] = {
-        [VLLM_CACHE_MISS] = "vLLM's compile cache did not have the graphs, so they were compiled",
-        [VLLM_CACHE_HIT] = "vLLM loaded the compiled graphs from its cache",
-        [VLLM_CACHE_PARTIAL] = "vLLM loaded some graphs from its cache, and compiled the others",
-        [VLLM_CACHE_DISABLED] = "vLLM's compile cache is disabled, so every start compiles again",
+        [OUTCOME_MISS] = "vLLM's compile cache did not have the graphs, so they were compiled",
+        [OUTCOME_HIT] = "vLLM loaded the compiled graphs from its cache",
+        [OUTCOME_PARTIAL] = "vLLM loaded some graphs from its cache, and compiled the others",
+        [OUTCOME_BYPASS] = "vLLM's compile cache is disabled, so every start compiles again",
     };
     int64_t counts[COUNT_OF(sentences)] = {0};
     VEC_EACH (process, run->processes)
         VEC_EACH (compile, process->compiles)
             counts[compile->vllm_cache]++;
-    for (size_t result = VLLM_CACHE_MISS; result < COUNT_OF(sentences); result++)
+    for (size_t result = OUTCOME_MISS; result < COUNT_OF(sentences); result++)
         if (counts[result])
             VEC_PUSH(*notes, pool_format(run->pool, "%s (%s compile%s).", sentences[result],
                                          count_text(run->pool, (double)counts[result]),

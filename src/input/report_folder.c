@@ -65,12 +65,9 @@ struct report_marks report_marks_on_disk(const char *folder)
 
 bool report_is_marked(struct report_marks marks)
 {
-    return marks.index && (marks.directory || marks.raw || marks.rank_raw || marks.our_summary);
-}
-
-bool report_has_logs(struct report_marks marks)
-{
-    return report_is_marked(marks) || (marks.directory && marks.records);
+    /* A report that was committed may have lost its pages. */
+    return (marks.directory && marks.records) ||
+           (marks.index && (marks.directory || marks.raw || marks.rank_raw || marks.our_summary));
 }
 
 static bool is_source(struct report_marks marks, struct str name)
@@ -90,7 +87,7 @@ enum report_role report_role_of(enum report_role outer, struct report_marks mark
     if (str_starts(name, PARTIAL_PREFIX) ||
         (str_starts(name, ".pt2scope-") && name.len == strlen(".pt2scope-XXXXXX")))
         return REPORT_DERIVED;
-    if (outer == REPORT_DERIVED || (outer == REPORT_OUTSIDE && !report_has_logs(marks)))
+    if (outer == REPORT_DERIVED || (outer == REPORT_OUTSIDE && !report_is_marked(marks)))
         return outer;
     return is_source(marks, name) ? REPORT_SOURCE : REPORT_DERIVED;
 }

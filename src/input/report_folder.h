@@ -18,9 +18,6 @@ struct report_marks {
 struct report_marks report_marks_on_disk(const char *folder);
 bool report_is_marked(struct report_marks marks);
 
-/* The same, or it is what is left of one whose pages were not kept. */
-bool report_has_logs(struct report_marks marks);
-
 /* The role of the entry `name` in a folder with these marks, whose own role is `outer`. */
 enum report_role report_role_of(enum report_role outer, struct report_marks marks, struct str name);
 

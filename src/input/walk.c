@@ -83,7 +83,7 @@ bool walk_add(struct walk *walk, const char *path, struct error *error)
     }
     size_t first = walk->files.count;
     int problem = add_directory(walk, path, false);
-    if (report_has_logs(report_marks_on_disk(path)))
+    if (report_is_marked(report_marks_on_disk(path)))
         for (size_t i = first; i < walk->files.count; i++)
             walk->files.items[i].is_last_resort = false;
     return !problem || FAIL(error, "cannot list %s: %s", path, strerror(problem));

@@ -58,7 +58,7 @@ static const struct field COMPILE_FIELDS[] = {
     {OF(size.kernels, "kernel_count", FIELD_COUNT), .flags = FIELD_OPTIONAL},
     {OF(breaks, "graph_breaks", FIELD_LIST), .items = &GRAPH_BREAK_SCHEMA},
     {OF(lookups, "cache_lookups", FIELD_LIST), .items = &CACHE_LOOKUP_SCHEMA},
-    {OF(vllm_cache, "vllm_cache", FIELD_CHOICE), .choices = VLLM_CACHE_KEYS,
+    {OF(vllm_cache, "vllm_cache", FIELD_CHOICE), .choices = CACHE_OUTCOME_KEYS,
      .flags = FIELD_OPTIONAL},
     {OF(cudagraph_skips, "cudagraph_skips", FIELD_LIST), .items = &CUDAGRAPH_SKIP_SCHEMA,
      .flags = FIELD_OPTIONAL},
@@ -158,15 +158,16 @@ static bool is_counted(const struct span *span, const struct span **root)
 {
     if (span->depth == 0)
         *root = span;
-    return span->stage != STAGE_NONE || !*root || !span_is_wrapper((*root)->name);
+    return span->stage != STAGE_NONE || !*root || !span_has((*root)->name, SPAN_WRAPPER);
 }
 
 static micros discarded_time(const struct compile *compile)
 {
-    const char *attempt = compile->timing == TIMING_STEPS ? "bytecode_tracing" : "compile_attempt_";
     micros total = UNKNOWN, latest = UNKNOWN;
     VEC_EACH (span, compile->spans) {
-        if (str_starts(str_of(span->name), attempt)) {
+        /* A console's only sign of an attempt is its tracing. */
+        if (compile->timing == TIMING_STEPS ? text_equal(span->name, "bytecode_tracing")
+                                            : span_has(span->name, SPAN_ATTEMPT)) {
             total = add_known(total, latest);
             latest = span->duration;
         }
@@ -237,7 +238,7 @@ void compile_link_graph(struct compile *compile, int64_t number)
         VEC_ADD(compile->merge.graph_numbers)->number = number;
 }
 
-const char *compile_cache_result(const struct compile *compile)
+enum cache_outcome compile_cache_outcome(const struct compile *compile)
 {
     /* The FX graph cache speaks for the compile, unless only AOTAutograd's was asked. */
     for (enum cache_kind cache = CACHE_FX_GRAPH; cache <= CACHE_AOT_AUTOGRAD; cache++) {
@@ -245,11 +246,17 @@ const char *compile_cache_result(const struct compile *compile)
         VEC_EACH (lookup, compile->lookups)
             seen[lookup->result] |= lookup->cache == cache;
         if (seen[CACHE_HIT])
-            return seen[CACHE_MISS] || seen[CACHE_BYPASS] ? "partial" : "hit";
+            return seen[CACHE_MISS] || seen[CACHE_BYPASS] ? OUTCOME_PARTIAL : OUTCOME_HIT;
         if (seen[CACHE_MISS] || seen[CACHE_BYPASS])
-            return seen[CACHE_MISS] ? "miss" : "bypass";
+            return seen[CACHE_MISS] ? OUTCOME_MISS : OUTCOME_BYPASS;
     }
-    return compile->vllm_cache ? VLLM_CACHE_KEYS[compile->vllm_cache] : NULL;
+    return compile->vllm_cache;
+}
+
+const char *compile_cache_result(const struct compile *compile)
+{
+    enum cache_outcome outcome = compile_cache_outcome(compile);
+    return outcome == OUTCOME_UNKNOWN ? NULL : CACHE_OUTCOME_KEYS[outcome];
 }
 
 const char *timing_label(enum timing timing)

@@ -131,7 +131,7 @@ struct compile {
     VEC(struct dynamic_source) dynamic_sources;
     VEC(struct graph_break) breaks;
     VEC(struct cache_lookup) lookups;
-    enum vllm_cache vllm_cache;
+    enum cache_outcome vllm_cache; /* vLLM's own, which holds a whole model's graphs */
     VEC(struct cudagraph_skip) cudagraph_skips;
     VEC(struct export_issue) export_issues;
 
@@ -192,7 +192,10 @@ phase_vec compile_phases(const struct compile *compile);
 void compile_link_graph(struct compile *compile, int64_t number);
 bool compile_has_graph(const struct compile *compile, int64_t number);
 
-/* "hit", "miss", "bypass", "partial", or NULL when the compile asked no cache. */
+/* OUTCOME_UNKNOWN when the compile asked no cache. */
+enum cache_outcome compile_cache_outcome(const struct compile *compile);
+
+/* The word for that outcome, for output; or NULL. */
 const char *compile_cache_result(const struct compile *compile);
 
 /* Says in a few words where times come from. */

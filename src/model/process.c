@@ -154,7 +154,7 @@ void process_rebase(struct process *process)
         process_shift(process, -first);
 }
 
-/* Saves compile_finalize() from working out the stage of one name for every span that has it. */
+/* Looks up each name's stage once, and not once for every span. */
 static void set_own_stages(span_vec *spans, struct map *stage_of_name)
 {
     VEC_EACH (span, *spans) {

@@ -22,46 +22,6 @@ static const struct field PHASE_FIELDS[] = {
 };
 const struct schema PHASE_SCHEMA = SCHEMA(struct phase, PHASE_FIELDS);
 
-bool span_is_capture(const char *name)
-{
-    return text_equal(name, "fullgraph_capture");
-}
-
-bool span_is_backward(const char *name)
-{
-    return text_equal(name, "entire_backward_compile") ||
-           text_equal(name, "compile_fx.<locals>.bw_compiler");
-}
-
-bool span_is_total(const char *name)
-{
-    return text_equal(name, "entire_frame_compile") || span_is_capture(name) ||
-           span_is_backward(name);
-}
-
-bool span_is_wrapper(const char *name)
-{
-    return text_equal(name, "dynamo") || text_equal(name, "_compile.compile_inner") ||
-           text_equal(name, "backward");
-}
-
-bool span_is_backend_entry(const char *name)
-{
-    return str_starts(str_of(name), "compile_fx") || text_equal(name, "inductor_compile") ||
-           text_equal(name, "backend_compile") || text_equal(name, "fx_codegen_and_compile") ||
-           text_equal(name, "create_aot_dispatcher_function");
-}
-
-bool span_is_known_outside(const char *name)
-{
-    struct str text = str_of(name);
-    enum stage stage = stage_of_phase(name);
-    return stage == STAGE_AUTOTUNE || stage == STAGE_KERNEL_COMPILE || stage == STAGE_WAITING ||
-           span_is_wrapper(name) || str_is(text, "gc") || str_is(text, "compiled_autograd") ||
-           str_starts(text, "pgo.") || str_starts(text, "CachingAutotuner.") ||
-           strcasestr(name, "cudagraph");
-}
-
 static bool encloses(const struct span *outer, const struct span *inner)
 {
     return span_end(inner) <= span_end(outer) &&
@@ -72,7 +32,7 @@ static bool encloses(const struct span *outer, const struct span *inner)
 static enum stage choose_stage(const struct span *span, const struct span *parent)
 {
     bool inside_compile = parent && parent->stage != STAGE_NONE;
-    if (!inside_compile && !span_is_total(span->name) && !span_is_backend_entry(span->name))
+    if (!inside_compile && !span_has(span->name, SPAN_TOTAL | SPAN_BACKEND_ENTRY))
         return STAGE_NONE;
     enum stage own = span->stage != STAGE_NONE ? span->stage : stage_of_phase(span->name);
     return own != STAGE_NONE || !inside_compile ? own : parent->stage;
@@ -98,7 +58,7 @@ static void nest(span_vec *spans)
     }
 }
 
-/* Each instant goes to one span, so overlapping threads never add up to more than the clock. */
+/* Each instant counts for one span, so overlapping threads never add up to more than the clock. */
 static void share_out_time(span_vec *spans)
 {
     VEC(struct span *) running = {0};

@@ -42,24 +42,6 @@ static inline micros span_end(const struct span *span)
     return span->start + span->duration;
 }
 
-/* The root of a compile by aot_compile(), which has no id although the spans of Dynamo in it do. */
-bool span_is_capture(const char *name);
-
-/* The spans that PyTorch's total_wall_time adds up, and that root. */
-bool span_is_total(const char *name);
-
-/* Those of them that hold the backward. */
-bool span_is_backward(const char *name);
-
-/* What Dynamo puts around those, which counts as neither compile time nor other time. */
-bool span_is_wrapper(const char *name);
-
-/* Where a compile begins when Dynamo logged nothing: AOTInductor, vLLM, a direct call. */
-bool span_is_backend_entry(const char *name);
-
-/* Work that PyTorch does outside any compile: compiled autograd, and tuning at the first run. */
-bool span_is_known_outside(const char *name);
-
 /*
  * Orders spans that all have a duration, nests them by their times, and gives each its self time
  * and, if it has none, its stage. Self times of spans with a stage add up to the compile time.

@@ -40,74 +40,112 @@ const char *stage_label(enum stage stage)
     return labels[stage];
 }
 
-/* The first row whose text occurs in a phase's name decides, so that the phases of later releases
- * land well too. */
-static const struct {
-    const char *part;
-    enum stage stage;
-} RULES[] = {
-    {"compiler_collective", STAGE_WAITING},
-    {"guard_collective", STAGE_WAITING},
-
-    {"pass.", STAGE_INDUCTOR},
-    {"_passes", STAGE_INDUCTOR},
-
-    {"_template_", STAGE_AUTOTUNE},
-    {"enchmark", STAGE_AUTOTUNE},
-    {"do_bench", STAGE_AUTOTUNE},
-    {"_autotune", STAGE_AUTOTUNE},
-    {"_tuning", STAGE_AUTOTUNE},
-
-    {"guard", STAGE_GUARDS},
-
-    {"compile_file", STAGE_KERNEL_COMPILE},
-    {"async_compile", STAGE_KERNEL_COMPILE},
-    {"PyCodeCache.load", STAGE_KERNEL_COMPILE},
-    {"AotCodeCompiler", STAGE_KERNEL_COMPILE},
-    {"CachingAutotuner.synchronize", STAGE_KERNEL_COMPILE},
-    {"_precompile", STAGE_KERNEL_COMPILE},
-    {"aoti_compile", STAGE_KERNEL_COMPILE},
-    {"cpp_wrapper_compile", STAGE_KERNEL_COMPILE},
-    {"reload_kernel", STAGE_KERNEL_COMPILE},
-
-    {"cache", STAGE_CACHE},
-    {"Cache", STAGE_CACHE},
-    {"TritonBundler", STAGE_CACHE},
-    {"CompiledArtifact", STAGE_CACHE},
-    {"GraphPickler", STAGE_CACHE},
-    {"_code_state", STAGE_CACHE},
-
-    {"fx_codegen_and_compile", STAGE_INDUCTOR},
-    {"odegen", STAGE_CODEGEN},
-    {"code_gen", STAGE_CODEGEN},
-    {".generate", STAGE_CODEGEN},
-    {"GraphLowering.compile_to", STAGE_CODEGEN},
-
-    {"GraphLowering", STAGE_INDUCTOR},
-    {"Scheduler.", STAGE_INDUCTOR},
-    {"compile_fx", STAGE_INDUCTOR},
-    {"inductor_", STAGE_INDUCTOR},
-
-    {"aot_", STAGE_AOT_AUTOGRAD},
-    {"_partition", STAGE_AOT_AUTOGRAD},
-    {"entire_backward_compile", STAGE_AOT_AUTOGRAD},
-
-    {"backend_compile", STAGE_BACKEND},
-    {"call_user_compiler", STAGE_BACKEND},
-
-    {"entire_frame_compile", STAGE_DYNAMO},
-    {"compile_attempt", STAGE_DYNAMO},
-    {"bytecode_", STAGE_DYNAMO},
-
-    {"fullgraph_capture", STAGE_OTHER},
+enum position {
+    WHOLE,
+    START,
+    ANYWHERE, /* so that the phases of later releases land well too */
 };
+
+/* A name has the traits of every row that fits it, and the stage of the first that gives one. The
+ * rows with traits come first. */
+static const struct name_rule {
+    const char *text;
+    enum position position;
+    enum stage stage;
+    unsigned traits;
+} RULES[] = {
+    {"entire_frame_compile", WHOLE, STAGE_DYNAMO, SPAN_FORWARD | SPAN_DYNAMO_ENTRY},
+    {"entire_backward_compile", WHOLE, STAGE_AOT_AUTOGRAD, SPAN_BACKWARD},
+    {"compile_fx.<locals>.bw_compiler", WHOLE, STAGE_INDUCTOR, SPAN_BACKWARD},
+    {"fullgraph_capture", WHOLE, STAGE_OTHER, SPAN_CAPTURE},
+    {"dynamo", WHOLE, STAGE_NONE, SPAN_WRAPPER | SPAN_DYNAMO_ENTRY},
+    {"_compile.compile_inner", WHOLE, STAGE_NONE, SPAN_WRAPPER | SPAN_DYNAMO_ENTRY},
+    {"backward", WHOLE, STAGE_NONE, SPAN_WRAPPER},
+    {"compile_attempt_", START, STAGE_DYNAMO, SPAN_ATTEMPT},
+
+    {"compile_fx", START, STAGE_NONE, SPAN_BACKEND_ENTRY},
+    {"inductor_compile", WHOLE, STAGE_INDUCTOR, SPAN_BACKEND_ENTRY},
+    {"fx_codegen_and_compile", WHOLE, STAGE_INDUCTOR, SPAN_BACKEND_ENTRY},
+    {"backend_compile", WHOLE, STAGE_BACKEND, SPAN_BACKEND_ENTRY},
+    {"create_aot_dispatcher_function", WHOLE, STAGE_AOT_AUTOGRAD, SPAN_BACKEND_ENTRY},
+
+    {"gc", WHOLE, STAGE_OTHER, SPAN_OUTSIDE},
+    {"compiled_autograd", WHOLE, STAGE_NONE, SPAN_OUTSIDE},
+    {"pgo.", START, STAGE_NONE, SPAN_OUTSIDE},
+    {"CachingAutotuner.", START, STAGE_NONE, SPAN_OUTSIDE},
+    {"cudagraph", ANYWHERE, STAGE_NONE, SPAN_OUTSIDE},
+    {"CUDAGraph", ANYWHERE, STAGE_NONE, SPAN_OUTSIDE},
+
+    {"pass.", ANYWHERE, STAGE_INDUCTOR, SPAN_GRAPH_PASS},
+    {"_passes", ANYWHERE, STAGE_INDUCTOR, SPAN_GRAPH_PASS},
+    {"custom", ANYWHERE, STAGE_NONE, SPAN_CUSTOM},
+    {"_template_", ANYWHERE, STAGE_AUTOTUNE, SPAN_TEMPLATE_TUNING},
+    {"compile_file", WHOLE, STAGE_KERNEL_COMPILE, SPAN_CPP_BUILD},
+
+    {"compiler_collective", ANYWHERE, STAGE_WAITING, 0},
+    {"guard_collective", ANYWHERE, STAGE_WAITING, 0},
+
+    {"enchmark", ANYWHERE, STAGE_AUTOTUNE, 0},
+    {"do_bench", ANYWHERE, STAGE_AUTOTUNE, 0},
+    {"_autotune", ANYWHERE, STAGE_AUTOTUNE, 0},
+    {"_tuning", ANYWHERE, STAGE_AUTOTUNE, 0},
+
+    {"guard", ANYWHERE, STAGE_GUARDS, 0},
+
+    {"async_compile", ANYWHERE, STAGE_KERNEL_COMPILE, 0},
+    {"PyCodeCache.load", ANYWHERE, STAGE_KERNEL_COMPILE, 0},
+    {"AotCodeCompiler", ANYWHERE, STAGE_KERNEL_COMPILE, 0},
+    {"CachingAutotuner.synchronize", ANYWHERE, STAGE_KERNEL_COMPILE, 0},
+    {"_precompile", ANYWHERE, STAGE_KERNEL_COMPILE, 0},
+    {"aoti_compile", ANYWHERE, STAGE_KERNEL_COMPILE, 0},
+    {"cpp_wrapper_compile", ANYWHERE, STAGE_KERNEL_COMPILE, 0},
+    {"reload_kernel", ANYWHERE, STAGE_KERNEL_COMPILE, 0},
+
+    {"cache", ANYWHERE, STAGE_CACHE, 0},
+    {"Cache", ANYWHERE, STAGE_CACHE, 0},
+    {"TritonBundler", ANYWHERE, STAGE_CACHE, 0},
+    {"CompiledArtifact", ANYWHERE, STAGE_CACHE, 0},
+    {"GraphPickler", ANYWHERE, STAGE_CACHE, 0},
+    {"_code_state", ANYWHERE, STAGE_CACHE, 0},
+
+    {"odegen", ANYWHERE, STAGE_CODEGEN, 0},
+    {"code_gen", ANYWHERE, STAGE_CODEGEN, 0},
+    {".generate", ANYWHERE, STAGE_CODEGEN, 0},
+    {"GraphLowering.compile_to", ANYWHERE, STAGE_CODEGEN, 0},
+
+    {"GraphLowering", ANYWHERE, STAGE_INDUCTOR, 0},
+    {"Scheduler.", ANYWHERE, STAGE_INDUCTOR, 0},
+    {"compile_fx", ANYWHERE, STAGE_INDUCTOR, 0},
+    {"inductor_", ANYWHERE, STAGE_INDUCTOR, 0},
+
+    {"aot_", ANYWHERE, STAGE_AOT_AUTOGRAD, 0},
+    {"_partition", ANYWHERE, STAGE_AOT_AUTOGRAD, 0},
+
+    {"call_user_compiler", ANYWHERE, STAGE_BACKEND, 0},
+
+    {"bytecode_", ANYWHERE, STAGE_DYNAMO, 0},
+};
+
+static bool fits(const struct name_rule *rule, const char *name)
+{
+    if (rule->position == ANYWHERE)
+        return strstr(name, rule->text);
+    return *name == *rule->text && (rule->position == WHOLE ? text_equal(name, rule->text)
+                                                            : str_starts(str_of(name), rule->text));
+}
+
+bool span_has(const char *name, unsigned traits)
+{
+    for (const struct name_rule *rule = RULES; rule->traits; rule++)
+        if (rule->traits & traits && fits(rule, name))
+            return true;
+    return false;
+}
 
 enum stage stage_of_phase(const char *name)
 {
-    if (text_equal(name, "gc"))
-        return STAGE_OTHER;
-    for (size_t i = 0; i < COUNT_OF(RULES); i++)
-        if (strstr(name, RULES[i].part))
-            return RULES[i].stage;
+    for (const struct name_rule *rule = RULES; rule < RULES + COUNT_OF(RULES); rule++)
+        if (rule->stage != STAGE_NONE && fits(rule, name))
+            return rule->stage;
     return STAGE_NONE;
 }

@@ -76,7 +76,7 @@ void on_recompile(struct message *message)
     bool has_id = message->id.frame != UNKNOWN;
     struct compile *compile =
         has_id ? message_compile_of(message, group[1], group[2], group[3]) : NULL;
-    /* An id that has its reasons already is being used again, after a reset that was not logged. */
+    /* If the id already has failed guards, it is being reused after a reset that was not logged. */
     if (!compile || compile->failed_guards)
         compile = message_begin(message, group[1], group[2], group[3], 1);
     if (!has_id)

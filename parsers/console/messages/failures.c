@@ -16,8 +16,8 @@ static void set_failure_place(struct message *message, struct compile *compile, 
     compile->failure.line = frame.line;
 }
 
-/* Dynamo refuses some frames, such as generators, before it starts a compile. If that is while
- * another's backward compiles, the message has that one's id. */
+/* Dynamo refuses some frames, such as generators, before it starts a compile. If a backward is
+ * compiling at that time, the message has the backward's id. */
 static bool is_passed_over(struct message *message)
 {
     return message->console_state->has_steps &&

@@ -1,6 +1,7 @@
 /* What PyTorch prints without TORCH_LOGS: warnings, explain(), compile_times() and benchmarks. */
 #include "parsers/console/messages.h"
 #include "parsers/text/break_message.h"
+#include "parsers/text/frames.h"
 
 void on_timer_table(struct message *message)
 {
@@ -24,22 +25,19 @@ void on_timer_table(struct message *message)
     message->console_state->has_facts |= process->timers.count > 0;
 }
 
-static void add_break(struct message *message, struct buf *text)
+static struct graph_break *add_break(struct message *message, struct str reason)
 {
     message->console_state->has_facts = true;
-    graph_break_add(parser_text(message->parser), &message->console_state->printed.breaks_from,
-                    buf_view(text));
-    buf_free(text);
+    struct graph_break *found =
+        SCHEMA_ADD(message->console_state->printed.breaks, GRAPH_BREAK_SCHEMA);
+    graph_break_set_reason(parser_text(message->parser), found, reason);
+    return found;
 }
 
 void on_break_warning(struct message *message)
 {
-    if (message->console_state->printed.has_all_breaks)
-        return;
-    struct buf text = {0};
-    buf_printf(&text, "Graph Break Reason: %.*s",
-               STR_ARG(str_before(message->match.group[1], " This function is")));
-    add_break(message, &text);
+    if (!message->console_state->printed.has_all_breaks)
+        add_break(message, str_before(message->match.group[1], " This function is"));
 }
 
 /* Adds breaks without a reason, until there are `count` from `first` on. */
@@ -54,25 +52,24 @@ static void complete_breaks(struct message *message, size_t first, struct str co
         parser_damage(message->parser, DAMAGE_TOO_LARGE);
         return;
     }
-    while ((int64_t)(printed->breaks_from.breaks.count - first) < wanted)
-        SCHEMA_ADD(printed->breaks_from.breaks, GRAPH_BREAK_SCHEMA);
+    while ((int64_t)(printed->breaks.count - first) < wanted)
+        SCHEMA_ADD(printed->breaks, GRAPH_BREAK_SCHEMA);
     printed->has_all_breaks = message->console_state->has_facts = true;
 }
 
-/* Words one of explain()'s reasons as TORCH_LOGS=graph_breaks does, for the same parser. */
 static void add_explained_break(struct message *message, struct str block)
 {
     static const char frame[] = "<FrameSummary file (.*), line (\\d+) in (.*)>";
+    struct pool *pool = message->parser->pool;
     struct str reason, stack;
     str_cut(str_after(block, "Reason: "), "User Stack:", &reason, &stack);
-    struct buf text = {0};
-    buf_printf(&text, "Graph Break Reason: %.*s\nUser code traceback:\n", STR_ARG(reason));
+    frame_vec frames = {0};
     struct match match;
     for (struct str line; str_next_line(&stack, &line);)
         if (parser_find(message->parser, frame, line, &match))
-            buf_printf(&text, "  File \"%.*s\", line %.*s, in %.*s\n", STR_ARG(match.group[1]),
-                       STR_ARG(match.group[2]), STR_ARG(match.group[3]));
-    add_break(message, &text);
+            VEC_PUSH(frames, frame_make(pool, match.group[1], number_or(match.group[2], 0),
+                                        match.group[3], str_of("")));
+    graph_break_set_stack(pool, add_break(message, reason), &frames);
 }
 
 void on_explanation(struct message *message)
@@ -80,8 +77,8 @@ void on_explanation(struct message *message)
     static const char separator[] = " Break Reason ";
     struct printed_facts *printed = &message->console_state->printed;
     if (!printed->has_all_breaks)
-        printed->breaks_from.breaks.count = 0; /* warnings of the same breaks */
-    size_t first = printed->breaks_from.breaks.count;
+        printed->breaks.count = 0; /* warnings of the same breaks */
+    size_t first = printed->breaks.count;
     for (struct str rest = str_after(message->text, separator), block; rest.len;) {
         str_cut(rest, separator, &block, &rest);
         add_explained_break(message, block);
@@ -92,7 +89,7 @@ void on_explanation(struct message *message)
 void on_benchmark_breaks(struct message *message)
 {
     const struct printed_facts *printed = &message->console_state->printed;
-    size_t first = printed->has_all_breaks ? printed->breaks_from.breaks.count : 0;
+    size_t first = printed->has_all_breaks ? printed->breaks.count : 0;
     complete_breaks(message, first, message->match.group[1]);
 }
 
@@ -122,7 +119,7 @@ static void add_printed_breaks(struct process *process, const struct printed_fac
             compile->breaks.count = 0; /* logged as warnings, and listed again */
         process->knows |= KNOWS_BREAKS;
     }
-    VEC_EACH (found, printed->breaks_from.breaks)
+    VEC_EACH (found, printed->breaks)
         VEC_PUSH(process->outside_compiles.breaks, *found);
 }
 
@@ -131,7 +128,7 @@ void printed_finish(struct message *end, bool has_times)
     struct printed_facts *printed = &end->console_state->printed;
     if (!(end->process->knows & KNOWS_BREAKS))
         add_printed_breaks(end->process, printed);
-    VEC_FREE(printed->breaks_from.breaks);
+    VEC_FREE(printed->breaks);
     if (!has_times && printed->benchmarks)
         benchmark_totals_set(end->process, end->parser->pool, printed->totals);
     else if (!has_times)

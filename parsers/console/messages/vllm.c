@@ -37,8 +37,8 @@ static micros sum_of_parts(const struct vllm_compile *compile)
     return add_known(add_known(compile->dynamo, compile->backend), compile->loading);
 }
 
-/* For a line that comes before Dynamo's time, or gives it. Some versions print one total for
- * several compiles, so a compile that has that time already has ended. */
+/* The compile for Dynamo's line or an earlier one. Some versions print one total for several
+ * compiles, so a compile that already has Dynamo's time is over. */
 static struct vllm_compile *current_before_dynamo(struct message *message)
 {
     struct vllm_compile *compile = current(message);
@@ -118,13 +118,13 @@ void on_vllm_total(struct message *message)
                              message->parser->file));
 }
 
-static enum vllm_cache cache_result(const struct vllm_compile *compile)
+static enum cache_outcome cache_result(const struct vllm_compile *compile)
 {
     if (compile->hit)
-        return compile->missed ? VLLM_CACHE_PARTIAL : VLLM_CACHE_HIT;
+        return compile->missed ? OUTCOME_PARTIAL : OUTCOME_HIT;
     if (compile->cache_disabled)
-        return VLLM_CACHE_DISABLED;
-    return compile->missed ? VLLM_CACHE_MISS : VLLM_CACHE_UNKNOWN;
+        return OUTCOME_BYPASS;
+    return compile->missed ? OUTCOME_MISS : OUTCOME_UNKNOWN;
 }
 
 static void describe(struct compile *compile, const struct vllm_compile *reported,
@@ -146,7 +146,7 @@ static void describe(struct compile *compile, const struct vllm_compile *reporte
         return;
     compile->timing = TIMING_REPORTED;
     compile->time = left;
-    bool only_loads = compile->vllm_cache == VLLM_CACHE_HIT && reported->dynamo == UNKNOWN;
+    bool only_loads = compile->vllm_cache == OUTCOME_HIT && reported->dynamo == UNKNOWN;
     reported_phase_add(compile, pool, "bytecode_tracing", STAGE_DYNAMO, reported->dynamo, &left);
     reported_phase_add(compile, pool, "backend_compile", STAGE_UNSPLIT, reported->backend, &left);
     reported_phase_add(compile, pool, "vllm_cache_load", STAGE_CACHE,

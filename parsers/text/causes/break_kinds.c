@@ -52,8 +52,8 @@ static void describe(struct buf *text, const struct graph_break *found)
     }
 }
 
-/* A reordered call loses its keywords, takes no containers, and shows a tensor as it is after any
- * later change in place. So only constants and results of expressions are safe. */
+/* A reordered call loses its keywords and takes no containers. It also sees later in-place changes
+ * to a tensor. So only constants and results of expressions are safe. */
 static void read_logging(struct text_context context, struct graph_break *found, struct str text)
 {
     static const char simple_print[] = "types \\[(?:'(?:str|int|float|bool|Size|Tensor|<unknown "

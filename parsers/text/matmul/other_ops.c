@@ -108,23 +108,23 @@ static struct str argument_at(struct str arguments, size_t position)
     return argument;
 }
 
-struct work {
+struct op_cost {
     const char *flops, *elements_moved;
 };
 
 /* Forward multiplies Q by K and the scores by V. Backward does the first again, and four more
  * products for the gradients. Masks are not taken off. */
-static struct work attention_work(struct pool *pool, const struct op_row *row, struct str arguments,
-                                  const struct operands *operands)
+static struct op_cost attention_cost(struct pool *pool, const struct op_row *row,
+                                     struct str arguments, const struct operands *operands)
 {
     const struct operand *q = &operands->in[row->first], *k = q + 1, *v = q + 2;
-    /* The work on packed sequences depends on their lengths, which are data. */
+    /* The cost of packed sequences depends on their lengths, which are data. */
     bool is_packed = row->lengths && !str_is(argument_at(arguments, row->lengths), "None");
     if (is_packed || dimensions_of(q->sizes).count != 4)
-        return (struct work){"?", "?"};
+        return (struct op_cost){"?", "?"};
     int sequence = row->lengths ? -3 : -2;
     const char *queries = product(pool, q, 0, -1), *value_size = product(pool, v, -1, 0);
-    return (struct work){
+    return (struct op_cost){
         pool_format(pool, "2*%s*%s*(%d*%s + %d*%s)", queries,
                     product(pool, k, sequence, sequence + 1), row->is_backward ? 3 : 1,
                     product(pool, q, -1, 0), row->is_backward ? 2 : 1, value_size),
@@ -134,8 +134,8 @@ static struct work attention_work(struct pool *pool, const struct op_row *row, s
 
 /* Every weight meets each position of the output, or of the input if it is transposed. The
  * gradients of the input and of the weight each take as much again. */
-static struct work convolution_work(struct pool *pool, const struct op_row *row,
-                                    struct str arguments, const struct operands *operands)
+static struct op_cost convolution_cost(struct pool *pool, const struct op_row *row,
+                                       struct str arguments, const struct operands *operands)
 {
     const struct operand *input = &operands->in[row->first], *weight = &operands->in[row->weight];
     const struct operand *output = row->is_backward ? &operands->in[0] : &operands->out;
@@ -147,13 +147,13 @@ static struct work convolution_work(struct pool *pool, const struct op_row *row,
         struct str mask = unbracketed(argument_at(arguments, MASK_POSITION));
         passes = str_is(argument_at(mask, 0), "True") + str_is(argument_at(mask, 1), "True");
         if (!mask.len)
-            return (struct work){"?", "?"};
+            return (struct op_cost){"?", "?"};
     }
-    return (struct work){pool_format(pool, "2*%d*%s*%s*%s", passes, product(pool, input, 0, 1),
-                                     product(pool, transposed ? input : output, 2, 0),
-                                     elements(pool, weight)),
-                         pool_format(pool, "%s + %d*(%s + %s)", elements(pool, output), passes,
-                                     elements(pool, input), elements(pool, weight))};
+    return (struct op_cost){pool_format(pool, "2*%d*%s*%s*%s", passes, product(pool, input, 0, 1),
+                                        product(pool, transposed ? input : output, 2, 0),
+                                        elements(pool, weight)),
+                            pool_format(pool, "%s + %d*(%s + %s)", elements(pool, output), passes,
+                                        elements(pool, input), elements(pool, weight))};
 }
 
 /* "8x3x224x224, 64x3x7x7" */
@@ -180,18 +180,18 @@ struct other_op other_op_read(struct pool *pool, struct str callee, struct str a
     bool is_attention = row->kind == OTHER_ATTENTION;
     const struct operand *shown[] = {first, is_attention ? first + 1 : &operands->in[row->weight],
                                      first + 2};
-    struct work work = is_attention ? attention_work(pool, row, arguments, operands)
-                                    : convolution_work(pool, row, arguments, operands);
+    struct op_cost cost = is_attention ? attention_cost(pool, row, arguments, operands)
+                                       : convolution_cost(pool, row, arguments, operands);
     const char *dtype = dtype_name(pool, first->dtype);
     double size = dtype_size(str_of(dtype));
     const char *bytes =
-        isnan(size) ? "?" : pool_format(pool, "%.0f*(%s)", size, work.elements_moved);
+        isnan(size) ? "?" : pool_format(pool, "%.0f*(%s)", size, cost.elements_moved);
     return (struct other_op){.op = pool_text(pool, op_name(callee)),
                              .kind = row->kind,
                              .sizes = sizes_text(pool, shown, is_attention ? 3 : 2),
                              .dtype = dtype,
                              .device = pool_optional(pool, str_before(first->device, ":")),
-                             .flops = simplified(pool, work.flops),
+                             .flops = simplified(pool, cost.flops),
                              .bytes = simplified(pool, bytes),
                              .count = 1,
                              .source = source};

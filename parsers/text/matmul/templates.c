@@ -77,7 +77,7 @@ void template_add_matmul(matmul_vec *matmuls, struct pool *pool, const struct ma
         if (a + 1 >= out ||
             !solve(buffer_of(&in[a]), buffer_of(&in[a + 1]), buffer_of(&in[out]), batch, sizes))
             continue;
-        /* A square weight and a residual after it would pass for operands, but for this. */
+        /* Without this test, a square weight and a residual would be taken for the operands. */
         if (a && buffer_of(&in[out]).last != sizes[2])
             continue;
         struct str texts[MATMUL_SIZES];

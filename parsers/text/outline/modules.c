@@ -33,7 +33,7 @@ static int64_t lines_between(const struct outline *outline, const struct traced_
     return is_near ? b->line - a->line : INT64_MAX;
 }
 
-/* A list of modules runs no code of its own, so what follows one of its items counts for that. */
+/* A list of modules runs no code, so a node after one of its items counts for that item. */
 static size_t outside_lists(const struct traced_graph *graph, size_t ancestor,
                             const struct traced_node *before)
 {

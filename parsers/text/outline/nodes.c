@@ -91,8 +91,7 @@ static bool mentions_attribute(struct str code, struct str name)
     return false;
 }
 
-/* PyTorch leaves its own frames out, so the line of a Linear's op is in the method that calls it.
- */
+/* PyTorch leaves out its own frames, so the line of a Linear's op is in the calling method. */
 static size_t caller_of(const struct graph_reader *reader, size_t owner)
 {
     const struct module_instance *instances = reader->graph->instances.items;

@@ -22,7 +22,7 @@ struct module_instance {
 struct traced_node {
     uint64_t signature; /* of its line, op and sizes */
     int64_t line;       /* an entry of the outline's lines, or UNKNOWN */
-    bool is_indexing;   /* such as x[0], which does no work */
+    bool is_indexing;   /* such as x[0], which computes nothing */
     bool uses_parameter;
     size_t instance; /* that it counts for */
     size_t caller;   /* with a parameter: the instance whose method its line is in */

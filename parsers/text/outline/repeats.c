@@ -61,13 +61,13 @@ static void find_blocks(struct outline *outline)
     VEC_FREE(all);
 }
 
-/* Nodes from `start` on, each like the one a `period` before it from the second period on. */
+/* A run of nodes from `start` on that repeats every `period` nodes. */
 struct loop {
     size_t start, period;
     struct repeat repeat;
 };
 
-static bool does_work(const node_vec *nodes, size_t start, size_t count)
+static bool computes(const node_vec *nodes, size_t start, size_t count)
 {
     for (size_t i = start; i < start + count; i++)
         if (!nodes->items[i]->is_indexing && nodes->items[i]->line != UNKNOWN)
@@ -89,7 +89,7 @@ static void try_period(const node_vec *nodes, size_t period, struct loop *best)
             {UNKNOWN, UNKNOWN, (int64_t)((length + period / 2) / period), (int64_t)length, NULL}};
         if (length >= MAX(2 * period, MIN_LOOP_NODES) &&
             removable_nodes(&loop.repeat) > removable_nodes(&best->repeat) &&
-            does_work(nodes, start, period))
+            computes(nodes, start, period))
             *best = loop;
     }
 }

@@ -105,8 +105,8 @@ static struct joiner joiner_create(struct record_context *context)
     return joiner;
 }
 
-/* The nth library op is the nth such call in the code. Without the code, or where its result has
- * another size, only a result that no other matmul has can tell. */
+/* The nth library op is the nth library call in the code. If there is no code, or the sizes
+ * disagree, the op goes to the only matmul with a result of its size. */
 static int64_t join_library_op(struct joiner *joiner, const struct logged_op *op, const char *name)
 {
     int64_t index = UNKNOWN;
@@ -157,7 +157,8 @@ bool parse_estimates(struct record_context *context, const struct record *record
             VEC_PUSH(rates, rate);
         graph.total += op.estimate;
     }
-    /* Most kernels read more than that and a few less, so the upper quartile is taken. */
+    /* Most kernels read more than they write, so this rate is usually too low. Take the upper
+     * quartile. */
     VEC_SORT(rates, compare_doubles);
     if (rates.count)
         graph.bytes_per_unit = rates.items[rates.count - 1 - rates.count / 4];

@@ -80,8 +80,8 @@ text_vec matmuls_add_code(struct record_context *context, const struct record *r
     return keys;
 }
 
-/* Autotuning can log code for parts of a graph, so a graph is over only with its cache result.
- * Code after that is of a cache hit that left its graph out. */
+/* Autotuning can log code for parts of a graph, so only the cache result ends a graph. Any later
+ * code belongs to a cache hit that logged no graph. */
 bool parse_graph_end(struct record_context *context, const struct record *record)
 {
     (void)record;

@@ -173,7 +173,7 @@ bool parse_metrics(struct record_context *context, const struct record *record)
     if (!compile->failed_guards && json_is_string(guard) && compile_is_recompile(compile))
         compile->failed_guards =
             failed_guards_parse(parser_text(context->parser), str_of(json_text(pool, guard)));
-    /* Versions that have this total, even as null, log an artifact for each break. */
+    /* A version that logs this total, even as null, also logs an artifact for each break. */
     compile->merge.breaks_are_exact |=
         break_total.len > 0 ||
         (restarts.len > strlen("[]") && str_contains(record->body, "\"num_graph_breaks\": null"));
@@ -184,7 +184,7 @@ bool parse_metrics(struct record_context *context, const struct record *record)
     state->forward_time = duration(forward_s, forward_us);
     state->backend_time = duration(backend_s, backend_us);
     state->inductor_time = duration(inductor_s, str_of(""));
-    spans_note_parent_end(&state->open, 0, context->trace_state->now);
+    open_spans_end_parent(&state->open, 0, context->trace_state->now);
     return true;
 }
 
@@ -198,12 +198,12 @@ bool parse_backward_metrics(struct record_context *context, const struct record 
     json_fields(record->body, fields, COUNT_OF(fields));
     read_common(context, &common);
     struct compile_state *state = current_compile_state(context);
-    /* One that comes while the forward is still compiling is part of the forward's time. */
+    /* A backward that compiles inside the forward is already part of the forward's time. */
     if (state && state->finished) {
         micros time = duration(elapsed_s.len ? elapsed_s : inductor_s, str_of(""));
         state->backward_time = MAX(state->backward_time, time);
         state->backward_end = context->trace_state->now;
-        spans_note_parent_end(&state->open, 0, context->trace_state->now);
+        open_spans_end_parent(&state->open, 0, context->trace_state->now);
     }
     return true;
 }

@@ -207,7 +207,7 @@ static void flatten_tree(struct builder *builder)
     VEC_FREE(order);
 }
 
-/* A sum of guards that leaves some compiles out would pass for the whole. */
+/* A sum of guards that leaves out some compiles would be mistaken for the total. */
 static void finish_cost(struct code_cost *cost, bool lacks_guards)
 {
     cost->kernels = round(cost->kernels * 100) / 100;

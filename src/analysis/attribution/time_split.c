@@ -1,7 +1,5 @@
 #include "analysis/attribution/time_split.h"
 
-#include "model/facts/cost/phase_kind.h"
-
 /* Precompiling the header took 23 to 31 times as long as preprocessing it, and a kernel 2 to 6. */
 enum {
     HEADER_RATIO = 12
@@ -53,10 +51,8 @@ static void identify_builds(struct time_split *split, const struct compile *comp
         split->cpp_builds.items[i].name = names->items[i];
 }
 
-/*
- * Some versions load each test program in a new Python process, which has no span. That is the time
- * between two tests, and after the last it takes as long as the shortest of those.
- */
+/* Some versions load each test program in a new Python process, which has no span. Count the gap
+ * between two tests as loading, and assume the shortest gap after the last test. */
 struct probe_loads {
     const struct span *last;
     micros sum, shortest;
@@ -87,8 +83,7 @@ struct time_split time_split_of(const struct compile *compile)
         enum stage stage = open[span->depth + 1] = outer == STAGE_AUTOTUNE ? outer : span->stage;
         if (span->stage == STAGE_NONE)
             continue;
-        bool is_build =
-            stage == STAGE_KERNEL_COMPILE && phase_kind_of(span->name) == PHASE_CPP_BUILD;
+        bool is_build = stage == STAGE_KERNEL_COMPILE && span_has(span->name, SPAN_CPP_BUILD);
         bool is_probe = is_build && !span->concurrent && outer != STAGE_KERNEL_COMPILE;
         *(is_probe ? &split.cpu_probes : part_of(&split, stage)) += span->self;
         if (is_probe)

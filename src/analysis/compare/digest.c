@@ -129,7 +129,7 @@ static void add_costs(struct digest_builder *builder, struct unit *unit,
     VEC_EACH (phase, phases)
         outside = add_known(outside, phase->stage == STAGE_NONE ? phase->self : 0);
     VEC_EACH (phase, phases) {
-        has_backward |= span_is_backward(phase->name);
+        has_backward |= span_has(phase->name, SPAN_BACKWARD);
         if (phase->stage == STAGE_NONE || !has_work)
             phase->self_work = UNKNOWN;
         /* A span outside compiles can surround them, and other_s leaves that part out. */

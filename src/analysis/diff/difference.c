@@ -95,7 +95,7 @@ static void list_items(struct difference *difference)
                     add_item(&matmuls, run->side, matmul->key, matmul->dtype, matmul->count);
                 VEC_EACH (kernel, compile->kernels)
                     add_item(&kernels, run->side, kernel->name,
-                             kernel->work == KERNEL_AUTOTUNE ? "autotune" : "compile",
+                             kernel->activity == KERNEL_AUTOTUNE ? "autotune" : "compile",
                              kernel->time);
             }
         }

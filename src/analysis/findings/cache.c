@@ -217,7 +217,7 @@ static struct finding *count(struct cache_finder *finder, enum advice_id advice,
     return finding;
 }
 
-/* Within one process, another key for the same graph is a new compile, not a cache problem. */
+/* Within one process, a second key for the same graph means a new compile, not a cache problem. */
 static void add_changed_key(struct cache_finder *finder, struct compile_ref where,
                             text_vec *changes, bool is_own)
 {

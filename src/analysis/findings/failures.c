@@ -30,7 +30,7 @@ static const struct finding *break_behind(const finding_vec *findings,
     return NULL;
 }
 
-/* One cause fails many functions alike, so the place is no part of the group. */
+/* One cause can fail many functions, so failures are not grouped by place. */
 static void add_failure(struct pool *pool, struct groups *groups, finding_vec *findings,
                         struct compile_ref where)
 {

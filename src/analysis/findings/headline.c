@@ -86,7 +86,7 @@ static bool uses_vllm(const struct run *run)
 {
     VEC_EACH (process, run->processes)
         VEC_EACH (compile, process->compiles)
-            if (compile->vllm_cache != VLLM_CACHE_UNKNOWN)
+            if (compile->vllm_cache != OUTCOME_UNKNOWN)
                 return true;
     return false;
 }

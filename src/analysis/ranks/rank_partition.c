@@ -98,7 +98,8 @@ struct rank_partition rank_partition_create(const struct run *run, enum aspect a
 {
     struct rank_partition partition = {0};
     struct map by_facts = {0};
-    /* A rank may have several processes, which the run keeps together, and those without last. */
+    /* A rank may have several processes. The run keeps them together, and puts processes without a
+     * rank last. */
     const struct process *processes = run->processes.items;
     for (size_t first = 0, end; first < run->processes.count && processes[first].rank != UNKNOWN;
          first = end) {

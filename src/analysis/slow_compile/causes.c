@@ -52,15 +52,15 @@ static void keep_if_slow(struct kernel_time *slowest, struct kernel_time kernel)
     }
 }
 
-const char *slowest_kernels_text(const struct slow_search *search, enum kernel_work work)
+const char *slowest_kernels_text(const struct slow_search *search, enum kernel_activity activity)
 {
     struct kernel_time slowest[KERNELS_NAMED] = {0};
     VEC_EACH (compile, search->compiles) {
         VEC_EACH (kernel, compile->where.compile->kernels)
-            if (kernel->work == work)
+            if (kernel->activity == activity)
                 keep_if_slow(slowest, *kernel);
         VEC_EACH (kernel, compile->split.cpp_builds)
-            if (kernel->work == work)
+            if (kernel->activity == activity)
                 keep_if_slow(slowest, *kernel);
     }
     text_vec named = {0};

@@ -29,8 +29,8 @@ struct finding *slow_stage_add(struct slow_search *search, cause_time *time_of);
 /* The compile that lost most time to the cause. */
 const struct split_compile *slow_stage_worst(const struct slow_search *search, cause_time *time_of);
 
-/* "a (1.20 s), b (900 ms), c (400 ms)": the slowest of some work, or NULL if none is named. */
-const char *slowest_kernels_text(const struct slow_search *search, enum kernel_work work);
+/* "a (1.20 s), b (900 ms), c (400 ms)": the slowest kernels, or NULL if none is named. */
+const char *slowest_kernels_text(const struct slow_search *search, enum kernel_activity activity);
 
 /* A config entry's value, or NULL if it is false, null or not logged. */
 const char *config_value(const struct run *run, const struct process *process, const char *name);

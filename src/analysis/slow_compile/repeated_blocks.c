@@ -64,7 +64,7 @@ static struct estimate estimate_of(const struct compile *compile, bool is_first)
     return estimate;
 }
 
-/* Blocks that differ in a guarded value are each traced, and then hit the caches. */
+/* Blocks that differ in a guarded value are each traced, but then hit the caches. */
 static micros saving_of(const struct estimate *estimate, const struct repeat *repeat)
 {
     double removed = (double)repeat->nodes * (1 - 1 / (double)repeat->count);
@@ -151,11 +151,11 @@ static void search_compile(struct block_finder *finder, struct compile_ref where
     if (estimate.repeated < MIN_REPEATED_SHARE * estimate.nodes ||
         estimate.repeated > estimate.nodes)
         return;
-    double work = estimate.node_time + estimate.kernel_time;
+    double size_time = estimate.node_time + estimate.kernel_time;
     VEC_EACH (repeat, compile->outline.repeats) {
         micros saving = is_actionable(&compile->outline, repeat) ? saving_of(&estimate, repeat) : 0;
-        micros cost = from_seconds(work * (double)repeat->nodes / estimate.nodes);
-        if (to_seconds(saving) >= fmax(MIN_SAVING_S, MIN_SAVING_SHARE * work))
+        micros cost = from_seconds(size_time * (double)repeat->nodes / estimate.nodes);
+        if (to_seconds(saving) >= fmax(MIN_SAVING_S, MIN_SAVING_SHARE * size_time))
             add_repeat(finder, where, repeat, MAX(cost, saving), saving);
     }
 }

@@ -29,7 +29,7 @@ static micros header_time(const struct slow_search *search, const struct split_c
 static micros kernel_time(const struct slow_search *search, const struct split_compile *compile)
 {
     (void)search;
-    bool is_hit = text_equal(compile_cache_result(compile->where.compile), "hit");
+    bool is_hit = compile_cache_outcome(compile->where.compile) == OUTCOME_HIT;
     return is_hit ? 0 : compile->split.kernels;
 }
 
@@ -74,18 +74,18 @@ static void add_triton_stages(struct slow_search *search, struct finding *findin
 }
 
 /* The kernels of one compile whose own times are logged. */
-struct workload {
+struct build_times {
     int64_t count;
     micros sum, longest;
 };
 
-static void add_work(struct workload *work, const struct kernel_time *kernel)
+static void add_build(struct build_times *builds, const struct kernel_time *kernel)
 {
-    if (kernel->work != KERNEL_COMPILE || kernel->time == UNKNOWN)
+    if (kernel->activity != KERNEL_COMPILE || kernel->time == UNKNOWN)
         return;
-    work->count++;
-    work->sum = add_known(work->sum, kernel->time);
-    work->longest = MAX(work->longest, kernel->time);
+    builds->count++;
+    builds->sum = add_known(builds->sum, kernel->time);
+    builds->longest = MAX(builds->longest, kernel->time);
 }
 
 /* Says what the workers did in the compile that waited longest for them. */
@@ -93,30 +93,30 @@ static enum advice_id judge_workers(struct slow_search *search, struct finding *
                                     const struct split_compile *worst, int64_t workers)
 {
     const struct compile *compile = worst->where.compile;
-    struct workload work = {0};
+    struct build_times builds = {0};
     VEC_EACH (kernel, compile->kernels)
-        add_work(&work, kernel);
-    micros longest_triton = work.longest;
+        add_build(&builds, kernel);
+    micros longest_triton = builds.longest;
     VEC_EACH (kernel, worst->split.cpp_builds)
-        add_work(&work, kernel);
+        add_build(&builds, kernel);
     /* The spans of workers cannot be paired with their ends, so only their sum is exact. */
     if (worst->split.cpp_builds.count && !worst->split.cpp_builds.items[0].name)
-        work.longest = longest_triton;
+        builds.longest = longest_triton;
     micros wait = worst->split.kernels;
-    if (work.count > 1 && work.longest >= wait / 2)
+    if (builds.count > 1 && builds.longest >= wait / 2)
         return ADVICE_ONE_SLOW_KERNEL;
-    if (workers == 1 && MAX(work.count, compile->size.kernels) >= MIN_PARALLEL_KERNELS)
+    if (workers == 1 && MAX(builds.count, compile->size.kernels) >= MIN_PARALLEL_KERNELS)
         return ADVICE_KERNELS_IN_TURN;
     /* Without every kernel's time, the workers would seem less busy than they were. */
-    if (workers < 2 || !work.count || compile->size.kernels == UNKNOWN ||
-        work.count < compile->size.kernels)
+    if (workers < 2 || !builds.count || compile->size.kernels == UNKNOWN ||
+        builds.count < compile->size.kernels)
         return ADVICE_STAGE_KERNEL_COMPILE;
-    double busy = (double)work.sum / (double)wait;
+    double busy = (double)builds.sum / (double)wait;
     finding_format_detail(finding, search->pool,
                           "In compile %s, the kernels took %s in all, and it waited %s for %" PRId64
                           " workers.",
-                          compile->id, time_text(work.sum).text, time_text(wait).text, workers);
-    if (busy >= 0.6 * (double)workers && workers < MIN(work.count, DEFAULT_MOST_WORKERS))
+                          compile->id, time_text(builds.sum).text, time_text(wait).text, workers);
+    if (busy >= 0.6 * (double)workers && workers < MIN(builds.count, DEFAULT_MOST_WORKERS))
         return ADVICE_TOO_FEW_WORKERS;
     return busy < 1 ? ADVICE_IDLE_WORKERS : ADVICE_STAGE_KERNEL_COMPILE;
 }

@@ -5,7 +5,6 @@
 #include "analysis/slow_compile/causes.h"
 #include "analysis/slow_compile/slow_compile.h"
 #include "base/data/quantity.h"
-#include "model/facts/cost/phase_kind.h"
 
 #include <inttypes.h>
 
@@ -33,7 +32,7 @@ static void find_autotuning(struct slow_search *search, const phase_vec *phases)
         return;
     bool tunes_templates = false;
     VEC_EACH (phase, *phases)
-        tunes_templates |= phase_kind_of(phase->name) == PHASE_TEMPLATE_TUNING;
+        tunes_templates |= span_has(phase->name, SPAN_TEMPLATE_TUNING);
     finding->message =
         pool_format(search->pool, "Autotuning takes %s, with the building of its candidates",
                     time_text(finding->cost).text);
@@ -173,18 +172,18 @@ static struct finding *add_phase_finding(struct slow_search *search, const struc
 static void find_slow_passes(struct slow_search *search, const phase_vec *phases)
 {
     VEC_EACH (phase, *phases) {
-        enum phase_kind kind = phase_kind_of(phase->name);
+        bool is_custom = span_has(phase->name, SPAN_CUSTOM);
         if (phase->self < MICROS_PER_SECOND ||
             (double)phase->self < MIN_PASS_SHARE * (double)search->totals.time)
             return;
-        if (kind != PHASE_CUSTOM_PASS && kind != PHASE_GRAPH_PASS)
+        if (!span_has(phase->name, SPAN_GRAPH_PASS))
             continue;
         struct finding *finding = add_phase_finding(search, phase);
         finding->message = pool_format(search->pool, "The graph pass %s takes %s", phase->name,
                                        time_text(phase->self).text);
-        finding->saving = kind == PHASE_GRAPH_PASS ? UNKNOWN : phase->self;
-        finding_advise(finding, search->pool,
-                       kind == PHASE_CUSTOM_PASS ? ADVICE_CUSTOM_PASS : ADVICE_SLOW_PASS, NULL);
+        finding->saving = is_custom ? phase->self : UNKNOWN;
+        finding_advise(finding, search->pool, is_custom ? ADVICE_CUSTOM_PASS : ADVICE_SLOW_PASS,
+                       NULL);
     }
 }
 

@@ -79,7 +79,7 @@ static enum advice_id advice_for(const struct run *run, struct compile_ref first
 /* A hit on what this run has compiled itself is no warm start. `missed` gathers those keys. */
 static bool is_warm(const struct compile *compile, struct set *missed)
 {
-    bool warm = text_equal(compile_cache_result(compile), "hit");
+    bool warm = compile_cache_outcome(compile) == OUTCOME_HIT;
     VEC_EACH (lookup, compile->lookups) {
         if (lookup->key && lookup->result == CACHE_MISS)
             set_add(missed, MAP_KEY(lookup->key));

@@ -3,7 +3,7 @@
 static const char *const CACHE_KIND_KEYS[] = {"fx_graph", "aot_autograd", NULL};
 static const char *const WRITER_KEYS[] = {"", "this_run", "earlier_run", NULL};
 const char *const CACHE_RESULT_KEYS[] = {"miss", "hit", "bypass", NULL};
-const char *const VLLM_CACHE_KEYS[] = {"", "miss", "hit", "partial", "bypass", NULL};
+const char *const CACHE_OUTCOME_KEYS[] = {"", "miss", "hit", "partial", "bypass", NULL};
 
 static const struct field CACHE_LOOKUP_FIELDS[] = {
     {FIELD(struct cache_lookup, cache, "cache", FIELD_CHOICE), .choices = CACHE_KIND_KEYS},

@@ -15,13 +15,13 @@ enum cache_result {
     CACHE_BYPASS,
 };
 
-/* What vLLM's own cache, which holds a whole model's graphs, did for a compile. */
-enum vllm_cache {
-    VLLM_CACHE_UNKNOWN,
-    VLLM_CACHE_MISS,
-    VLLM_CACHE_HIT,
-    VLLM_CACHE_PARTIAL,
-    VLLM_CACHE_DISABLED,
+/* What a cache did for all the graphs of a compile. */
+enum cache_outcome {
+    OUTCOME_UNKNOWN,
+    OUTCOME_MISS,
+    OUTCOME_HIT,
+    OUTCOME_PARTIAL,
+    OUTCOME_BYPASS,
 };
 
 /* Which run stored the entry that a hit found. It is worked out only for `record --cold`. */
@@ -43,6 +43,6 @@ struct cache_lookup {
 };
 
 extern const struct schema CACHE_LOOKUP_SCHEMA;
-extern const char *const CACHE_RESULT_KEYS[], *const VLLM_CACHE_KEYS[];
+extern const char *const CACHE_RESULT_KEYS[], *const CACHE_OUTCOME_KEYS[];
 
 #endif

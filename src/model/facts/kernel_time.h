@@ -4,14 +4,14 @@
 
 #include "base/data/schema.h"
 
-enum kernel_work {
+enum kernel_activity {
     KERNEL_COMPILE,
     KERNEL_AUTOTUNE,
 };
 
 struct kernel_time {
     const char *name;
-    enum kernel_work work;
+    enum kernel_activity activity;
     micros time;
 };
 

@@ -79,7 +79,8 @@ void matmuls_refine(matmul_vec *matmuls, size_t start, const matmul_vec *details
             continue;
         struct matmul *entry = &matmuls->items[at], facts = *detail;
         facts.estimates = (tally_vec){0};
-        /* Sites of one key can differ in layout, so those of the detail become their own entry. */
+        /* Call sites with one key can differ in layout, so the detail's sites get an entry of their
+         * own. */
         bool tells_apart = (!entry->layout && detail->layout) || (!entry->dtype && detail->dtype);
         if (tells_apart && detail->count < entry->count) {
             struct matmul part = *entry;

@@ -26,7 +26,7 @@ static struct fraction whole(int64_t value)
     return (struct fraction){value, 1};
 }
 
-/* Parsing goes on after a fault, with a harmless value, to tell whether the syntax is right. */
+/* After an error, parsing continues with a dummy value, so that the syntax is still checked. */
 static struct fraction fault(struct evaluator *in, enum size_status status)
 {
     in->result.status = MAX(in->result.status, status);

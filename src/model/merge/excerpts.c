@@ -1,11 +1,6 @@
 /* Leaves out a process whose lines are all in another log: a copy, or a part of one. */
 #include "model/merge/steps.h"
 
-static bool conflict(int64_t a, int64_t b)
-{
-    return a != UNKNOWN && b != UNKNOWN && a != b;
-}
-
 /* An excerpt's first and last line may be cut. Of two equal copies, the earlier stays. */
 static bool is_excerpt(const struct process *part, const struct process *whole)
 {

@@ -1,11 +1,6 @@
 /* Tells which processes, from different files, are one. */
 #include "model/merge/steps.h"
 
-static bool conflict(int64_t a, int64_t b)
-{
-    return a != UNKNOWN && b != UNKNOWN && a != b;
-}
-
 bool process_is_benchmark(const struct process *process)
 {
     return process_has_source(process, SOURCE_SIGNPOST) ||
@@ -23,14 +18,14 @@ static micros last_instant(const struct process *process)
     return last;
 }
 
-enum likeness {
+enum sameness {
     DIFFERENT,
     POSSIBLE, /* nothing conflicts, which is enough if there is no other candidate */
     SAME,
     SAME_START, /* better than SAME, as containers give many processes one pid */
 };
 
-static enum likeness compare(const struct process *known, const struct process *other)
+static enum sameness compare(const struct process *known, const struct process *other)
 {
     if (conflict(known->rank, other->rank) || conflict(known->pid, other->pid) ||
         process_is_benchmark(known) != process_is_benchmark(other) ||
@@ -65,8 +60,8 @@ static enum likeness compare(const struct process *known, const struct process *
     return overlap ? POSSIBLE : DIFFERENT;
 }
 
-/* Two processes can be one only if, in each of rank, pid and thread, they agree or one does not
- * say. So a process is listed under each choice of those, with the rest left open. */
+/* Two processes can be the same only if their rank, pid and thread each agree or are unknown. So
+ * the index lists a process under every subset of those three. */
 enum {
     PARTS = 3,
     ANY = -2
@@ -101,7 +96,7 @@ void process_index_add(struct process_index *index, const struct process *known,
 struct best_match {
     const struct process *known, *other;
     int64_t best;
-    enum likeness likeness;
+    enum sameness sameness;
     size_t possible;
 };
 
@@ -115,12 +110,12 @@ static void search_list(struct best_match *match, number_vec *numbers, struct id
         if (memcmp(now.parts, identity.parts, sizeof now.parts) != 0)
             continue;
         numbers->items[kept++] = *number;
-        enum likeness likeness = compare(&match->known[*number], match->other);
-        match->possible += likeness == POSSIBLE;
-        if (likeness > match->likeness ||
-            (likeness == match->likeness && (int64_t)*number < match->best)) {
+        enum sameness sameness = compare(&match->known[*number], match->other);
+        match->possible += sameness == POSSIBLE;
+        if (sameness > match->sameness ||
+            (sameness == match->sameness && (int64_t)*number < match->best)) {
             match->best = (int64_t)*number;
-            match->likeness = likeness;
+            match->sameness = sameness;
         }
     }
     numbers->count = kept;
@@ -143,7 +138,7 @@ int64_t process_index_find(struct process_index *index, const struct process *kn
         if (list >= 0)
             search_list(&match, &index->numbers.items[list], identity, open);
     }
-    return match.likeness == POSSIBLE && match.possible > 1 ? UNKNOWN : match.best;
+    return match.sameness == POSSIBLE && match.possible > 1 ? UNKNOWN : match.best;
 }
 
 void process_index_free(struct process_index *index)

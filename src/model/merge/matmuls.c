@@ -10,7 +10,7 @@ enum {
     SOURCES = MATMUL_FROM_TRACE + 1
 };
 
-/* Only the folders of a debug directory add up; otherwise, a source that comes twice is a copy. */
+/* The folders of a debug directory add up. Any other source that comes twice is a copy. */
 static bool is_copy(const matmul_vec *known, size_t count, const struct matmul *other)
 {
     for (size_t i = 0; i < count; i++) {
@@ -49,8 +49,8 @@ static int64_t *total_of(struct map *totals, const char *key, size_t source)
     return map_slot(totals, MAP_KEY(parts));
 }
 
-/* Sources can disagree on which compile a graph is of. So a less exact source counts only the call
- * sites that it has beyond those of the more exact ones. */
+/* Sources can disagree on which compile a graph belongs to. So a less exact source adds only the
+ * call sites that the more exact ones lack. */
 static void trim_to_surplus(struct map *totals, struct matmul *entry)
 {
     int64_t covered = 0;

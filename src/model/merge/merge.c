@@ -82,8 +82,8 @@ static void number_epochs(struct process *process)
     map_free(&latest_of_frame);
 }
 
-/* A merge costs as much as both sides hold. So of many files of one process, the first few are
- * merged in turn, and the rest wait in a stack on which only groups of like size are merged. */
+/* A merge costs as much as both sides hold, so merging many files one by one would be quadratic.
+ * After the first few, files wait on a stack, where only groups of equal size are merged. */
 enum {
     MERGED_IN_TURN = 16
 };
@@ -162,7 +162,8 @@ static bool is_only_printed(const struct process *process)
            process->pid == UNKNOWN && process->thread == UNKNOWN && process->clock == UNKNOWN;
 }
 
-/* Without a pid, nothing shows that vLLM's printed times are of the trace that replaces them. */
+/* Without a pid, vLLM's printed times may belong to another run than the trace that replaces
+ * them. */
 static void warn_of_replaced_times(struct run *run, const struct process *trace,
                                    const struct process *printed)
 {

@@ -46,8 +46,8 @@ static struct matcher matcher_create(struct process *into, const struct process 
     return matcher;
 }
 
-/* Of the compiles in a chain that are still free: the one that was under way when `other` began,
- * or the first if times are unknown. */
+/* Returns the unmatched compile of the chain that started nearest to `other`, or the first if times
+ * are unknown. */
 static struct compile *match_in_chain(struct matcher *matcher, enum chain chain,
                                       const struct compile *other)
 {
@@ -61,7 +61,7 @@ static struct compile *match_in_chain(struct matcher *matcher, enum chain chain,
         bool timed = known->start != UNKNOWN && other->start != UNKNOWN;
         micros lag = timed ? other->start - known->start : 0;
         micros slack = matcher->same_source ? COPY_SLACK : CONSOLE_SLACK;
-        /* Spans that were logged without an id are of no compile that has one. */
+        /* Spans that were logged without an id never belong to a compile that has one. */
         bool ids_agree = known->timing != TIMING_SPANS || !known->synthetic || other->synthetic;
         bool fits = ids_agree && (lag >= -slack || !known->merge.start_is_logged) &&
                     (lag <= slack || !other->merge.start_is_logged) &&
@@ -79,8 +79,8 @@ static struct compile *match_in_chain(struct matcher *matcher, enum chain chain,
     return &matcher->into->compiles.items[best];
 }
 
-/* A graph folder names only AOTAutograd's number. Where no log links that to a compile, numbers
- * are given out in the order in which compiles reach the backend. */
+/* A graph's folder gives only AOTAutograd's number. If no log links that number to a compile, count
+ * the compiles that reached the backend. */
 static struct compile *match_graph(struct process *into, int64_t number)
 {
     bool only_graphs = into->sources == 1u << SOURCE_DEBUG_GRAPH;
@@ -135,7 +135,7 @@ static void merge_graphs(struct compile *into, struct compile *from)
         VEC_SORT_BY(into->graphs, is_backward, ASCENDING);
 }
 
-/* Of two files of one log, whether `a` has the earlier part of a compile, or else more of it. */
+/* For one compile in two files of a log: whether `a` has its earlier part, or else more of it. */
 static bool comes_first(const struct compile *a, const struct compile *b)
 {
     if (a->merge.start_is_logged != b->merge.start_is_logged)
@@ -228,14 +228,14 @@ static void drop_reported_totals(struct process *process)
     }
 }
 
-/* Whether this may be no compile at all: a debug log has no ids, so its compiles are guessed, and a
+/* Whether this may not be a real compile. A debug log has no ids, so its compiles are guessed. A
  * console gives an id to an export too. */
 static bool is_doubtful(const struct process *process, const struct compile *compile)
 {
     return process_best_source(process) == SOURCE_DEBUG_LOG || compile_is_only_an_id(compile);
 }
 
-/* Whether a console only printed, with no id, a time or a failure that `into` has logged. */
+/* Whether a printed time or failure, which has no id, repeats one that `into` has logged. */
 static bool repeats_log(const struct process *into, const struct compile *printed)
 {
     bool is_bare = printed->synthetic && !printed->spans.count && !printed->function;

@@ -5,6 +5,12 @@
 #include "base/map.h"
 #include "model/run.h"
 
+/* Whether two ranks, pids or threads are both known, and differ. */
+static inline bool conflict(int64_t a, int64_t b)
+{
+    return a != UNKNOWN && b != UNKNOWN && a != b;
+}
+
 typedef VEC(size_t) number_vec;
 
 /* Finds, among the `known` processes, the one that another is the same as. */

@@ -8,7 +8,7 @@ enum {
 
 static bool is_backward(const struct span *root)
 {
-    return span_is_total(root->name) && !text_equal(root->name, "entire_frame_compile");
+    return span_has(root->name, SPAN_BACKWARD | SPAN_CAPTURE);
 }
 
 static void copy_trees(span_vec *into, const span_vec *from, bool backward)
@@ -35,7 +35,7 @@ void timeline_continue(struct compile *compile, struct compile *rest)
     if (!compile->spans.count ||
         (rest->start < known_until && last_end(&rest->spans) <= known_until + SLACK))
         return;
-    /* What was open at the cut went on until the next backward, or to the end. */
+    /* Spans that were open at the cut continue until the next backward, or to the end. */
     micros resumed_until = MAX(known_until, rest->start);
     VEC_EACH (span, rest->spans) {
         if (!span->depth && is_backward(span) && span->start >= known_until)
@@ -44,7 +44,7 @@ void timeline_continue(struct compile *compile, struct compile *rest)
     }
     VEC_EACH (span, compile->spans)
         if (compile->status == COMPILE_UNFINISHED && span_end(span) == known_until &&
-            (span_is_total(span->name) || span_is_wrapper(span->name)))
+            span_has(span->name, SPAN_TOTAL | SPAN_WRAPPER))
             span->duration = resumed_until - span->start;
     VEC_EACH (span, rest->spans)
         if (span->start >= known_until)

@@ -97,8 +97,8 @@ static int64_t break_behind(const struct cause_finder *finder, const struct comp
     return is_result ? map_get(&finder->breaks, MAP_KEY(place)) : UNKNOWN;
 }
 
-/* One change of input recompiles, one after another, every function that a graph break has split
- * off. The guards name other variables there, so the order is what links them. */
+/* One changed input recompiles, in turn, each function that a graph break split off. Their guards
+ * name different variables, so only their order links them. */
 static bool continues(const struct cause_finder *finder, const struct cause *cause,
                       enum topic topic, const struct compile *compile)
 {
@@ -166,14 +166,14 @@ static void add_recompile(struct cause_finder *finder, size_t index, struct reco
     int64_t in_function = count_one_more(finder, index, recompile.where, NULL);
     int64_t repeats = guard ? count_one_more(finder, index, recompile.where, guard) : in_function;
     cause->most_in_function = MAX(cause->most_in_function, in_function);
-    /* The second is the first to show what kept a value from becoming dynamic. */
+    /* The second recompile is the first to show what kept a value from becoming dynamic. */
     if (repeats > cause->repeats && repeats <= 2)
         cause->most_repeated = recompile.where;
     cause->repeats = MAX(cause->repeats, repeats);
 }
 
-/* A console has no stacks, so there generate() is known by its cache. One layer's part of a cache
- * fails after another's only if the function is a single layer. */
+/* A console has no stacks, so generate() is recognized by guards on its cache. Guards on different
+ * layers' caches fail in turn only if the function is a single layer. */
 static void survey(struct cause_finder *finder, struct compile_ref where)
 {
     const struct compile *compile = where.compile;

@@ -115,8 +115,8 @@ static void describe(struct finding *finding, struct pool *pool, const struct ca
     set_free(&seen);
 }
 
-/* Making an input dynamic from the start keeps the recompile, and drops the compile before it. If
- * that one took longer, the rest was the cost of being first, which stays. */
+/* If the input is dynamic from the start, the recompile stays and the compile before it goes. Any
+ * extra time of that earlier compile was start-up cost, which also stays. */
 static micros saving_of(const struct cause *cause, enum advice_id advice, micros cost)
 {
     if (advice != ADVICE_SIZE && advice != ADVICE_KV_CACHE && advice != ADVICE_INT)
@@ -171,7 +171,7 @@ static void advise(struct finding *finding, struct pool *pool, const struct caus
         finding_add_hint(finding, pool, guard->hint);
 }
 
-/* What the limit cost is every compile of the frame, none of which is used for the calls left. */
+/* After the limit, new inputs run eagerly. So the cost is every compile of the frame. */
 static micros cost_of_limit(struct compile_ref where)
 {
     const struct compile *compile = where.compile;
@@ -253,7 +253,8 @@ void find_recompiles(const struct run *run, finding_vec *findings)
                 causes.items[(size_t)*main - first].most_in_function < cause->most_in_function)
                 *main = finding - findings->items;
         }
-        /* A float that was fixed again has no line, though its first guard has. */
+        /* A guard on a float that was specialized again has no line, but the float's first guard
+         * has one. */
         const struct compile *shown = cause->most_repeated.compile;
         finding->guard = shown->guard;
         bool has_line = shown->guard && (shown->guard->where.file || guard_frames(shown));
