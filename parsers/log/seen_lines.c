@@ -3,7 +3,8 @@
 enum {
     MAX_REMEMBERED = 1 << 17,
     MAX_THREAD_LAG_MS = 50, /* by which a thread's line may come after a later one */
-    MAX_SEARCHED = 1024,    /* lines of one millisecond */
+    MAX_REMEMBERED_LAG_MS = 1000,
+    MAX_SEARCHED = 1024, /* lines of one millisecond */
     HOUR_MS = 3600 * 1000,
 };
 
@@ -69,7 +70,7 @@ static enum line_novelty add_out_of_order(struct seen_lines *seen, line_mark lin
     else if (time_ms < line_mark_ms(seen->lines.items[0]) && back > MAX_THREAD_LAG_MS)
         return LINE_EARLIER;
     size_t at = first_after(seen, time_ms);
-    if (seen->lines.count - at <= MAX_SEARCHED)
+    if (is_winter_time || (back <= MAX_REMEMBERED_LAG_MS && seen->lines.count - at <= MAX_SEARCHED))
         insert(seen, line, at);
     return LINE_NEW;
 }

@@ -300,9 +300,10 @@ static struct cache_use cache_use_of(const struct run *run, const struct totals 
                             add_known(totals->cache_misses, totals->cache_bypasses)};
     VEC_EACH (process, run->processes) {
         VEC_EACH (compile, process->compiles) {
-            const char *result = compile->lookups.count ? NULL : compile_cache_result(compile);
-            use.hits = result ? add_known(use.hits, text_equal(result, "hit")) : use.hits;
-            use.misses = result ? add_known(use.misses, !text_equal(result, "hit")) : use.misses;
+            enum cache_outcome result =
+                compile->lookups.count ? OUTCOME_UNKNOWN : compile_cache_outcome(compile);
+            use.hits = result ? add_known(use.hits, result == OUTCOME_HIT) : use.hits;
+            use.misses = result ? add_known(use.misses, result != OUTCOME_HIT) : use.misses;
         }
     }
     return use;
