@@ -203,7 +203,8 @@ static void parse_compile(struct fact_parser *parser, struct compile *compile)
         compile->limit = pool_text(parser->context.pool, str_of("recompile_limit"));
     VEC_EACH (source, compile->dynamic_sources) {
         source->frames = parse_stack(parser, source->stack);
-        source->is_temporary = str_contains(str_of(source->path), "___stack");
+        source->is_temporary = str_contains(str_of(source->path), "___stack") ||
+                               str_contains(str_of(source->path), SECRET_MASK);
     }
     VEC_EACH (found, compile->breaks) {
         found->frames = parse_stack(parser, found->stack);

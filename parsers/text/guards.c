@@ -172,6 +172,8 @@ struct guard guard_parse(struct text_context context, const char *text)
                               str_starts(str_trim(test), "2 <= ") && str_ends(str_trim(test), "]");
     if (guard.source && !guard_is_of_process(&guard))
         guard_read_source(context, &guard);
+    if (str_contains(str_of(guard.path), SECRET_MASK))
+        guard.path = NULL; /* a setting with this name would have no effect */
     return guard;
 }
 

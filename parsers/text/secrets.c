@@ -9,7 +9,8 @@
 #define NAME "b?'(?:\\w{0,4}|(?![^']*\\d{4})[a-z_][a-z\\d_.\\x80-\\xff]{0,39})'"
 #define NOT_VALUES                                                                                 \
     "<(?:class|enum|module|method|attribute|slot wrapper) '[^']*'(?: \\w+ "                        \
-    "'[^']*')?|\\b(?:type|compiler|member|(?:local|global)_name)='\\w+'|, file \"[^\"]*\""
+    "'[^']*')?|\\b(?:type|device|compiler|member|(?:local|global)_name)='[\\w:]+'|, file "         \
+    "\"[^\"]*\""
 #define SECRET_WORDS "(?:key|tag|token|secret|pass(?:w(?:or)?d)?|auth|credentials?|job_id|url)"
 
 static const char GUARD_STRINGS[] =
@@ -25,6 +26,14 @@ static const char MESSAGE_VALUES[] =
     "|(?:User-inserted graph break\\. Message: |Skip frame due to .*Message: )(?!None$)(.+))";
 static const char URL_PASSWORDS[] =
     "(?|://([^/\\s'\"]+)@|[?&][\\w-]*(?i:key|token|secret|password|sig\\w*)=([^&\\s'\"]+))";
+/* Free text has no quotes to go by. These words have the form of an access token, or are a key with
+ * capitals and digits. A part of a path or of a dotted name stays. */
+static const char TOKENS[] =
+    "(?:\\b[LG]|\\._(?:modules|parameters|buffers|data))\\[b?'[^']*'\\]" KEEP
+    "(?<![\\w/.\\\\-])(?|((?:sk|hf|gh[opsu]|glpat|xox[abp])[-_](?=[a-z_-]*+[A-Z\\d])[\\w-]{8,}+)"
+    "|([\\da-f]{32,}+)"
+    "|((?=[a-z\\d_-]*+[A-Z])(?=(?:[A-Za-z_-]*+\\d){3})[A-Za-z][\\w-]{9,}+)"
+    "|(?<=\\[')((?=[a-z\\d_-]*+[A-Z])(?=[A-Za-z_-]*+\\d)[\\w-]{8,}+))(?![\\w/\\\\(]|\\.\\w)";
 static const char SETTING_VALUE[] =
     "(?s)^(?|[\\w.]*[._]" SECRET_WORDS "=\"(.+)\"|\\[\\w+\\] [\\w.\\[]*(?<![a-z])" SECRET_WORDS
     "\\]?: (?!None$|True$|False$)(.+))$";
@@ -76,7 +85,7 @@ static struct str mask_arguments(const struct masker *masker, struct str text)
         }
         text = str_of(pool_take(masker->context.pool, &out));
     }
-    return mask_matches(masker, URL_PASSWORDS, text);
+    return mask_matches(masker, TOKENS, mask_matches(masker, URL_PASSWORDS, text));
 }
 
 /* The text with one part of it replaced. */
@@ -114,6 +123,10 @@ static const char *mask_message(struct masker *masker, const char *message)
         return NULL;
     struct str context = str_before(str_after(str_of(message), "Developer debug context: "), "\n");
     message = with_part(masker, message, context, mask_matches(masker, CONTEXT_STRINGS, context));
+    struct match call; /* of an operator that failed: "gelu(*(FakeTensor(...),), **{...})" */
+    if (matches(masker, "\\(\\*\\(.*, \\*\\*\\{.*?\\}\\)", str_of(message), &call))
+        message = with_part(masker, message, call.group[0],
+                            mask_matches(masker, CONTEXT_STRINGS, call.group[0]));
     struct str all = str_of(message);
     return with_part(masker, message, all,
                      mask_arguments(masker, mask_matches(masker, MESSAGE_VALUES, all)));
@@ -223,6 +236,8 @@ static void mask_compile(struct masker *masker, struct compile *compile)
         skip->reason = mask_message(masker, skip->reason);
     VEC_EACH (issue, compile->export_issues)
         issue->reason = mask_message(masker, issue->reason);
+    VEC_EACH (artifact, compile->artifacts)
+        artifact->place = mask_message(masker, artifact->place);
 }
 
 void secrets_mask(struct text_context context, struct run *run)

@@ -2,6 +2,7 @@
 
 #include "base/system/progress.h"
 #include "parsers/load.h"
+#include "parsers/text/secrets.h"
 #include "parsers/text/traceback.h"
 #include "record/recorder.h"
 
@@ -34,11 +35,13 @@ static const char *last_exception(struct pool *pool, const struct record_folder 
     char room[1 << 14];
     struct str text = read_tail(folder, CONSOLE_FILE_NAME, room, sizeof room), type, message;
     struct regexes regexes = {0};
-    bool found = traceback_exception((struct text_context){.pool = pool, .regexes = &regexes}, text,
-                                     &type, &message);
+    struct text_context context = {.pool = pool, .regexes = &regexes};
+    const char *exception = NULL;
+    if (traceback_exception(context, text, &type, &message))
+        exception = pool_format(pool, "%.*s: %.200s", STR_ARG(type),
+                                secrets_mask_message(context, pool_text(pool, message)));
     regexes_free(&regexes);
-    return found ? pool_format(pool, "%.*s: %.*s", STR_ARG(type), STR_ARG(str_head(message, 200)))
-                 : NULL;
+    return exception;
 }
 
 static const char *crash_of(struct pool *pool, const struct record_result *result)

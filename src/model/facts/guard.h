@@ -110,7 +110,7 @@ struct dynamic_source {
     const char *path;
     int64_t dimension; /* UNKNOWN for a number, or for every dimension */
     bool is_specialized;
-    bool is_temporary;           /* a value that was being computed at a graph break */
+    bool is_temporary; /* it has no usable name: it is masked, or was being computed at a break */
     const struct texts *stack;   /* where it was specialized */
     const struct frames *frames; /* the same, parsed */
 };

@@ -69,6 +69,30 @@ class Secrets(Case):
             document = summary(self.write("t.log", recompiled(logged)))
             self.assertEqual(findings(document, "recompile")[0]["guard"]["test"], shown or logged)
 
+    def test_failures(self):
+        call = "call_method to(*(FakeTensor(..., device='cuda:0'), '{}'), **{{'mode': '{}'}}): got"
+        for logged, shown in {
+            call.format("swordfish", "b"): call.format("***", "***"),
+            "cannot reach hf_aBcDeFgHiJ, AKIA4XQ7RZ2M8PLW or " + "0f" * 20: (
+                "cannot reach ***, *** or ***"
+            ),
+            "no access to https://me:word@host.invalid/?token=abc&x=1": (
+                "no access to https://***@host.invalid/?token=***&x=1"
+            ),
+            "'Qwen2ForCausalLM' has no hf_device_map in /tmp/Run2027_01_02/a.py": None,
+        }.items():
+            metrics = {"compilation_metrics": {"fail_type": "Error", "fail_reason": logged}}
+            document = summary(self.write("t.log", record(metrics, frame=(0, 0))))
+            self.assertEqual(
+                document["processes"][0]["compiles"][0]["fail_reason"], shown or logged
+            )
+
+    def test_no_fix_names_a_masked_key(self):
+        guard = "tensor 'd['Key99OfMine']' size mismatch at index 0. expected 2, actual 3"
+        document = summary(self.write("t.log", recompiled(guard)))
+        self.assertIn("d['***']", findings(document, "recompile")[0]["message"])
+        self.assertNotIn("fix", document)
+
     def test_commands(self):
         self.write("run/t.log", recompiled("x == 1"))
         for words in (
