@@ -8,7 +8,7 @@
 
 #include "base/map.h"
 #include "model/damage.h"
-#include "model/digest.h"
+#include "model/digest/digest.h"
 #include "model/facts/cost/triton_stage.h"
 #include "model/facts/recording.h"
 #include "model/facts/setting.h"

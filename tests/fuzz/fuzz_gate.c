@@ -43,7 +43,7 @@ static void update(run_vec runs)
 {
     struct comparison comparison = compare_runs(runs, FOR_VERDICT);
     struct verdict verdict = verdict_create(comparison.runs.pool, "budgets");
-    if (gate_accepts_as_baseline(&comparison.runs, &(struct error){0}) &&
+    if (require_fit_for_file(&comparison.runs, &(struct error){0}) &&
         !baseline_still_holds(&comparison, &verdict)) {
         struct digest baseline = baseline_update(&comparison, &verdict, "/");
         struct buf out = {0};

@@ -127,7 +127,7 @@ static double failure_rate(const struct machine *machine, struct scenario scenar
         for (size_t run = 0; run < before + after; run++)
             simulate_run(&state, &table, run, &program, machine, scenario);
         struct parts parts = parts_measure(&table, GATE_DEFAULTS.limits.alpha, false);
-        struct slowdown found = slowdown_find(&parts, &GATE_DEFAULTS.limits, NULL);
+        struct slowdown found = slowdown_find(&parts, &GATE_DEFAULTS.limits);
         bool failed = false;
         VEC_EACH (growth, found.grown)
             failed |= scenario.edit != EDIT_ONE_PHASE || growth->culprit.cell == program.edited;

@@ -191,13 +191,11 @@ static bool has_other_start(const struct amount_builder *builder, const struct p
     return lost_setup && after->sets_up && builder->runs->has_work;
 }
 
-static void add_pair(struct amount_builder *builder, const struct pair *pair,
-                     const int64_t ranks[SIDES], bool lost_setup)
+static void add_pair(struct amount_builder *builder, const struct pair *pair, bool lost_setup)
 {
     size_t first = builder->amounts.count;
-    if (!ranks || pair->unit->rank == ranks[BEFORE])
-        add_costs(builder, first, pair, pair->unit, BEFORE);
-    if (pair->other && (!ranks || pair->other->unit->rank == ranks[AFTER]))
+    add_costs(builder, first, pair, pair->unit, BEFORE);
+    if (pair->other)
         add_costs(builder, first, pair, pair->other->unit, AFTER);
     if (!builder->selection.left_out || !pair->other || pair->result != PAIRED)
         return;
@@ -208,29 +206,26 @@ static void add_pair(struct amount_builder *builder, const struct pair *pair,
         find_one_time_growth(builder, first, pair);
     if (builder->selection.kind == COST_WORK && pair->other->earlier)
         find_one_time_savings(builder, first);
-    if (builder->selection.kind == COST_TIME && has_other_start(builder, pair, lost_setup) &&
-        (!ranks || ranks[BEFORE] == ranks[AFTER]))
+    if (builder->selection.kind == COST_TIME && has_other_start(builder, pair, lost_setup))
         for (struct amount *each = builder->amounts.items + first; first++ < builder->amounts.count;
              each++)
             each->one_time = each->costs[AFTER] - each->costs[BEFORE];
 }
 
-/* Adds the baseline's units from `start` to `end`, which are those of one process. */
-static void add_process(struct amount_builder *builder, const struct pair *start,
-                        const struct pair *end, const int64_t ranks[SIDES])
+static void add_process(struct amount_builder *builder, pair_vec process)
 {
     const struct set *left_out = builder->selection.left_out;
     bool is_unordered = builder->pairing->digests[BEFORE]->is_unordered, lost_setup = false;
     map_free(&builder->earlier_work);
     builder->earlier_setup = 0;
-    for (const struct pair *pair = start; is_unordered && pair < end; pair++)
-        note_earlier(builder, pair->unit);
-    for (const struct pair *pair = start; pair < end; pair++) {
+    VEC_EACH (pair, process)
+        if (is_unordered)
+            note_earlier(builder, pair->unit);
+    VEC_EACH (pair, process) {
         const struct unit *unit = pair->unit;
         if (!left_out || !set_has(left_out, MAP_KEY(unit))) {
-            add_pair(builder, pair, ranks, lost_setup);
-        } else if ((unit->test || unit->sets_up || is_unordered) &&
-                   (!ranks || unit->rank == ranks[BEFORE])) {
+            add_pair(builder, pair, lost_setup);
+        } else if (unit->test || unit->sets_up || is_unordered) {
             builder->freed += unit_cost(builder->runs, unit, builder->selection);
             lost_setup = true;
         }
@@ -240,19 +235,17 @@ static void add_process(struct amount_builder *builder, const struct pair *start
 }
 
 amount_vec amounts_of(const struct compared_runs *runs, const struct pairing *pairing,
-                      struct cost_selection selection, const int64_t ranks[SIDES])
+                      struct cost_selection selection, const int64_t *rank)
 {
     struct amount_builder builder = {runs, pairing, .selection = selection};
-    const struct pair *pairs = pairing->sides[BEFORE].items;
-    for (size_t start = 0, end = 0; start < pairing->sides[BEFORE].count; start = end) {
-        while (end < pairing->sides[BEFORE].count &&
-               units_share_process(pairs[start].unit, pairs[end].unit))
-            end++;
-        add_process(&builder, pairs + start, pairs + end, ranks);
+    for (pair_vec rest = pairing->sides[BEFORE]; rest.count;) {
+        pair_vec process = take_process(&rest);
+        if (!rank || process.items->unit->rank == *rank)
+            add_process(&builder, process);
     }
     VEC_EACH (pair, pairing->sides[AFTER]) {
         if (pair->other || (selection.left_out && pair->result != NEW_FUNCTION) ||
-            (ranks && pair->unit->rank != ranks[AFTER]))
+            (rank && pair->unit->rank != *rank))
             continue;
         size_t first = builder.amounts.count;
         add_costs(&builder, first, pair, pair->unit, AFTER);

@@ -31,9 +31,9 @@ struct amount {
 
 typedef VEC(struct amount) amount_vec;
 
-/* The caller frees the result. */
+/* Of one rank, or with NULL of all. The caller frees the result. */
 amount_vec amounts_of(const struct compared_runs *runs, const struct pairing *pairing,
-                      struct cost_selection selection, const int64_t ranks[SIDES]);
+                      struct cost_selection selection, const int64_t *rank);
 
 /* What amounts_of() would give for the unit, added up. */
 double unit_cost(const struct compared_runs *runs, const struct unit *unit,

@@ -50,11 +50,9 @@ struct cost_table costs_tabulate(const struct compared_runs *runs, const struct 
     struct cost_table table = {.runs = {runs->sides[BEFORE].count, runs->sides[AFTER].count},
                                .kind = selection.kind,
                                .independent = runs->are_benchmarks};
-    size_t baseline = runs->typical[BEFORE] ? (size_t)(runs->typical[BEFORE] - runs->all.items) : 0;
     for (size_t run = 0; run < runs->all.count; run++) {
-        const int64_t *ranks = selection.ranks;
         amount_vec amounts = amounts_of(runs, &pairings[run], selection,
-                                        ranks ? (int64_t[]){ranks[baseline], ranks[run]} : NULL);
+                                        selection.ranks ? &selection.ranks[run] : NULL);
         VEC_EACH (amount, amounts) {
             struct cost_owner owner =
                 owner_of(runs, pairings, &pairings[run], amount->pair, selection.for_verdict);

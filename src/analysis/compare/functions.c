@@ -2,69 +2,14 @@
 
 #include "base/data/wording.h"
 
-#define UNMATCHED SIZE_MAX
-
 enum {
-    MAX_PATH_NAMES = 16, /* at the end of a path, by which files are told apart */
+    MOST_PATH_NAMES = 4, /* at the end of a path, by which files of one name are told apart */
     MOVE_SAMPLES = 32,
 };
 
-/* The last `names` names of a path, with its slashes made alike. The whole path for 0. */
-static const char *path_end(struct pool *pool, const char *path, size_t names)
-{
-    char *text = text_format("%s", text_or(path, "")), *start = text + strlen(text);
-    for (char *c = text; (c = strchr(c, '\\'));)
-        *c = '/';
-    for (size_t slashes = 0; start > text && (start[-1] != '/' || ++slashes != names);)
-        start--;
-    const char *end = pool_text(pool, str_of(start));
-    free(text);
-    return end;
-}
-
-/* For each path, the known file that it is: the one that shares the most names with its end. No
- * file is used twice. The caller frees the result. */
-static size_t *match_files(struct functions *functions, struct pool *pool, text_vec paths)
-{
-    size_t *matches = mem_zeroed(paths.count, sizeof *matches);
-    size_t left = MIN(paths.count, functions->files.count);
-    bool *is_taken = mem_zeroed(functions->files.count, sizeof *is_taken);
-    for (size_t path = 0; path < paths.count; path++)
-        matches[path] = UNMATCHED;
-    for (size_t names = MAX_PATH_NAMES + 1; names && left; names--) {
-        size_t count = names > MAX_PATH_NAMES ? 0 : names;
-        struct map free_files = {0};
-        for (size_t i = functions->files.count; i--;)
-            if (!is_taken[i])
-                *map_slot(&free_files, str_of(path_end(pool, functions->files.items[i], count))) =
-                    (int64_t)i;
-        for (size_t path = 0; path < paths.count; path++) {
-            if (matches[path] != UNMATCHED)
-                continue;
-            int64_t file = map_get(&free_files, str_of(path_end(pool, paths.items[path], count)));
-            if (file >= 0 && !is_taken[file]) {
-                matches[path] = (size_t)file;
-                is_taken[file] = true;
-                left--;
-            }
-        }
-        map_free(&free_files);
-    }
-    for (size_t path = 0; path < paths.count; path++) {
-        if (matches[path] == UNMATCHED) {
-            matches[path] = functions->files.count;
-            VEC_PUSH(functions->files, NULL);
-        }
-        functions->files.items[matches[path]] = paths.items[path];
-    }
-    free(is_taken);
-    return matches;
-}
-
 /* A function of the run being added, or a known one, while the two are being matched. */
 struct candidate {
-    const struct function *function;
-    size_t *index; /* in the list of known functions */
+    struct function *function;
     int64_t line;
     size_t group;
 };
@@ -105,7 +50,9 @@ static void align_lines(candidate_vec own, candidate_vec known)
         while (many.count - j > few.count - i && llabs(line_distance(few, i, many, j + 1) - move) <
                                                      llabs(line_distance(few, i, many, j) - move))
             j++;
-        *own.items[has_more ? j : i].index = *known.items[has_more ? i : j].index;
+        struct function *match = known.items[has_more ? i : j].function;
+        own.items[has_more ? j : i].function->match = match;
+        match->match = match;
     }
 }
 
@@ -149,21 +96,40 @@ static bool may_match(const struct function *function, unsigned likeness)
             likeness == (SAME_NAME | ONLY_ONE));
 }
 
-static void add_candidate(candidate_vec *candidates, struct map *groups, unsigned likeness,
-                          const struct function *function, size_t *index)
+static uint64_t hash_path_end(const char *file, size_t names)
 {
-    const struct unit *unit = function->unit;
-    intptr_t key[] = {likeness & SAME_NAME ? (intptr_t)function->base : 0,
-                      likeness & SAME_FILE ? (intptr_t)function->file_number : 0,
-                      likeness & SAME_LINE ? function->line : 0,
-                      likeness & SAME_TEST ? (intptr_t)str_hash(test_name(unit->test)) : 0,
-                      likeness & SAME_SIZE ? unit->sizes[SIZE_OPS] : 0,
-                      likeness & SAME_SIZE ? unit->sizes[SIZE_GUARDS] : 0,
-                      function->is_outside_compiles,
-                      function->name == function->base};
-    if (may_match(function, likeness))
-        VEC_PUSH(*candidates, (struct candidate){function, index, function->line,
-                                                 map_index(groups, MAP_KEY(key))});
+    uint64_t hashes[MOST_PATH_NAMES] = {0};
+    struct str path = str_of(file);
+    for (size_t i = 0; i < names && path.len; i++) {
+        hashes[i] = str_hash(str_basename(path));
+        path.len -= MIN(str_basename(path).len + 1, path.len);
+    }
+    return str_hash(MAP_KEY(hashes));
+}
+
+/* Those without a match, by group and line. `names` is how much of a path must be the same. */
+static candidate_vec list_candidates(function_vec functions, struct map *groups, unsigned likeness,
+                                     size_t names)
+{
+    candidate_vec candidates = {0};
+    VEC_EACH (function, functions) {
+        const struct unit *unit = function->unit;
+        if (function->match || !may_match(function, likeness))
+            continue;
+        int64_t key[] = {likeness & SAME_NAME ? (intptr_t)function->base : 0,
+                         likeness & SAME_FILE ? (int64_t)hash_path_end(function->file, names) : 0,
+                         likeness & SAME_LINE ? function->line : 0,
+                         likeness & SAME_TEST ? (int64_t)str_hash(test_name(unit->test)) : 0,
+                         likeness & SAME_SIZE ? unit->sizes[SIZE_OPS] : 0,
+                         likeness & SAME_SIZE ? unit->sizes[SIZE_GUARDS] : 0,
+                         function->is_outside_compiles,
+                         function->name == function->base};
+        VEC_PUSH(candidates,
+                 (struct candidate){function, function->line, map_index(groups, MAP_KEY(key))});
+    }
+    VEC_SORT_BY(candidates, line, ASCENDING);
+    VEC_SORT_BY(candidates, group, ASCENDING);
+    return candidates;
 }
 
 /* Takes the members of a group off the front of `rest`. */
@@ -176,28 +142,13 @@ static candidate_vec take_group(candidate_vec *rest, size_t group)
 }
 
 /* Matches each unmatched function to a similar one that is still free. */
-static void match_alike(const struct functions *functions, const struct function *own,
-                        size_t *indexes, size_t count, unsigned likeness)
+static void match_alike(const struct functions *functions, function_vec own, unsigned likeness,
+                        size_t names)
 {
-    candidate_vec sides[2] = {{0}};
     struct map groups = {0};
-    size_t *free_indexes = mem_zeroed(functions->list.count, sizeof *free_indexes);
-    for (size_t i = 0; i < count; i++) {
-        if (indexes[i] != UNMATCHED)
-            free_indexes[indexes[i]] = UNMATCHED;
-        else
-            add_candidate(&sides[0], &groups, likeness, &own[i], &indexes[i]);
-    }
-    for (size_t i = 0; sides[0].count && i < functions->list.count; i++) {
-        if (free_indexes[i] == UNMATCHED)
-            continue;
-        free_indexes[i] = i;
-        add_candidate(&sides[1], &groups, likeness, &functions->list.items[i], &free_indexes[i]);
-    }
-    for (size_t i = 0; i < COUNT_OF(sides); i++) {
-        VEC_SORT_BY(sides[i], line, ASCENDING);
-        VEC_SORT_BY(sides[i], group, ASCENDING);
-    }
+    names = functions->ignore_files ? 0 : names;
+    candidate_vec sides[] = {list_candidates(own, &groups, likeness, names),
+                             list_candidates(functions->list, &groups, likeness, names)};
     candidate_vec own_rest = sides[0], known_rest = sides[1];
     for (size_t group = 0; own_rest.count; group++) {
         candidate_vec left = take_group(&own_rest, group), right = take_group(&known_rest, group);
@@ -205,70 +156,56 @@ static void match_alike(const struct functions *functions, const struct function
             align_lines(left, right);
     }
     map_free(&groups);
-    free(free_indexes);
     VEC_FREE(sides[0]);
     VEC_FREE(sides[1]);
 }
 
-static void update_known(struct functions *functions, struct pool *pool, struct function own,
-                         size_t index)
+/* Describes the known function as the new run has it, or adds one. Returns its index. */
+static size_t update_known(struct functions *functions, struct pool *pool, struct function own,
+                           int64_t index)
 {
-    struct function *known = &functions->list.items[index];
+    struct function *known = index < 0 ? VEC_ADD(functions->list) : &functions->list.items[index];
     own.former_label = known->former_label;
     if (known->runs && known->base != own.base) {
         own.former_label = function_label(pool, known);
-        *map_slot(&functions->renamed, MAP_KEY(known->base)) = (int64_t)index;
+        *map_slot(&functions->renamed, MAP_KEY(known->base)) = index;
     }
     own.first_run = known->runs ? known->first_run : functions->runs;
-    own.last_run = functions->runs;
     own.runs = known->runs + 1;
+    own.match = NULL;
     *known = own;
+    return (size_t)(known - functions->list.items);
 }
 
 void functions_add_run(struct functions *functions, struct pool *pool, const struct digest *digest)
 {
-    KEYED_VEC(struct function) own = {0};
-    KEYED_VEC(const char *) paths = {0};
-    VEC(size_t) of_unit = {0};
+    function_vec own = {0};
+    struct map places = {0};
     VEC_EACH (unit, digest->units) {
-        const char *file = functions->ignore_files ? NULL : unit->file;
-        const char **path = KEYED_ENTRY(paths, MAP_KEY(file), file);
-        intptr_t key[] = {(intptr_t)file, (intptr_t)unit->function, unit->line,
-                          unit->outside_compiles};
-        struct function *function = KEYED_ENTRY(
-            own, MAP_KEY(key),
+        intptr_t key[] = {functions->ignore_files ? 0 : (intptr_t)unit->file,
+                          (intptr_t)unit->function, unit->line, unit->outside_compiles};
+        struct function *function = VEC_ENTRY(
+            own, &places, MAP_KEY(key),
             (struct function){unit->function, unit->file, unit->line, unit->outside_compiles,
-                              .base = text_or(unit->resumed_from, unit->function),
-                              .file_number = (size_t)(path - paths.items), .unit = unit});
-        if (function->unit->follows_other_test && !unit->follows_other_test)
-            function->unit = unit;
-        VEC_PUSH(of_unit, (size_t)(function - own.items));
-    }
-    size_t *files = match_files(functions, pool, (text_vec){paths.items, paths.count, 0});
-    size_t *indexes = mem_zeroed(own.count, sizeof *indexes);
-    for (size_t i = 0; i < own.count; i++) {
-        own.items[i].file_number = files[own.items[i].file_number];
-        indexes[i] = UNMATCHED;
+                              .base = text_or(unit->resumed_from, unit->function), .unit = unit});
+        *map_slot(&functions->by_unit, MAP_KEY(unit)) = function - own.items;
     }
     for (size_t i = 0; i < COUNT_OF(PASSES); i++)
-        match_alike(functions, own.items, indexes, own.count, PASSES[i]);
-    for (size_t i = 0; i < own.count; i++) {
-        if (indexes[i] == UNMATCHED) {
-            indexes[i] = functions->list.count;
-            VEC_PUSH(functions->list, (struct function){0});
-        }
-        update_known(functions, pool, own.items[i], indexes[i]);
-    }
-    for (size_t i = 0; i < of_unit.count; i++) {
-        const struct unit *unit = &digest->units.items[i];
-        *map_slot(&functions->by_unit, MAP_KEY(unit)) = (int64_t)indexes[of_unit.items[i]];
+        for (size_t names = PASSES[i] & SAME_FILE ? MOST_PATH_NAMES : 1; names; names--)
+            match_alike(functions, own, PASSES[i], names);
+    VEC(int64_t) indexes = {0};
+    VEC_EACH (function, own)
+        VEC_PUSH(indexes, function->match ? function->match - functions->list.items : UNKNOWN);
+    for (size_t i = 0; i < own.count; i++)
+        indexes.items[i] = (int64_t)update_known(functions, pool, own.items[i], indexes.items[i]);
+    VEC_EACH (unit, digest->units) {
+        int64_t *index = map_slot(&functions->by_unit, MAP_KEY(unit));
+        *index = indexes.items[*index];
     }
     functions->runs++;
-    free(files);
-    free(indexes);
-    KEYED_FREE(own);
-    KEYED_FREE(paths);
-    VEC_FREE(of_unit);
+    map_free(&places);
+    VEC_FREE(own);
+    VEC_FREE(indexes);
 }
 
 const struct function *function_of(const struct functions *functions, const struct unit *unit)
@@ -295,7 +232,6 @@ const char *function_label(struct pool *pool, const struct function *function)
 void functions_free(struct functions *functions)
 {
     VEC_FREE(functions->list);
-    VEC_FREE(functions->files);
     map_free(&functions->by_unit);
     map_free(&functions->renamed);
 }

@@ -8,7 +8,7 @@
 #define PT2SCOPE_ANALYSIS_COMPARE_FUNCTIONS_H
 
 #include "base/map.h"
-#include "model/digest.h"
+#include "model/digest/digest.h"
 
 /* Named as in the latest run that has it. What is outside compiles counts as a function too,
  * which has its benchmark's name or none. */
@@ -16,20 +16,19 @@ struct function {
     const char *name, *file;
     int64_t line;
     bool is_outside_compiles;
-    size_t first_run, last_run, runs; /* that have it, numbered as they were added */
-    const char *base;                 /* the name, or that of the function that it resumes */
-    const char *former_label;         /* what it was called before it was renamed, or NULL */
-
-    /* What it is matched by. */
-    size_t file_number;      /* the same for one file in every checkout */
-    const struct unit *unit; /* its first, for its test and its size */
+    size_t first_run, runs;       /* that have it, numbered as they were added */
+    const char *base;             /* the name, or that of the function that it resumes */
+    const char *former_label;     /* what it was called before it was renamed, or NULL */
+    const struct unit *unit;      /* its first, for its test and its size */
+    const struct function *match; /* only while a run is being added */
 };
+
+typedef VEC(struct function) function_vec;
 
 struct functions {
     bool ignore_files; /* set it before adding runs, if any run lacks files */
-    VEC(struct function) list;
+    function_vec list;
     size_t runs;
-    text_vec files;
     struct map by_unit, renamed;
 };
 

@@ -67,6 +67,15 @@ static void pair_alike(struct pairing *pairing, unsigned likeness)
     VEC_FREE(sides[AFTER]);
 }
 
+pair_vec take_process(pair_vec *rest)
+{
+    pair_vec process = {rest->items, 0, 0};
+    for (; rest->count && units_share_process(process.items->unit, rest->items->unit);
+         rest->count--)
+        rest->items++, process.count++;
+    return process;
+}
+
 /* What some units of one process are paired with. */
 struct partners {
     const struct pair *last; /* the latest of them */
@@ -87,20 +96,22 @@ static void add_partner(struct partners *partners, const struct pair *pair)
 }
 
 /* Where the order is not known, any other unit of the process may have run earlier. */
-static void compare_process(struct pairing *pairing, struct pair *start, struct pair *end)
+static void compare_process(struct pairing *pairing, pair_vec process)
 {
     bool is_unordered = pairing->digests[BEFORE]->is_unordered;
-    struct partners earlier = {0};
-    for (struct pair *pair = start; is_unordered && pair < end; pair++)
-        add_partner(&earlier, pair);
-    for (struct pair *pair = start; pair < end; pair++) {
+    struct partners all = {0};
+    VEC_EACH (pair, process)
+        add_partner(&all, pair);
+    struct partners earlier = is_unordered ? all : (struct partners){0};
+    VEC_EACH (pair, process) {
+        pair->is_process_gone = !all.last;
         struct partners before = earlier;
         add_partner(&earlier, pair);
         if (!pair->other || pair->unit->outside_compiles)
             continue;
         bool comes_earlier = before.last && before.last > pair->other;
         pair->earlier = earlier.is_split ? EARLIER_SPLIT
-                        : before.lacks_one || comes_earlier || (is_unordered && end - start > 1)
+                        : before.lacks_one || comes_earlier || (is_unordered && process.count > 1)
                             ? EARLIER_LOST
                             : EARLIER_KEPT;
         pairing->is_regrouped |= earlier.is_split;
@@ -117,15 +128,9 @@ static void compare_order(struct pairing *pairing)
     pairing->is_regrouped = before->shards != after->shards &&
                             !(digest_names_tests(before) && digest_names_tests(after));
     pairing->is_rearranged = false;
-    for (enum side side = BEFORE; side < SIDES; side++) {
-        struct pair *pairs = pairing->sides[side].items;
-        for (size_t start = 0, end = 0; start < pairing->sides[side].count; start = end) {
-            while (end < pairing->sides[side].count &&
-                   units_share_process(pairs[start].unit, pairs[end].unit))
-                end++;
-            compare_process(pairing, pairs + start, pairs + end);
-        }
-    }
+    for (enum side side = BEFORE; side < SIDES; side++)
+        for (pair_vec rest = pairing->sides[side]; rest.count;)
+            compare_process(pairing, take_process(&rest));
     pairing->is_rearranged |= pairing->is_regrouped;
 }
 
@@ -150,14 +155,6 @@ static void find_served(struct pairing *pairing)
     map_free(&groups);
 }
 
-static bool has_failure(const struct unit *unit)
-{
-    VEC_EACH (site, unit->sites)
-        if (site->kind == SITE_FAILURE)
-            return true;
-    return false;
-}
-
 /* Whether the two compiled different graphs only because of what ran before them. */
 static bool has_other_graph(const struct pairing *pairing, const struct pair *pair)
 {
@@ -180,12 +177,10 @@ static bool has_other_graph(const struct pairing *pairing, const struct pair *pa
 
 static void explain_new(struct pairing *pairing, const struct compared_runs *runs)
 {
-    struct set tests = {0}, functions = {0};
+    struct set tests = {0};
     bool names_tests = digest_names_tests(pairing->digests[BEFORE]);
-    VEC_EACH (pair, pairing->sides[BEFORE]) {
+    VEC_EACH (pair, pairing->sides[BEFORE])
         set_add(&tests, MAP_KEY(pair->unit->test));
-        set_add(&functions, MAP_KEY(pair->function));
-    }
     VEC_EACH (pair, pairing->sides[AFTER]) {
         const struct unit *unit = pair->unit;
         if (pair->other)
@@ -194,11 +189,10 @@ static void explain_new(struct pairing *pairing, const struct compared_runs *run
             (unit->test && names_tests && !set_has(&tests, MAP_KEY(unit->test))))
             pair->result = NEW_TEST;
         else if ((unit->test || (pairing->is_rearranged && pairing->digests[AFTER]->is_suite)) &&
-                 set_has(&functions, MAP_KEY(pair->function)))
+                 pair->function->first_run < runs->sides[BEFORE].count)
             pair->result = NEW_BY_ARRANGEMENT;
     }
     set_free(&tests);
-    set_free(&functions);
 }
 
 static void find_incomparable(struct pairing *pairing, const struct compared_runs *runs)
@@ -210,7 +204,7 @@ static void find_incomparable(struct pairing *pairing, const struct compared_run
         VEC_EACH (pair, pairing->sides[side]) {
             if (pair->unit->outside_compiles && !pair->unit->function && has_other_tests)
                 pair->result = OTHER_TESTS;
-            else if (pair->other && runs->are_benchmarks && has_failure(pair->unit))
+            else if (pair->other && runs->are_benchmarks && pair->unit->sites.count)
                 pair->result = pair->other->result = FAILED_BENCHMARK;
             else if (pair->other && side == BEFORE && has_other_graph(pairing, pair))
                 pair->result = pair->other->result = OTHER_GRAPH;

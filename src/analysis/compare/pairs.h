@@ -38,21 +38,27 @@ struct pair {
     const struct function *function;
     enum pairing_result result;
     enum earlier_units earlier;
+    bool is_process_gone;      /* the other side has nothing of its process */
     bool may_be_served;        /* it is gone, but the run compiles the same graph */
     const struct pair *caller; /* for GONE_WITH_BREAK: what it is inlined into */
 };
 
+typedef VEC(struct pair) pair_vec;
+
 struct pairing {
     const struct digest *digests[SIDES];
-    VEC(struct pair) sides[SIDES]; /* in the order of the digests' units */
-    bool is_regrouped;             /* units that shared a process on one side do not on the other */
-    bool is_rearranged;            /* regrouped, or in another order */
+    pair_vec sides[SIDES]; /* in the order of the digests' units */
+    bool is_regrouped;     /* units that shared a process on one side do not on the other */
+    bool is_rearranged;    /* regrouped, or in another order */
 };
 
 /* Without a baseline, `before` is NULL. */
 struct pairing pairing_of(const struct compared_runs *runs, const struct digest *before,
                           const struct digest *after);
 void pairing_free(struct pairing *pairing);
+
+/* Takes the pairs of one process off the front of `rest`. */
+pair_vec take_process(pair_vec *rest);
 
 /* "forward (model.py:30) in a.py::test_b on rank 2". A job of one rank does not name it. */
 const char *unit_label(struct pool *pool, const struct pair *pair, size_t ranks);

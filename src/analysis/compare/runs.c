@@ -1,6 +1,6 @@
 #include "analysis/compare/runs.h"
 
-#include "analysis/compare/digest.h"
+#include "model/digest/reduce.h"
 
 double cache_hit_share(struct cache_use use)
 {

@@ -53,10 +53,9 @@ static size_t best_split(const struct parts *parts, const struct part *part)
     return best;
 }
 
-/* The first run at a new level, if the runs around `split` show one, and else 0. `work` is as for
- * slowdown_find(). */
+/* The first run at a new level, if the runs around `split` show one, and else 0. */
 static size_t step_near(const struct cost_table *table, size_t start, size_t split, size_t end,
-                        const struct cost_table *work)
+                        bool has_work)
 {
     struct cost_table window = window_of(table, start, split, end);
     size_t step = 0;
@@ -65,9 +64,10 @@ static size_t step_near(const struct cost_table *table, size_t start, size_t spl
         /* The order of the compiles is not followed, so only phases and the total count. */
         struct work_limits limits = GATE_DEFAULTS.work;
         limits.function_growth = INFINITY;
-        struct slowdown found = table->kind == COST_WORK
-                                    ? extra_work_find(&parts, &limits)
-                                    : slowdown_find(&parts, &GATE_DEFAULTS.limits, work);
+        struct time_limits times = GATE_DEFAULTS.limits;
+        times.is_backstop = has_work;
+        struct slowdown found = table->kind == COST_WORK ? extra_work_find(&parts, &limits)
+                                                         : slowdown_find(&parts, &times);
         if (found.grown.count)
             step = start + best_split(&parts, found.grown.items);
         slowdown_free(&found);
@@ -85,14 +85,13 @@ struct trend trend_of(run_vec runs)
     bool has_work = all->runs.has_work;
     bool *is_step = mem_zeroed(runs.count, sizeof *is_step);
     for (size_t run = 1; run < runs.count && has_work; run++)
-        is_step[run] = step_near(&all->work, run - 1, run, run + 1, NULL);
+        is_step[run] = step_near(&all->work, run - 1, run, run + 1, true);
     for (size_t run = 1, level = 0; run < runs.count; run++) {
         for (size_t i = 0; i < COUNT_OF(WINDOWS) && !is_step[run]; i++) {
             size_t start = run - MIN(run - level, WINDOWS[i]), end = run + 1;
             while (end < MIN(run + WINDOWS[i], runs.count) && !is_step[end])
                 end++;
-            is_step[run] =
-                step_near(&all->times, start, run, end, has_work ? &all->work : NULL) == run;
+            is_step[run] = step_near(&all->times, start, run, end, has_work) == run;
         }
         if (!is_step[run])
             continue;

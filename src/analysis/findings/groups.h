@@ -38,9 +38,6 @@ const char *group_values(struct pool *pool, const struct group *group);
 
 void groups_free(struct groups *groups);
 
-/* The text with numbers, addresses and temporary names blanked out, as a key. */
-const char *fold_variable_parts(struct pool *pool, struct str text);
-
 /* Appends a line, unless it is NULL, to a finding's details. */
 void finding_add_detail(struct finding *finding, struct pool *pool, const char *line);
 

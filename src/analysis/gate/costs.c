@@ -49,7 +49,7 @@ static const char *judge_time(const struct judge *judge)
     verdict->visible_total = found.visible_total;
     verdict->visible_phase = found.visible_cell;
     const char *warning = NULL;
-    if (!judge->policy->time_is_backstop) {
+    if (!judge->policy->time.is_backstop) {
         note_time_limits(judge, &found);
         judge_savings(judge);
     } else if (!found.grown.count && found.current - found.baseline > found.visible_total) {
@@ -97,16 +97,12 @@ static void warn_of_odd_runs(const struct judge *judge, const struct slowdown *f
         for (size_t cell = 0; cell < table->cells.count; cell++)
             excess += costs_row(table, cell)[i] -
                       table->one_time.items[cell * costs_run_count(table) + i];
-        if (run->side == AFTER && excess > found->visible_total)
-            verdict_warn(judge->verdict,
-                         "%s alone is over the limit on work, so the current runs may not be of "
-                         "the same code.",
-                         run->path);
-        if (run->side == BEFORE && fabs(excess) > found->visible_total)
-            verdict_warn(judge->verdict,
-                         "The work of %s differs from the baseline's median by more than the "
-                         "limit, so the baseline's runs may not be of the same code.",
-                         run->path);
+        if ((run->side == AFTER ? excess : fabs(excess)) > found->visible_total)
+            verdict_warn(judge->verdict, "%s %s, so its side's runs may not be of the same code.",
+                         run->path,
+                         run->side == AFTER
+                             ? "alone is over the limit on work"
+                             : "differs from the baseline's median by more than the limit on work");
     }
 }
 

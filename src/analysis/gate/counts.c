@@ -48,6 +48,7 @@ static void regress_at_each(struct verdict *verdict, const struct compared_run *
         change.test = site->compile->test;
         change.remedy = finding < 0 ? NULL : findings.items[finding].remedy;
         change.subject = each->pair->function;
+        change.site = text_equal(total.scope, "budget") ? NULL : each;
         verdict_regress(verdict, change);
     }
     map_free(&advice);

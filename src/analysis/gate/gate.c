@@ -3,12 +3,6 @@
 
 #include <math.h>
 
-bool gate_has_budget(const struct gate_options *options)
-{
-    return !isnan(options->max_time) || options->max_recompiles != UNKNOWN ||
-           options->max_breaks != UNKNOWN;
-}
-
 static void warn_of_larger_graphs(struct verdict *verdict, const struct comparison *comparison)
 {
     struct pool *pool = verdict->pool;
@@ -50,6 +44,10 @@ static bool judge_sides(struct verdict *verdict, const struct comparison *compar
     if (!has_costs && !has_counts)
         error_set(obstacle, "%s and %s have no count in common; record both with TORCH_TRACE",
                   runs->all.items[0].path, VEC_LAST(runs->all)->path);
+    /* What is cheaper for lack of a unit is not better. */
+    VEC_EACH (unmatched, verdict->unmatched)
+        policy.may_improve &=
+            unmatched->unit->outside_compiles || text_equal(unmatched->reason, "inlined");
     return policy.may_improve;
 }
 
@@ -68,68 +66,6 @@ static void add_cost_remedies(struct verdict *verdict)
     }
 }
 
-/* A compile that fails raises, so the program went on only if it is known to have. */
-static bool ends_in_a_failure(const struct compared_run *run)
-{
-    VEC_EACH (process, run->run.processes) {
-        const struct compile *last = process->compiles.count ? VEC_LAST(process->compiles) : NULL;
-        if (last && last->status == COMPILE_FAILED && (!last->limit || last->failure.is_at_limit))
-            return !run->digest.ended_well;
-    }
-    return false;
-}
-
-/* A run that stops early fits any budget. */
-static void require_whole_for_budget(struct verdict *verdict, run_vec runs, struct error *obstacle)
-{
-    VEC_EACH (run, runs) {
-        const char *flaw = run_flaw(verdict->pool, run);
-        if (!flaw && ends_in_a_failure(run))
-            flaw = pool_format(verdict->pool, "%s ends with a compile that failed", run->path);
-        if (flaw)
-            error_set(obstacle,
-                      "%s, so a whole run may exceed the budget; mend it, and record it again",
-                      flaw);
-        else if (run->digest.totals.failures > 0)
-            verdict_warn(verdict,
-                         "%s has a compile that failed, so a working run may exceed the budget; "
-                         "--fail-on failure makes that fail.",
-                         run->path);
-    }
-}
-
-bool gate_accepts_as_baseline(const struct compared_runs *runs, struct error *error)
-{
-    VEC_EACH (run, runs->sides[AFTER]) {
-        const struct digest *digest = &run->digest;
-        const char *flaw = run_flaw(runs->pool, run);
-        if (!flaw && digest->failed)
-            flaw = pool_format(runs->pool, "the program of %s %s", run->path,
-                               recording_ending(runs->pool, digest->failed));
-        if (!flaw && digest->was_warm)
-            flaw =
-                pool_format(runs->pool, "%s hit an earlier run's cache despite --cold", run->path);
-        if (flaw)
-            return FAIL(error, "%s, so it is no baseline; mend it, and record it again", flaw);
-        if (digest->totals.work <= 0 &&
-            (digest->lost_clock ||
-             (runs->typical[BEFORE] && runs->typical[BEFORE]->digest.totals.work > 0)))
-            return FAIL(error,
-                        "the work of %s was not all counted, so it is no baseline; record it with "
-                        "`pt2scope record`, on a Python without -I, -E or -S",
-                        run->path);
-        bool has_counts = digest->totals.time > 0;
-        for (enum site_kind kind = 0; kind < SITE_KINDS; kind++)
-            has_counts &= digest_site_count(digest, kind) != UNKNOWN;
-        if (!has_counts)
-            return FAIL(error,
-                        "%s does not give every count and time that a baseline file holds; record "
-                        "it with `pt2scope record`, or save it with `pt2scope summary --compact`",
-                        run->path);
-    }
-    return true;
-}
-
 bool gate_judge(struct verdict *verdict, const struct comparison *comparison,
                 const struct gate_options *options, struct error *error)
 {
@@ -143,7 +79,8 @@ bool gate_judge(struct verdict *verdict, const struct comparison *comparison,
     struct error obstacle = {0};
     bool may_improve =
         verdict->baseline_runs && judge_sides(verdict, comparison, options, &obstacle);
-    if (!verdict->baseline_runs && gate_has_budget(options))
+    if (!verdict->baseline_runs &&
+        (!isnan(options->max_time) || MAX(options->max_recompiles, options->max_breaks) != UNKNOWN))
         require_whole_for_budget(verdict, runs->all, &obstacle);
     judge_exits(verdict, runs);
     if (!isnan(options->max_time) && require_times(runs->sides[AFTER], &obstacle))

@@ -7,10 +7,8 @@
 #include "analysis/gate/verdict.h"
 #include "base/error.h"
 
-bool gate_has_budget(const struct gate_options *options);
-
 /* Whether the current runs are whole, and give all that a baseline file holds. */
-bool gate_accepts_as_baseline(const struct compared_runs *runs, struct error *error);
+bool require_fit_for_file(const struct compared_runs *runs, struct error *error);
 
 /* Adds to `verdict`. False when the runs give no verdict that can be trusted. */
 bool gate_judge(struct verdict *verdict, const struct comparison *comparison,

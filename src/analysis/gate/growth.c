@@ -84,8 +84,7 @@ static struct slowdown find_growth(const struct judge *judge, bool reversed)
     struct slowdown found =
         judge->table->kind == COST_WORK
             ? extra_work_find(&parts, reversed ? &policy->work_savings : &policy->work)
-            : slowdown_find(&parts, &policy->time,
-                            policy->time_is_backstop ? &judge->comparison->work : NULL);
+            : slowdown_find(&parts, &policy->time);
     found.current += parts.scopes[SCOPE_TOTAL].items[0].one_time;
     parts_free(&parts);
     return found;

@@ -13,7 +13,6 @@ static bool ends_like_baseline(const struct compared_runs *runs, const struct re
 
 void judge_exits(struct verdict *verdict, const struct compared_runs *runs)
 {
-    size_t measures = verdict->measures.count;
     VEC_EACH (run, runs->all) {
         const struct recording *failed = run->digest.failed;
         if (!failed)
@@ -24,12 +23,10 @@ void judge_exits(struct verdict *verdict, const struct compared_runs *runs)
             verdict_warn(verdict, "%s, so it may not have compiled everything.", message);
             continue;
         }
-        if (verdict->measures.count == measures)
-            verdict_measure(verdict, EXIT_METRIC, "exit status", NAN, NAN, NAN);
         double status = failed->exit_status == UNKNOWN ? NAN : (double)failed->exit_status;
-        verdict_regress(verdict,
-                        (struct change){"total", NAN, status, message,
-                                        .remedy = "Mend the program, and record it again."});
+        verdict_regress_in(verdict, EXIT_METRIC, "exit status",
+                           (struct change){"total", NAN, status, message,
+                                           .remedy = "Mend the program, and record it again."});
     }
 }
 
@@ -69,23 +66,6 @@ static const char *lacking_part(const struct compared_runs *runs, const struct p
                : NULL;
 }
 
-/* For each unit of the baseline: whether the run has nothing left of its process. */
-static bool *find_lost_processes(const struct pairing *pairing)
-{
-    const struct digest *before = pairing->digests[BEFORE];
-    const struct pair *pairs = pairing->sides[BEFORE].items;
-    bool *is_lost = mem_zeroed(before->units.count, sizeof *is_lost);
-    for (size_t start = 0, end = 0; start < before->units.count; start = end) {
-        bool has_any = false;
-        for (; end < before->units.count && units_share_process(pairs[start].unit, pairs[end].unit);
-             end++)
-            has_any |= pairs[end].other && !pairs[end].unit->outside_compiles;
-        for (size_t i = start; i < end; i++)
-            is_lost[i] = !has_any && pairs[i].result == GONE;
-    }
-    return is_lost;
-}
-
 /* Once tests have changed shards, the tests of a lost shard look like deleted ones. */
 static bool may_have_lost_a_shard(const struct pairing *pairing)
 {
@@ -118,23 +98,23 @@ void judge_missing(struct verdict *verdict, const struct comparison *comparison,
                    struct error *obstacle)
 {
     const struct compared_runs *runs = &comparison->runs;
-    size_t measures = verdict->measures.count;
     struct set excused = {0}; /* what a run of the baseline lacks too, or is reported already */
     VEC_EACH (run, runs->all) {
         const struct pairing *pairing = pairing_for(comparison, run);
-        bool *is_lost = find_lost_processes(pairing);
         VEC_EACH (pair, pairing->sides[BEFORE]) {
             const char *part = lacking_part(runs, pair);
-            bool lost_process = is_lost[pair - pairing->sides[BEFORE].items];
+            bool lost_process = pair->result == GONE && pair->is_process_gone;
             bool fails = !allow_missing &&
                          (!run->digest.ended_well || (lost_process && !pair->may_be_served));
-            if (!part || !set_add(&excused, MAP_KEY(pair->unit)) || run->side == BEFORE)
+            if (!part || set_has(&excused, MAP_KEY(pair->unit)))
+                continue;
+            if (fails || run->side == BEFORE)
+                set_add(&excused, MAP_KEY(pair->unit));
+            if (run->side == BEFORE)
                 continue;
             struct change change = describe_missing(verdict, pair, part, run);
-            if (fails && verdict->measures.count == measures)
-                verdict_measure(verdict, MISSING_METRIC, "missing compiles", NAN, NAN, NAN);
             if (fails)
-                verdict_regress(verdict, change);
+                verdict_regress_in(verdict, MISSING_METRIC, "missing compiles", change);
             else if (!allow_missing && pair->result == GONE &&
                      (lost_process || may_have_lost_a_shard(pairing)))
                 error_set(
@@ -148,7 +128,6 @@ void judge_missing(struct verdict *verdict, const struct comparison *comparison,
             if (!run->digest.ended_well)
                 verdict->improvements.count = 0;
         }
-        free(is_lost);
     }
     set_free(&excused);
 }

@@ -1,7 +1,5 @@
 #include "analysis/gate/policy.h"
 
-#include "analysis/stats/median_difference.h"
-
 #include <math.h>
 
 /* Python 3.11 counts 28% more work than 3.12 for the same compile. */
@@ -49,24 +47,6 @@ static bool require_like_backwards(const struct compared_runs *runs, struct erro
                 with->path, without->path);
 }
 
-static struct cache_use usual_cache_use(run_vec side)
-{
-    VEC(double) hits = {0}, misses = {0};
-    VEC_EACH (run, side) {
-        if (run->digest.cache.hits != UNKNOWN) {
-            VEC_PUSH(hits, (double)run->digest.cache.hits);
-            VEC_PUSH(misses, (double)run->digest.cache.misses);
-        }
-    }
-    struct cache_use use = {UNKNOWN, UNKNOWN};
-    if (hits.count)
-        use = (struct cache_use){(int64_t)median_of(hits.items, hits.count),
-                                 (int64_t)median_of(misses.items, misses.count)};
-    VEC_FREE(hits);
-    VEC_FREE(misses);
-    return use;
-}
-
 /* With `shares_entries`, which tests hit what others of their run cached is chance. Then only a run
  * without any miss was warm. */
 static bool require_like_caches(struct verdict *verdict, const struct compared_runs *runs,
@@ -74,12 +54,12 @@ static bool require_like_caches(struct verdict *verdict, const struct compared_r
                                 struct error *error)
 {
     double tolerance = options->cache_tolerance;
-    struct cache_use before = usual_cache_use(runs->sides[BEFORE]),
-                     after = usual_cache_use(runs->sides[AFTER]);
+    struct cache_use before = runs->typical[BEFORE]->digest.cache,
+                     after = runs->typical[AFTER]->digest.cache;
     VEC_EACH (run, runs->all) {
         struct cache_use own = run->digest.cache;
         struct cache_use usual = run->side == BEFORE ? before : after;
-        if (own.hits >= 0 && !shares_entries &&
+        if (MIN(own.hits, usual.hits) >= 0 && !shares_entries &&
             (cache_is_warmer(own, usual, tolerance) || cache_is_warmer(usual, own, tolerance)))
             verdict_warn(verdict, "%s ran with a %s cache than the rest of its side.", run->path,
                          own.hits > usual.hits ? "warmer" : "colder");
@@ -105,77 +85,49 @@ static bool require_like_caches(struct verdict *verdict, const struct compared_r
     return true;
 }
 
-/* Time alone would hide what the work clock shows, so a run without it cannot pass. */
-static void require_clocks(const struct compared_runs *runs, struct verdict *verdict,
-                           struct error *error)
+bool require_clock(const struct compared_runs *runs, const struct compared_run *run,
+                   struct error *error)
 {
-    const struct compared_run *baseline = runs->typical[BEFORE];
-    VEC_EACH (run, runs->all) {
-        if (run->digest.totals.work > 0)
-            continue;
-        if (run->side == AFTER && (run->digest.lost_clock || baseline->digest.totals.work > 0))
-            error_set(error,
-                      "the work of %s was not all counted, so it cannot be compared; record it "
-                      "with `pt2scope record`, on a Python without -I, -E or -S, or pass "
-                      "--counts-only",
-                      run->path);
-        else if (runs->typical[AFTER]->digest.totals.work > 0)
-            verdict_warn(verdict,
-                         "Work is not compared, since %s was not all recorded with the work "
-                         "clock of `pt2scope record`.",
-                         run->path);
-    }
-}
-
-static double timing_dependent_work(const struct unit *unit)
-{
-    double sum = 0;
-    VEC_EACH (phase, unit->phases)
-        if (phase->stage == STAGE_KERNEL_COMPILE &&
-            work_depends_on_timing(phase->name, phase->stage))
-            sum += (double)MAX(phase->self_work, 0);
-    return sum;
+    bool needs_it = run->digest.lost_clock ||
+                    (runs->typical[BEFORE] && runs->typical[BEFORE]->digest.totals.work > 0);
+    return run->digest.totals.work > 0 || !needs_it ||
+           FAIL(error,
+                "the work of %s was not all counted; record it with `pt2scope record`, on a Python "
+                "without -I, -E or -S, or compare with --counts-only",
+                run->path);
 }
 
 /* Kernels take longer the more of them the main process compiles, which its work shows. */
 static double serial_slowdown(const struct pairing *pairing)
 {
-    double before = 0, after = 0;
-    VEC_EACH (pair, pairing->sides[BEFORE]) {
-        before += pair->other ? timing_dependent_work(pair->unit) : 0;
-        after += pair->other ? timing_dependent_work(pair->other->unit) : 0;
-    }
-    return after > before ? MIN(after / before, MOST_SERIAL_SLOWDOWN) : 1;
+    double work[SIDES] = {0};
+    for (enum side side = BEFORE; side < SIDES; side++)
+        VEC_EACH (pair, pairing->sides[side])
+            VEC_EACH (phase, pair->unit->phases)
+                if (pair->other && phase->stage != STAGE_AUTOTUNE &&
+                    work_depends_on_timing(phase->name, phase->stage))
+                    work[side] += (double)MAX(phase->self_work, 0);
+    return work[AFTER] > work[BEFORE] ? MIN(work[AFTER] / work[BEFORE], MOST_SERIAL_SLOWDOWN) : 1;
 }
 
 static void choose_clock(struct comparison_policy *policy, const struct compared_runs *runs)
 {
     bool has_many_runs =
         (int64_t)MIN(runs->sides[BEFORE].count, runs->sides[AFTER].count) >= policy->time.min_runs;
-    policy->time_is_backstop = runs->has_work && (runs->same_python || !has_many_runs);
-    policy->clock = policy->time_is_backstop ? COST_WORK : COST_TIME;
+    policy->time.is_backstop = runs->has_work && (runs->same_python || !has_many_runs);
+    policy->clock = policy->time.is_backstop ? COST_WORK : COST_TIME;
     /* Another version has other phases. */
     if (!runs->same_torch || !runs->same_python)
         policy->work.phase_share = policy->work.function_growth = INFINITY;
     if (runs->same_python || !runs->has_work)
         return;
     policy->work.total_growth = MAX(policy->work.total_growth, OTHER_PYTHON_GROWTH);
-    if (policy->time_is_backstop)
+    if (policy->time.is_backstop)
         error_set(&policy->obstacle,
                   "%s ran on Python %s and %s on %s, which count work differently; record both on "
                   "the same one, or pass --counts-only",
                   runs->typical[BEFORE]->path, runs->typical[BEFORE]->digest.python,
                   runs->typical[AFTER]->path, runs->typical[AFTER]->digest.python);
-}
-
-static bool all_are_paired(const struct pairing *pairing)
-{
-    for (enum side side = BEFORE; side < SIDES; side++)
-        VEC_EACH (pair, pairing->sides[side])
-            if (pair->result != PAIRED && pair->result != GONE_WITH_BREAK &&
-                !pair->unit->outside_compiles)
-                return false;
-    return true;
 }
 
 struct comparison_policy policy_for(const struct comparison *comparison,
@@ -192,8 +144,7 @@ struct comparison_policy policy_for(const struct comparison *comparison,
         const struct digest *own = &run->digest;
         tests_moved |= pairing->is_rearranged && (baseline->is_suite || own->is_suite);
         if (run->side == AFTER)
-            policy.may_improve &= (all_are_paired(pairing) || !runs->by_function) && !own->failed &&
-                                  !(pairing->is_rearranged && runs->has_work) &&
+            policy.may_improve &= !own->failed && !(pairing->is_rearranged && runs->has_work) &&
                                   own->totals.unfinished <= 0 &&
                                   own->totals.failures <= MAX(baseline->totals.failures, 0);
     }
@@ -209,10 +160,12 @@ struct comparison_policy policy_for(const struct comparison *comparison,
     policy.judges_costs = !options->counts_only && require_times(runs->all, obstacle) &&
                           require_like_caches(verdict, runs, options, tests_moved, obstacle) &&
                           require_like_backwards(runs, obstacle);
-    if (policy.judges_costs) {
-        require_clocks(runs, verdict, obstacle);
+    for (size_t i = 0; policy.judges_costs && i < runs->sides[AFTER].count; i++)
+        require_clock(runs, &runs->sides[AFTER].items[i], obstacle);
+    if (policy.judges_costs && !runs->has_work && runs->typical[AFTER]->digest.totals.work > 0)
+        verdict_warn(verdict, "Work is not compared, since not every run has the work clock.");
+    if (policy.judges_costs)
         choose_clock(&policy, runs);
-    }
     policy.work_savings = policy.work;
     /* Without the order, a function's saving may be work that moved to another. */
     if (baseline->is_unordered)

@@ -10,10 +10,9 @@
 struct comparison_policy {
     bool judges_costs;
     enum cost_kind clock; /* that decides */
-    bool time_is_backstop;
     struct time_limits time;
     struct work_limits work, work_savings;
-    bool may_improve;      /* a saving cannot come from work that moved or was left out */
+    bool may_improve;      /* a saving cannot come from work that moved */
     struct error obstacle; /* why these runs cannot pass, though they may fail */
 };
 
@@ -21,7 +20,10 @@ struct comparison_policy {
 struct comparison_policy policy_for(const struct comparison *comparison,
                                     const struct gate_options *options, struct verdict *verdict);
 
-/* False, with the reason in `error`, if a run gives no time. */
+/* Each is false, with the reason in `error`, if a run lacks what is compared. Time alone would hide
+ * what the baseline's work clock shows. */
+bool require_clock(const struct compared_runs *runs, const struct compared_run *run,
+                   struct error *error);
 bool require_times(run_vec runs, struct error *error);
 
 #endif

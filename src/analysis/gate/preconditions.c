@@ -1,4 +1,5 @@
 /* Whether runs are whole enough, and alike enough, for a comparison to mean anything. */
+#include "analysis/gate/gate.h"
 #include "analysis/gate/steps.h"
 
 #include <inttypes.h>
@@ -45,28 +46,20 @@ static bool require_little_damage(struct verdict *verdict, const struct compared
     return true;
 }
 
-/* The most processes of one rank that compile the same functions in the same tests: more than one
+/* How many processes of one rank compile each function in each test, at the least: more than one
  * for a folder of several runs, but not for the shards of a suite. */
 static int64_t repeat_count(const struct digest *digest)
 {
-    struct map programs = {0};
-    int64_t most = 1;
-    uint64_t key[] = {0, 0, 0, 0, 0};
+    KEYED_VEC(int64_t) counts = {0};
     VEC_EACH (unit, digest->units) {
-        if (!unit->outside_compiles && unit->function) {
-            uint64_t next[] = {str_hash(MAP_KEY(key)), (uint64_t)unit->rank,
-                               (uintptr_t)unit->function, (uint64_t)unit->line,
-                               (uintptr_t)unit->test};
-            memcpy(key, next, sizeof key);
-        }
-        if (key[2] && (unit == VEC_LAST(digest->units) || !units_share_process(unit, unit + 1))) {
-            int64_t count = map_increment(&programs, MAP_KEY(key));
-            most = MAX(most, count);
-            memset(key, 0, sizeof key);
-        }
+        intptr_t key[] = {unit->rank, (intptr_t)unit->function, unit->line, (intptr_t)unit->test};
+        if (!unit->outside_compiles && unit->function)
+            ++*KEYED_ENTRY(counts, MAP_KEY(key), 0);
     }
-    map_free(&programs);
-    return most;
+    VEC_SORT_VALUES(counts, ASCENDING);
+    int64_t least = counts.count ? counts.items[0] : 1;
+    KEYED_FREE(counts);
+    return least;
 }
 
 static bool require_like_repeats(const struct compared_run *a, const struct compared_run *b,
@@ -82,15 +75,22 @@ static bool require_like_repeats(const struct compared_run *a, const struct comp
                 MIN(in_a, in_b));
 }
 
-const char *run_flaw(struct pool *pool, const struct compared_run *run)
+/* "logs ends inside a compile", or the like. NULL unless the run is known to be cut short; or with
+ * `any_failure`, to have failed. */
+static const char *flaw_of(struct pool *pool, const struct compared_run *run, bool any_failure)
 {
     const struct digest *digest = &run->digest;
-    if (digest->failed && !recording_exited(digest->failed))
+    if (digest->failed && (any_failure || !recording_exited(digest->failed)))
         return pool_format(pool, "the program of %s %s", run->path,
                            recording_ending(pool, digest->failed));
-    if (digest->totals.unfinished > 0)
-        return pool_format(pool, "%s ends inside a compile", run->path);
-    return NULL;
+    return digest->totals.unfinished > 0 ? pool_format(pool, "%s ends inside a compile", run->path)
+                                         : NULL;
+}
+
+static bool require_baseline(const struct compared_run *run, bool any_failure, struct error *error)
+{
+    const char *flaw = flaw_of(run->run.pool, run, any_failure);
+    return !flaw || FAIL(error, "%s, so it is no baseline; mend it, and record it again", flaw);
 }
 
 static bool require_cold_caches(const struct compared_run *run, struct error *error)
@@ -102,6 +102,44 @@ static bool require_cold_caches(const struct compared_run *run, struct error *er
                 run->path);
 }
 
+bool require_fit_for_file(const struct compared_runs *runs, struct error *error)
+{
+    VEC_EACH (run, runs->sides[AFTER]) {
+        bool has_counts = run->digest.totals.time > 0;
+        for (enum site_kind kind = 0; kind < SITE_KINDS; kind++)
+            has_counts &= digest_site_count(&run->digest, kind) != UNKNOWN;
+        if (require_baseline(run, true, error) && require_cold_caches(run, error) &&
+            require_clock(runs, run, error) && !has_counts)
+            error_set(error,
+                      "%s does not give every count and time that a baseline file holds; record "
+                      "it with `pt2scope record`, or save it with `pt2scope summary --compact`",
+                      run->path);
+    }
+    return !error_is_set(error);
+}
+
+void require_whole_for_budget(struct verdict *verdict, run_vec runs, struct error *error)
+{
+    VEC_EACH (run, runs) {
+        const char *flaw = flaw_of(verdict->pool, run, false);
+        /* A compile that fails raises, so the program went on only if it is known to have. */
+        VEC_EACH (process, run->run.processes) {
+            const struct compile *last =
+                process->compiles.count ? VEC_LAST(process->compiles) : NULL;
+            if (last && last->status == COMPILE_FAILED && !run->digest.ended_well &&
+                (!last->limit || last->failure.is_at_limit))
+                flaw = pool_format(verdict->pool, "%s ends with a compile that failed", run->path);
+        }
+        if (flaw)
+            error_set(error, "%s, so a whole run may exceed the budget; record one", flaw);
+        else if (run->digest.totals.failures > 0)
+            verdict_warn(verdict,
+                         "%s has a compile that failed, so a working run may exceed the budget; "
+                         "--fail-on failure makes that fail.",
+                         run->path);
+    }
+}
+
 bool require_whole_runs(struct verdict *verdict, const struct comparison *comparison,
                         const struct gate_options *options, struct error *error)
 {
@@ -110,11 +148,9 @@ bool require_whole_runs(struct verdict *verdict, const struct comparison *compar
     VEC_EACH (run, runs->all) {
         if (!require_little_damage(verdict, run, options->max_damage, error) ||
             (!options->counts_only && !options->allow_cache_mismatch &&
-             !require_cold_caches(run, error)))
+             !require_cold_caches(run, error)) ||
+            (run->side == BEFORE && !require_baseline(run, false, error)))
             return false;
-        if (run->side == BEFORE && run_flaw(verdict->pool, run))
-            return FAIL(error, "%s, so it is no baseline; record a whole run",
-                        run_flaw(verdict->pool, run));
         if (!has_compile_data(run))
             return FAIL(error,
                         "%s holds no compiles, so there is nothing to check; record a run that "

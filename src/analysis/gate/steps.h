@@ -8,8 +8,8 @@
 bool require_whole_runs(struct verdict *verdict, const struct comparison *comparison,
                         const struct gate_options *options, struct error *error);
 
-/* "logs ends inside a compile", or the like. NULL unless the run is known to be cut short. */
-const char *run_flaw(struct pool *pool, const struct compared_run *run);
+/* A run that stops early fits any budget. */
+void require_whole_for_budget(struct verdict *verdict, run_vec runs, struct error *error);
 
 /* Warns of what differs besides the code. */
 void warn_of_setups(struct verdict *verdict, const struct comparison *comparison);

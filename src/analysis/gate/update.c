@@ -1,5 +1,7 @@
 #include "analysis/gate/update.h"
 
+#include "model/digest/reduce.h"
+
 #include <math.h>
 
 static const double WORK_NOISE = 0.002; /* of a unit's own */
@@ -127,25 +129,16 @@ struct digest baseline_update(const struct comparison *comparison, const struct 
     struct map old_lines = {0};
     VEC_EACH (pair, pairing->sides[BEFORE])
         *map_slot(&old_lines, MAP_KEY(pair->function)) = pair->unit->line;
-    struct digest digest = run->digest;
-    memset(&digest.units, 0, sizeof digest.units);
-    memset(&digest.config, 0, sizeof digest.config);
-    VEC_EACH (setting, run->digest.config)
-        VEC_PUSH(digest.config, *setting);
+    struct digest digest = digest_of_run(&run->run, true);
     VEC_EACH (pair, pairing->sides[AFTER]) {
-        const struct unit *costs =
-            may_keep && keeps_costs(comparison, verdict, pair) ? pair->other->unit : pair->unit;
-        struct unit *unit = VEC_ADD(digest.units);
-        *unit = *pair->unit;
-        unit->time = costs->time;
-        unit->work = costs->work;
-        unit->phases = (phase_vec){0};
-        memset(&unit->sites, 0, sizeof unit->sites);
-        memset(&unit->sources, 0, sizeof unit->sources);
-        VEC_EACH (phase, costs->phases)
-            VEC_PUSH(unit->phases, *phase);
-        VEC_EACH (site, pair->unit->sites)
-            VEC_PUSH(unit->sites, *site);
+        struct unit *unit = &digest.units.items[pair - pairing->sides[AFTER].items];
+        if (may_keep && keeps_costs(comparison, verdict, pair)) {
+            unit->time = pair->other->unit->time;
+            unit->work = pair->other->unit->work;
+            unit->phases.count = 0;
+            VEC_EACH (phase, pair->other->unit->phases)
+                VEC_PUSH(unit->phases, *phase);
+        }
         if (may_keep && !set_has(&edited, MAP_KEY(unit->file)))
             unit->line = MAX(map_get(&old_lines, MAP_KEY(pair->function)), 0);
     }

@@ -31,6 +31,14 @@ void verdict_regress(struct verdict *verdict, struct change change)
     VEC_PUSH(verdict->regressions, change);
 }
 
+void verdict_regress_in(struct verdict *verdict, const char *metric, const char *label,
+                        struct change change)
+{
+    if (!verdict->measures.count || VEC_LAST(verdict->measures)->metric != metric)
+        verdict_measure(verdict, metric, label, NAN, NAN, NAN);
+    verdict_regress(verdict, change);
+}
+
 void verdict_improve(struct verdict *verdict, struct change change)
 {
     change.measure = verdict->measures.count - 1;

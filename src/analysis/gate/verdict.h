@@ -3,6 +3,7 @@
 #define PT2SCOPE_ANALYSIS_GATE_VERDICT_H
 
 #include "analysis/compare/amounts.h"
+#include "analysis/compare/sites.h"
 #include "base/data/quantity.h"
 #include "base/data/wording.h"
 
@@ -36,6 +37,7 @@ struct change {
     const char *test, *remedy;
     size_t measure;                 /* index */
     const struct function *subject; /* that was being compiled, or NULL */
+    const struct occurrence *site;  /* that it is about, if that is new */
     VEC(struct change) effects;     /* the regressions that this one caused */
 };
 
@@ -70,6 +72,10 @@ struct verdict verdict_create(struct pool *pool, const char *rule);
 struct measure *verdict_measure(struct verdict *verdict, const char *metric, const char *label,
                                 double baseline, double current, double limit);
 void verdict_regress(struct verdict *verdict, struct change change);
+
+/* The same for a check that is listed only when it fails. */
+void verdict_regress_in(struct verdict *verdict, const char *metric, const char *label,
+                        struct change change);
 void verdict_improve(struct verdict *verdict, struct change change);
 
 /* Adds an interned message to the warnings or the notes, unless it is there already. */

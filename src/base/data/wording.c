@@ -1,5 +1,6 @@
 #include "base/data/wording.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 
@@ -51,4 +52,32 @@ const char *place_and_code(struct pool *pool, const char *file, int64_t line, co
 {
     const char *place = long_place(pool, file, line);
     return place && code ? pool_format(pool, "%s: %s", place, code) : text_or(place, code);
+}
+
+static bool is_variable_word(struct str word, bool in_path)
+{
+    enum {
+        HASH_LENGTH = 32
+    };
+    bool has_digit = false;
+    for (size_t i = 0; i < word.len; i++)
+        has_digit |= is_digit(word.ptr[i]);
+    return is_digit(word.ptr[0]) || (in_path && str_starts(word, "tmp") && word.len > 3) ||
+           (has_digit && word.len >= HASH_LENGTH);
+}
+
+const char *fold_variable_parts(struct pool *pool, struct str text)
+{
+    struct buf folded = {0};
+    while (text.len) {
+        size_t length = 0;
+        while (length < text.len &&
+               (isalnum((unsigned char)text.ptr[length]) || text.ptr[length] == '_'))
+            length++;
+        struct str word = str_head(text, MAX(length, 1));
+        bool in_path = str_ends(buf_view(&folded), "/") || str_ends(buf_view(&folded), "\\");
+        buf_add(&folded, length && is_variable_word(word, in_path) ? str_of("…") : word);
+        text = str_skip(text, word.len);
+    }
+    return pool_take(pool, &folded);
 }

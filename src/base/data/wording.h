@@ -20,4 +20,7 @@ const char *short_place(struct pool *pool, const char *file, int64_t line);
 const char *long_place(struct pool *pool, const char *file, int64_t line);
 const char *place_and_code(struct pool *pool, const char *file, int64_t line, const char *code);
 
+/* The text with numbers, addresses and temporary names blanked out, as a key. */
+const char *fold_variable_parts(struct pool *pool, struct str text);
+
 #endif

@@ -79,7 +79,7 @@ static void update_from(struct cli *cli, const struct check_settings *settings, 
     struct comparison comparison = compare_runs(runs, FOR_VERDICT);
     struct verdict verdict = verdict_create(cli->pool, "budgets");
     struct error obstacle = {0};
-    if (gate_accepts_as_baseline(&comparison.runs, &cli->error) &&
+    if (require_fit_for_file(&comparison.runs, &cli->error) &&
         gate_judge(&verdict, &comparison, &settings->gate, is_new ? &cli->error : &obstacle) &&
         is_acceptable(&verdict, &cli->error)) {
         bool holds = baseline_still_holds(&comparison, &verdict);

@@ -1,9 +1,14 @@
-"""The gate on recorded runs of one program on a noisy machine."""
+"""The gate on recorded runs: of one program on a noisy machine, and of others on an H100."""
 
 import itertools
+import sys
+import tarfile
 
 from gate_support import GateCase, named
-from support import TESTDATA, main
+from support import ROOT, TESTDATA, main
+
+sys.path.append(str(ROOT / "tests/bench"))
+from gate_suite import exits
 
 SLOW_PHASE = ("compile_s", "decode", "GraphLowering.run")
 
@@ -33,6 +38,23 @@ class Recorded(GateCase):
         verdict = self.check(runs("base"), runs("recompile"), code=1)
         self.assertEqual(named(verdict), [("recompiles", "encode", None)])
         self.assertEqual(self.check(runs("base"), runs("reorder"))["warnings"], [])
+
+
+class OnAnH100(GateCase):
+    def setUp(self):
+        super().setUp()
+        with tarfile.open(TESTDATA / "gate/h100.tar.xz") as archive:
+            for member in archive:
+                self.write(member.name, archive.extractfile(member).read())
+
+    def test_identical_runs_pass_though_their_work_differs(self):
+        for program in ("decode", "autotune"):
+            for before, after in itertools.permutations(sorted(self.tmp.glob(f"{program}-*")), 2):
+                self.assertEqual(self.check(before, after)["improvements"], [])
+
+    def test_a_suite_in_any_order_and_shards(self):
+        outcomes = {(change, code) for _, change, code in exits(self.tmp / "suite")}
+        self.assertEqual(outcomes, {("harmless", 0), ("regressed", 1)})
 
 
 if __name__ == "__main__":

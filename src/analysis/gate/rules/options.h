@@ -14,6 +14,7 @@ struct time_limits {
     double alpha, sigmas;
     /* With the work clock: how many times as long a phase must take to fail; and a compiler. */
     double backstop, compiler_backstop;
+    bool is_backstop; /* work decides, so a slower machine passes */
     bool by_function; /* the backstop applies to a phase of one function too */
 };
 

@@ -127,52 +127,32 @@ static double typical_bound(const struct time_rule *rule)
     return weights > 0 ? weighted / weights : least_share(rule);
 }
 
-/* The least share of the work that makes a phase a measure of the machine. */
-static const double WITNESS_SHARE = 0.02;
-
-/* Load comes in bursts, which the median of all phases misses. Any phase with much of the work
- * shows how slow the machine was, so this gives the worst of those, `suspect` apart. */
-static double worst_load(const struct time_rule *rule, const double *work_shares,
-                         const struct part *suspect)
-{
-    part_vec phases = rule->parts->scopes[SCOPE_PHASE];
-    double worst = 1;
-    VEC_EACH (phase, phases)
-        if (phase != suspect && work_shares[phase - phases.items] > WITNESS_SHARE &&
-            phase->measured.before > 0)
-            worst = MAX(worst, phase->measured.after / phase->measured.before);
-    return worst;
-}
-
-/* For each phase of `times`. The caller frees the result. */
-static double *shares_of_work(const struct cost_table *times, const struct cost_table *work)
-{
-    double *shares = mem_zeroed(times->phases.count, sizeof *shares), total = 0;
-    for (size_t cell = 0; cell < work->cells.count; cell++)
-        total += costs_row(work, cell)[0];
-    for (size_t cell = 0; cell < work->cells.count; cell++) {
-        int64_t phase = map_get(&times->phases.index, str_of(costs_phase(work, cell)));
-        if (phase >= 0)
-            shares[phase] += costs_row(work, cell)[0] / total;
-    }
-    return shares;
-}
-
 static bool is_compiler(const struct time_rule *rule, const struct part *phase)
 {
     return stage_of_phase(costs_phase(rule->parts->table, phase->culprit.cell)) ==
            STAGE_KERNEL_COMPILE;
 }
 
-/* How many times as long everything but the compilers took, and at least 1. */
-static double python_load(const struct time_rule *rule)
+/* The least share of the time that makes a phase a measure of the machine. */
+static const double WITNESS_SHARE = 0.02;
+
+/* How many times as long Python's phases took, `suspect` apart: all together, and at worst. Load
+ * comes in bursts, which only the worst shows. Each is at least 1. */
+static void measure_load(const struct time_rule *rule, const struct part *suspect, double *usual,
+                         double *worst)
 {
     double before = 0, after = 0;
+    *worst = 1;
     VEC_EACH (phase, rule->parts->scopes[SCOPE_PHASE]) {
-        before += is_compiler(rule, phase) ? 0 : phase->measured.before;
-        after += is_compiler(rule, phase) ? 0 : phase->measured.after;
+        if (phase == suspect || is_compiler(rule, phase))
+            continue;
+        before += phase->measured.before;
+        after += phase->measured.after;
+        if (phase->measured.before > WITNESS_SHARE * rule->found.baseline)
+            *worst = MAX(*worst, phase->measured.after / phase->measured.before);
     }
-    return before > 0 ? MAX(after / before, 1) : 1;
+    *usual = before > 0 ? MAX(after / before, 1) : 1;
+    *worst = MAX(*worst, *usual);
 }
 
 /* Whether the part grew grossly, and by `factor` beyond both the load and the machine factor. */
@@ -186,19 +166,18 @@ static bool takes_longer(const struct time_rule *rule, const struct part *part, 
 
 /* With the work clock, time has only to show what is not Python's work, such as a compiler that
  * runs as a subprocess. That slows some phases and not the others. */
-static void judge_as_backstop(struct time_rule *rule, const struct cost_table *work)
+static void judge_as_backstop(struct time_rule *rule)
 {
-    double *work_shares = shares_of_work(rule->parts->table, work);
     struct slowdown *found = &rule->found;
     const struct time_limits *limits = rule->limits;
     const struct part *total = rule->parts->scopes[SCOPE_TOTAL].items;
     found->visible_total = MAX(limits->gross_growth * found->baseline, limits->gross_seconds);
-    double usual_load = python_load(rule);
     VEC_EACH (phase, rule->parts->scopes[SCOPE_PHASE]) {
         if (MIN(rise(total->measured), rise(phase->adjusted)) <= found->visible_total)
             continue;
         const struct part *cell = part_of(rule->parts, SCOPE_CELL, phase->culprit.cell);
-        double load = worst_load(rule, work_shares, phase);
+        double usual_load, load;
+        measure_load(rule, phase, &usual_load, &load);
         /* Time is all that can show a slower compiler, so its limit is the tighter one. */
         bool has_slowed = is_compiler(rule, phase)
                               ? takes_longer(rule, phase, limits->compiler_backstop, usual_load)
@@ -208,11 +187,9 @@ static void judge_as_backstop(struct time_rule *rule, const struct cost_table *w
         if (has_slowed)
             parts_add_once(&found->grown, phase);
     }
-    free(work_shares);
 }
 
-struct slowdown slowdown_find(const struct parts *parts, const struct time_limits *limits,
-                              const struct cost_table *work)
+struct slowdown slowdown_find(const struct parts *parts, const struct time_limits *limits)
 {
     struct time_rule rule = {.parts = parts, .limits = limits};
     struct slowdown *found = &rule.found;
@@ -226,11 +203,11 @@ struct slowdown slowdown_find(const struct parts *parts, const struct time_limit
         judge_parts(&rule, scope);
     if (parts->table->independent && parts->table->owners.count > 1)
         judge_as_totals(&rule, SCOPE_FUNCTION, limits->phase_growth);
-    if (work)
-        judge_as_backstop(&rule, work);
+    if (limits->is_backstop)
+        judge_as_backstop(&rule);
     parts_sort_by_rise(&found->grown);
     parts_sort_by_rise(&found->moved);
-    if (!work)
+    if (!limits->is_backstop)
         judge_as_totals(&rule, SCOPE_TOTAL, limits->total_growth);
     return *found;
 }

@@ -15,9 +15,7 @@ struct slowdown {
     double visible_total, visible_cell;
 };
 
-/* `work` may be NULL. With it, time is only a backstop, and a slower machine passes. */
-struct slowdown slowdown_find(const struct parts *parts, const struct time_limits *limits,
-                              const struct cost_table *work);
+struct slowdown slowdown_find(const struct parts *parts, const struct time_limits *limits);
 
 struct slowdown extra_work_find(const struct parts *parts, const struct work_limits *limits);
 

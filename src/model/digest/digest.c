@@ -1,4 +1,4 @@
-#include "model/digest.h"
+#include "model/digest/digest.h"
 
 #include "base/map.h"
 

@@ -1,6 +1,6 @@
 /* Reduces a run's logs to a digest. */
-#ifndef PT2SCOPE_ANALYSIS_COMPARE_DIGEST_H
-#define PT2SCOPE_ANALYSIS_COMPARE_DIGEST_H
+#ifndef PT2SCOPE_MODEL_DIGEST_REDUCE_H
+#define PT2SCOPE_MODEL_DIGEST_REDUCE_H
 
 #include "model/run.h"
 

@@ -2,8 +2,8 @@
  * A run, reduced to what a comparison needs. Logs and summaries are reduced to one, and a baseline
  * file is a saved one, so a file and its logs give the same verdict.
  */
-#ifndef PT2SCOPE_MODEL_DIGEST_H
-#define PT2SCOPE_MODEL_DIGEST_H
+#ifndef PT2SCOPE_MODEL_DIGEST_DIGEST_H
+#define PT2SCOPE_MODEL_DIGEST_DIGEST_H
 
 #include "model/facts/recording.h"
 #include "model/facts/setting.h"

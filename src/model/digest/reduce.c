@@ -1,6 +1,6 @@
-#include "analysis/compare/digest.h"
+#include "model/digest/reduce.h"
 
-#include "analysis/findings/groups.h"
+#include "base/data/wording.h"
 
 struct digest_builder {
     struct pool *pool;
