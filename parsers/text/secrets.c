@@ -43,6 +43,7 @@ struct masker {
     text_vec arguments; /* values on the command line that are unlikely to be ordinary words */
     KEYED_VEC(const void *) masked; /* by setting, and by list of them */
     const struct texts *previous, *previous_masked;
+    struct set harmless; /* messages that were found to need no mask */
 };
 
 static bool matches(const struct masker *masker, const char *pattern, struct str text,
@@ -72,6 +73,11 @@ static struct str mask_matches(const struct masker *masker, const char *pattern,
     return text;
 }
 
+static struct str mask_urls(const struct masker *masker, struct str text)
+{
+    return str_contains(text, "://") ? mask_matches(masker, URL_PASSWORDS, text) : text;
+}
+
 static struct str mask_arguments(const struct masker *masker, struct str text)
 {
     VEC_EACH (argument, masker->arguments) {
@@ -85,7 +91,7 @@ static struct str mask_arguments(const struct masker *masker, struct str text)
         }
         text = str_of(pool_take(masker->context.pool, &out));
     }
-    return mask_matches(masker, TOKENS, mask_matches(masker, URL_PASSWORDS, text));
+    return mask_matches(masker, TOKENS, mask_urls(masker, text));
 }
 
 /* The text with one part of it replaced. */
@@ -119,8 +125,9 @@ static const char *mask_context(struct masker *masker, const char *context)
 
 static const char *mask_message(struct masker *masker, const char *message)
 {
-    if (!message)
-        return NULL;
+    if (!message || set_has(&masker->harmless, MAP_KEY(message)))
+        return message;
+    const char *logged = message;
     struct str context = str_before(str_after(str_of(message), "Developer debug context: "), "\n");
     message = with_part(masker, message, context, mask_matches(masker, CONTEXT_STRINGS, context));
     struct match call; /* of an operator that failed: "gelu(*(FakeTensor(...),), **{...})" */
@@ -128,8 +135,11 @@ static const char *mask_message(struct masker *masker, const char *message)
         message = with_part(masker, message, call.group[0],
                             mask_matches(masker, CONTEXT_STRINGS, call.group[0]));
     struct str all = str_of(message);
-    return with_part(masker, message, all,
-                     mask_arguments(masker, mask_matches(masker, MESSAGE_VALUES, all)));
+    message = with_part(masker, message, all,
+                        mask_arguments(masker, mask_matches(masker, MESSAGE_VALUES, all)));
+    if (message == logged)
+        set_add(&masker->harmless, MAP_KEY(message));
+    return message;
 }
 
 static const struct texts *mask_each(struct masker *masker, const struct texts *texts,
@@ -149,7 +159,7 @@ static const char *mask_setting(struct masker *masker, const char *setting)
         struct str all = str_of(setting);
         bool is_graph = str_starts(str_after(all, "] "), "gm: ");
         struct str masked = mask_matches(masker, is_graph ? GRAPH_STRINGS : SETTING_VALUE, all);
-        *known = with_part(masker, setting, all, mask_matches(masker, URL_PASSWORDS, masked));
+        *known = with_part(masker, setting, all, mask_urls(masker, masked));
     }
     return *known;
 }
@@ -255,6 +265,7 @@ void secrets_mask(struct text_context context, struct run *run)
         VEC_EACH (row, table->rows)
             row->cells = mask_each(&masker, row->cells, mask_message);
     VEC_FREE(masker.arguments);
+    set_free(&masker.harmless);
     KEYED_FREE(masker.masked);
 }
 
@@ -265,5 +276,8 @@ const char *secrets_mask_guard(struct text_context context, const char *guard)
 
 const char *secrets_mask_message(struct text_context context, const char *message)
 {
-    return mask_message(&(struct masker){.context = context}, message);
+    struct masker masker = {.context = context};
+    message = mask_message(&masker, message);
+    set_free(&masker.harmless);
+    return message;
 }

@@ -21,7 +21,7 @@ static void set_list(struct doc *doc, const char *list)
         return;
     buf_puts(doc->out, doc->list ? "</div>" : "");
     if (list)
-        buf_printf(doc->out, "<div class=\"%s\">", list);
+        buf_printf(doc->out, "<div class='%s'>", list);
     doc->list = list;
 }
 
@@ -60,22 +60,21 @@ static void put_item(struct doc *doc, const struct block *block)
 {
     struct buf *out = doc->out;
     const struct phrase *parts = block->phrases;
-    buf_printf(out, "<details class=\"item\"%s data-compiles=\"",
-               doc->compile_numbers ? "" : " open");
+    buf_printf(out, "<details class='item'%s data-compiles='", doc->compile_numbers ? "" : " open");
     for (size_t i = 0; i < block->compile_count && doc->compile_numbers; i++) {
         buf_puts(out, i ? " " : "");
         buf_put_number(out, (uint64_t)html_compile_number(doc, block->compiles[i].compile), 1);
     }
-    buf_puts(out, "\"><summary>");
+    buf_puts(out, "'><summary>");
     html_element(doc, "span", "badge", &parts[ITEM_LABEL]);
-    buf_puts(out, "<span class=\"clamped\">");
+    buf_puts(out, "<span class='clamped'>");
     markup_escape(out, str_of(parts[ITEM_TEXT].text));
     if (block->count > ITEM_PLACE && parts[ITEM_PLACE].text) {
         buf_putc(out, ' ');
         html_element(doc, "span", NULL, &parts[ITEM_PLACE]);
     }
     buf_puts(out, "</span>");
-    buf_puts(out, "<span class=\"cost\">");
+    buf_puts(out, "<span class='cost'>");
     for (size_t i = ITEM_FIGURES; i < block->count; i++)
         if (parts[i].text)
             html_element(doc, "span", NULL, &parts[i]);
@@ -86,11 +85,11 @@ static void put_item(struct doc *doc, const struct block *block)
 static void put_figures(struct doc *doc, const struct block *block)
 {
     end_section(doc);
-    buf_puts(doc->out, "<div class=\"tiles\">");
+    buf_puts(doc->out, "<div class='tiles'>");
     for (size_t i = 0; i + 1 < block->count; i += 2) {
         struct phrase number = block->phrases[i];
         number.text = text_or(number.text, "unknown");
-        buf_puts(doc->out, "<div class=\"tile\">");
+        buf_puts(doc->out, "<div class='tile'>");
         html_element(doc, "b", NULL, &number);
         html_element(doc, "span", NULL, &block->phrases[i + 1]);
         buf_puts(doc->out, "</div>");
@@ -100,10 +99,10 @@ static void put_figures(struct doc *doc, const struct block *block)
 
 static void put_squares(struct doc *doc, const struct block *block)
 {
-    buf_puts(doc->out, "<div class=\"squares\">");
+    buf_puts(doc->out, "<div class='squares'>");
     for (const struct phrase *square = block->phrases; square < block->phrases + block->count;
          square++) {
-        buf_printf(doc->out, "<a style=\"--shade:%.2f\"", square->value);
+        buf_printf(doc->out, "<a style='--shade:%.2f'", square->value);
         html_attribute(doc->out, "class", STYLE_CLASSES[square->style]);
         html_attribute(doc->out, "href", square->link);
         html_attribute(doc->out, "title", square->tooltip);
@@ -131,7 +130,7 @@ static void put_table(struct doc *doc, const struct doc_table *table)
     static const char *const pictures[] = {NULL, "tree", "groups"};
     size_t count = table->column_count;
     bool *is_shown = mem_zeroed(count, sizeof *is_shown);
-    buf_printf(doc->out, "<div class=\"table\" data-rows=\"%zu\"", table->page_rows);
+    buf_printf(doc->out, "<div class='table' data-rows='%zu'", table->page_rows);
     html_attribute(doc->out, "data-picture", pictures[table->picture]);
     html_attribute(doc->out, "data-filter", table->has_filter ? "" : NULL);
     buf_puts(doc->out, "><table><thead><tr>");
@@ -143,7 +142,7 @@ static void put_table(struct doc *doc, const struct doc_table *table)
                                                           table->columns[i].page_title)});
     }
     /* The report's scripts parse only the rows that they show. */
-    buf_puts(doc->out, doc->compile_numbers ? "</thead><script type=\"text/html\">" : "</thead>");
+    buf_puts(doc->out, doc->compile_numbers ? "</thead><script type='text/html'>" : "</thead>");
     for (size_t at = 0; at + count <= table->cells.count; at += count) {
         buf_puts(doc->out, "<tr>");
         for (size_t i = 0; i < count; i++)
@@ -230,7 +229,7 @@ struct doc html_begin_page(struct buf *out, const char *command)
     buf_add(out, embedded_file("reports/assets/static.html"));
     buf_printf(out, "<title>pt2scope %s</title>\n<style>\n", command);
     html_put_style(out);
-    buf_puts(out, "</style>\n<main class=\"static\">");
+    buf_puts(out, "</style>\n<main class='static'>");
     return html_begin(out, NULL);
 }
 

@@ -9,7 +9,7 @@ static void put_legend(struct doc *doc, const struct chart *chart)
 {
     if (!chart->legend.count)
         return;
-    buf_puts(doc->out, "<p class=\"tools legend\">");
+    buf_puts(doc->out, "<p class='tools legend'>");
     VEC_EACH (entry, chart->legend)
         html_element(doc, "span", NULL, entry);
     buf_puts(doc->out, "</p>");
@@ -35,7 +35,7 @@ static void put_bar_data(struct json *json, const struct doc *doc, const struct 
 static void put_timeline_data(struct doc *doc, const struct chart *chart)
 {
     struct json json = {.out = doc->out};
-    buf_puts(doc->out, "<script type=\"application/json\" class=\"timeline\">");
+    buf_puts(doc->out, "<script type='application/json' class='timeline'>");
     json_open(&json, NULL, '{');
     json_open(&json, "legend", '{');
     VEC_EACH (entry, chart->legend)
@@ -60,10 +60,10 @@ static void put_timeline_data(struct doc *doc, const struct chart *chart)
 /* Finishes a box whose style attribute is open. */
 static void end_box(struct buf *out, const struct bar *bar, const char *amount, const char *text)
 {
-    buf_printf(out, "background:var(--%s,var(--other))\" class=\"%s\" title=\"",
+    buf_printf(out, "background:var(--%s,var(--other))' class='%s' title='",
                *bar->colour ? bar->colour : "other", bar->is_marked ? "marked" : "");
     markup_escape(out, str_of(bar->label));
-    buf_printf(out, ": %s\">", amount);
+    buf_printf(out, ": %s'>", amount);
     markup_escape(out, str_of(text));
     buf_puts(out, "</i>");
 }
@@ -77,18 +77,18 @@ static void put_timeline_boxes(struct doc *doc, const struct chart *chart)
             end = MAX(end, bar->start + bar->length);
     VEC_EACH (track, chart->tracks) {
         html_element(doc, "p", "faint", &(struct phrase){.text = track->name});
-        buf_puts(doc->out, "<div class=\"track\">");
+        buf_puts(doc->out, "<div class='track'>");
         int rows = 1;
         VEC_EACH (bar, track->bars) {
             double width = 100 * (double)bar->length / (double)end;
             if (width < narrowest_percent)
                 continue;
             rows = MAX(rows, bar->row + 1);
-            buf_printf(doc->out, "<i style=\"left:%.2f%%;width:%.2f%%;--row:%d;",
+            buf_printf(doc->out, "<i style='left:%.2f%%;width:%.2f%%;--row:%d;",
                        100 * (double)bar->start / (double)end, width, bar->row);
             end_box(doc->out, bar, time_text(bar->length / NANOS_PER_MICRO).text, bar->label);
         }
-        buf_printf(doc->out, "<div style=\"--row:%d\"></div></div>\n", rows);
+        buf_printf(doc->out, "<div style='--row:%d'></div></div>\n", rows);
     }
 }
 
@@ -105,16 +105,16 @@ void html_columns(struct doc *doc, const struct chart *chart)
 {
     double top = VEC_LAST(chart->scale)->value;
     put_legend(doc, chart);
-    buf_puts(doc->out, "<div class=\"column-chart\">\n");
+    buf_puts(doc->out, "<div class='column-chart'>\n");
     VEC_EACH (line, chart->scale) {
-        buf_printf(doc->out, "<p style=\"bottom:%.2f%%\">", 100 * line->value / top);
+        buf_printf(doc->out, "<p style='bottom:%.2f%%'>", 100 * line->value / top);
         html_element(doc, "span", NULL, line);
         buf_puts(doc->out, "</p>\n");
     }
     VEC_EACH (column, chart->tracks) {
-        buf_puts(doc->out, column->mark.text ? "<div class=\"marked\">" : "<div>");
+        buf_puts(doc->out, column->mark.text ? "<div class='marked'>" : "<div>");
         VEC_EACH (bar, column->bars) {
-            buf_printf(doc->out, "<i style=\"height:%.2f%%;", 100 * (double)bar->length / top);
+            buf_printf(doc->out, "<i style='height:%.2f%%;", 100 * (double)bar->length / top);
             end_box(doc->out, bar, bar->note, NULL);
         }
         html_element(doc, "b", NULL, &column->mark);
@@ -144,7 +144,7 @@ void html_scatter(struct doc *doc, const char *id, const struct scatter *scatter
     html_attribute(doc->out, "id", id);
     buf_putc(doc->out, '>');
     html_element(doc, "h3", NULL, &(struct phrase){.text = scatter->title});
-    buf_puts(doc->out, "<script type=\"application/json\" class=\"scatter\">");
+    buf_puts(doc->out, "<script type='application/json' class='scatter'>");
     json_open(&json, NULL, '{');
     json_put_text(&json, "x_title", scatter->x_title);
     json_put_text(&json, "y_title", scatter->y_title);

@@ -14,9 +14,9 @@ void html_attribute(struct buf *out, const char *name, const char *value)
         return;
     buf_putc(out, ' ');
     buf_puts(out, name);
-    buf_puts(out, "=\"");
+    buf_puts(out, "='");
     markup_escape(out, str_of(value));
-    buf_putc(out, '"');
+    buf_putc(out, '\'');
 }
 
 int64_t html_compile_number(const struct doc *doc, const struct compile *compile)
@@ -33,11 +33,11 @@ static bool open_link(struct doc *doc, const struct phrase *phrase)
     bool is_web = str_starts(link, "https://") || str_starts(link, "http://");
     if (number == UNKNOWN && !is_web && !str_starts(link, "#"))
         return false;
-    buf_puts(doc->out, is_web ? "<a rel=\"noopener noreferrer\" href=\"" : "<a href=\"");
+    buf_puts(doc->out, is_web ? "<a rel='noopener noreferrer' href='" : "<a href='");
     if (number != UNKNOWN)
         buf_printf(doc->out, "#compile=%" PRId64 "%s", number, link.len ? "&amp;" : "");
     markup_escape(doc->out, link);
-    buf_puts(doc->out, "\">");
+    buf_puts(doc->out, "'>");
     return true;
 }
 
@@ -47,11 +47,11 @@ static void put_classes(struct buf *out, const char *const *names, size_t count)
     for (size_t i = 0; i < count; i++) {
         if (!names[i])
             continue;
-        buf_puts(out, any ? " " : " class=\"");
+        buf_puts(out, any ? " " : " class='");
         buf_puts(out, names[i]);
         any = true;
     }
-    buf_puts(out, any ? "\"" : "");
+    buf_puts(out, any ? "'" : "");
 }
 
 /* Whole numbers are by far the most common, and much faster to write. */
@@ -59,18 +59,18 @@ static void put_value(struct buf *out, double value)
 {
     if (value == 0 || !isfinite(value))
         return;
-    buf_puts(out, " data-value=\"");
+    buf_puts(out, " data-value='");
     if (value > 0 && value < 0x1p63 && value == floor(value))
         buf_put_number(out, (uint64_t)value, 1);
     else
         buf_printf(out, "%.6g", value);
-    buf_putc(out, '"');
+    buf_putc(out, '\'');
 }
 
 /* A bar, or else a small square of the phrase's colour. */
 static void put_shape(struct buf *out, const struct phrase *phrase)
 {
-    buf_puts(out, phrase->is_bar ? "<span><i style=\"width:" : "<i class=\"swatch\" style=\"");
+    buf_puts(out, phrase->is_bar ? "<span><i style='width:" : "<i class='swatch' style='");
     if (phrase->is_bar) {
         buf_put_number(out, (uint64_t)lround(100 * fabs(phrase->value)), 1);
         buf_puts(out, "%;");
@@ -80,7 +80,7 @@ static void put_shape(struct buf *out, const struct phrase *phrase)
         buf_puts(out, phrase->colour);
         buf_putc(out, ')');
     }
-    buf_puts(out, phrase->is_bar ? "\"></i></span>" : "\"></i>");
+    buf_puts(out, phrase->is_bar ? "'></i></span>" : "'></i>");
 }
 
 void html_element(struct doc *doc, const char *tag, const char *class_name,

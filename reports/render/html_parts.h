@@ -1,4 +1,5 @@
-/* What the files of the HTML renderer share. */
+/* What the files of the HTML renderer share. Attributes have single quotes, which need no escape
+ * when a compile's page is put in a JSON string. */
 #ifndef PT2SCOPE_REPORTS_RENDER_HTML_PARTS_H
 #define PT2SCOPE_REPORTS_RENDER_HTML_PARTS_H
 

@@ -114,9 +114,11 @@ void record_config_rows(struct buf *out, const struct record *record)
     for (struct str group, quoted; next_config(&metrics, &group, &quoted); config.len = 0) {
         json_unescape(&config, quoted);
         struct json_cursor settings = json_enter(buf_view(&config));
-        for (struct str name, value; json_next_member(&settings, &name, &value);)
-            if (!str_is(value, "null"))
-                buf_printf(out, "%.*s.%.*s\t%.*s\n", STR_ARG(group), STR_ARG(name), STR_ARG(value));
+        for (struct str name, value; json_next_member(&settings, &name, &value);) {
+            const struct str row[] = {group, str_of("."), name, str_of("\t"), value, str_of("\n")};
+            for (size_t i = 0; i < COUNT_OF(row) && !str_is(value, "null"); i++)
+                buf_add(out, row[i]);
+        }
     }
     buf_free(&config);
 }

@@ -35,7 +35,7 @@ function drawPython(source) {
 function drawTable(source, keep) {
   const titles = [...source.querySelectorAll("th")];
   const rows = (source.querySelector("script")?.textContent || "").split("<tr>").slice(1)
-    .filter((html) => !keep || keep(Number(/href="#compile=(\d+)/.exec(html)?.[1])))
+    .filter((html) => !keep || keep(Number(/href='#compile=(\d+)/.exec(html)?.[1])))
     .map((html) => once(() => parseHtml(`<tr>${html}`).children[0]));
   if (!rows.length) return null;
   const table = sortableTable(titles, rows, Number(source.getAttribute("data-rows")) || USUAL_ROWS,

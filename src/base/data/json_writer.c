@@ -1,5 +1,6 @@
 #include "base/data/json_writer.h"
 
+#include "base/bytes.h"
 #include "base/utf8.h"
 
 #include <inttypes.h>
@@ -16,6 +17,12 @@ static void quote(struct buf *out, struct str text, char special)
     buf_putc(out, '"');
     while (text.len) {
         size_t plain = 0;
+        for (const char *at = text.ptr; text.len - plain >= BYTE_QUARTER; at += BYTE_QUARTER) {
+            if (quarter_unprintable(at) | quarter_matches(at, '"') | quarter_matches(at, '\\') |
+                quarter_matches(at, special) | quarter_matches(at, 0x7f))
+                break;
+            plain += BYTE_QUARTER;
+        }
         while (plain < text.len && is_plain(text.ptr[plain], special))
             plain++;
         buf_add(out, str_head(text, plain));
