@@ -59,6 +59,7 @@ static struct message message_at(struct console *console, size_t slot)
 static void run_rule(const struct message_rule *rule, struct message *message)
 {
     parser_find(message->parser, rule->pattern, str_before(message->text, "\n"), &message->match);
+    message->rule = rule;
     rule->parse(message);
 }
 
@@ -278,7 +279,7 @@ static void take_printed_line(struct console *console, const struct header *head
     if (goes_on && (!rule || message_includes(writer->pending.rule,
                                               writer->pending.message.has_header, rule))) {
         gather(console, &writer->pending, line);
-        if (writer->pending.rule->last_line && str_is(line, writer->pending.rule->last_line))
+        if (writer->pending.rule->last_line && str_starts(line, writer->pending.rule->last_line))
             deliver(console, (size_t)slot);
     } else if (rule) {
         if (rule->goes_by_prefix)

@@ -5,6 +5,15 @@
 /* Servers log in formats of their own, so anything may come first, but the quote of source code. */
 #define VLLM "(?:(?:^|\\d\\] )\\[(\\w+)\\] |^|(?<=[]: ]))"
 #define SECONDS "(\\d+\\.\\d+) s"
+#define SGLANG "(?:^|(?<=\\] ))"
+#define ELAPSED "(?:.*?(?:Time elapsed: |elapsed=)([\\d.]+) s)"
+
+/* A line that a server prints for a step of its start. */
+#define SERVER_STEP(start, pattern, printed_step, parser)                                          \
+    {                                                                                              \
+        start, pattern, .sources = PRINTED, .goes_by_prefix = true, .step = (printed_step),        \
+                        .parse = (parser)                                                          \
+    }
 
 static const struct message_rule RULES[] = {
     {"start tracing", STEP "torchdynamo start tracing (<[^>]*>|\\S+)(?: (.+):(\\d+))?",
@@ -34,13 +43,21 @@ static const struct message_rule RULES[] = {
     {"Recompiling function", "^(?:\\(')?" RECOMPILING, WITH_FURTHER_LINES, .parse = on_recompile},
     {"hit config.", "^torch\\._dynamo hit config\\.(\\w+ \\(\\d+\\))", WITH_FURTHER_LINES,
      .parse = on_recompile_limit},
-    {"skipping cudagraphs", "^skipping cudagraphs ", WITH_FURTHER_LINES,
-     .sources = LOGGED | PRINTED, .parse = on_cudagraph_skip},
+    {"ing cudagraph", "^(?:skipping cudagraphs? |disabling cudagraphs due to incompatible)",
+     WITH_FURTHER_LINES, .sources = LOGGED | PRINTED, .parse = on_cudagraph_skip},
+    {"cudagraph partition due", "^cudagraph partition due to ", WITH_FURTHER_LINES,
+     .sources = LOGGED | PRINTED, .parse = on_cudagraph_partition},
+    {"CUDAGraph supports", "^CUDAGraph supports dynamic shapes .* observed (\\d+ distinct sizes)",
+     .sources = LOGGED | PRINTED, .parse = on_cudagraph_sizes},
+    {"fast path of CUDAGraphs",
+     "(?:^|Warning: )Unable to hit fast path of CUDAGraphs (because [^.]*)",
+     .sources = LOGGED | PRINTED, .parse = on_pending_backward},
     {" for key ", "^(?:(fx graph)|AOTAutograd) cache (?:(hit)|miss) for key (\\S+)",
      .parse = on_cache_lookup},
     {"Bypassing ",
      "^Bypassing (?|(FX) Graph Cache because '(.*?)'?$|()autograd cache due to: (.*))",
-     .parse = on_cache_bypass},
+     WITH_FURTHER_LINES, .parse = on_cache_bypass},
+    {"package bypass", "^Detected a package bypass: (.+)", .parse = on_precompile_bypass},
     {"WON'T CONVERT", "^WON'T CONVERT (<[^>]*>|\\S+) (.+) line (\\d+)", WITH_FURTHER_LINES,
      .parse = on_wont_convert},
 
@@ -58,6 +75,8 @@ static const struct message_rule RULES[] = {
      .parse = on_graph_metrics},
     {"AUTOTUNE ", "AUTOTUNE (\\w+)\\((.*)\\)\\s*$", WITH_FURTHER_LINES, .sources = LOGGED | PRINTED,
      .needs = NEED_MATMULS, .parse = on_autotune},
+    {"AUTOTUNE ", "AUTOTUNE (?:benchmarking )?takes (.*seconds.*)", .sources = LOGGED | PRINTED,
+     .parse = on_autotune_seconds},
     {"TensorFloat32 tensor cores", "TensorFloat32 tensor cores .* available but not enabled",
      .sources = LOGGED | PRINTED, .needs = NEED_MATMULS, .parse = on_tf32_warning},
 
@@ -72,6 +91,10 @@ static const struct message_rule RULES[] = {
      "^(BackendCompilerFailed|InductorError|TorchRuntimeError|InternalTorchDynamoError"
      "|FailOnRecompileLimitHit|LoweringException|CppCompileError|(Unsupported|UserError)): ",
      WITH_FURTHER_LINES, PRINTED, .may_be_inner = true, .parse = on_exception},
+    {"Error: ",
+     "^(?:RuntimeError|AssertionError|torch\\.AcceleratorError): "
+     ".*(?:CUDAGraphs|cudagraph|captur|static input|donated|double backward|, stride )",
+     WITH_FURTHER_LINES, PRINTED, .may_be_inner = true, .parse = on_crash},
 
     {"TorchDynamo compilation metrics", "^(?:Compile Times: )?TorchDynamo compilation metrics:",
      WITH_FURTHER_LINES, LOGGED | PRINTED, .parse = on_timer_table},
@@ -87,7 +110,14 @@ static const struct message_rule RULES[] = {
      .parse = on_benchmark_times},
     {"Dynamo produced ", "^Dynamo produced \\d+ graphs covering \\d+ ops with (\\d+) graph breaks",
      .sources = PRINTED, .parse = on_benchmark_breaks},
+};
 
+/* Every line that a server's rule matches has one of these words. One search rules most lines out.
+ */
+static const char SERVER_WORDS[] =
+    "took|takes|[Cc]ompil|Dynamo|Directly|finished|Init |Load w|Capture |startup|fired";
+
+static const struct message_rule SERVER_RULES[] = {
     {"Starting torch.compile", VLLM "Starting torch\\.compile$", .sources = PRINTED,
      .goes_by_prefix = true, .parse = on_vllm_start},
     {"vLLM's torch.compile",
@@ -103,6 +133,42 @@ static const struct message_rule RULES[] = {
      .sources = PRINTED, .goes_by_prefix = true, .parse = on_vllm_load},
     {" s in total", VLLM "torch\\.compile (?:and initial .* )?(?:takes|took) " SECONDS " in total",
      .sources = PRINTED, .goes_by_prefix = true, .parse = on_vllm_total},
+    {"cache factors: ", VLLM "torch\\.compile cache factors: (env=.*) dir=", .sources = PRINTED,
+     .goes_by_prefix = true, .parse = on_vllm_hashes},
+    {"Compile env factors", VLLM "Compile env factors \\(raw\\):", WITH_FURTHER_LINES, PRINTED,
+     .goes_by_prefix = true, .last_line = "Vllm config hash", .parse = on_vllm_environment},
+    {"Compiling model again", VLLM "Compiling model again due to a load failure .*?, reason: (.*)",
+     .sources = PRINTED, .goes_by_prefix = true, .parse = on_vllm_load_error},
+    SERVER_STEP("Loading weights took", VLLM "Loading weights took " SECONDS, PRINTED_WEIGHTS,
+                on_vllm_step),
+    SERVER_STEP("Model loading took", VLLM "Model loading took .* and " SECONDS, PRINTED_MODEL,
+                on_vllm_step),
+    SERVER_STEP("Memory profiling takes", VLLM "Memory profiling takes " SECONDS, PRINTED_PROFILING,
+                on_vllm_step),
+    SERVER_STEP("Initial profiling/", VLLM "Initial profiling/warmup run took " SECONDS,
+                PRINTED_WARM_UP, on_vllm_step),
+    SERVER_STEP("JIT kernel warmup", VLLM "JIT kernel warmup finished in ([\\d.]+)s",
+                PRINTED_WARM_UP, on_vllm_step),
+    SERVER_STEP("capturing finished", VLLM "(?:Encoder g|G)raph capturing finished in (\\d+) secs",
+                PRINTED_CAPTURE, on_vllm_step),
+    SERVER_STEP("init engine (", VLLM "init engine \\(profile, .*?\\) took " SECONDS,
+                PRINTED_ENGINE, on_vllm_step),
+
+    SERVER_STEP("Init torch distributed b", SGLANG "Init torch distributed begin",
+                PRINTED_CONNECTING, on_sglang_begin),
+    SERVER_STEP(" ends. ", SGLANG "Init (?:torch distributed|parallel) ends\\." ELAPSED "?",
+                PRINTED_CONNECTING, on_sglang_end),
+    SERVER_STEP("Load weight begin", SGLANG "Load weight begin\\.", PRINTED_WEIGHTS,
+                on_sglang_begin),
+    SERVER_STEP("Load weight end", SGLANG "Load weight end\\." ELAPSED "?", PRINTED_WEIGHTS,
+                on_sglang_end),
+    SERVER_STEP(" end. ", SGLANG "Capture [\\w -]+ end\\." ELAPSED, PRINTED_CAPTURE, on_sglang_end),
+    SERVER_STEP("Engine startup timings", SGLANG "Engine startup timings .*tokenizer_e2e=([\\d.]+)",
+                PRINTED_LAUNCH, on_sglang_end),
+    SERVER_STEP("Application startup c", "\\] INFO: +Application startup complete",
+                PRINTED_FIRST_REQUEST, on_sglang_begin),
+    SERVER_STEP("is fired up", SGLANG "The server is fired up", PRINTED_FIRST_REQUEST,
+                on_sglang_end),
 };
 
 /* A paste may start below a recompile message's first line. */
@@ -116,6 +182,15 @@ static bool fits(struct parser *parser, const struct message_rule *rule, struct 
            str_contains(line, rule->start) && parser_find(parser, rule->pattern, line, NULL);
 }
 
+static const struct message_rule *first_fit(struct parser *parser, const struct message_rule *rules,
+                                            size_t count, struct str line, unsigned sources)
+{
+    for (const struct message_rule *rule = rules; rule < rules + count; rule++)
+        if (sources & (rule->sources ? rule->sources : LOGGED) && fits(parser, rule, line))
+            return rule;
+    return NULL;
+}
+
 const struct message_rule *messages_find(struct parser *parser, struct str line, unsigned sources)
 {
     struct str trimmed = str_trim(line);
@@ -125,19 +200,22 @@ const struct message_rule *messages_find(struct parser *parser, struct str line,
      * table row whose first cell is empty. */
     if (str_starts(line, " ") && !str_starts(trimmed, "|"))
         return NULL;
-    for (const struct message_rule *rule = RULES; rule < RULES + COUNT_OF(RULES); rule++)
-        if (sources & (rule->sources ? rule->sources : LOGGED) && fits(parser, rule, line))
-            return rule;
-    return NULL;
+    const struct message_rule *rule = first_fit(parser, RULES, COUNT_OF(RULES), line, sources);
+    if (rule || !(sources & PRINTED) || !parser_find(parser, SERVER_WORDS, line, NULL))
+        return rule;
+    return first_fit(parser, SERVER_RULES, COUNT_OF(SERVER_RULES), line, sources);
 }
 
 bool message_includes(const struct message_rule *open, bool open_has_header,
                       const struct message_rule *rule)
 {
     bool is_traceback = rule->parse == on_traceback || rule->parse == on_exception;
+    /* A compile error quotes the exception that it wraps. */
+    if (open->parse == on_exception && rule->parse == on_crash)
+        return true;
     if (open_has_header || open->parse == on_wont_convert)
         return is_traceback || rule->may_be_inner;
     if (rule == &FAILED_GUARDS)
         return open->parse == on_recompile || open->parse == on_recompile_error || open == rule;
-    return rule->may_be_inner && open->parse == rule->parse;
+    return rule->may_be_inner && open->parse == rule->parse && rule->parse != on_crash;
 }

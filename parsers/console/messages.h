@@ -24,6 +24,8 @@ struct vllm_compile {
     micros dynamo, backend, loading, total;
     micros printed_total; /* which may be a running total */
     bool hit, missed, cache_disabled;
+    const char *folder, *load_error;
+    const struct texts *factors; /* of the cache key */
 };
 
 /* What a program printed, rather than logged. It stands in only where no log says the same. */
@@ -36,6 +38,13 @@ struct printed_facts {
     micros vllm_total;     /* as last printed */
     const char *vllm_rank; /* as the last cache folder names it */
     bool mixes_workers;    /* several ranks wrote these lines, with no prefix to tell them apart */
+    struct map sglang_beginnings; /* of the steps that are under way, by step and worker */
+};
+
+/* What the latest traceback showed, for the exception below it. */
+struct traceback_state {
+    struct frame caller; /* the user's frame */
+    bool is_in_cudagraph, is_under_generate;
 };
 
 /* One process of a console log. Compiles are indexes, or UNKNOWN. */
@@ -49,7 +58,7 @@ struct console_state {
     bool has_steps, has_clock, exited, has_facts;
     bool has_exported; /* torch.export has logged a line */
     struct printed_facts printed;
-    struct frame caller;    /* the user's frame in the latest traceback */
+    struct traceback_state traceback;
     bool exception_goes_on; /* the latest exception led to another, of the same failure */
     bool has_overview;
     struct map overview_totals; /* by key, as last printed */
@@ -64,8 +73,9 @@ struct message {
     bool has_header;
     bool is_graph_break_log;
     struct compile_id id;
-    struct str prefix;  /* that a launcher put before it; only for a ONE_LINE message */
-    struct str text;    /* with its further lines, for a rule that takes them */
+    struct str prefix; /* that a launcher put before it; only for a ONE_LINE message */
+    struct str text;   /* with its further lines, for a rule that takes them */
+    const struct message_rule *rule;
     struct match match; /* of the rule's pattern, on the first line */
 };
 
@@ -91,8 +101,9 @@ struct message_rule {
     bool may_be_inner;
     /* Only its prefix says which process wrote it: without one, it is the main process's. */
     bool goes_by_prefix;
-    unsigned needs;        /* as for records */
-    const char *last_line; /* ends a printed message, which can then be of any length */
+    unsigned needs;         /* as for records */
+    const char *last_line;  /* starts the last line of a printed message, of any length */
+    enum printed_step step; /* that the line gives a time for */
     message_parser *parse;
 };
 
@@ -141,15 +152,21 @@ void steps_finish(struct message *end);
 void printed_finish(struct message *end, bool has_times);
 bool vllm_finish(struct message *end); /* whether it gave the compiles times */
 
+/* Takes the process's pid and rank from the prefix that vLLM gave a line. */
+void vllm_identify(struct message *message);
+
 message_parser on_tracing_start, on_tracing_done, on_restart, on_backend_start, on_backend_done,
     on_inductor_step, on_compile_end, on_reset, on_process_start, on_debug_trace;
 message_parser on_graph_break, on_compile_reason, on_recompile, on_recompile_limit,
-    on_cudagraph_skip, on_cache_lookup, on_cache_bypass, on_failed_guards;
+    on_precompile_bypass, on_cache_lookup, on_cache_bypass, on_failed_guards;
 message_parser on_wont_convert, on_traceback, on_exception, on_recompile_error;
 message_parser on_timer_table, on_break_warning, on_explanation, on_benchmark_times,
     on_benchmark_breaks;
 message_parser on_vllm_start, on_vllm_cache_folder, on_vllm_dynamo, on_vllm_backend, on_vllm_load,
-    on_vllm_total;
+    on_vllm_total, on_vllm_hashes, on_vllm_environment, on_vllm_load_error;
+message_parser on_cudagraph_skip, on_cudagraph_partition, on_cudagraph_sizes, on_pending_backward,
+    on_crash;
+message_parser on_autotune_seconds, on_vllm_step, on_sglang_begin, on_sglang_end;
 message_parser on_tuned, on_overview, on_overview_row, on_traced_graph, on_output_code, on_symbol,
     on_graph_metrics, on_autotune, on_tf32_warning;
 

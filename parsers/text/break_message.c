@@ -122,13 +122,3 @@ enum break_kind break_kind_of(struct text_context context, struct str message)
     graph_break_classify(context, &found);
     return found.kind;
 }
-
-void cudagraph_skip_add(struct text_context context, struct compile *compile, struct str message)
-{
-    if (!str_eat(&message, "skipping cudagraphs due to "))
-        str_eat(&message, "skipping cudagraphs ");
-    struct str reason = str_trim(str_before(str_before(message, "\n"), "Found from :"));
-    VEC_PUSH(compile->cudagraph_skips,
-             (struct cudagraph_skip){pool_text(context.pool, reason),
-                                     traceback_user_frame(context, message)});
-}

@@ -24,6 +24,4 @@ void graph_break_classify(struct text_context context, struct graph_break *found
 /* The kind of graph break that an exception's message describes, if any. */
 enum break_kind break_kind_of(struct text_context context, struct str message);
 
-void cudagraph_skip_add(struct text_context context, struct compile *compile, struct str message);
-
 #endif

@@ -1,6 +1,8 @@
 #include "parsers/text/facts.h"
 
 #include "parsers/text/break_message.h"
+#include "parsers/text/causes/bypasses.h"
+#include "parsers/text/causes/cudagraphs.h"
 #include "parsers/text/frames.h"
 #include "parsers/text/guards.h"
 #include "parsers/text/operands.h"
@@ -210,7 +212,12 @@ static void parse_compile(struct fact_parser *parser, struct compile *compile)
         found->frames = parse_stack(parser, found->stack);
         graph_break_classify(parser->context, found);
     }
+    VEC_EACH (skip, compile->cudagraph_skips)
+        cudagraph_warning_classify(parser->context, skip);
+    parse_settings(parser, compile->vllm_factors, NULL);
     VEC_EACH (lookup, compile->lookups) {
+        if (lookup->result == CACHE_BYPASS && lookup->reason)
+            bypass_classify(parser->context, lookup);
         parse_settings(parser, lookup->components, parser->previous_key[lookup->cache]);
         if (lookup->components)
             parser->previous_key[lookup->cache] = lookup->components;
@@ -225,6 +232,8 @@ void facts_parse(struct run *run)
     VEC_EACH (process, run->processes) {
         parse_settings(&parser, process->config, NULL);
         compare_inputs(process);
+        VEC_EACH (warning, process->cudagraph_warnings)
+            cudagraph_warning_classify(parser.context, warning);
         EACH_COMPILE_AND_OUTSIDE (compile, process)
             parse_compile(&parser, compile);
         process->torch_at_least = lowest_version(process);

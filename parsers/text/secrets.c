@@ -35,7 +35,7 @@ static const char TOKENS[] =
     "|((?=[a-z\\d_-]*+[A-Z])(?=(?:[A-Za-z_-]*+\\d){3})[A-Za-z][\\w-]{9,}+)"
     "|(?<=\\[')((?=[a-z\\d_-]*+[A-Z])(?=[A-Za-z_-]*+\\d)[\\w-]{8,}+))(?![\\w/\\\\(]|\\.\\w)";
 static const char SETTING_VALUE[] =
-    "(?s)^(?|[\\w.]*[._]" SECRET_WORDS "=\"(.+)\"|\\[\\w+\\] [\\w.\\[]*(?<![a-z])" SECRET_WORDS
+    "(?s)^(?|[\\w.]*[._](?i:" SECRET_WORDS ")=\"(.+)\"|\\[\\w+\\] [\\w.\\[]*(?<![a-z])" SECRET_WORDS
     "\\]?: (?!None$|True$|False$)(.+))$";
 
 struct masker {
@@ -242,6 +242,9 @@ static void mask_compile(struct masker *masker, struct compile *compile)
         lookup->not_saved = mask_message(masker, lookup->not_saved);
         lookup->components = mask_settings(masker, lookup->components);
     }
+    compile->vllm_factors = mask_settings(masker, compile->vllm_factors);
+    compile->vllm_load_error = mask_message(masker, compile->vllm_load_error);
+    compile->precompile_bypass = mask_message(masker, compile->precompile_bypass);
     VEC_EACH (skip, compile->cudagraph_skips)
         skip->reason = mask_message(masker, skip->reason);
     VEC_EACH (issue, compile->export_issues)
@@ -258,6 +261,8 @@ void secrets_mask(struct text_context context, struct run *run)
     VEC_EACH (process, run->processes) {
         process->config = mask_settings(&masker, process->config);
         process->benchmark_error = mask_message(&masker, process->benchmark_error);
+        VEC_EACH (crash, process->crashes)
+            crash->error = mask_message(&masker, crash->error);
         EACH_COMPILE_AND_OUTSIDE (compile, process)
             mask_compile(&masker, compile);
     }

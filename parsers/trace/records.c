@@ -102,6 +102,7 @@ static const struct rule RULES[] = {
     {"artifact", "aotautograd_cache_*", .parse = parse_cache_result},
     {"artifact", "aotautograd_cache_pickle_failure", NEED_CAUSES, true,
      .parse = parse_cache_unsaved},
+    {"artifact", "precompile_cache_bypass", NEED_CAUSES, true, .parse = parse_precompile_bypass},
     {"artifact", "fx_graph_cache_hash", .reads_payload = true, .parse = parse_cache_key},
     {"artifact", "aotautograd_cache_hash", .reads_payload = true, .parse = parse_cache_key},
     {"artifact", "fx_graph_cache_*", NEED_CAUSES, true, .parse = parse_cache_details},

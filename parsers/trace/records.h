@@ -52,7 +52,8 @@ record_parser parse_break_artifact, parse_recompile_reasons, parse_export_issue;
 record_parser parse_dynamic_event, parse_specialization, parse_symbol_stack,
     parse_graph_after_break;
 record_parser parse_input_tensor, parse_input_name;
-record_parser parse_cache_result, parse_cache_key, parse_cache_details, parse_cache_unsaved;
+record_parser parse_cache_result, parse_cache_key, parse_cache_details, parse_cache_unsaved,
+    parse_precompile_bypass;
 record_parser parse_collective_schedule, parse_tensor_shapes, parse_execution_order;
 record_parser parse_generated_code, parse_graph_nodes, parse_kernel_stacks, parse_call_estimates,
     parse_graph_key;

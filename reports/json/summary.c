@@ -2,9 +2,9 @@
 #include "reports/json/findings.h"
 #include "reports/json/matmuls.h"
 
-static void put_stages(struct json *json, const micros *stages)
+static void put_stages(struct json *json, const char *key, const micros *stages)
 {
-    json_open(json, "stages", '{');
+    json_open(json, key, '{');
     for (enum stage stage = STAGE_NONE + 1; stage < STAGE_COUNT; stage++)
         if (stages[stage])
             json_put_seconds(json, STAGE_KEYS[stage], stages[stage]);
@@ -33,7 +33,7 @@ void compile_write_json(struct json *json, const struct compile *compile)
         shown.phases = compile_phases(compile);
     schema_write(json, &COMPILE_SCHEMA, &shown);
     json_put_text(json, "cache", compile_cache_result(compile));
-    put_stages(json, compile->stages);
+    put_stages(json, "stages", compile->stages);
     if (json->audience == TO_COMPACT_SUMMARY)
         VEC_FREE(shown.phases);
     else
@@ -89,7 +89,10 @@ void summary_write_json(struct buf *out, const struct analysis *analysis, bool c
     json_open_document(&json, SUMMARY_FORMAT, SUMMARY_VERSION);
     json_put_flag(&json, "compact", compact);
     json_put_object(&json, "totals", &TOTALS_SCHEMA, &analysis->totals);
-    put_stages(&json, analysis->totals.stages);
+    put_stages(&json, "stages", analysis->totals.stages);
+    put_stages(&json, "wait_stages", analysis->totals.wait_stages);
+    if (analysis->server_start.server)
+        json_put_object(&json, "server_start", &SERVER_START_SCHEMA, &analysis->server_start);
     json_put_texts(&json, "notes", analysis->notes.items, analysis->notes.count);
     json_put_object(&json, "headline", &HEADLINE_SCHEMA, &analysis->headline);
     fix_write_json(&json, analysis->fix);

@@ -5,8 +5,7 @@
 
 enum {
     MESSAGE_LINES = 3,
-    DETAIL_LINES = 2,
-    DETAILS_SHOWN = 3
+    DETAIL_LINES = 2
 };
 
 static const enum doc_style STYLES[] = {[SEVERITY_INFO] = STYLE_FAINT,
@@ -20,25 +19,6 @@ static void print_place(struct doc *doc, struct pool *pool, const struct finding
         doc_detail(doc, STYLE_ACCENT, place, DETAIL_LINES);
 }
 
-/* A terminal leaves a main problem's place and remedy to the list of findings. */
-void headline_print(struct doc *doc, const struct analysis *analysis)
-{
-    const struct headline *headline = &analysis->headline;
-    const struct finding *finding =
-        headline->finding == UNKNOWN ? NULL : &analysis->findings.items[headline->finding];
-    enum doc_style style = doc->is_page ? STYLES[headline->severity] : STYLE_PLAIN;
-    DOC_ADD(doc, BLOCK_SECTION, .id = "headline", PHRASES({headline->label, .style = style}));
-    DOC_ADD(doc, BLOCK_LINE, PHRASES({headline->title, .tooltip = headline->title}));
-    if (finding && doc->is_page)
-        print_place(doc, analysis->run->pool, finding);
-    if (headline->detail && doc->is_page)
-        doc_line(doc, STYLE_PLAIN, "%s", headline->detail);
-    if (headline->remedy && (!finding || doc->is_page))
-        DOC_ADD(doc, BLOCK_LINE, PHRASES({headline->remedy, .style = STYLE_REMEDY}));
-    if (finding && finding->fix && doc->is_page)
-        doc_python(doc, finding->fix);
-}
-
 /* "x3, 92 ms", or as much of it as there is to say, or NULL. */
 static const char *count_and_cost(struct pool *pool, const struct finding *finding)
 {
@@ -48,18 +28,30 @@ static const char *count_and_cost(struct pool *pool, const struct finding *findi
                                                   count ? ", " : "", time_text(finding->cost).text);
 }
 
-static void print_finding_item(struct doc *doc, struct pool *pool, const struct finding *finding)
+/* "saves 40 ms", or NULL if that is unknown or just the cost. */
+static const char *saving_text(struct pool *pool, const struct finding *finding)
 {
-    const char *saving = NULL, *course = NULL;
-    if (finding->saving > 0 && finding->saving != finding->cost)
-        saving = pool_format(pool, "saves %s%s", time_text(finding->saving).text,
-                             finding->cost != UNKNOWN && finding->saving > finding->cost ? " in all"
-                                                                                         : "");
-    if (finding->course != COURSE_UNKNOWN && finding->kind == FINDING_RECOMPILE)
-        course = finding->course == COURSE_GROWS ? "grows" : "settles";
+    if (finding->saving <= 0 || finding->saving == finding->cost)
+        return NULL;
+    return pool_format(pool, "saves %s%s", time_text(finding->saving).text,
+                       finding->cost != UNKNOWN && finding->saving > finding->cost ? " in all"
+                                                                                   : "");
+}
+
+static const char *course_text(const struct finding *finding)
+{
+    if (finding->course == COURSE_UNKNOWN || finding->kind != FINDING_RECOMPILE)
+        return NULL;
+    return finding->course == COURSE_GROWS ? "grows" : "settles";
+}
+
+static void print_finding_item(struct doc *doc, struct pool *pool, const struct finding *finding,
+                               size_t max_lines)
+{
+    const char *saving = saving_text(pool, finding), *course = course_text(finding);
     const char *place = short_place(pool, finding->file, finding->line);
     bool repeats_place = place && str_contains(str_of(finding->message), place);
-    DOC_ADD(doc, BLOCK_ITEM, .max_lines = MESSAGE_LINES, .compiles = finding->compiles.items,
+    DOC_ADD(doc, BLOCK_ITEM, .max_lines = max_lines, .compiles = finding->compiles.items,
             .compile_count = finding->compiles.count,
             PHRASES({FINDING_KEYS[finding->kind], .style = STYLES[finding->severity]},
                     {.text = finding->message},
@@ -67,15 +59,15 @@ static void print_finding_item(struct doc *doc, struct pool *pool, const struct 
                     {.text = count_and_cost(pool, finding)}, {.text = saving}, {.text = course}));
 }
 
-void finding_print(struct doc *doc, struct pool *pool, const struct finding *finding)
+static void print_advice(struct doc *doc, struct pool *pool, const struct finding *finding,
+                         size_t details)
 {
-    print_finding_item(doc, pool, finding);
     print_place(doc, pool, finding);
     /* A graph break has many hints, which are mostly general. */
     bool is_known_break = finding->graph_break && finding->graph_break->kind != BREAK_OTHER;
     size_t count = texts_count(finding->details);
     if (!doc->is_page)
-        count = MIN(count - (is_known_break ? finding->hint_count : 0), DETAILS_SHOWN);
+        count = MIN(count - (is_known_break ? finding->hint_count : 0), details);
     for (size_t i = 0; i < count; i++)
         doc_detail(doc, STYLE_PLAIN, finding->details->items[i], DETAIL_LINES);
     if (finding->remedy)
@@ -86,13 +78,20 @@ void finding_print(struct doc *doc, struct pool *pool, const struct finding *fin
         doc_python(doc, finding->fix);
 }
 
-/* A finding that only follows from another gets one line under it. Returns how many did. */
-static size_t print_effects(struct doc *doc, struct pool *pool, const finding_vec *findings,
-                            const struct finding *cause)
+void finding_print(struct doc *doc, struct pool *pool, const struct finding *finding)
 {
-    size_t count = 0;
-    VEC_EACH (finding, *findings) {
-        if (finding->cause != (int64_t)cause->index)
+    print_finding_item(doc, pool, finding, MESSAGE_LINES);
+    print_advice(doc, pool, finding, DETAILS_SHOWN);
+}
+
+/* A finding that only follows from another gets one line under it. */
+static void print_effects(struct doc *doc, const struct analysis *analysis,
+                          const struct finding *cause)
+{
+    struct pool *pool = analysis->run->pool;
+    VEC_EACH (finding, analysis->findings) {
+        if (finding->cause != (int64_t)cause->index ||
+            (int64_t)finding->index == analysis->headline.finding)
             continue;
         struct buf text = {0};
         const char *figures = count_and_cost(pool, finding);
@@ -105,45 +104,135 @@ static size_t print_effects(struct doc *doc, struct pool *pool, const finding_ve
             buf_printf(&text, " %s", finding->details->items[0]);
         doc_detail(doc, STYLES[finding->severity], buf_text(&text), MESSAGE_LINES);
         buf_free(&text);
-        count++;
     }
-    return count;
 }
 
-static void print_causes(struct doc *doc, struct pool *pool, const finding_vec *findings,
-                         size_t top)
+/* A limit takes the remedy of its recompiles, which then need no entry of their own. */
+static const struct finding *cause_in_headline(const struct analysis *analysis)
 {
-    bool *is_printed = mem_zeroed(findings->count, sizeof *is_printed);
-    size_t causes = 0, effects = 0, serious_extras = 0;
-    VEC_EACH (finding, *findings) {
-        const struct finding *cause =
-            finding->cause == UNKNOWN ? finding : &findings->items[finding->cause];
-        if (is_printed[cause->index])
-            continue;
-        if (causes < top || (finding->severity == SEVERITY_ERROR && serious_extras++ < top)) {
-            is_printed[cause->index] = true;
-            finding_print(doc, pool, cause);
-            effects += print_effects(doc, pool, findings, cause);
-            causes++;
-        }
+    if (analysis->headline.finding == UNKNOWN)
+        return NULL;
+    const struct finding *problem = &analysis->findings.items[analysis->headline.finding];
+    const struct finding *cause =
+        problem->cause == UNKNOWN ? NULL : &analysis->findings.items[problem->cause];
+    return cause && str_contains(str_of(problem->remedy), text_or(cause->remedy, "")) ? cause
+                                                                                      : NULL;
+}
+
+static void print_page_headline(struct doc *doc, const struct analysis *analysis,
+                                const struct finding *finding)
+{
+    const struct headline *headline = &analysis->headline;
+    DOC_ADD(doc, BLOCK_LINE, PHRASES({headline->title, .tooltip = headline->title}));
+    if (finding)
+        print_place(doc, analysis->run->pool, finding);
+    if (headline->detail)
+        doc_line(doc, STYLE_PLAIN, "%s", headline->detail);
+    if (headline->remedy)
+        DOC_ADD(doc, BLOCK_LINE, PHRASES({headline->remedy, .style = STYLE_REMEDY}));
+    if (finding && finding->fix)
+        doc_python(doc, finding->fix);
+}
+
+void headline_print(struct doc *doc, const struct analysis *analysis, size_t details)
+{
+    const struct headline *headline = &analysis->headline;
+    struct pool *pool = analysis->run->pool;
+    const struct finding *finding =
+        headline->finding == UNKNOWN ? NULL : &analysis->findings.items[headline->finding];
+    enum doc_style style = doc->is_page ? STYLES[headline->severity] : STYLE_PLAIN;
+    const char *label = headline->label;
+    if (finding && !doc->is_page) {
+        const char *figures[] = {saving_text(pool, finding), course_text(finding)};
+        for (size_t i = 0; i < COUNT_OF(figures); i++)
+            label = figures[i] ? pool_format(pool, "%s · %s", label, figures[i]) : label;
     }
-    free(is_printed);
-    if (causes + effects < findings->count)
-        doc_line(doc, STYLE_FAINT, "%zu more; `pt2scope summary --top %zu` lists them all.",
-                 findings->count - causes - effects, findings->count);
+    DOC_ADD(doc, BLOCK_SECTION, .id = "headline", PHRASES({label, .style = style}));
+    if (doc->is_page) {
+        print_page_headline(doc, analysis, finding);
+    } else if (finding) {
+        doc_item(doc, STYLE_PLAIN, "", finding->message, MESSAGE_LINES);
+        print_advice(doc, pool, finding, details);
+        const struct finding *cause = cause_in_headline(analysis);
+        if (cause) {
+            const char *place = short_place(pool, cause->file, cause->line);
+            doc_detail(doc, STYLE_PLAIN,
+                       pool_format(pool, "Follows from %s%s%s: %s.", FINDING_KEYS[cause->kind],
+                                   place ? " at " : "", text_or(place, ""), cause->message),
+                       DETAIL_LINES);
+        }
+        if (details > 1)
+            print_effects(doc, analysis, cause ? cause : finding);
+    } else {
+        doc_line(doc, STYLE_PLAIN, "%s", headline->title);
+        if (headline->remedy)
+            doc_line(doc, STYLE_REMEDY, "%s", headline->remedy);
+    }
+}
+
+static const char *list_title(const struct analysis *analysis)
+{
+    return analysis->headline.finding == UNKNOWN ? "Findings" : "Other findings";
+}
+
+/* Without the main problem, and without errors that are printed under their cause. */
+static finding_refs other_causes(const struct analysis *analysis)
+{
+    finding_refs causes = findings_by_importance(&analysis->findings, &analysis->headline);
+    size_t kept = 0;
+    VEC_EACH (finding, causes)
+        if ((int64_t)(*finding)->index != analysis->headline.finding &&
+            (*finding)->cause == UNKNOWN && *finding != cause_in_headline(analysis))
+            causes.items[kept++] = *finding;
+    causes.count = kept;
+    return causes;
 }
 
 /* A page lists effects by themselves, so that it can filter by kind, and has errors first. */
-void findings_print(struct doc *doc, struct pool *pool, const finding_vec *findings, size_t top)
+static void print_page_list(struct doc *doc, const struct analysis *analysis)
 {
-    if (findings->count)
-        doc_section(doc, "findings", "Findings, by the compile time that fixing them would save");
-    if (!doc->is_page)
-        print_causes(doc, pool, findings, top);
-    for (int is_error = 1; is_error >= 0 && doc->is_page; is_error--)
-        VEC_EACH (finding, *findings)
-            if ((finding->severity == SEVERITY_ERROR) == is_error)
-                finding_print(doc, pool, finding);
+    size_t listed = 0;
+    for (int is_error = 1; is_error >= 0; is_error--) {
+        VEC_EACH (finding, analysis->findings) {
+            if ((finding->severity == SEVERITY_ERROR) != is_error || finding->is_routine)
+                continue;
+            if (!listed++)
+                doc_section(doc, "findings", "Findings, by the time that fixing them would save");
+            finding_print(doc, analysis->run->pool, finding);
+        }
+    }
+}
+
+void findings_print(struct doc *doc, const struct analysis *analysis, size_t top)
+{
+    if (doc->is_page) {
+        print_page_list(doc, analysis);
+        return;
+    }
+    finding_refs causes = other_causes(analysis);
+    if (causes.count)
+        doc_section(doc, "findings", "%s", list_title(analysis));
+    for (size_t i = 0; i < MIN(causes.count, top); i++) {
+        finding_print(doc, analysis->run->pool, causes.items[i]);
+        print_effects(doc, analysis, causes.items[i]);
+    }
+    if (causes.count > top)
+        doc_line(doc, STYLE_FAINT, "%zu more; `pt2scope summary --top %zu` lists them all.",
+                 causes.count - top, causes.count);
+    VEC_FREE(causes);
+}
+
+void findings_print_briefly(struct doc *doc, const struct analysis *analysis, size_t top)
+{
+    finding_refs causes = other_causes(analysis);
+    if (causes.count)
+        doc_section(
+            doc, "findings", "%s (%s`pt2scope summary` has the remedies)", list_title(analysis),
+            causes.count > top ? pool_format(analysis->run->pool, "%zu of %zu; ", top, causes.count)
+                               : "");
+    for (size_t i = 0; i < MIN(causes.count, top); i++)
+        print_finding_item(doc, analysis->run->pool, causes.items[i], 1);
+    VEC_FREE(causes);
 }
 
 void damage_print(struct doc *doc, const struct run *run)

@@ -24,13 +24,17 @@ static void print_figures(struct doc *doc, const struct analysis *analysis, phra
     doc_figures(doc, figures);
 }
 
-static void print_notes(struct doc *doc, const struct analysis *analysis)
+static void print_work(struct doc *doc, const struct analysis *analysis)
 {
     const struct totals *totals = &analysis->totals;
     if (totals->work != UNKNOWN)
         doc_line(doc, STYLE_PLAIN, "Work: %s allocations, and %s in imports",
                  count_text(analysis->run->pool, (double)totals->work),
                  count_text(analysis->run->pool, (double)MAX(totals->import_work, 0)));
+}
+
+static void print_notes(struct doc *doc, const struct analysis *analysis)
+{
     VEC_EACH (note, analysis->notes)
         doc_line(doc, STYLE_FAINT, "%s", *note);
 }
@@ -40,6 +44,8 @@ static void print_totals(struct doc *doc, const struct analysis *analysis)
     const struct totals *totals = &analysis->totals;
     const struct run *run = analysis->run;
     struct buf line = {0};
+    if (totals->time == UNKNOWN && totals->wait > 0)
+        buf_printf(&line, ", but at least %s", time_text(totals->wait).text);
     if (totals->other_time > 0)
         buf_printf(&line, ", and %s outside compiles", time_text(totals->other_time).text);
     if (run->processes.count > 1)
@@ -49,7 +55,6 @@ static void print_totals(struct doc *doc, const struct analysis *analysis)
     doc_heading(doc, "Compile time: %s%s", time_text(totals->time).text, buf_text(&line));
     buf_free(&line);
     print_figures(doc, analysis, &(phrase_vec){0});
-    print_notes(doc, analysis);
 }
 
 /* A page has the times among its figures, where a terminal has them in a heading. */
@@ -78,6 +83,7 @@ static void print_remarks(struct doc *doc, const struct analysis *analysis)
         doc_section(doc, "remarks", "About these logs");
     VEC_EACH (warning, run->warnings)
         doc_line(doc, STYLE_WARNING, "%s", warning->message);
+    print_work(doc, analysis);
     print_notes(doc, analysis);
     VEC_EACH (unknown, run->unknown_kinds)
         doc_line(doc, STYLE_FAINT, "Record kind %s is new to this version; the logs have %s.",
@@ -106,10 +112,9 @@ static void print_logged_table(struct doc *doc, const struct table *source, size
     free(columns);
 }
 
-static void print_findings(struct doc *doc, const struct analysis *analysis, size_t top)
+static void print_fixes(struct doc *doc, const struct analysis *analysis)
 {
     const char *title = "The fixes, to paste before the first compile";
-    findings_print(doc, analysis->run->pool, &analysis->findings, top);
     if (!analysis->fix)
         return;
     DOC_ADD(doc, doc->is_page ? BLOCK_FOLD : BLOCK_SECTION, PHRASES({.text = title}));
@@ -134,34 +139,42 @@ static void print_details(struct doc *doc, const struct analysis *analysis, size
 
 void summary_print(struct doc *doc, const struct analysis *analysis, size_t top)
 {
+    headline_print(doc, analysis, DETAILS_SHOWN);
+    findings_print(doc, analysis, top);
     print_totals(doc, analysis);
-    headline_print(doc, analysis);
-    stages_print(doc, analysis->totals.stages, analysis->totals.time);
+    print_work(doc, analysis);
+    print_notes(doc, analysis);
+    wait_print(doc, analysis);
     print_details(doc, analysis, top);
-    print_findings(doc, analysis, top);
+    print_fixes(doc, analysis);
     damage_print(doc, analysis->run);
 }
 
 void summary_print_brief(struct doc *doc, const struct analysis *analysis)
 {
     enum {
+        BRIEF_DETAILS = 1,
         BRIEF_FINDINGS = 3
     };
+    int64_t problem = analysis->headline.finding;
+    headline_print(doc, analysis, BRIEF_DETAILS);
+    if (problem != UNKNOWN && analysis->findings.items[problem].fix)
+        doc_python(doc, analysis->findings.items[problem].fix);
+    findings_print_briefly(doc, analysis, BRIEF_FINDINGS);
     print_totals(doc, analysis);
-    headline_print(doc, analysis);
-    stages_print(doc, analysis->totals.stages, analysis->totals.time);
-    print_findings(doc, analysis, BRIEF_FINDINGS);
+    print_notes(doc, analysis);
     damage_print(doc, analysis->run);
 }
 
 void overview_print(struct doc *doc, const struct analysis *analysis)
 {
-    headline_print(doc, analysis);
+    headline_print(doc, analysis, SIZE_MAX);
     export_print(doc, analysis->run);
     if (analysis->totals.compiles || analysis->totals.time > 0)
         print_tiles(doc, analysis);
-    print_findings(doc, analysis, SIZE_MAX);
-    stages_print(doc, analysis->totals.stages, analysis->totals.time);
+    findings_print(doc, analysis, SIZE_MAX);
+    print_fixes(doc, analysis);
+    wait_print(doc, analysis);
     print_remarks(doc, analysis);
     run_timeline_print(doc, analysis);
     vllm_pieces_print(doc, analysis->run);

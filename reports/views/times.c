@@ -1,7 +1,8 @@
 /* Tables of where the time of a run, or of one compile, went. */
 #include "reports/views/views.h"
 
-void stages_print(struct doc *doc, const micros *stages, micros total)
+static void print_stage_table(struct doc *doc, const char *title, const micros *stages,
+                              micros total)
 {
     static const struct doc_column columns[] = {
         {.title = "Stage"}, NUMBER_COLUMN("Time"), SHARE_COLUMNS()};
@@ -15,8 +16,40 @@ void stages_print(struct doc *doc, const micros *stages, micros total)
         doc_cell_time(&table, stages[stage]);
         doc_cells_share(&table, (double)stages[stage], (double)total)->colour = STAGE_KEYS[stage];
     }
-    doc_section(doc, "stages", "Time by stage");
+    doc_section(doc, "stages", "%s", title);
     doc_print_table(doc, &table);
+}
+
+void stages_print(struct doc *doc, const micros *stages, micros total)
+{
+    print_stage_table(doc, "Time by stage", stages, total);
+}
+
+static void print_server_start(struct doc *doc, const struct server_start *start)
+{
+    static const struct doc_column columns[] = {
+        {.title = "Phase"}, NUMBER_COLUMN("Time"), SHARE_COLUMNS()};
+    struct doc_table table = DOC_TABLE(columns, .page_rows = START_PHASE_COUNT);
+    for (enum start_phase phase = 0; phase < START_PHASE_COUNT; phase++) {
+        if (start->phases[phase] == UNKNOWN)
+            continue;
+        doc_cell_text(&table, start_phase_label(phase));
+        doc_cell_time(&table, start->phases[phase]);
+        doc_cells_share(&table, (double)start->phases[phase], (double)start->total);
+    }
+    doc_section(doc, "server-start", "%s's start: %s, by the slowest worker in each phase",
+                server_name(start->server), time_text(start->total).text);
+    doc_print_table(doc, &table);
+}
+
+void wait_print(struct doc *doc, const struct analysis *analysis)
+{
+    const struct totals *totals = &analysis->totals;
+    if (analysis->server_start.server)
+        print_server_start(doc, &analysis->server_start);
+    print_stage_table(
+        doc, totals->other_time > 0 ? "Time by stage, in and outside compiles" : "Time by stage",
+        totals->wait_stages, totals->wait);
 }
 
 void phases_print(struct doc *doc, const phase_vec *phases, micros total, size_t top)

@@ -11,7 +11,7 @@
 #include "reports/document/chart.h"
 #include "reports/document/table.h"
 
-/* Whole views. The brief summary goes with a report, and the overview is the report's first page.
+/* Whole views. The brief summary fits one screen, and the overview is the report's first page.
  */
 void summary_print(struct doc *doc, const struct analysis *analysis, size_t top);
 void summary_print_brief(struct doc *doc, const struct analysis *analysis);
@@ -27,14 +27,20 @@ struct timeline_options {
 };
 void timeline_print(struct doc *doc, const struct run *run, const struct timeline_options *options);
 
-/* findings.c. The list has the first `top` causes, and those of up to `top` further errors. */
-void headline_print(struct doc *doc, const struct analysis *analysis);
+enum {
+    DETAILS_SHOWN = 3 /* of a finding, on a terminal */
+};
+
+/* findings.c. On a terminal the lists leave out the main problem, which the headline has. */
+void headline_print(struct doc *doc, const struct analysis *analysis, size_t details);
 void finding_print(struct doc *doc, struct pool *pool, const struct finding *finding);
-void findings_print(struct doc *doc, struct pool *pool, const finding_vec *findings, size_t top);
+void findings_print(struct doc *doc, const struct analysis *analysis, size_t top);
+void findings_print_briefly(struct doc *doc, const struct analysis *analysis, size_t top);
 void damage_print(struct doc *doc, const struct run *run);
 
 /* times.c */
 void stages_print(struct doc *doc, const micros *stages, micros total);
+void wait_print(struct doc *doc, const struct analysis *analysis); /* by stage, and a server's */
 void phases_print(struct doc *doc, const phase_vec *phases, micros total, size_t top);
 void kernel_times_print(struct doc *doc, const struct kernel_time *kernels, size_t count);
 void triton_stages_print(struct doc *doc, const triton_stage_vec *stages);

@@ -85,17 +85,23 @@ struct analysis analysis_create(const struct run *run, const struct analysis_opt
     find_export_issues(run, &analysis.findings);
     analysis.ranks = ranks_compare(run, &analysis.findings);
     find_recompiles(run, &analysis.findings);
-    find_fallbacks(run, &analysis.findings);
-    find_cache_trouble(run, options->baseline, &analysis.findings);
+    find_crashes(run, &analysis.findings);
+    find_cudagraph_trouble(run, &analysis.findings);
+    find_wasted_profiling(run, &analysis.findings);
+    find_cache_bypasses(run, &analysis.findings);
+    find_cache_misses(run, options->baseline, &analysis.findings);
+    find_vllm_misses(run, options->baseline, &analysis.findings);
     analysis.matmuls = matmuls_analyze(run, &options->matmuls, &analysis.findings);
     find_repeated_blocks(run, &analysis.findings);
+    analysis.server_start = server_start_of(run);
+    find_slow_server_start(run, &analysis.server_start, &analysis.findings);
     find_slow_stages(run, &analysis.phases, &analysis.findings);
     analysis.costs = attribution_create(run, NULL);
     analysis.triton_stages = triton_stage_totals(run);
     findings_rank(&analysis.findings);
     findings_restore_saved(run, &analysis.findings);
-    analysis.headline =
-        headline_choose(run, &analysis.totals, &analysis.findings, &analysis.phases);
+    analysis.headline = headline_choose(run, &analysis.totals, analysis.server_start.total,
+                                        &analysis.findings, &analysis.phases);
     text_vec fixes = {0};
     VEC_EACH (finding, analysis.findings)
         if (finding->fix)

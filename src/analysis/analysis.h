@@ -6,6 +6,7 @@
 #include "analysis/findings/headline.h"
 #include "analysis/matmul/matmuls.h"
 #include "analysis/ranks/ranks.h"
+#include "analysis/slow_compile/server_start.h"
 #include "model/finding.h"
 #include "model/run.h"
 
@@ -17,6 +18,7 @@ struct analysis_options {
 struct analysis {
     const struct run *run;
     struct totals totals;
+    struct server_start server_start;
     VEC(struct compile_ref) slowest; /* every compile, slowest first */
     phase_vec phases;                /* of compile time, by self time */
     VEC(struct kernel_time) kernels; /* added up by name and work, slowest first */

@@ -98,9 +98,8 @@ static void note_vllm_cache(const struct run *run, text_vec *notes)
         [OUTCOME_MISS] = "vLLM's compile cache did not have the graphs, so they were compiled",
         [OUTCOME_HIT] = "vLLM loaded the compiled graphs from its cache",
         [OUTCOME_PARTIAL] = "vLLM loaded some graphs from its cache, and compiled the others",
-        [OUTCOME_BYPASS] = "vLLM's compile cache is disabled, so every start compiles again",
     };
-    int64_t counts[COUNT_OF(sentences)] = {0};
+    int64_t counts[OUTCOME_BYPASS + 1] = {0};
     VEC_EACH (process, run->processes)
         VEC_EACH (compile, process->compiles)
             counts[compile->vllm_cache]++;

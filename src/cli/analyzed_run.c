@@ -1,5 +1,6 @@
 #include "cli/analyzed_run.h"
 
+#include "analysis/findings/stable_key.h"
 #include "input/prefix.h"
 
 #include <inttypes.h>
@@ -96,6 +97,17 @@ bool cli_compile_id(struct cli *cli, const struct run *run, const char **id)
     return *id != NULL;
 }
 
+static bool is_forbidden(const struct cli *cli, const struct finding *finding)
+{
+    if (!(cli->fail_on_kinds >> finding->kind & 1))
+        return false;
+    const char *key = finding_stable_key(cli->pool, finding);
+    VEC_EACH (name, cli->fail_on_names)
+        if (text_equal(*name, FINDING_KEYS[finding->kind]) || text_equal(*name, key))
+            return true;
+    return false;
+}
+
 enum outcome cli_judge(const struct cli *cli, const struct run *run, const finding_vec *findings)
 {
     enum outcome outcome = EXIT_DONE;
@@ -110,7 +122,7 @@ enum outcome cli_judge(const struct cli *cli, const struct run *run, const findi
         outcome = EXIT_CHECK_FAILED;
     }
     VEC_EACH (finding, *findings) {
-        if (cli->fail_on_kinds >> finding->kind & 1) {
+        if (is_forbidden(cli, finding)) {
             cli_complain("--fail-on %s: %s", FINDING_KEYS[finding->kind], finding->message);
             outcome = EXIT_CHECK_FAILED;
         }

@@ -1,3 +1,4 @@
+#include "analysis/findings/stable_key.h"
 #include "base/system/parallel.h"
 #include "cli/cli.h"
 #include "model/finding.h"
@@ -126,14 +127,20 @@ static const struct command *command_named(const char *word)
     return NULL;
 }
 
-/* Each --fail-on may list several kinds, with commas. */
+static bool is_stable_key(struct str name)
+{
+    struct str hash = str_before(str_after(name, ":"), ".");
+    return hash.len == STABLE_KEY_DIGITS && strspn(hash.ptr, "0123456789abcdef") == hash.len;
+}
+
+/* Each --fail-on may list several kinds or keys, with commas. */
 static bool read_fail_on(struct cli *cli, struct str rest)
 {
     for (bool more = true; more;) {
         struct str name;
         more = str_cut(rest, ",", &name, &rest);
         size_t kind = 0;
-        while (FINDING_KEYS[kind] && !str_is(name, FINDING_KEYS[kind]))
+        while (FINDING_KEYS[kind] && !str_is(str_before(name, ":"), FINDING_KEYS[kind]))
             kind++;
         if (!FINDING_KEYS[kind]) {
             const char *known = FINDING_KEYS[0];
@@ -142,7 +149,13 @@ static bool read_fail_on(struct cli *cli, struct str rest)
             return FAIL(&cli->error, "--fail-on does not know '%.*s'; use one of %s", STR_ARG(name),
                         known);
         }
+        if (str_contains(name, ":") && !is_stable_key(name))
+            return FAIL(
+                &cli->error,
+                "--fail-on does not know '%.*s'; copy a key from `summary --brief --format json`",
+                STR_ARG(name));
         cli->fail_on_kinds |= (uint64_t)1 << kind;
+        VEC_PUSH(cli->fail_on_names, pool_text(cli->pool, str_before(name, ".")));
     }
     return true;
 }
@@ -211,6 +224,7 @@ void cli_free(struct cli *cli)
     VEC_FREE(cli->paths);
     VEC_FREE(cli->inputs);
     VEC_FREE(cli->outputs);
+    VEC_FREE(cli->fail_on_names);
     free(cli->settings);
     buf_free(&cli->out);
     pool_destroy(cli->pool);

@@ -45,7 +45,8 @@ struct cli {
     int64_t rank;
     bool strict;
     text_vec fail_on, prefixes;
-    uint64_t fail_on_kinds; /* a bit for each enum finding_kind */
+    uint64_t fail_on_kinds; /* a bit for each enum finding_kind that is named, or whose key is */
+    text_vec fail_on_names; /* those kinds and keys */
 
     /* Set by COMMON_OPTIONS. */
     const char *format, *colour;

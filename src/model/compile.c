@@ -60,7 +60,11 @@ static const struct field COMPILE_FIELDS[] = {
     {OF(lookups, "cache_lookups", FIELD_LIST), .items = &CACHE_LOOKUP_SCHEMA},
     {OF(vllm_cache, "vllm_cache", FIELD_CHOICE), .choices = CACHE_OUTCOME_KEYS,
      .flags = FIELD_OPTIONAL},
-    {OF(cudagraph_skips, "cudagraph_skips", FIELD_LIST), .items = &CUDAGRAPH_SKIP_SCHEMA,
+    {OF(vllm_folder, "vllm_cache_folder", FIELD_TEXT), .flags = FIELD_OPTIONAL},
+    {OF(vllm_factors, "vllm_cache_factors", FIELD_SHARED), .flags = FIELD_OPTIONAL},
+    {OF(vllm_load_error, "vllm_load_error", FIELD_TEXT), .flags = FIELD_OPTIONAL},
+    {OF(precompile_bypass, "precompile_bypass", FIELD_TEXT), .flags = FIELD_OPTIONAL},
+    {OF(cudagraph_skips, "cudagraph_skips", FIELD_LIST), .items = &CUDAGRAPH_WARNING_SCHEMA,
      .flags = FIELD_OPTIONAL},
     {OF(export_issues, "export_issues", FIELD_LIST), .items = &EXPORT_ISSUE_SCHEMA,
      .flags = FIELD_OPTIONAL},
@@ -259,6 +263,16 @@ const char *compile_cache_result(const struct compile *compile)
     return outcome == OUTCOME_UNKNOWN ? NULL : CACHE_OUTCOME_KEYS[outcome];
 }
 
+micros compile_backend_time(const struct compile *compile)
+{
+    if (compile->time == UNKNOWN)
+        return UNKNOWN;
+    const micros *stages = compile->stages;
+    return MAX(compile->time - stages[STAGE_DYNAMO] - stages[STAGE_GUARDS] - stages[STAGE_CACHE] -
+                   stages[STAGE_OTHER],
+               0);
+}
+
 const char *timing_label(enum timing timing)
 {
     static const char *const labels[] = {
@@ -285,5 +299,6 @@ bool compile_is_only_an_id(const struct compile *compile)
 {
     return !compile->synthetic && !compile->function && !compile->spans.count &&
            !compile->breaks.count && !compile->matmuls.count && !compile->lookups.count &&
-           !compile->cudagraph_skips.count && compile->status == COMPILE_OK;
+           !compile->cudagraph_skips.count && !compile->precompile_bypass &&
+           compile->status == COMPILE_OK;
 }

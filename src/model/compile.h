@@ -11,6 +11,7 @@
 #include "model/facts/guard.h"
 #include "model/facts/kernel_time.h"
 #include "model/facts/schedule.h"
+#include "model/facts/start/cudagraph_warning.h"
 #include "model/matmul/estimate.h"
 #include "model/matmul/other_op.h"
 #include "model/span.h"
@@ -131,8 +132,12 @@ struct compile {
     VEC(struct dynamic_source) dynamic_sources;
     VEC(struct graph_break) breaks;
     VEC(struct cache_lookup) lookups;
-    enum cache_outcome vllm_cache; /* vLLM's own, which holds a whole model's graphs */
-    VEC(struct cudagraph_skip) cudagraph_skips;
+    enum cache_outcome vllm_cache;    /* vLLM's own, which holds a whole model's graphs */
+    const char *vllm_folder;          /* of its cache entry, which is named by the key */
+    const struct texts *vllm_factors; /* of that key, as "vllm.NAME=value" */
+    const char *vllm_load_error;      /* why an entry that was there could not be used */
+    const char *precompile_bypass;    /* why Dynamo's own result could not be saved */
+    cudagraph_warning_vec cudagraph_skips;
     VEC(struct export_issue) export_issues;
 
     /* Graphs. */
@@ -197,6 +202,9 @@ enum cache_outcome compile_cache_outcome(const struct compile *compile);
 
 /* The word for that outcome, for output; or NULL. */
 const char *compile_cache_result(const struct compile *compile);
+
+/* What a hit in the caches would have saved, or UNKNOWN. */
+micros compile_backend_time(const struct compile *compile);
 
 /* Says in a few words where times come from. */
 const char *timing_label(enum timing timing);

@@ -13,6 +13,7 @@ enum finding_kind {
     FINDING_CACHE_MISS,
     FINDING_CACHE_BYPASS,
     FINDING_CUDAGRAPH_SKIP,
+    FINDING_CUDAGRAPH_OVERHEAD,
     FINDING_EXPORT_ISSUE,
     FINDING_WASTED_PROFILING,
     FINDING_RANK_DIVERGENCE,
@@ -52,9 +53,12 @@ struct finding {
     micros cost;         /* the compile time that it took, where that can be told */
     micros saving;       /* what following the advice would save, where that can be told */
     enum course course;
-    size_t index;    /* among the findings */
-    int64_t cause;   /* the index of the finding that this one only follows from, or UNKNOWN */
-    int64_t repeats; /* of a repeated block */
+    bool is_crash;    /* it ended the program */
+    bool is_routine;  /* as it should be, so only the full JSON and --fail-on have it */
+    bool never_leads; /* its remedy is another machine */
+    size_t index;     /* among the findings */
+    int64_t cause;    /* the index of the finding that this one only follows from, or UNKNOWN */
+    int64_t repeats;  /* of a repeated block */
     const char *function, *file;
     int64_t line;
     const char *code;

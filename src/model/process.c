@@ -31,6 +31,12 @@ static const struct field PROCESS_FIELDS[] = {
     {OF(timers, "timers", FIELD_LIST), .items = &TIMER_SCHEMA,
      .flags = FIELD_OPTIONAL | FIELD_DETAIL},
     {OF(executors, "executors", FIELD_LIST), .items = &EXECUTOR_SCHEMA, .flags = FIELD_OPTIONAL},
+    {OF(server, "server", FIELD_CHOICE), .choices = SERVER_KEYS, .flags = FIELD_OPTIONAL},
+    {OF(printed_times, "printed_times", FIELD_LIST), .items = &PRINTED_TIME_SCHEMA,
+     .flags = FIELD_OPTIONAL},
+    {OF(cudagraph_warnings, "cudagraph_warnings", FIELD_LIST), .items = &CUDAGRAPH_WARNING_SCHEMA,
+     .flags = FIELD_OPTIONAL},
+    {OF(crashes, "crashes", FIELD_LIST), .items = &CRASH_SCHEMA, .flags = FIELD_OPTIONAL},
     {OF(benchmark, "benchmark", FIELD_TEXT), .flags = FIELD_OPTIONAL},
     {OF(benchmark_error, "benchmark_error", FIELD_TEXT), .flags = FIELD_OPTIONAL},
     {OF(reported_compiles, "reported_compiles", FIELD_COUNT), .flags = FIELD_OPTIONAL},
@@ -101,6 +107,17 @@ bool process_may_lack_backward(const struct process *process)
     return has_steps && !has_inductor_steps &&
            (!process->timers.count || process_timer(process, "backward._backward_impl") > 0 ||
             process_timer(process, "compile_fx.<locals>.bw_compiler") > 0);
+}
+
+micros process_printed_tuning(const struct process *process)
+{
+    EACH_COMPILE_AND_OUTSIDE (compile, process)
+        if (compile->timing == TIMING_SPANS)
+            return 0;
+    micros sum = 0;
+    VEC_EACH (printed, process->printed_times)
+        sum = add_known(sum, printed->step == PRINTED_AUTOTUNING ? printed->time : 0);
+    return sum;
 }
 
 void process_shift(struct process *process, micros offset)

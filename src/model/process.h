@@ -3,6 +3,8 @@
 #define PT2SCOPE_MODEL_PROCESS_H
 
 #include "model/compile.h"
+#include "model/facts/start/crash.h"
+#include "model/facts/start/printed_time.h"
 #include "model/facts/torchscript_executor.h"
 
 /* The kinds of log that can describe a process, most exact first. */
@@ -70,6 +72,12 @@ struct process {
     VEC(struct timer) timers;
     VEC(struct executor) executors;
 
+    /* What only a console tells, and of no one compile. */
+    enum server server;
+    VEC(struct printed_time) printed_times;
+    cudagraph_warning_vec cudagraph_warnings; /* other than skips */
+    VEC(struct crash) crashes;
+
     const char *benchmark, *benchmark_error;
     int64_t reported_compiles, reported_breaks;
 };
@@ -111,6 +119,9 @@ bool process_may_lack_backward(const struct process *process);
 
 /* The total of one of PyTorch's timers, or UNKNOWN. */
 micros process_timer(const struct process *process, const char *name);
+
+/* The time in the console's autotuning tables, or 0 if spans have it. */
+micros process_printed_tuning(const struct process *process);
 
 /* Moves every time in the process later by `offset`. */
 void process_shift(struct process *process, micros offset);

@@ -16,6 +16,7 @@ const char *const STAGE_KEYS[] = {
     [STAGE_UNSPLIT] = "inductor_unsplit",
     [STAGE_BACKEND] = "backend",
     [STAGE_WAITING] = "waiting",
+    [STAGE_CUDAGRAPHS] = "cudagraphs",
     [STAGE_OTHER] = "other",
     [STAGE_COUNT] = NULL,
 };
@@ -35,6 +36,7 @@ const char *stage_label(enum stage stage)
         [STAGE_UNSPLIT] = "Inductor, not broken down",
         [STAGE_BACKEND] = "Other backend work",
         [STAGE_WAITING] = "Waiting for other ranks",
+        [STAGE_CUDAGRAPHS] = "CUDA graph recording",
         [STAGE_OTHER] = "Other",
     };
     return labels[stage];
@@ -73,17 +75,28 @@ static const struct name_rule {
     {"compiled_autograd", WHOLE, STAGE_NONE, SPAN_OUTSIDE},
     {"pgo.", START, STAGE_NONE, SPAN_OUTSIDE},
     {"CachingAutotuner.", START, STAGE_NONE, SPAN_OUTSIDE},
-    {"cudagraph", ANYWHERE, STAGE_NONE, SPAN_OUTSIDE},
-    {"CUDAGraph", ANYWHERE, STAGE_NONE, SPAN_OUTSIDE},
+    {"cudagraph", ANYWHERE, STAGE_NONE, SPAN_OUTSIDE | SPAN_CUDAGRAPH},
+    {"CUDAGraph", ANYWHERE, STAGE_NONE, SPAN_OUTSIDE | SPAN_CUDAGRAPH},
+    {"CUDAGraphNode.record", WHOLE, STAGE_NONE, SPAN_CUDAGRAPH_RECORDING},
+    {"cudagraphify.get_container", WHOLE, STAGE_NONE, SPAN_CUDAGRAPH_SETUP},
 
     {"pass.", ANYWHERE, STAGE_INDUCTOR, SPAN_GRAPH_PASS},
     {"_passes", ANYWHERE, STAGE_INDUCTOR, SPAN_GRAPH_PASS},
     {"custom", ANYWHERE, STAGE_NONE, SPAN_CUSTOM},
     {"_template_", ANYWHERE, STAGE_AUTOTUNE, SPAN_TEMPLATE_TUNING},
     {"compile_file", WHOLE, STAGE_KERNEL_COMPILE, SPAN_CPP_BUILD},
+    {"pad_mm", START, STAGE_AUTOTUNE, SPAN_PADDING},
+    {"pass.joint_graph_passes.pass_pattern_0", WHOLE, STAGE_INDUCTOR, SPAN_PADDING_PASS},
+    {"CachingAutotuner.coordinate_descent_tuning", WHOLE, STAGE_AUTOTUNE, SPAN_DESCENT},
+    {"CachingAutotuner.benchmark_all_configs", WHOLE, STAGE_AUTOTUNE, SPAN_KERNEL_TUNING},
+    {"CachingAutotuner.combo_sequential_autotune", WHOLE, STAGE_AUTOTUNE, SPAN_KERNEL_TUNING},
+    {"precompile_load_guards", WHOLE, STAGE_GUARDS, SPAN_PRECOMPILE_LOAD},
+    {"after_deserialization", WHOLE, STAGE_NONE, SPAN_PRECOMPILE_LOAD},
 
     {"compiler_collective", ANYWHERE, STAGE_WAITING, 0},
     {"guard_collective", ANYWHERE, STAGE_WAITING, 0},
+
+    {"load_cached_", ANYWHERE, STAGE_CACHE, 0}, /* autotuners, which it does not run */
 
     {"enchmark", ANYWHERE, STAGE_AUTOTUNE, 0},
     {"do_bench", ANYWHERE, STAGE_AUTOTUNE, 0},
@@ -148,4 +161,12 @@ enum stage stage_of_phase(const char *name)
         if (rule->stage != STAGE_NONE && fits(rule, name))
             return rule->stage;
     return STAGE_NONE;
+}
+
+enum stage stage_outside_compile(const char *name)
+{
+    if (span_has(name, SPAN_CUDAGRAPH))
+        return STAGE_CUDAGRAPHS;
+    enum stage stage = stage_of_phase(name);
+    return stage == STAGE_NONE ? STAGE_OTHER : stage;
 }

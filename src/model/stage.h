@@ -14,9 +14,10 @@ enum stage {
     STAGE_AUTOTUNE,
     STAGE_CACHE,
     STAGE_GUARDS,
-    STAGE_UNSPLIT, /* all of Inductor, where the log does not break it down */
-    STAGE_BACKEND, /* in the backend, but in no phase that it names */
-    STAGE_WAITING, /* for other ranks, in a collective between compilers */
+    STAGE_UNSPLIT,    /* all of Inductor, where the log does not break it down */
+    STAGE_BACKEND,    /* in the backend, but in no phase that it names */
+    STAGE_WAITING,    /* for other ranks, in a collective between compilers */
+    STAGE_CUDAGRAPHS, /* recording them, which is never part of compile time */
     STAGE_OTHER,
     STAGE_COUNT,
 };
@@ -45,6 +46,15 @@ enum span_trait {
         1 << 9, /* builds or times the candidates for a matmul or a convolution */
     SPAN_GRAPH_PASS = 1 << 10,
     SPAN_CUSTOM = 1 << 11, /* with SPAN_GRAPH_PASS: the user installed it */
+
+    SPAN_PADDING = 1 << 12,         /* times a matmul with and without padding */
+    SPAN_PADDING_PASS = 1 << 13,    /* the graph pass that does so, where that has no span */
+    SPAN_DESCENT = 1 << 14,         /* coordinate descent on a Triton kernel's block sizes */
+    SPAN_KERNEL_TUNING = 1 << 15,   /* times the configurations that a Triton kernel starts with */
+    SPAN_CUDAGRAPH = 1 << 16,       /* any work on CUDA graphs */
+    SPAN_CUDAGRAPH_SETUP = 1 << 17, /* once for each graph and set of sizes */
+    SPAN_CUDAGRAPH_RECORDING = 1 << 18,
+    SPAN_PRECOMPILE_LOAD = 1 << 19, /* loads Dynamo's own result, in place of tracing */
 };
 
 /* Whether it has any of these enum span_trait bits. */
@@ -52,5 +62,8 @@ bool span_has(const char *name, unsigned traits);
 
 /* STAGE_NONE for a phase that belongs to whatever stage it runs in. */
 enum stage stage_of_phase(const char *name);
+
+/* The stage of a phase that ran outside any compile, as at a kernel's first launch. */
+enum stage stage_outside_compile(const char *name);
 
 #endif

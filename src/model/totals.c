@@ -5,6 +5,7 @@
 static const struct field TOTALS_FIELDS[] = {
     {OF(time, "compile_s", FIELD_SECONDS)},
     {OF(other_time, "other_s", FIELD_SECONDS)},
+    {OF(wait, "wait_s", FIELD_SECONDS)},
     {OF(work, "work", FIELD_COUNT)},
     {OF(import_work, "import_work", FIELD_COUNT)},
     {OF(compiles, "compiles", FIELD_COUNT)},
@@ -48,6 +49,48 @@ static void add_compile(struct totals *totals, const struct compile *compile)
         totals->stages[stage] = add_known(totals->stages[stage], compile->stages[stage]);
 }
 
+static void add_outside_stages(micros *stages, const struct compile *compile)
+{
+    phase_vec phases = compile_phases(compile);
+    micros left = compile->other_time;
+    VEC_EACH (phase, phases) {
+        if (phase->stage != STAGE_NONE)
+            continue;
+        enum stage stage = stage_outside_compile(phase->name);
+        micros time = MIN(phase->self, left);
+        stages[stage] = add_known(stages[stage], time);
+        left -= time;
+    }
+    stages[STAGE_OTHER] = add_known(stages[STAGE_OTHER], left);
+    VEC_FREE(phases);
+}
+
+/* The console's tables are printed inside the backend, so their time moves out of its stages. */
+static void add_printed_tuning(struct totals *totals, micros tuning)
+{
+    static const enum stage holders[] = {STAGE_UNSPLIT, STAGE_BACKEND, STAGE_AOT_AUTOGRAD};
+    micros *stages = totals->wait_stages;
+    stages[STAGE_AUTOTUNE] = add_known(stages[STAGE_AUTOTUNE], tuning);
+    for (size_t i = 0; i < COUNT_OF(holders); i++) {
+        micros moved = MIN(tuning, stages[holders[i]]);
+        stages[holders[i]] -= moved;
+        tuning -= moved;
+    }
+    totals->wait = add_known(totals->wait, tuning);
+}
+
+static void add_wait(struct totals *totals, const struct process *process)
+{
+    totals->wait = add_known(totals->time, totals->other_time);
+    memcpy(totals->wait_stages, totals->stages, sizeof totals->stages);
+    EACH_COMPILE_AND_OUTSIDE (compile, process)
+        if (compile->other_time > 0)
+            add_outside_stages(totals->wait_stages, compile);
+    micros tuning = process_printed_tuning(process);
+    if (tuning)
+        add_printed_tuning(totals, tuning);
+}
+
 static bool lacks_work(const struct process *process)
 {
     EACH_COMPILE_AND_OUTSIDE (compile, process)
@@ -78,6 +121,7 @@ struct totals process_totals(const struct process *process)
     }
     EACH_COMPILE_AND_OUTSIDE (compile, process)
         add_compile(&totals, compile);
+    add_wait(&totals, process);
     totals.compiles = add_known(totals.compiles, process->reported_compiles);
     totals.graph_breaks = add_known(totals.graph_breaks, process->reported_breaks);
     count_if(&totals.failures, process->benchmark_error != NULL);
@@ -99,8 +143,10 @@ struct totals processes_totals(const struct process *processes, size_t count)
                 add_known(field_get(field, &sum).integer, field_get(field, &totals).integer);
             field_set(field, &sum, (union field_value){.integer = both});
         }
-        for (size_t stage = 0; stage < STAGE_COUNT; stage++)
+        for (size_t stage = 0; stage < STAGE_COUNT; stage++) {
             sum.stages[stage] = add_known(sum.stages[stage], totals.stages[stage]);
+            sum.wait_stages[stage] = add_known(sum.wait_stages[stage], totals.wait_stages[stage]);
+        }
     }
     for (const struct process *process = processes; count && process < processes + count; process++)
         if (lacks_work(process))

@@ -6,11 +6,13 @@
 /* Each is UNKNOWN when no process's logs can give it. */
 struct totals {
     micros time, other_time;
+    micros wait;               /* both of those, and autotuning that only a console's tables give */
     int64_t work, import_work; /* unless every compile has them, since a part would look cheaper */
     int64_t compiles, recompiles, graph_breaks, failures, unfinished;
     int64_t cache_hits, cache_misses, cache_bypasses; /* FX graph cache */
     int64_t aot_cache_hits, aot_cache_misses, aot_cache_bypasses;
-    micros stages[STAGE_COUNT];
+    micros stages[STAGE_COUNT];      /* add up to `time` */
+    micros wait_stages[STAGE_COUNT]; /* add up to `wait` */
 };
 
 extern const struct schema TOTALS_SCHEMA;
@@ -19,6 +21,12 @@ struct totals process_totals(const struct process *process);
 
 /* Of `count` processes together. */
 struct totals processes_totals(const struct process *processes, size_t count);
+
+/* Whether so much of the wait is not compile time that shares are better given of the wait. */
+static inline bool totals_go_by_wait(const struct totals *totals)
+{
+    return totals->wait > 0 && totals->wait - MAX(totals->time, 0) >= totals->wait / 20;
+}
 
 /* The enum knowledge bits that saved totals show. */
 unsigned totals_knowledge(const struct totals *totals);

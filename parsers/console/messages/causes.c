@@ -109,12 +109,6 @@ void on_recompile_limit(struct message *message)
         compile->failed_guards = failed_guards_parse(parser_text(parser), reason.group[1]);
 }
 
-void on_cudagraph_skip(struct message *message)
-{
-    cudagraph_skip_add(parser_text(message->parser), message_compile_for_fact(message),
-                       message->text);
-}
-
 static struct cache_lookup *add_lookup(struct message *message, enum cache_result result)
 {
     struct compile *compile = message_compile_for_fact(message);
@@ -138,6 +132,16 @@ void on_cache_lookup(struct message *message)
 
 void on_cache_bypass(struct message *message)
 {
+    /* AOTAutograd names a function on the lines below. */
+    static const char named[] = "(?s)due to: (Unsupported call_function.*?Function name: \\S*)";
+    struct match match;
+    bool goes_on = parser_find(message->parser, named, message->text, &match);
     add_lookup(message, CACHE_BYPASS)->reason =
-        pool_optional(message->parser->pool, message->match.group[2]);
+        pool_optional(message->parser->pool, goes_on ? match.group[1] : message->match.group[2]);
+}
+
+void on_precompile_bypass(struct message *message)
+{
+    message_compile_for_fact(message)->precompile_bypass =
+        pool_text(message->parser->pool, message->match.group[1]);
 }

@@ -44,8 +44,11 @@ void on_wont_convert(struct message *message)
 
 void on_traceback(struct message *message)
 {
-    message->console_state->caller =
-        traceback_user_frame(parser_text(message->parser), message->text);
+    message->console_state->traceback = (struct traceback_state){
+        .caller = traceback_user_frame(parser_text(message->parser), message->text),
+        .is_in_cudagraph = str_contains(message->text, "cudagraph_trees.py"),
+        .is_under_generate = parser_find(message->parser, "transformers.generation.utils\\.py",
+                                         message->text, NULL)};
 }
 
 /* The first line, the exception that it wraps, and Dynamo's explanation and hints. */
@@ -89,10 +92,10 @@ void on_exception(struct message *message)
     compile->failure.type = type;
     compile->failure.reason = reason;
     if (!compile->failure.file || str_contains(message->text, "from user code:"))
-        set_failure_place(message, compile, console->caller);
+        set_failure_place(message, compile, console->traceback.caller);
     message_state(message, compile)->raised = true;
     console->exception_goes_on = parser_find(message->parser, chain, message->text, NULL);
-    console->caller = (struct frame){0};
+    console->traceback = (struct traceback_state){0};
 }
 
 /* With error_on_recompile, the message that TORCH_LOGS=recompiles may have logged is raised too. */

@@ -287,6 +287,7 @@ void steps_finish(struct message *end)
     printed_finish(end, timed);
     process_finalize(process);
     VEC_FREE(console_state->printed.vllm);
+    map_free(&console_state->printed.sglang_beginnings);
     VEC_FREE(console_state->states);
     map_free(&console_state->by_id);
     map_free(&console_state->by_graph);

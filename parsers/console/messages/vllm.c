@@ -11,18 +11,24 @@ static micros seconds_in(const struct message *message)
     return printed_seconds(message->match.group[2]);
 }
 
-/* The compile that is under way, or a new one. */
-static struct vllm_compile *current(struct message *message)
+void vllm_identify(struct message *message)
 {
-    struct printed_facts *printed = &message->console_state->printed;
     struct process *process = message->process;
     struct match match;
+    process->server = SERVER_VLLM;
     if (process->pid == UNKNOWN &&
         parser_find(message->parser, ".*\\bpid=(\\d+)", message->prefix, &match))
         process->pid = number_or(match.group[1], UNKNOWN);
     if (process->rank == UNKNOWN &&
         parser_find(message->parser, "\\(VllmWorker rank=(\\d+) ", message->prefix, &match))
         process->rank = number_or(match.group[1], UNKNOWN);
+}
+
+/* The compile that is under way, or a new one. */
+static struct vllm_compile *current(struct message *message)
+{
+    struct printed_facts *printed = &message->console_state->printed;
+    vllm_identify(message);
     if (!printed->vllm.count || VEC_LAST(printed->vllm)->total != UNKNOWN)
         VEC_PUSH(printed->vllm, (struct vllm_compile){NULL, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN,
                                                       .printed_total = UNKNOWN});
@@ -61,6 +67,8 @@ void on_vllm_cache_folder(struct message *message)
     struct vllm_compile *compile = current_before_dynamo(message);
     struct match match;
     compile->cache_disabled |= !message->match.group[2].len;
+    compile->folder =
+        text_or(pool_optional(message->parser->pool, message->match.group[2]), compile->folder);
     if (!parser_find(message->parser, pattern, message->match.group[2], &match))
         return;
     struct printed_facts *printed = &message->console_state->printed;
@@ -72,6 +80,41 @@ void on_vllm_cache_folder(struct message *message)
     if (message->process->rank == UNKNOWN && number_or(match.group[2], 0) == 0 &&
         str_contains(message->prefix, "Worker"))
         message->process->rank = number_or(match.group[1], UNKNOWN);
+}
+
+/* Adds each NAME and VALUE that `pattern` finds in `text` to the factors of the cache key. */
+static void add_factors(struct message *message, const char *pattern, struct str text)
+{
+    struct pool *pool = message->parser->pool;
+    struct vllm_compile *compile = current_before_dynamo(message);
+    text_vec factors = {0};
+    for (size_t i = 0; i < texts_count(compile->factors); i++)
+        VEC_PUSH(factors, compile->factors->items[i]);
+    for (struct match match; parser_find(message->parser, pattern, text, &match);) {
+        /* Strings get the double quotes that they have in PyTorch's configs. */
+        const char *quote = match.group[2].len ? "\"" : "";
+        VEC_PUSH(factors, pool_format(pool, "vllm.%.*s=%s%.*s%s", STR_ARG(match.group[1]), quote,
+                                      STR_ARG(match.group[3]), quote));
+        text = str_skip(text, (size_t)(match.group[0].ptr - text.ptr) + match.group[0].len);
+    }
+    compile->factors = pool_texts(pool, &factors);
+    VEC_FREE(factors);
+}
+
+void on_vllm_hashes(struct message *message)
+{
+    add_factors(message, "(\\w+)=()(\\w+)", message->match.group[2]);
+}
+
+void on_vllm_environment(struct message *message)
+{
+    add_factors(message, "(?m)[{ ]'(\\w+)': (?|(')(.*)'|()(.*))[,}]$", message->text);
+}
+
+void on_vllm_load_error(struct message *message)
+{
+    current_before_dynamo(message)->load_error =
+        pool_optional(message->parser->pool, message->match.group[2]);
 }
 
 void on_vllm_dynamo(struct message *message)
@@ -132,6 +175,9 @@ static void describe(struct compile *compile, const struct vllm_compile *reporte
 {
     compile->function = text_or(compile->function, reported->name);
     compile->vllm_cache = cache_result(reported);
+    compile->vllm_folder = reported->folder;
+    compile->vllm_factors = reported->factors;
+    compile->vllm_load_error = reported->load_error;
     if (reported->total == UNKNOWN && !reported->hit && !reported->missed &&
         compile->status == COMPILE_OK) {
         compile->status = COMPILE_UNFINISHED;
@@ -174,8 +220,12 @@ bool vllm_finish(struct message *end)
 {
     struct printed_facts *printed = &end->console_state->printed;
     struct process *process = end->process;
-    if (printed->mixes_workers)
+    if (printed->mixes_workers) {
         keep_only_totals(end->parser, printed);
+        process->printed_times.count = 0;
+    }
+    if (printed->vllm.count && !process->config)
+        process->config = printed->vllm.items[0].factors;
     for (size_t i = 0; i < printed->vllm.count; i++) {
         /* PyTorch's own warnings and exceptions may have named the compile already. */
         if (i == process->compiles.count) {

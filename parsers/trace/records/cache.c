@@ -77,3 +77,11 @@ bool parse_cache_unsaved(struct record_context *context, const struct record *re
             lookup->not_saved = pool_optional(pool, str_before(str_of(error), "\n"));
     return error != NULL;
 }
+
+bool parse_precompile_bypass(struct record_context *context, const struct record *record)
+{
+    struct pool *pool = context->parser->pool;
+    const char *reason = json_text(pool, json_member(record->payload, "_reason"));
+    context->compile->precompile_bypass = pool_optional(pool, str_before(str_of(reason), "\n"));
+    return reason != NULL;
+}

@@ -1,6 +1,7 @@
 /* compilation_metrics and its relatives: a compile's function, outcome and settings. */
 #include "base/data/json_scan.h"
 #include "parsers/text/break_message.h"
+#include "parsers/text/causes/cudagraphs.h"
 #include "parsers/text/guards.h"
 #include "parsers/trace/records.h"
 
@@ -105,7 +106,9 @@ static void read_common(struct record_context *context, const struct common_fiel
     overheads->logging = MAX(overheads->logging, json_count(common->logging_us));
     const char *skip = json_text(context->parser->pool, common->cudagraph_skip);
     if (skip)
-        cudagraph_skip_add(parser_text(context->parser), context->compile, str_of(skip));
+        VEC_PUSH(
+            context->compile->cudagraph_skips,
+            cudagraph_warning_parse(parser_text(context->parser), CUDAGRAPH_SKIPPED, str_of(skip)));
 }
 
 static micros duration(struct str seconds, struct str microseconds)

@@ -39,6 +39,8 @@ void finding_advise(struct finding *finding, struct pool *pool, enum advice_id i
     finding->remedy = fill_slots(pool, row->remedy, slots);
     finding->course = finding->course ? finding->course : row->course;
     finding->severity = row->needs_nothing ? SEVERITY_INFO : finding->severity;
+    finding->is_routine = row->is_routine;
+    finding->never_leads = row->never_leads;
     finding->url = text_or(finding->url, row->url);
     finding_add_detail(finding, pool, fill_slots(pool, row->explanation, slots));
 }

@@ -28,7 +28,8 @@ struct advice {
     int64_t fix_since;      /* a version after WITH_FIXES that the fix needs */
     enum course course;     /* if unknown, the number of recompiles decides */
     bool needs_nothing;
-    bool is_fine_if_few; /* the remedy is worth following only for many recompiles */
+    bool is_routine, never_leads; /* as in struct finding */
+    bool is_fine_if_few;          /* the remedy is worth following only for many recompiles */
 };
 
 struct slot {

@@ -10,10 +10,17 @@ void find_graph_breaks(const struct run *run, finding_vec *findings);
 void find_recompiles(const struct run *run, finding_vec *findings);
 void find_failures(const struct run *run, finding_vec *findings);
 void find_export_issues(const struct run *run, finding_vec *findings);
-void find_cache_trouble(const struct run *run, const struct run *baseline, finding_vec *findings);
 
-/* CUDA graph skips, and TorchScript profiling that led to nothing. */
-void find_fallbacks(const struct run *run, finding_vec *findings);
+/* `baseline` is an earlier run whose keys may explain misses, or NULL. */
+void find_cache_misses(const struct run *run, const struct run *baseline, finding_vec *findings);
+void find_vllm_misses(const struct run *run, const struct run *baseline, finding_vec *findings);
+void find_cache_bypasses(const struct run *run, finding_vec *findings);
+
+void find_cudagraph_trouble(const struct run *run, finding_vec *findings);
+void find_wasted_profiling(const struct run *run, finding_vec *findings);
+
+/* Call it after the finders of failures, as it also marks the one that ended the program. */
+void find_crashes(const struct run *run, finding_vec *findings);
 
 /* Call it after findings_rank(). The run's saved findings replace those of the same kinds. */
 void findings_restore_saved(const struct run *run, finding_vec *findings);

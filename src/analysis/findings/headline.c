@@ -5,9 +5,12 @@
 
 #include <inttypes.h>
 
-/* A finding that would save less than this part of the compile time is not the main problem. */
 enum {
-    MAIN_PROBLEM_PERCENT = 10
+    /* A finding that would save less than either is not the main problem. */
+    MAIN_PROBLEM_PERCENT = 10,
+    MAIN_PROBLEM_TIME = MICROS_PER_SECOND,
+    /* A saving that counts for more than CUDA graphs that do not work, whose cost is not logged. */
+    LONG_WAIT = 60 * MICROS_PER_SECOND,
 };
 
 #define OF(member, type) FIELD(struct headline, member, #member, type)
@@ -33,34 +36,86 @@ static const char *share_text(struct pool *pool, micros part, micros whole)
     return share > 0 && share < 0.5 ? "<1%" : pool_format(pool, "%.0f%%", share);
 }
 
-static size_t gravity(const struct finding *finding)
+/* The time that shares are of. */
+struct whole {
+    micros time;
+    const char *name;
+};
+
+static struct whole whole_of(const struct totals *totals, micros server_start)
 {
-    return finding->severity == SEVERITY_ERROR ? finding_gravity(finding->kind) : 0;
+    if (server_start > 0)
+        return (struct whole){server_start, "the start"};
+    return totals_go_by_wait(totals) ? (struct whole){totals->wait, "the wait"}
+                                     : (struct whole){totals->time, "compile time"};
 }
 
-static const struct finding *main_problem(const finding_vec *findings, micros total)
+/* Among findings of one urgency, the costliest leads. */
+enum urgency {
+    NEVER_LEADS,
+    UNMEASURED,
+    SAVES_TIME,
+    SLOWS_EVERY_STEP,
+    SAVES_MUCH_TIME,
+    IS_ERROR, /* plus its gravity */
+    IS_CRASH = 100,
+};
+
+/* A partition costs only a few launches, and recording for each size stops by itself. */
+static bool slows_every_step(const struct finding *finding)
 {
-    const struct finding *gravest = NULL;
-    VEC_EACH (finding, *findings)
-        if (finding->severity != SEVERITY_INFO && (finding->cause == UNKNOWN || gravity(finding)) &&
-            (!gravest || gravity(finding) > gravity(gravest)))
-            gravest = finding;
-    bool matters = gravest && (gravest->severity == SEVERITY_ERROR || total <= 0 ||
-                               percent(finding_weight(gravest), total) >= MAIN_PROBLEM_PERCENT);
-    return matters ? gravest : NULL;
+    return finding->kind == FINDING_CUDAGRAPH_SKIP ||
+           finding->advice == advice_row(ADVICE_CUDAGRAPH_PENDING_BACKWARD)->key;
 }
 
-static const char *problem_label(struct pool *pool, const struct finding *finding, micros total)
+static size_t urgency_of(const struct finding *finding, micros whole)
+{
+    if (finding->is_crash)
+        return IS_CRASH;
+    if (finding->severity == SEVERITY_ERROR)
+        return IS_ERROR + finding_gravity(finding->kind);
+    if (finding->severity == SEVERITY_INFO || finding->cause != UNKNOWN || finding->is_routine ||
+        finding->never_leads)
+        return NEVER_LEADS;
+    if (finding->kind == FINDING_CUDAGRAPH_SKIP || finding->kind == FINDING_CUDAGRAPH_OVERHEAD)
+        return slows_every_step(finding) ? SLOWS_EVERY_STEP : UNMEASURED;
+    micros weight = finding_weight(finding);
+    if (whole <= 0)
+        return UNMEASURED;
+    if (percent(weight, whole) < MAIN_PROBLEM_PERCENT)
+        return NEVER_LEADS;
+    /* Recompiles that grow have cost only a part of what they will. */
+    if (weight >= LONG_WAIT || finding->course == COURSE_GROWS)
+        return SAVES_MUCH_TIME;
+    return weight >= MAIN_PROBLEM_TIME ? SAVES_TIME : NEVER_LEADS;
+}
+
+static const struct finding *main_problem(const finding_vec *findings, micros whole)
+{
+    const struct finding *problem = NULL;
+    size_t most = NEVER_LEADS;
+    VEC_EACH (finding, *findings) {
+        size_t urgency = urgency_of(finding, whole);
+        problem = urgency > most ? finding : problem;
+        most = MAX(most, urgency);
+    }
+    return problem;
+}
+
+static const char *problem_label(struct pool *pool, const struct finding *finding,
+                                 struct whole whole)
 {
     struct buf label = {0};
     buf_puts(&label, "Main problem: ");
-    for (const char *key = FINDING_KEYS[finding->kind]; *key; key++)
+    for (const char *key = finding->is_crash ? "crash" : FINDING_KEYS[finding->kind]; *key; key++)
         buf_putc(&label, (char)(*key == '-' ? ' ' : *key));
     if (finding->count > 1)
         buf_printf(&label, " ×%" PRId64, finding->count);
-    if (finding->cost != UNKNOWN && total > 0)
-        buf_printf(&label, " · %s, %s of compile time", time_text(finding->cost).text,
-                   share_text(pool, finding->cost, total));
+    if (finding->cost != UNKNOWN && whole.time > 0)
+        buf_printf(&label, " · %s", time_text(finding->cost).text);
+    /* A cost is added up over ranks, which a server's start is not. */
+    if (finding->cost != UNKNOWN && whole.time > 0 && finding->cost <= whole.time)
+        buf_printf(&label, ", %s of %s", share_text(pool, finding->cost, whole.time), whole.name);
     return pool_take(pool, &label);
 }
 
@@ -106,34 +161,39 @@ enum advice_id stage_advice(const struct run *run, enum stage stage)
         return ADVICE_STAGE_KERNEL_COMPILE;
     case STAGE_AUTOTUNE:
         return ADVICE_STAGE_AUTOTUNE;
+    case STAGE_CUDAGRAPHS:
+        return ADVICE_CUDAGRAPH_RECORDING;
     default:
         return ADVICE_STAGE_NO_SETTING;
     }
 }
 
-enum stage largest_stage(const struct totals *totals)
+enum stage largest_stage(const micros *stages)
 {
     enum stage largest = STAGE_NONE + 1;
     for (enum stage stage = largest; stage < STAGE_COUNT; stage++)
-        largest = totals->stages[stage] > totals->stages[largest] ? stage : largest;
+        largest = stages[stage] > stages[largest] ? stage : largest;
     return largest;
 }
 
 static struct headline time_headline(const struct run *run, const struct totals *totals,
                                      const phase_vec *phases)
 {
-    enum stage slowest = largest_stage(totals);
+    bool by_wait = totals_go_by_wait(totals);
+    const micros *stages = by_wait ? totals->wait_stages : totals->stages;
+    micros whole = by_wait ? totals->wait : totals->time;
+    enum stage slowest = largest_stage(stages);
     bool is_warm = totals->cache_hits > 0 && totals->cache_misses <= 0;
-    if (totals->time <= 0 || !totals->stages[slowest])
+    if (whole <= 0 || !stages[slowest])
         return (struct headline){
             .label = "Summary", .title = plain_title(run, totals->time), .finding = UNKNOWN};
     bool is_cold = totals->cache_misses > 0 && totals->cache_hits <= 0;
     struct headline headline = {
         .label = "Where the time goes",
         .title =
-            pool_format(run->pool, "%s takes %s of the %s spent compiling%s", stage_label(slowest),
-                        share_text(run->pool, totals->stages[slowest], totals->time),
-                        time_text(totals->time).text, is_cold ? ", with a cold cache" : ""),
+            pool_format(run->pool, "%s takes %s of the %s spent %s%s", stage_label(slowest),
+                        share_text(run->pool, stages[slowest], whole), time_text(whole).text,
+                        by_wait ? "waiting" : "compiling", is_cold ? ", with a cold cache" : ""),
         .remedy = is_warm ? NULL : advice_row(stage_advice(run, slowest))->remedy,
         .finding = UNKNOWN};
     VEC_EACH (phase, *phases)
@@ -144,17 +204,33 @@ static struct headline time_headline(const struct run *run, const struct totals 
 }
 
 struct headline headline_choose(const struct run *run, const struct totals *totals,
-                                const finding_vec *findings, const phase_vec *phases)
+                                micros server_start, const finding_vec *findings,
+                                const phase_vec *phases)
 {
-    const struct finding *problem = main_problem(findings, totals->time);
+    struct whole whole = whole_of(totals, server_start);
+    const struct finding *problem = main_problem(findings, whole.time);
     if (!problem)
         return time_headline(run, totals, phases);
     return (struct headline){.severity = problem->severity,
-                             .label = problem_label(run->pool, problem, totals->time),
+                             .label = problem_label(run->pool, problem, whole),
                              .title = problem->message,
                              .detail = texts_count(problem->details) > problem->hint_count
                                            ? problem->details->items[0]
                                            : NULL,
                              .remedy = problem->remedy,
                              .finding = problem - findings->items};
+}
+
+finding_refs findings_by_importance(const finding_vec *findings, const struct headline *headline)
+{
+    finding_refs chosen = {0};
+    if (headline->finding != UNKNOWN)
+        VEC_PUSH(chosen, &findings->items[headline->finding]);
+    for (int severity = SEVERITY_ERROR; severity >= SEVERITY_INFO; severity--)
+        VEC_EACH (finding, *findings)
+            if ((int)finding->severity == severity && !finding->is_routine &&
+                (finding->cause == UNKNOWN || severity == SEVERITY_ERROR) &&
+                (int64_t)finding->index != headline->finding)
+                VEC_PUSH(chosen, finding);
+    return chosen;
 }

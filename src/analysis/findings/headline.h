@@ -15,13 +15,21 @@ struct headline {
 
 extern const struct schema HEADLINE_SCHEMA;
 
-enum stage largest_stage(const struct totals *totals);
+enum stage largest_stage(const micros *stages);
 
 /* The advice for a stage that is slow for no more particular reason. */
 enum advice_id stage_advice(const struct run *run, enum stage stage);
 
-/* `findings` and `phases` are costliest first. */
+/* `findings` and `phases` are costliest first. `server_start` is its length, or UNKNOWN. */
 struct headline headline_choose(const struct run *run, const struct totals *totals,
-                                const finding_vec *findings, const phase_vec *phases);
+                                micros server_start, const finding_vec *findings,
+                                const phase_vec *phases);
+
+typedef VEC(const struct finding *) finding_refs;
+
+/* What a reader should see: the main problem, and then the others by severity. Routine findings
+ * are left out, and so are effects of others, unless they are errors. The caller frees the vector.
+ */
+finding_refs findings_by_importance(const finding_vec *findings, const struct headline *headline);
 
 #endif

@@ -6,12 +6,17 @@
 #define MIN_CAUSE_TIME MICROS_PER_SECOND
 #define MIN_CAUSE_SHARE 0.15
 
+bool slow_stage_is_large(micros time, micros whole)
+{
+    return time >= MIN_CAUSE_TIME && (double)time >= MIN_CAUSE_SHARE * (double)whole;
+}
+
 struct finding *slow_stage_add(struct slow_search *search, cause_time *time_of)
 {
     micros sum = 0;
     VEC_EACH (compile, search->compiles)
         sum = add_known(sum, time_of(search, compile));
-    if (sum < MIN_CAUSE_TIME || (double)sum < MIN_CAUSE_SHARE * (double)search->totals.time)
+    if (!slow_stage_is_large(sum, search->totals.wait))
         return NULL;
     struct finding *finding = finding_add(search->findings, FINDING_SLOW_STAGE);
     VEC_EACH (compile, search->compiles) {

@@ -22,7 +22,10 @@ struct slow_search {
 /* The time that one compile lost to a cause, or 0. */
 typedef micros cause_time(const struct slow_search *search, const struct split_compile *compile);
 
-/* Adds a slow-stage finding that costs the sum, if that is a large part of the compile time. The
+/* Whether a cause that takes this long deserves a finding. */
+bool slow_stage_is_large(micros time, micros whole);
+
+/* Adds a slow-stage finding that costs the sum, if that is a large part of the wait. The
  * caller words it. It is valid until the next finding is added. */
 struct finding *slow_stage_add(struct slow_search *search, cause_time *time_of);
 
@@ -36,6 +39,7 @@ const char *slowest_kernels_text(const struct slow_search *search, enum kernel_a
 const char *config_value(const struct run *run, const struct process *process, const char *name);
 
 void find_slow_kernels(struct slow_search *search);
+void find_tuning(struct slow_search *search, const phase_vec *phases);
 void find_warm_start(struct slow_search *search);
 
 #endif

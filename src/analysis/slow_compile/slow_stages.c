@@ -19,31 +19,6 @@ enum {
 #define MIN_PASS_SHARE 0.15
 #define EXPLAINING_SHARE 0.25 /* a finding that costs this much explains the run */
 
-static micros autotune_time(const struct slow_search *search, const struct split_compile *compile)
-{
-    (void)search;
-    return compile->split.autotune;
-}
-
-static void find_autotuning(struct slow_search *search, const phase_vec *phases)
-{
-    struct finding *finding = slow_stage_add(search, autotune_time);
-    if (!finding)
-        return;
-    bool tunes_templates = false;
-    VEC_EACH (phase, *phases)
-        tunes_templates |= span_has(phase->name, SPAN_TEMPLATE_TUNING);
-    finding->message =
-        pool_format(search->pool, "Autotuning takes %s, with the building of its candidates",
-                    time_text(finding->cost).text);
-    const char *slowest = slowest_kernels_text(search, KERNEL_AUTOTUNE);
-    if (slowest)
-        finding_format_detail(finding, search->pool, "Longest to time: %s", slowest);
-    finding_advise(finding, search->pool,
-                   tunes_templates ? ADVICE_MAX_AUTOTUNE : ADVICE_STAGE_AUTOTUNE, NULL);
-    finding->saving = tunes_templates ? finding->cost : UNKNOWN;
-}
-
 /* A recompile's sizes are symbolic because they did change, so only first compiles count. */
 static micros symbolic_time(const struct slow_search *search, const struct split_compile *each)
 {
@@ -169,6 +144,26 @@ static struct finding *add_phase_finding(struct slow_search *search, const struc
     return finding;
 }
 
+/* Whether padding may hide in a pass: it has no span of its own, and only a GPU's matmuls get it.
+ */
+static bool may_pad(const struct slow_search *search, const struct finding *finding,
+                    const phase_vec *phases)
+{
+    VEC_EACH (phase, *phases)
+        if (span_has(phase->name, SPAN_PADDING))
+            return false;
+    VEC_EACH (where, finding->compiles) {
+        const struct compile *compile = where->compile;
+        bool on_cpu = compile->matmuls.count ? text_equal(compile->matmuls.items[0].device, "cpu")
+                                             : compile->outline.cpp_kernels != NULL;
+        bool is_on = !where->process->config ||
+                     config_value(search->run, where->process, "inductor.shape_padding");
+        if (!on_cpu && is_on)
+            return true;
+    }
+    return false;
+}
+
 static void find_slow_passes(struct slow_search *search, const phase_vec *phases)
 {
     VEC_EACH (phase, *phases) {
@@ -182,7 +177,11 @@ static void find_slow_passes(struct slow_search *search, const phase_vec *phases
         finding->message = pool_format(search->pool, "The graph pass %s takes %s", phase->name,
                                        time_text(phase->self).text);
         finding->saving = is_custom ? phase->self : UNKNOWN;
-        finding_advise(finding, search->pool, is_custom ? ADVICE_CUSTOM_PASS : ADVICE_SLOW_PASS,
+        bool pads = span_has(phase->name, SPAN_PADDING_PASS) && may_pad(search, finding, phases);
+        finding_advise(finding, search->pool,
+                       is_custom ? ADVICE_CUSTOM_PASS
+                       : pads    ? ADVICE_PADDING_PASS
+                                 : ADVICE_SLOW_PASS,
                        NULL);
     }
 }
@@ -191,9 +190,9 @@ static void find_largest_stage(struct slow_search *search, const phase_vec *phas
 {
     const struct totals *totals = &search->totals;
     VEC_EACH (finding, *search->findings)
-        if ((double)finding->cost >= EXPLAINING_SHARE * (double)totals->time)
+        if ((double)finding->cost >= EXPLAINING_SHARE * (double)totals->wait)
             return;
-    enum stage largest = largest_stage(totals);
+    enum stage largest = largest_stage(totals->stages);
     const struct phase *phase = phases->items, *end = phase ? phase + phases->count : NULL;
     while (phase != end && phase->stage != largest)
         phase++;
@@ -226,9 +225,9 @@ void find_slow_stages(const struct run *run, const phase_vec *phases, finding_ve
             if (compile->time > 0)
                 VEC_PUSH(search.compiles,
                          (struct split_compile){{process, compile}, time_split_of(compile)});
+    find_tuning(&search, phases);
     if (search.compiles.count) {
         find_slow_kernels(&search);
-        find_autotuning(&search, phases);
         find_slow_passes(&search, phases);
         find_symbolic_shapes(&search);
         find_guards(&search);

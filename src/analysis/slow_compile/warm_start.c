@@ -3,6 +3,8 @@
 #include "analysis/slow_compile/causes.h"
 #include "base/data/quantity.h"
 
+#include <inttypes.h>
+
 /* A hit in AOTAutograd's cache includes those in the FX graph cache. UNKNOWN if not logged. */
 static micros time_saved(const struct compile *compile)
 {
@@ -67,7 +69,7 @@ static enum advice_id advice_for(const struct run *run, struct compile_ref first
         LAST_TO_PROBE_AGAIN = 214
     };
     int64_t version = first.process->torch_at_least;
-    if (largest == TRACING && version >= PRECOMPILE_SINCE)
+    if (largest == TRACING && version >= PRECOMPILE_SINCE && !first.compile->precompile_bypass)
         return ADVICE_WARM_TRACING;
     if (largest == LOADING && version <= LAST_TO_PROBE_AGAIN &&
         first.compile->outline.cpp_kernels &&
@@ -88,14 +90,44 @@ static bool is_warm(const struct compile *compile, struct set *missed)
     return warm;
 }
 
+static bool is_precompiled(const struct compile *compile)
+{
+    if (compile_cache_outcome(compile) != OUTCOME_HIT)
+        return false;
+    phase_vec phases = compile_phases(compile);
+    bool loads = false;
+    VEC_EACH (phase, phases)
+        loads |= span_has(phase->name, SPAN_PRECOMPILE_LOAD);
+    VEC_FREE(phases);
+    return loads;
+}
+
+static void find_precompiled(struct slow_search *search)
+{
+    struct finding *finding = NULL;
+    VEC_EACH (each, search->compiles) {
+        if (!is_precompiled(each->where.compile))
+            continue;
+        finding = finding ? finding : finding_add(search->findings, FINDING_SLOW_STAGE);
+        finding_count(finding, each->where, each->where.compile->time);
+    }
+    if (!finding)
+        return;
+    finding->message = pool_format(
+        search->pool, "Warm start: %" PRId64 " function%s came from the precompile cache, in %s",
+        finding->count, plural(finding->count), time_text(finding->cost).text);
+    finding_advise(finding, search->pool, ADVICE_WARM_PRECOMPILED, NULL);
+}
+
 void find_warm_start(struct slow_search *search)
 {
+    find_precompiled(search);
     struct finding *finding = NULL;
     micros saved = UNKNOWN, remainders[REMAINDER_COUNT] = {0};
     const struct split_compile *first = NULL;
     struct set missed = {0};
     VEC_EACH (each, search->compiles) {
-        if (!is_warm(each->where.compile, &missed))
+        if (!is_warm(each->where.compile, &missed) || is_precompiled(each->where.compile))
             continue;
         finding = finding ? finding : finding_add(search->findings, FINDING_SLOW_STAGE);
         finding_count(finding, each->where, each->where.compile->time);

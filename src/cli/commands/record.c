@@ -29,9 +29,6 @@ static void warn_of_missing_probe(const struct cli *cli, const struct run *run)
 /* On standard error, since standard output is the program's. */
 static enum outcome summarize(struct cli *cli, const char *folder)
 {
-    enum {
-        ROWS = 5
-    };
     cli->paths.count = 0;
     VEC_PUSH(cli->paths, folder);
     struct analyzed_run analyzed;
@@ -41,7 +38,7 @@ static enum outcome summarize(struct cli *cli, const char *folder)
         !cli->quiet) {
         warn_of_missing_probe(cli, &analyzed.run);
         buf_putc(&out, '\n');
-        summary_print(&doc, &analyzed.analysis, ROWS);
+        summary_print_brief(&doc, &analyzed.analysis);
         buf_putc(&out, '\n');
         doc_line(&doc, STYLE_FAINT, "Recorded in %s. For the report: pt2scope %s", folder, folder);
     }
@@ -91,7 +88,7 @@ const struct command RECORD_COMMAND = {
     .usage = "[OPTIONS] -- COMMAND...",
     .description =
         "Runs COMMAND with PyTorch's trace on, and counts the work of each phase. The\n"
-        "folder that it writes is a PATH for every other command. Prints the summary on\n"
+        "folder that it writes is a PATH for every other command. Prints a brief summary on\n"
         "standard error, and exits as COMMAND does.",
     .examples = "pt2scope record -- python train.py\n"
                 "pt2scope record -o run --cold -- pytest tests/compile\n"

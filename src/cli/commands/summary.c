@@ -1,16 +1,19 @@
 #include "reports/views/views.h"
 
 #include "cli/analyzed_run.h"
+#include "reports/json/brief.h"
 #include "reports/json/summary.h"
 
 struct settings {
     struct analysis_settings analysis;
-    bool compact;
+    bool compact, brief;
     const char *output, *label;
     int64_t top;
 };
 
 static const struct option OPTIONS[] = {
+    {"brief", 0, NULL, "only the totals and the top findings, as text or JSON",
+     SETS(struct settings, brief)},
     {"compact", 0, NULL, "write the small JSON summary, to commit as a baseline",
      SETS(struct settings, compact)},
     {"output", 'o', "FILE", "write to FILE, whole or not at all", SETS(struct settings, output)},
@@ -26,7 +29,11 @@ static void write_summary(struct cli *cli, const struct analysis *analysis,
 {
     struct buf saved = {0};
     struct doc doc = cli_output_begin(cli, settings->output, &saved);
-    if (settings->compact || cli_format_is(cli, "json"))
+    if (settings->brief && cli_format_is(cli, "json"))
+        brief_write_json(doc.out, analysis, (size_t)settings->top);
+    else if (settings->brief)
+        summary_print_brief(&doc, analysis);
+    else if (settings->compact || cli_format_is(cli, "json"))
         summary_write_json(doc.out, analysis, settings->compact);
     else if (cli_format_is(cli, "signpost"))
         signpost_write(doc.out, analysis->run);
@@ -42,6 +49,11 @@ static enum outcome run_summary(struct cli *cli, void *given)
         cli_misuse(cli, "--compact writes JSON, so it does not go with --format %s", cli->format);
         return EXIT_TROUBLE;
     }
+    if (settings->brief && (settings->compact || cli_format_is(cli, "signpost"))) {
+        cli_misuse(cli, "--brief does not go with %s; leave one of them out",
+                   settings->compact ? "--compact" : "--format signpost");
+        return EXIT_TROUBLE;
+    }
     struct analyzed_run analyzed;
     if (analyzed_run_open(&analyzed, cli, &settings->analysis, NEED_ALL, NULL)) {
         if (settings->label)
@@ -53,12 +65,13 @@ static enum outcome run_summary(struct cli *cli, void *given)
 
 const struct command SUMMARY_COMMAND = {
     .name = "summary",
-    .summary = "totals, slowest compiles and phases, and findings",
+    .summary = "the main problem, other findings, and where the time went",
     .usage = "[OPTIONS] PATH...",
     .description = "Prints where the compile time went, and what to do about it. As JSON it is a\n"
                    "saved summary, which every command but `show` reads in place of the logs.",
     .examples = "pt2scope summary logs\n"
-                "pt2scope summary logs --baseline yesterday   # why did the cache miss?\n"
+                "pt2scope summary logs --baseline yesterday    # why did the cache miss?\n"
+                "pt2scope summary logs --brief --format json   # for scripts and agents\n"
                 "pt2scope summary logs --compact -o baseline.json\n"
                 "python train.py 2>&1 | pt2scope summary - --fail-on graph-break",
     .formats = "text|json|markdown|signpost",

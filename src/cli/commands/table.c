@@ -24,7 +24,7 @@ const struct option LOG_OPTIONS[] = {
     {"rank", 0, "N", "use only this rank", SETS(struct cli, rank)},
     {"strict", 0, NULL, "checksum every payload, and exit 1 if the logs are damaged",
      SETS(struct cli, strict)},
-    {"fail-on", 0, "KIND", "exit 1 on a finding of this kind; may be repeated",
+    {"fail-on", 0, "KIND", "exit 1 on a finding of this kind, or key; may be repeated",
      SETS(struct cli, fail_on)},
     {"prefix", 0, "PATTERN", "also strip this PCRE2 pattern from the start of lines",
      SETS(struct cli, prefixes)},

@@ -31,6 +31,25 @@ enum cache_writer {
     WRITER_EARLIER_RUN,
 };
 
+/* What made a cache refuse a graph. */
+enum bypass_cause {
+    BYPASS_OTHER,
+    BYPASS_AUTOGRAD_FUNCTION,
+    BYPASS_FUNCTION, /* in the graph, which the key cannot see into */
+    BYPASS_HIGHER_ORDER_OP,
+    BYPASS_CHECKPOINT_CONTEXT,
+    BYPASS_CUSTOM_PASS,
+    BYPASS_PARTITIONER_HOOK,
+    BYPASS_FREEZING,
+    BYPASS_CONSTANT_FOLDING,
+    BYPASS_TURNED_OFF,
+    BYPASS_UNPICKLABLE,
+    BYPASS_SCRIPT_OBJECT,
+    BYPASS_OLD_TRITON,
+    BYPASS_NO_DYNAMO,
+    BYPASS_BISECTOR,
+};
+
 struct cache_lookup {
     enum cache_kind cache;
     enum cache_result result;
@@ -40,6 +59,10 @@ struct cache_lookup {
     const struct texts *components; /* "[hash] name: value" */
     micros saved;                   /* by a hit: what compiling the entry once took */
     const char *not_saved;          /* why the entry of a miss could not be stored */
+
+    /* Parsed from the reason of a bypass. */
+    enum bypass_cause cause;
+    const char *function; /* "module.name", if the cause is BYPASS_FUNCTION */
 };
 
 extern const struct schema CACHE_LOOKUP_SCHEMA;

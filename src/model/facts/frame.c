@@ -28,9 +28,20 @@ static bool is_torch_module(struct str name)
     return str_starts(name, "_");
 }
 
+/* Inductor names each file that it writes "c" and a hash of 51 characters. */
+static bool is_generated(struct str path)
+{
+    enum {
+        NAME_LENGTH = 52
+    };
+    struct str name = str_basename(path);
+    return name.len == NAME_LENGTH + strlen(".py") && str_starts(name, "c") &&
+           str_ends(name, ".py") && !str_contains(name, "_");
+}
+
 enum frame_owner frame_owner(struct str path)
 {
-    if (str_starts(path, "<eval_with_key>"))
+    if (str_starts(path, "<eval_with_key>") || is_generated(path))
         return FRAME_TORCH;
     enum frame_owner owner = str_starts(path, "<frozen ") ? FRAME_LIBRARY : FRAME_USER;
     for (struct str parent = {0}, name; path.len; parent = name) {

@@ -17,12 +17,3 @@ static const struct field GRAPH_BREAK_FIELDS[] = {
     {FIELD(struct graph_break, url, "url", FIELD_TEXT), .flags = FIELD_OPTIONAL},
 };
 const struct schema GRAPH_BREAK_SCHEMA = SCHEMA(struct graph_break, GRAPH_BREAK_FIELDS);
-
-static const struct field CUDAGRAPH_SKIP_FIELDS[] = {
-    {FIELD(struct cudagraph_skip, reason, "reason", FIELD_TEXT), .flags = FIELD_REQUIRED},
-    {FIELD(struct cudagraph_skip, where.function, "function", FIELD_TEXT), .flags = FIELD_OPTIONAL},
-    {FIELD(struct cudagraph_skip, where.file, "file", FIELD_TEXT), .flags = FIELD_OPTIONAL},
-    {FIELD(struct cudagraph_skip, where.line, "line", FIELD_LINE), .flags = FIELD_OPTIONAL},
-    {FIELD(struct cudagraph_skip, where.code, "code", FIELD_TEXT), .flags = FIELD_OPTIONAL},
-};
-const struct schema CUDAGRAPH_SKIP_SCHEMA = SCHEMA(struct cudagraph_skip, CUDAGRAPH_SKIP_FIELDS);

@@ -1,4 +1,4 @@
-/* Graph breaks and CUDA graph skips: where compiled code falls back to something slower. */
+/* Graph breaks: where compiled code falls back to Python. */
 #ifndef PT2SCOPE_MODEL_FACTS_GRAPH_BREAK_H
 #define PT2SCOPE_MODEL_FACTS_GRAPH_BREAK_H
 
@@ -54,11 +54,6 @@ struct graph_break {
     bool is_reorderable;    /* the call would write the same if it ran after the graph */
 };
 
-struct cudagraph_skip {
-    const char *reason;
-    struct frame where;
-};
-
-extern const struct schema GRAPH_BREAK_SCHEMA, CUDAGRAPH_SKIP_SCHEMA;
+extern const struct schema GRAPH_BREAK_SCHEMA;
 
 #endif

@@ -162,6 +162,14 @@ static bool is_only_printed(const struct process *process)
            process->pid == UNKNOWN && process->thread == UNKNOWN && process->clock == UNKNOWN;
 }
 
+static bool has_compile_facts(const struct process *process)
+{
+    const struct compile *outside = &process->outside_compiles;
+    return process->compiles.count || process->timers.count || outside->time != UNKNOWN ||
+           outside->breaks.count || outside->cudagraph_skips.count || outside->lookups.count ||
+           outside->matmuls.count;
+}
+
 /* Without a pid, vLLM's printed times may belong to another run than the trace that replaces
  * them. */
 static void warn_of_replaced_times(struct run *run, const struct process *trace,
@@ -198,8 +206,11 @@ static void join_processes(struct run *run)
             merge_soon(&kept[same], &pending[same], process);
             process_index_add(&index, kept, (size_t)same);
         } else if (has_trace && is_only_printed(process)) {
-            run_warn(run, pool_format(run->pool, "console lines that name no process are left out, "
-                                                 "as the traces beside them give the totals"));
+            process_take_console_facts(&kept[0], process);
+            if (has_compile_facts(process))
+                run_warn(run, pool_format(run->pool,
+                                          "console lines that name no process are left out, as "
+                                          "the traces beside them give the totals"));
             process_free(process);
         } else {
             kept[count] = *process;

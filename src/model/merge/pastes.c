@@ -15,6 +15,8 @@ enum fact_kind {
     FACT_MATMUL,
     FACT_TIMER,
     FACT_TIME,
+    FACT_PRINTED_TIME,
+    FACT_CRASH,
 };
 
 /* Parts are interned strings or numbers. 0 is a part that is unknown, as in a paste that was cut.
@@ -63,6 +65,12 @@ static fact_vec facts_of(const struct process *processes, size_t count)
             add_compile(&facts, process, compile);
         VEC_EACH (timer, process->timers)
             add_fact(&facts, process, FACT_TIMER, timer->name, NULL, timer->total);
+        VEC_EACH (printed, process->printed_times)
+            add_fact(&facts, process, FACT_PRINTED_TIME, printed->worker, NULL, printed->time);
+        VEC_EACH (warning, process->cudagraph_warnings)
+            add_fact(&facts, process, FACT_CUDAGRAPH_SKIP, warning->reason, NULL, 0);
+        VEC_EACH (crash, process->crashes)
+            add_fact(&facts, process, FACT_CRASH, crash->error, NULL, 0);
     }
     return facts;
 }

@@ -277,6 +277,7 @@ void process_merge(struct process *into, struct process *from)
 
     into->sources |= from->sources;
     into->knows |= from->knows;
+    process_take_console_facts(into, from);
     schema_fill(&PROCESS_SCHEMA, into, from);
     process_free(from);
 }

@@ -49,4 +49,7 @@ void timeline_continue(struct compile *compile, struct compile *rest);
 /* Takes from a console's Step lines what a trace lacks: the end of a compile, or its backward. */
 void timeline_complete_from_steps(struct compile *compile, struct compile *steps);
 
+/* Moves printed times, CUDA graph warnings and crashes, but for those that `into` has. */
+void process_take_console_facts(struct process *into, struct process *from);
+
 #endif

@@ -263,7 +263,7 @@ ROWS = {
         compiled((0, 0), artifact("dynamo_graph_break_reason", "Graph break", frame=(0, 0))),
         "TORCH_LOGS=graph_breaks",
     ),
-    "cudagraph-skip": (compiled((0, 0), cudagraph_skip_reason="cpu device"), "on the GPU"),
+    "cudagraph-skip": (compiled((0, 0), cudagraph_skip_reason="a new reason"), "No remedy"),
     "failure-hint": (failed("Odd\n  Hint: Do this.\n  Hint: Or that."), "Do this."),
     "failure-break": (
         failed(BRANCH, break_record(f"Skipping the function and falling back\n{BRANCH}")),
@@ -355,9 +355,11 @@ class Causes(Case):
         log = at_limit(*COUNTER)
         ranked = read(log)["findings"]
         self.assertEqual(ranked[ranked[0]["cause"]]["advice"], "int-static")
-        text = run("summary", "-", stdin=log.encode()).stdout.split("Findings")[1]
+        text = run("summary", "-", stdin=log.encode()).stdout
         self.assertEqual(text.count("held static"), 1)
-        self.assertRegex(text, "Leads to recompile-limit.*now run eagerly")
+        self.assertRegex(
+            text, "(?s)^Main problem: recompile limit.*now run eagerly.*Follows from recompile"
+        )
 
     def test_a_mode_that_was_compiled_before_is_not_the_cause(self):
         log = recompiles(f"GLOBAL_STATE changed: grad_mode\n0/0: {size('x', 2, 3)}")

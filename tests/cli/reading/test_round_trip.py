@@ -7,7 +7,7 @@ import shutil
 from support import TESTDATA, Case, damage, main, run, summary
 
 MATMULS = TESTDATA / "matmuls"
-NO_SAMPLES = {"gate", "interfaces", "recording", "remedies", "summaries", "truth"}
+NO_SAMPLES = {"h100-start", "gate", "interfaces", "recording", "remedies", "summaries", "truth"}
 SAMPLES = sorted(
     path for path in TESTDATA.iterdir() if path.is_dir() and path.name not in NO_SAMPLES
 )

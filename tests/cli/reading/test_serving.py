@@ -175,7 +175,8 @@ class Vllm(Case):
             saved = run("summary", "-", "--format", "json", stdin=vllm(*lines).encode()).stdout
             document = read(saved)
             self.assertEqual([each["cache"] for each in compiles(document)], [cache])
-            self.assertIn("cache", document["notes"][-1])
+            said = [each["message"] for each in document["findings"]] + document["notes"]
+            self.assertEqual(sum("vLLM" in each and "cache" in each for each in said), 1)
             if stages:
                 self.assertEqual(document["stages"], stages)
 

@@ -45,7 +45,7 @@ class Report(Case):
 class Files(Report):
     def test_the_default_command_writes_tl_out(self):
         done = run(TESTDATA / "train", cwd=self.tmp)
-        self.assertRegex(done.stdout, r"(?s)Compile time: .*Findings.*tl_out/index\.html")
+        self.assertRegex(done.stdout, r"(?s)^Main problem.*Compile time: .*tl_out/index\.html")
         self.assertEqual(os.listdir(self.tmp), ["tl_out"])
         self.assertTrue((self.tmp / "tl_out/-_0_0_0").is_dir())
         self.assertFalse((self.tmp / "tl_out/raw.log").exists())

@@ -71,7 +71,7 @@ class Kernels(Logs):
         text = read(traces("train")[0]).decode()
         names = re.findall(r"\t(\w+) = async_compile\.cpp", text)
         self.assertIn(f"{len(names)} kernels", causes["kernels-in-turn"]["message"])
-        self.assertIn("compile_threads", causes["kernels-in-turn"]["fix"]["python"])
+        self.assertIn("sched_getaffinity", causes["kernels-in-turn"]["fix"]["python"])
         self.assertEqual({kernel["name"] for kernel in document["kernels"]}, set(names))
         self.assertGreater(causes["precompiled-header"]["cost_s"], 4)
 
@@ -154,7 +154,21 @@ class Stages(Logs):
         tuning = ("addmm_template_precompiling", 1, ("compile_file", 3))
         for advice, cost, child, fields in (
             ("max-autotune", 4, tuning, {}),
-            ("stage-autotune", 3, ("CachingAutotuner.benchmark_all_configs", 3), {}),
+            ("kernel-tuning", 3, ("CachingAutotuner.benchmark_all_configs", 3), {}),
+            ("stage-autotune", 3, ("benchmark_fused_nodes", 3), {}),
+            ("padding", 3, ("pad_mm_benchmark", 1, ("InductorBenchmarker.benchmark_gpu", 2)), {}),
+            (
+                "padding-pass",
+                2,
+                ("pass.joint_graph_passes.pass_pattern_0", 2),
+                {"config": {"shape_padding": True}},
+            ),
+            (
+                "slow-pass",
+                2,
+                ("pass.joint_graph_passes.pass_pattern_0", 2),
+                {"config": {"shape_padding": False, "max_fusion_size": 64}},
+            ),
             ("custom-pass", 2, ("pass.post_grad_passes.post_grad_custom_post_pass", 2), {}),
             ("slow-pass", 2, ("pass.post_grad_passes.reinplace_inplaceable_ops", 2), {}),
             ("symbolic-shapes", 5.1, ("bytecode_tracing", 5), {"shape_env_guard_count": 27}),

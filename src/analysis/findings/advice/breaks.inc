@@ -124,9 +124,6 @@ ADVICE(BREAK_OTHER, "break-other",
                  "function. PyTorch's own hints, if it gave any, are in the details.")
 ADVICE(BREAK_NOT_LOGGED, "break-not-logged",
        .remedy = "Record with TORCH_LOGS=graph_breaks to see the reason.")
-ADVICE(CUDAGRAPH_SKIP, "cudagraph-skip",
-       .remedy = "This graph pays the launch cost of every kernel. Keep its tensors on the GPU, "
-                 "and do not mutate its inputs.")
 ADVICE(WASTED_PROFILING, "wasted-profiling",
        .remedy = "Run code that is called only once under torch.jit.optimized_execution(False), "
                  "which skips profiling; otherwise warm it up with more calls.")

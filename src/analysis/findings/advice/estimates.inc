@@ -1,9 +1,9 @@
 ADVICE(ESTIMATE_IMPLAUSIBLE, "estimate-implausible",
        .remedy = "Inductor overlaps compute and collectives by it. Check "
                  "torch._inductor.utils.get_device_tflops(), or correct --device.")
-ADVICE(ESTIMATE_UNIT, "estimate-unit",
+ADVICE(ESTIMATE_UNIT, "estimate-unit", .is_routine = true,
        .remedy = "pt2scope shows true times. Scale the field in other tools that read it.")
-ADVICE(ESTIMATE_NEEDS_GPU, "estimate-needs-gpu",
+ADVICE(ESTIMATE_NEEDS_GPU, "estimate-needs-gpu", .is_routine = true,
        .remedy = "Inductor estimates only for a GPU, and logs that with LOG_TLPARSE=1.")
 ADVICE(ESTIMATE_ZERO, "estimate-zero",
        .remedy = "Inductor logs 0 for a device or dtype whose peak it does not know, and then "

@@ -20,14 +20,17 @@ ADVICE(UNROLLED_LOOP, "unrolled-loop",
                  "call it from outside torch.compile. "
                  "Ops are then no longer fused across iterations.")
 
-ADVICE(KERNELS_IN_TURN, "kernels-in-turn", .title = "one at a time, as compile_threads is 1",
+ADVICE(KERNELS_IN_TURN, "kernels-in-turn", .never_leads = true,
+       .title = "one at a time, as compile_threads is 1",
        .remedy = "Set TORCHINDUCTOR_COMPILE_THREADS to the number of free cores. If it is unset, "
                  "the process sees only one core. The saving shown is for two.",
-       .fix_remedy = "Use all cores, as below or with TORCHINDUCTOR_COMPILE_THREADS. The saving shown "
+       .fix_remedy = "Use all the job's cores, as below or with TORCHINDUCTOR_COMPILE_THREADS. The saving shown "
                      "is for two; a machine with one gains nothing.",
        .fix = "import os\nimport torch._inductor.config\n"
-              "torch._inductor.config.compile_threads = min(32, os.cpu_count() or 1)")
-ADVICE(TOO_FEW_WORKERS, "too-few-workers", .title = "with every worker busy",
+              "_cpus = getattr(os, \"sched_getaffinity\", lambda _: range(os.cpu_count()))(0)\n"
+              "torch._inductor.config.compile_threads = min(32, len(_cpus))")
+ADVICE(TOO_FEW_WORKERS, "too-few-workers", .never_leads = true,
+       .title = "with every worker busy",
        .remedy = "Give the job more cores, and raise TORCHINDUCTOR_COMPILE_THREADS to match. The "
                  "saving shown is for twice as many.")
 ADVICE(IDLE_WORKERS, "idle-workers", .title = "with the workers mostly idle",
@@ -48,6 +51,24 @@ ADVICE(PRECOMPILED_HEADER, "precompiled-header", .title = "Precompiling the head
 ADVICE(MAX_AUTOTUNE, "max-autotune",
        .remedy = "Leave out mode=\"max-autotune\" while developing, which may cost speed at run "
                  "time. Where you need it, keep TORCHINDUCTOR_CACHE_DIR between runs.")
+ADVICE(COORDINATE_DESCENT, "coordinate-descent",
+       .explanation = "It compiles each Triton kernel for many block sizes, and can run again in spite "
+                      "of a warm cache.",
+       .remedy = "Take out coordinate_descent_tuning, which may cost speed. mode=\"max-autotune\" "
+                 "turns it on, so pass options=dict(max_autotune=True) instead, with "
+                 "\"triton.cudagraphs\" too if you use CUDA graphs.")
+ADVICE(KERNEL_TUNING, "kernel-tuning",
+       .remedy = "Keep TORCHINDUCTOR_CACHE_DIR between runs, which holds the results. Without "
+                 "max_autotune, each kernel has fewer configurations to time.")
+#define LESS_PADDING                                                                               \
+    "Keep TORCHINDUCTOR_CACHE_DIR between runs, or make the matmuls' sizes multiples of 8. "       \
+    "TORCHINDUCTOR_SHAPE_PADDING=0 skips it too, but can make such a matmul three times as slow."
+ADVICE(PADDING, "padding",
+       .remedy = LESS_PADDING)
+ADVICE(PADDING_PASS, "padding-pass",
+       .explanation = "On a GPU, this pass times matmuls with and without padding. The trace does not "
+                      "say how much of it that took.",
+       .remedy = LESS_PADDING)
 ADVICE(SYMBOLIC_SHAPES, "symbolic-shapes",
        .explanation = "The sizes were symbolic from the first compile on, as dynamic=True or "
                       "mark_dynamic asks.",
@@ -72,6 +93,8 @@ ADVICE(WARM_TRACING, "warm-tracing",
        .remedy = "To skip the tracing too, set TORCH_CACHING_PRECOMPILE=1 in every run, and call "
                  "torch.compiler.save_cache_artifacts() at the end of the first. That drops some "
                  "guards, with a warning for each.")
+ADVICE(WARM_PRECOMPILED, "warm-precompiled", .needs_nothing = true,
+       .remedy = "Nothing needs doing: these were neither traced nor compiled.")
 ADVICE(WARM_BACKEND, "warm-backend",
        .remedy = "AOTAutograd's cache removes this. It must be turned on, the graph must not bypass "
                  "it, and an earlier run must have compiled the backward too.")

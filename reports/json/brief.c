@@ -1,0 +1,156 @@
+#include "reports/json/brief.h"
+
+#include "analysis/findings/stable_key.h"
+#include "base/data/json_writer.h"
+
+#include <inttypes.h>
+
+#define BRIEF_FORMAT "pt2scope-brief"
+
+enum {
+    BRIEF_VERSION = 1,
+    DETAILS_LISTED = 6
+};
+
+static void put_shell_word(struct buf *out, const char *word)
+{
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=:,./@%";
+    if (*word && !word[strspn(word, plain)]) {
+        buf_printf(out, " %s", word);
+        return;
+    }
+    buf_puts(out, " '");
+    for (; *word; word++)
+        buf_add(out, *word == '\'' ? str_of("'\\''") : (struct str){word, 1});
+    buf_putc(out, '\'');
+}
+
+/* Where the remedy is a change to the program, a hit in the cache would hide that it failed. */
+static bool needs_cold_run(const struct finding *finding)
+{
+    return finding->kind == FINDING_REPEATED_BLOCK || finding->kind == FINDING_CUDAGRAPH_SKIP ||
+           finding->kind == FINDING_CUDAGRAPH_OVERHEAD ||
+           (finding->kind == FINDING_SLOW_STAGE && finding->saving > 0);
+}
+
+/* A command that exits 0 once the finding is gone. Capitals stand for what the logs do not tell. */
+static const char *verify_command(const struct run *run, const struct finding *finding)
+{
+    const char *key = finding_stable_key(run->pool, finding);
+    bool is_server = false;
+    VEC_EACH (process, run->processes)
+        is_server |= process->server != SERVER_NONE;
+    if (finding->kind == FINDING_CACHE_MISS)
+        return pool_format(run->pool,
+                           "pt2scope summary NEW_LOGS --baseline THESE_LOGS --brief --fail-on %s",
+                           FINDING_KEYS[finding->kind]);
+    if (is_server)
+        return pool_format(run->pool, "pt2scope summary NEW_LOGS --brief --fail-on %s", key);
+    struct buf line = {0};
+    buf_printf(&line, "pt2scope record%s --fail-on %s --", needs_cold_run(finding) ? " --cold" : "",
+               key);
+    const struct texts *command = run->recordings.count ? run->recordings.items[0].command : NULL;
+    bool is_known = texts_count(command) > 0;
+    for (size_t i = 0; i < texts_count(command); i++)
+        is_known &= !strstr(command->items[i], "***"); /* a masked argument */
+    for (size_t i = 0; is_known && i < command->count; i++)
+        put_shell_word(&line, command->items[i]);
+    buf_puts(&line, is_known ? "" : " COMMAND");
+    return pool_take(run->pool, &line);
+}
+
+static void put_place(struct json *json, const struct finding *finding)
+{
+    if (!finding->file && !finding->function) {
+        json_put_text(json, "place", NULL);
+        return;
+    }
+    json_open(json, "place", '{');
+    json_put_text(json, "file", finding->file);
+    json_put_count(json, "line", finding->line > 0 ? finding->line : UNKNOWN);
+    json_put_text(json, "function", finding->function);
+    json_put_text(json, "code", finding->code);
+    json_close(json, '}');
+}
+
+static void put_evidence(struct json *json, const finding_vec *findings,
+                         const struct finding *finding)
+{
+    json_open(json, "evidence", '[');
+    json_put_text(json, NULL, finding->message);
+    size_t details = texts_count(finding->details) - finding->hint_count;
+    for (size_t i = 0; i < MIN(details, DETAILS_LISTED); i++)
+        json_put_text(json, NULL, finding->details->items[i]);
+    size_t effects = 0;
+    VEC_EACH (effect, *findings)
+        if (effect->cause == (int64_t)finding->index && effects++ < DETAILS_LISTED)
+            json_put_text(json, NULL, effect->message);
+    json_close(json, ']');
+}
+
+static void put_finding(struct json *json, const struct analysis *analysis,
+                        const struct finding *finding, const char *key)
+{
+    json_open(json, NULL, '{');
+    json_put_text(json, "key", key);
+    json_put_text(json, "kind", FINDING_KEYS[finding->kind]);
+    json_put_text(json, "severity", SEVERITY_KEYS[finding->severity]);
+    json_put_text(json, "message", finding->message);
+    json_put_count(json, "count", finding->count);
+    json_put_seconds(json, "cost_s", finding->cost);
+    json_put_seconds(json, "saving_s", finding->saving);
+    put_place(json, finding);
+    put_evidence(json, &analysis->findings, finding);
+    json_open(json, "fix", '{');
+    json_put_text(json, "remedy", finding->remedy);
+    json_put_text(json, "python", finding->fix);
+    json_close(json, '}');
+    json_put_text(json, "verify",
+                  finding->severity == SEVERITY_INFO ? NULL
+                                                     : verify_command(analysis->run, finding));
+    json_close(json, '}');
+}
+
+/* Findings that share a key are numbered in the order of their lines, which times do not change. */
+static const char *unique_key(struct pool *pool, const finding_refs *all,
+                              const struct finding *finding)
+{
+    const char *key = finding_stable_key(pool, finding);
+    int64_t number = 1;
+    VEC_EACH (each, *all) {
+        const struct finding *other = *each;
+        bool is_earlier = other->line != finding->line ? other->line < finding->line
+                                                       : other->index < finding->index;
+        number += is_earlier && other->kind == finding->kind &&
+                  other->function == finding->function &&
+                  text_equal(finding_stable_key(pool, other), key);
+    }
+    return number > 1 ? pool_format(pool, "%s.%" PRId64, key, number) : key;
+}
+
+void brief_write_json(struct buf *out, const struct analysis *analysis, size_t top)
+{
+    struct pool *pool = analysis->run->pool;
+    struct json json = {.out = out, .lines_to_depth = 3};
+    finding_refs findings = findings_by_importance(&analysis->findings, &analysis->headline);
+    json_open_document(&json, BRIEF_FORMAT, BRIEF_VERSION);
+    json_put_text(&json, "headline", analysis->headline.title);
+    json_put_object_line(&json, "totals", &TOTALS_SCHEMA, &analysis->totals);
+    if (analysis->server_start.server)
+        json_put_object_line(&json, "server_start", &SERVER_START_SCHEMA, &analysis->server_start);
+    json_put_texts(&json, "notes", analysis->notes.items, analysis->notes.count);
+    json_open(&json, "findings", '[');
+    for (size_t i = 0; i < MIN(findings.count, top); i++)
+        put_finding(&json, analysis, findings.items[i],
+                    unique_key(pool, &findings, findings.items[i]));
+    json_close(&json, ']');
+    json_put_count(&json, "findings_left_out",
+                   (int64_t)(findings.count - MIN(findings.count, top)));
+    int64_t damage = 0;
+    VEC_EACH (each, analysis->run->damage)
+        damage = add_known(damage, each->count);
+    json_put_count(&json, "damage_count", damage);
+    json_close(&json, '}');
+    VEC_FREE(findings);
+}

@@ -1,0 +1,120 @@
+/* Work that a cache refused to keep, and what would let it. */
+#include "analysis/findings/advice.h"
+#include "analysis/findings/finders.h"
+#include "analysis/findings/groups.h"
+#include "analysis/findings/places.h"
+
+struct bypass_finder {
+    struct pool *pool;
+    finding_vec *findings;
+    struct groups groups;
+};
+
+struct bypass {
+    enum advice_id advice;
+    const char *message, *function;
+    micros cost;
+};
+
+static void count(struct bypass_finder *finder, struct compile_ref where, struct bypass bypass)
+{
+    struct pool *pool = finder->pool;
+    struct group_key key = {.cause = fold_variable_parts(pool, str_of(bypass.message))};
+    struct group *group = groups_find(&finder->groups, finder->findings, FINDING_CACHE_BYPASS, key);
+    struct finding *finding = &finder->findings->items[group->finding];
+    if (!finding->count) {
+        finding->message = bypass.message;
+        finding_place_at_compile(finding, where.compile);
+        finding_advise(finding, pool, bypass.advice,
+                       SLOTS({"function", text_or(bypass.function, "MODULE.FUNCTION")}));
+        finding_offer_fix(finding, pool, bypass.advice, where.process, NULL);
+    }
+    finding_count(finding, where, bypass.cost);
+}
+
+static micros stage_time(const struct compile *compile, enum stage stage)
+{
+    return compile->time == UNKNOWN ? UNKNOWN : compile->stages[stage];
+}
+
+static void add_refusal(struct bypass_finder *finder, struct compile_ref where,
+                        const struct cache_lookup *lookup)
+{
+    static const enum advice_id for_cause[] = {
+        [BYPASS_OTHER] = ADVICE_CACHE_BYPASS,
+        [BYPASS_AUTOGRAD_FUNCTION] = ADVICE_BYPASS_AUTOGRAD_FUNCTION,
+        [BYPASS_FUNCTION] = ADVICE_BYPASS_FUNCTION,
+        [BYPASS_HIGHER_ORDER_OP] = ADVICE_BYPASS_HIGHER_ORDER_OP,
+        [BYPASS_CHECKPOINT_CONTEXT] = ADVICE_BYPASS_CHECKPOINT_CONTEXT,
+        [BYPASS_CUSTOM_PASS] = ADVICE_BYPASS_CUSTOM_PASS,
+        [BYPASS_PARTITIONER_HOOK] = ADVICE_BYPASS_PARTITIONER_HOOK,
+        [BYPASS_FREEZING] = ADVICE_BYPASS_FREEZING,
+        [BYPASS_CONSTANT_FOLDING] = ADVICE_BYPASS_CONSTANT_FOLDING,
+        [BYPASS_TURNED_OFF] = ADVICE_BYPASS_TURNED_OFF,
+        [BYPASS_UNPICKLABLE] = ADVICE_BYPASS_UNPICKLABLE,
+        [BYPASS_SCRIPT_OBJECT] = ADVICE_BYPASS_SCRIPT_OBJECT,
+        [BYPASS_OLD_TRITON] = ADVICE_BYPASS_OLD_TRITON,
+        [BYPASS_NO_DYNAMO] = ADVICE_BYPASS_NO_DYNAMO,
+        [BYPASS_BISECTOR] = ADVICE_BYPASS_BISECTOR,
+    };
+    bool is_fx = lookup->cache == CACHE_FX_GRAPH;
+    struct str reason = str_before(str_of(text_or(lookup->reason, "reason not logged")), "\n");
+    if (lookup->function)
+        reason = str_of(pool_format(finder->pool, "the graph calls %s", lookup->function));
+    reason = str_trim(str_before(reason, " To enable"));
+    count(finder, where,
+          (struct bypass){for_cause[lookup->cause],
+                          pool_format(finder->pool, "%s cache bypassed: %.*s",
+                                      is_fx ? "FX graph" : "AOTAutograd", STR_ARG(reason)),
+                          lookup->function,
+                          is_fx || lookup->cause == BYPASS_TURNED_OFF
+                              ? compile_backend_time(where.compile)
+                              : stage_time(where.compile, STAGE_AOT_AUTOGRAD)});
+}
+
+/* AOTAutograd's cache passes on the reasons of the FX graph cache, which loses more by them. */
+static bool is_passed_on(const struct compile *compile, const struct cache_lookup *lookup)
+{
+    VEC_EACH (other, compile->lookups)
+        if (lookup->cache == CACHE_AOT_AUTOGRAD && other->cache == CACHE_FX_GRAPH &&
+            other->result == CACHE_BYPASS && lookup->reason && other->reason == lookup->reason)
+            return true;
+    return false;
+}
+
+static void search_compile(struct bypass_finder *finder, struct compile_ref where)
+{
+    const struct compile *compile = where.compile;
+    struct pool *pool = finder->pool;
+    VEC_EACH (lookup, compile->lookups) {
+        if (lookup->result == CACHE_BYPASS && !is_passed_on(compile, lookup))
+            add_refusal(finder, where, lookup);
+        if (lookup->not_saved)
+            count(
+                finder, where,
+                (struct bypass){ADVICE_CACHE_NOT_SAVED,
+                                pool_format(pool, "AOTAutograd cache could not store its entry: %s",
+                                            lookup->not_saved),
+                                .cost = stage_time(compile, STAGE_AOT_AUTOGRAD)});
+    }
+    if (compile->precompile_bypass)
+        count(finder, where,
+              (struct bypass){
+                  ADVICE_PRECOMPILE_BYPASS,
+                  pool_format(pool, "Precompile cache bypassed: %s", compile->precompile_bypass),
+                  .cost = add_known(stage_time(compile, STAGE_DYNAMO),
+                                    stage_time(compile, STAGE_GUARDS))});
+    if (compile->vllm_cache == OUTCOME_BYPASS)
+        count(finder, where,
+              (struct bypass){ADVICE_VLLM_CACHE_OFF, advice_row(ADVICE_VLLM_CACHE_OFF)->title,
+                              .cost = compile->time});
+}
+
+void find_cache_bypasses(const struct run *run, finding_vec *findings)
+{
+    struct bypass_finder finder = {.pool = run->pool, .findings = findings};
+    VEC_EACH (process, run->processes)
+        EACH_COMPILE_AND_OUTSIDE (compile, process)
+            search_compile(&finder, (struct compile_ref){process, compile});
+    groups_free(&finder.groups);
+}

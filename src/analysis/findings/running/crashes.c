@@ -1,0 +1,77 @@
+/* What ended the program, where compiling is to blame. */
+#include "analysis/findings/advice.h"
+#include "analysis/findings/finders.h"
+#include "analysis/findings/groups.h"
+
+static enum advice_id advice_for(const struct crash *crash)
+{
+    static const enum advice_id for_kind[] = {
+        [CRASH_OTHER] = ADVICE_CRASH_OTHER,
+        [CRASH_OUTPUT_OVERWRITTEN] = ADVICE_CRASH_OUTPUT_OVERWRITTEN,
+        [CRASH_GRADIENT_OVERWRITTEN] = ADVICE_CRASH_GRADIENT_OVERWRITTEN,
+        [CRASH_WHILE_RECORDING] = ADVICE_CRASH_WHILE_RECORDING,
+        [CRASH_DONATED_BUFFER] = ADVICE_CRASH_DONATED_BUFFER,
+        [CRASH_DOUBLE_BACKWARD] = ADVICE_CRASH_DOUBLE_BACKWARD,
+        [CRASH_WRONG_STRIDE] = ADVICE_CRASH_WRONG_STRIDE,
+    };
+    return crash->kind == CRASH_OUTPUT_OVERWRITTEN && crash->is_under_generate
+               ? ADVICE_CRASH_GENERATE_OVERWRITTEN
+               : for_kind[crash->kind];
+}
+
+static void describe(struct finding *finding, struct pool *pool, const struct process *process,
+                     const struct crash *crash)
+{
+    enum advice_id advice = advice_for(crash);
+    finding->message =
+        pool_format(pool, "The program %s because %s",
+                    finding->is_crash ? "failed" : "caught an error", advice_row(advice)->title);
+    finding->code = crash->where.code;
+    finding_add_detail(finding, pool, crash->error);
+    if (crash->origin.file)
+        finding_format_detail(finding, pool, "The tensor was made at %s.",
+                              short_place(pool, crash->origin.file, crash->origin.line));
+    finding_advise(finding, pool, advice, NULL);
+    finding_offer_fix(finding, pool, advice, process, NULL);
+}
+
+static bool is_process_last(struct compile_ref where)
+{
+    return where.compile == VEC_LAST(where.process->compiles);
+}
+
+/* A compile error that is not suppressed is the last compile of its process. */
+static void mark_raised_failures(finding_vec *findings)
+{
+    VEC_EACH (finding, *findings) {
+        bool is_failure = finding->kind == FINDING_FAILURE && finding->cause == UNKNOWN;
+        VEC_EACH (where, finding->compiles)
+            finding->is_crash |= is_process_last(*where) &&
+                                 (is_failure || (finding->kind == FINDING_RECOMPILE_LIMIT &&
+                                                 where->compile->failure.is_at_limit));
+    }
+}
+
+void find_crashes(const struct run *run, finding_vec *findings)
+{
+    bool has_failed = false, has_crash = false;
+    VEC_EACH (recording, run->recordings)
+        has_failed |= recording_failed(recording);
+    struct groups groups = {0};
+    VEC_EACH (process, run->processes) {
+        VEC_EACH (crash, process->crashes) {
+            struct group_key key = {advice_row(advice_for(crash))->key, crash->where.function,
+                                    crash->where.file, crash->where.line};
+            struct group *group = groups_find(&groups, findings, FINDING_FAILURE, key);
+            struct finding *finding = &findings->items[group->finding];
+            finding->is_crash = has_failed || !run->recordings.count;
+            if (!finding->count)
+                describe(finding, run->pool, process, crash);
+            finding_count(finding, (struct compile_ref){0}, UNKNOWN);
+            has_crash = true;
+        }
+    }
+    groups_free(&groups);
+    if (has_failed && !has_crash)
+        mark_raised_failures(findings);
+}

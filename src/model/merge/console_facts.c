@@ -1,0 +1,44 @@
+/* Joins what consoles tell of a process as a whole. */
+#include "model/merge/steps.h"
+
+/* A time that both files print is one line that was copied. */
+static void join_times(struct process *into, const struct process *from)
+{
+    struct set known = {0};
+    VEC_EACH (printed, into->printed_times) {
+        int64_t key[] = {printed->step, (intptr_t)printed->worker, printed->time};
+        set_add(&known, MAP_KEY(key));
+    }
+    VEC_EACH (printed, from->printed_times) {
+        int64_t key[] = {printed->step, (intptr_t)printed->worker, printed->time};
+        if (!set_has(&known, MAP_KEY(key)))
+            VEC_PUSH(into->printed_times, *printed);
+    }
+    set_free(&known);
+}
+
+static void join_warnings(struct process *into, const struct process *from)
+{
+    struct set known = {0};
+    VEC_EACH (warning, into->cudagraph_warnings) {
+        intptr_t key[] = {(intptr_t)warning->reason, warning->where.line};
+        set_add(&known, MAP_KEY(key));
+    }
+    VEC_EACH (warning, from->cudagraph_warnings) {
+        intptr_t key[] = {(intptr_t)warning->reason, warning->where.line};
+        if (!set_has(&known, MAP_KEY(key)))
+            VEC_PUSH(into->cudagraph_warnings, *warning);
+    }
+    set_free(&known);
+}
+
+void process_take_console_facts(struct process *into, struct process *from)
+{
+    join_times(into, from);
+    join_warnings(into, from);
+    if (!into->crashes.count)
+        VEC_EACH (crash, from->crashes)
+            VEC_PUSH(into->crashes, *crash);
+    into->server = into->server ? into->server : from->server;
+    from->printed_times.count = from->cudagraph_warnings.count = from->crashes.count = 0;
+}
