@@ -23,6 +23,8 @@ struct writer {
     enum header_style style;
     bool has_pasted; /* a whole message that had lost its headers */
     struct pending_message pending;
+    struct buf latest_call, latest_text; /* of its latest line with a header that was no copy */
+    bool follows_copy;
     struct seen_lines stamped; /* the printed lines that have a time of their own, as vLLM's do */
 };
 
@@ -217,8 +219,8 @@ static size_t take_header(struct console *console, const struct header *header,
 {
     if (console->unidentified.count && origin.pid != UNKNOWN)
         identify(console, header, origin);
-    size_t slot =
-        process_table_take_line(&console->table, console->parser, origin, header, is_copy);
+    size_t slot = process_table_take_line(&console->table, console->parser, origin, header,
+                                          header->id, is_copy);
     use_slot(console, slot, origin);
     console->latest = (int64_t)slot;
     console->has_headers = true;
@@ -312,6 +314,22 @@ void console_expect_headers(struct console *console)
     console->has_headers = true;
 }
 
+/* A log that was cut in mid-line and then repeated goes on with the whole of that line. The whole
+ * replaces the part in an open message. Returns whether the part has been counted already. */
+static bool mend_cut_line(struct console *console, struct writer *writer, struct str whole)
+{
+    struct pending_message *pending = &writer->pending;
+    struct str part = buf_view(&writer->latest_text);
+    if (whole.len <= part.len || !str_equal(str_head(whole, part.len), part) ||
+        !str_equal(buf_view(&console->call), buf_view(&writer->latest_call)))
+        return false;
+    if (!pending->rule)
+        return messages_find(console->parser, part, LOGGED) != NULL;
+    pending->text.len -= MIN(part.len + 1, pending->text.len);
+    pending->rule = --pending->lines ? pending->rule : NULL;
+    return false;
+}
+
 void console_line(struct console *console, const struct header *header, struct line_origin origin)
 {
     struct str text = header->text;
@@ -330,9 +348,14 @@ void console_line(struct console *console, const struct header *header, struct l
         warn_of_handler(console->parser);
     bool is_copy;
     size_t slot = take_header(console, header, origin, &is_copy);
-    if (is_copy)
-        return;
     struct writer *writer = &console->writers.items[slot];
+    bool is_counted = is_copy || (writer->follows_copy && mend_cut_line(console, writer, text));
+    writer->follows_copy = is_copy;
+    if (is_counted)
+        return;
+    writer->latest_call.len = writer->latest_text.len = 0;
+    buf_add(&writer->latest_call, buf_view(&console->call));
+    buf_add(&writer->latest_text, text);
     const struct message_rule *rule = messages_find(console->parser, text, LOGGED);
     if (continues(console, writer, header) && (!rule || rule->may_be_inner)) {
         gather(console, &writer->pending, text);
@@ -357,6 +380,8 @@ void console_finish(struct console *console)
         }
         map_free(&writer->console_state.overview_totals);
         VEC_FREE(writer->stamped.lines);
+        buf_free(&writer->latest_call);
+        buf_free(&writer->latest_text);
         buf_free(&writer->pending.call);
         buf_free(&writer->pending.margin);
         buf_free(&writer->pending.text);

@@ -214,7 +214,8 @@ static void put_line(struct rebuilt *log, struct str line)
     if (frame.len || log->knows_zone)
         put_events_before(log, time + 1000);
     bool has_file = read_sibling(log, json_raw_string(file), &log->payload, MAX_PAYLOAD_MIB);
-    copy_members(log, line, !has_file);
+    /* A file that has gone is damage. Where tlparse saved none, nothing is left to check. */
+    copy_members(log, line, file.len && !has_file);
     struct str payload = buf_view(&log->payload);
     char *origin = text_format("%.*s:%" PRId64, STR_ARG(str_trim(json_raw_string(path))),
                                MAX(json_count(number), 0));

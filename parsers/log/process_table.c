@@ -94,8 +94,9 @@ static size_t add_entry(struct process_table *table, struct parser *parser,
     process->file = parser->file;
     process->rank = table->has_several_ranks ? UNKNOWN : parser_file_rank(parser);
     origin.rank = UNKNOWN;
-    VEC_PUSH(table->entries,
-             (struct process_entry){.origin = origin, .process = parser->run->processes.count - 1});
+    VEC_PUSH(table->entries, (struct process_entry){.origin = origin,
+                                                    .latest_id = NO_COMPILE_ID,
+                                                    .process = parser->run->processes.count - 1});
     index_entry(table, table->entries.count - 1);
     map_free(&table->slots);
     return table->entries.count - 1;
@@ -117,19 +118,23 @@ size_t process_table_find(struct process_table *table, struct parser *parser,
 
 size_t process_table_take_line(struct process_table *table, struct parser *parser,
                                struct line_origin origin, const struct header *header,
-                               bool *is_copy)
+                               struct compile_id id, bool *is_copy)
 {
     size_t slot = process_table_find(table, parser, origin);
     struct process_entry *entry = &table->entries.items[slot];
     micros time = wall_clock_read(&entry->clock, header);
     enum line_novelty novelty = seen_lines_add(&entry->seen, time, header->text);
     *is_copy = novelty == LINE_COPY;
+    /* An earlier part of the log has begun, unless one compile goes on: then the clock was set. */
+    bool goes_on = id.frame != UNKNOWN && id.frame == entry->latest_id.frame &&
+                   id.frame_compile == entry->latest_id.frame_compile;
+    entry->latest_id = id.frame == UNKNOWN ? entry->latest_id : id;
     if (time == UNKNOWN)
         return slot;
     struct log_extent *extent = &parser->extent;
     extent->first = extent->first == UNKNOWN ? time : MIN(extent->first, time);
     extent->last = MAX(extent->last, time);
-    if (novelty == LINE_EARLIER) {
+    if (novelty == LINE_EARLIER && !goes_on) {
         origin.rank = entry->origin.rank;
         slot = add_entry(table, parser, origin);
         learn_rank(table, parser, slot, origin.rank);

@@ -17,6 +17,7 @@ struct process_entry {
     struct line_origin origin;
     size_t process; /* index in the run */
     struct wall_clock clock;
+    struct compile_id latest_id; /* that a line named */
     struct seen_lines seen;
 };
 
@@ -38,7 +39,7 @@ size_t process_table_find(struct process_table *table, struct parser *parser,
  */
 size_t process_table_take_line(struct process_table *table, struct parser *parser,
                                struct line_origin origin, const struct header *header,
-                               bool *is_copy);
+                               struct compile_id id, bool *is_copy);
 
 /* Gives a slot that has no pid the one of this origin. False if it cannot be the same process. */
 bool process_table_identify(struct process_table *table, struct parser *parser, size_t slot,

@@ -149,14 +149,15 @@ static uint64_t prefix_shape(struct str prefix)
     return hash;
 }
 
-static size_t find_slot(struct trace *trace, struct line_origin origin, int64_t record_rank,
+static size_t find_slot(struct trace *trace, struct line_origin origin, const struct record *record,
                         const struct header *header, bool *is_copy)
 {
     struct str learned_prefix = header->before;
     struct line_origin writer = {UNKNOWN, origin.rank, origin.writer};
-    if (record_rank != UNKNOWN)
-        origin.rank = record_rank;
-    size_t slot = process_table_take_line(&trace->table, trace->parser, origin, header, is_copy);
+    if (record->rank != UNKNOWN)
+        origin.rank = record->rank;
+    size_t slot =
+        process_table_take_line(&trace->table, trace->parser, origin, header, record->id, is_copy);
     if (slot == trace->trace_states.count) {
         trace_state_init(VEC_ADD(trace->trace_states));
         (void)VEC_ADD(trace->waiting);
@@ -223,7 +224,7 @@ struct str trace_record(struct trace *trace, const struct header *header,
     }
     trace->skips_payload = false;
     bool is_copy;
-    size_t slot = find_slot(trace, origin, record->rank, header, &is_copy);
+    size_t slot = find_slot(trace, origin, record, header, &is_copy);
     if (is_copy)
         settle_before_copy(trace, slot);
     /* Without prefixes, only the latest record can take more lines. */

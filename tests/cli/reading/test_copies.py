@@ -61,6 +61,27 @@ class Copies(Case):
         log = self.write("a.log", text.replace(" 02:00:01", " 01:00:01"))
         self.assertEqual(summary(log, "--strict")["totals"]["compile_s"], 2)
 
+    def test_a_clock_that_is_set_back_splits_no_compile(self):
+        text = event("B", "entire_frame_compile", 65) + event("E", "entire_frame_compile", 67)
+        for stamp in (" 00:01:04", " 00:00:07"):
+            log = self.write("a.log", text.replace(" 00:01:07", stamp))
+            totals = summary(log, "--strict")["totals"]
+            self.assertEqual((totals["compiles"], totals["compile_s"]), (1, 2))
+
+    def test_a_console_that_is_cut_in_mid_line_and_repeated(self):
+        text, whole = read(console("train")), answers(console("train"))
+        for words in (
+            b"tracing torch_dynamo_resume",
+            b"break) in user code at /tmp",
+            b"mat2_dtype",
+        ):
+            cut = text[: text.rindex(words) + len(words) + 3]
+            for between in (b"", b"\n"):
+                with self.subTest(words, between=between):
+                    self.assertEqual(
+                        answers(self.write("a.log", cut + between + text))[:2], whole[:2]
+                    )
+
     def test_vllm_twice(self):
         lines = (
             "10:15:02 [backends.py:1] Dynamo bytecode transform time: 4.00 s",
@@ -123,7 +144,7 @@ class SharedLines(Case):
 class PartsOfLogs(Case):
     @needs_tlparse
     def test_tlparse_without_its_raw_log(self):
-        for sample in ("train", "train-2.5", "errors"):
+        for sample in ("train", "train-2.5", "errors", "ranks"):
             log, out = self.write("trace.log", read(traces(sample)[0])), self.tmp / sample
             subprocess.run(
                 [TLPARSE, log, "-o", out, "--no-browser"], check=True, capture_output=True
