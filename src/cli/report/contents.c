@@ -1,60 +1,41 @@
 #include "cli/report/contents.h"
 
+#include "base/regex.h"
 #include "base/system/files.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define LIST_FILE "data/files.txt"
 
 /* The reports of tlparse and of release 0.1 have no list, so their files are told by name. */
-#define LOG_FOLDER "@(rank|process)_+([0-9_])"
-#define COMPILE_FOLDER "@([-!0-9]*([-0-9])_+([-0-9_])|unknown_+([0-9]))"
-static const char *const USUAL_NAMES[] = {
-    "@(index|failures_and_restarts|provenance_tracking_*).html",
-    "@(summary|perfetto|compile_directory|chromium_events|chromium_trace_with_runtime).json",
-    "@(runtime_estimations|collective_schedules|collectives_parity).json",
-    "raw.@(jsonl|log|log.+([0-9]))",
-    "@(data|debug|payloads|dump_file|" LOG_FOLDER "|" COMPILE_FOLDER ")",
-    "data/@(stacks|strings|*-+([0-9])).js",
-    "payloads/+([0-9a-f]).txt",
-    "dump_file/*.html",
-    "debug/@(data|*-+([0-9a-f]))",
-    "debug/*/*.@(js|py|txt|json|svg)",
-    (COMPILE_FOLDER "/@(index|*_+([0-9])?(_readable)).@(txt|json|html)"),
-};
-
-static bool has_usual_name(const char *path)
-{
-    enum {
-        FLAGS = FNM_EXTMATCH | FNM_PATHNAME
-    };
-    const char *slash = strchr(path, '/');
-    if (slash && fnmatch(LOG_FOLDER, path, FLAGS | FNM_LEADING_DIR) == 0)
-        path = slash + 1;
-    for (size_t i = 0; i < COUNT_OF(USUAL_NAMES); i++)
-        if (fnmatch(USUAL_NAMES[i], path, FLAGS) == 0)
-            return true;
-    return false;
-}
+#define LOG_FOLDER "(?:rank|process)_[\\d_]+"
+#define COMPILE_FOLDER "(?:[-!\\d][-\\d]*_[-\\d_]+|unknown_\\d+)"
+static const char USUAL_PATH[] =
+    "^(?:" LOG_FOLDER "/)?(?:" COMPILE_FOLDER
+    "/(?:index|[^/]*_\\d+(?:_readable)?)\\.(?:txt|json|html)"
+    "|payloads/[\\da-f]+\\.txt"
+    "|data/(?:stacks|strings|[^/]*-\\d+)\\.js"
+    "|(?:index|failures_and_restarts|provenance_tracking_[^/]*|dump_file/[^/]*)\\.html"
+    "|(?:summary|perfetto|compile_directory|chromium_events|chromium_trace_with_runtime)\\.json"
+    "|(?:runtime_estimations|collective_schedules|collectives_parity)\\.json"
+    "|raw\\.(?:jsonl|log(?:\\.\\d+)?)"
+    "|data|debug|payloads|dump_file|" LOG_FOLDER "|" COMPILE_FOLDER
+    "|debug/(?:data|[^/]*-[\\da-f]+|[^/]*/[^/]*\\.(?:js|py|txt|json|svg)))$";
 
 struct listing {
     int root;
     struct map listed; /* empty for a report that has no list */
     struct buf paths;  /* of what has been found, one to a line */
+    struct regexes regexes;
 };
 
-static bool is_of_report(const struct listing *listing, struct str path)
+static bool is_of_report(struct listing *listing, struct str path)
 {
-    if (listing->listed.count)
-        return map_get(&listing->listed, path) >= 0;
-    char *terminated = text_format("%.*s", STR_ARG(path));
-    bool usual = has_usual_name(terminated);
-    free(terminated);
-    return usual;
+    return listing->listed.count ? map_get(&listing->listed, path) >= 0
+                                 : regex_find(&listing->regexes, USUAL_PATH, path, NULL);
 }
 
 /* Adds an entry of the folder `prefix`, and all that is under it. Returns 0 or an errno. */
@@ -131,6 +112,7 @@ bool report_contents_find(const char *folder, struct map *names, struct error *e
     file_list_free(&entries);
     buf_free(&listing.paths);
     map_free(&listing.listed);
+    regexes_free(&listing.regexes);
     close(listing.root);
     return !error_is_set(error);
 }
