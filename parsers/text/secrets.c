@@ -17,7 +17,7 @@ static const char GUARD_STRINGS[] =
     NOT_VALUES "|^[^ ]* ?(?:tensor|expected type of) '.*|hasattr\\(.*|Duplicate tensor.*"
                "|'\\w+'(?=, [^ ]*__dict__\\))"
                "|(?:\\b[LG]|\\._(?:modules|parameters|buffers|data)|__dict__)\\[b?'[^']*'\\]"
-               "|(?<=[\\w\\])]\\[|_contains\\()" NAME "|\\bkeys\\(.*== " NAME "$" KEEP STRING;
+               "|(?<=[\\w\\])]\\[|_contains\\()" NAME KEEP STRING;
 static const char CONTEXT_STRINGS[] = NOT_VALUES "|'\\w+': " KEEP STRING;
 static const char GRAPH_STRINGS[] =
     NAME "|'\\w+':|\"[^\"\\n]*\"|#.*" KEEP "'((?:[^'\\\\\\n]|\\\\.)*+)'";
@@ -37,6 +37,10 @@ static const char TOKENS[] =
 static const char SETTING_VALUE[] =
     "(?s)^(?|[\\w.]*[._](?i:" SECRET_WORDS ")=\"(.+)\"|\\[\\w+\\] [\\w.\\[]*(?<![a-z])" SECRET_WORDS
     "\\]?: (?!None$|True$|False$)(.+))$";
+
+enum {
+    MAX_PLAIN_LENGTH = 5 /* a string no longer than this may be part of any word */
+};
 
 struct masker {
     struct text_context context;
@@ -78,19 +82,34 @@ static struct str mask_urls(const struct masker *masker, struct str text)
     return str_contains(text, "://") ? mask_matches(masker, URL_PASSWORDS, text) : text;
 }
 
+static struct str mask_value(const struct masker *masker, struct str text, const char *value)
+{
+    if (!str_contains(text, value))
+        return text;
+    struct buf out = {0};
+    for (struct str before; text.len;) {
+        bool found = str_cut(text, value, &before, &text);
+        buf_add(&out, before);
+        buf_puts(&out, found ? SECRET_MASK : "");
+    }
+    return str_of(pool_take(masker->context.pool, &out));
+}
+
+/* An operator's error may repeat the strings of its call without their quotes. */
+static struct str mask_repeats(const struct masker *masker, struct str text, struct str call)
+{
+    for (struct match match; matches(masker, CONTEXT_STRINGS, call, &match);) {
+        if (match.group[1].len > MAX_PLAIN_LENGTH)
+            text = mask_value(masker, text, pool_text(masker->context.pool, match.group[1]));
+        call = str_skip(call, (size_t)(match.group[0].ptr + match.group[0].len - call.ptr));
+    }
+    return text;
+}
+
 static struct str mask_arguments(const struct masker *masker, struct str text)
 {
-    VEC_EACH (argument, masker->arguments) {
-        if (!str_contains(text, *argument))
-            continue;
-        struct buf out = {0};
-        for (struct str before; text.len;) {
-            bool found = str_cut(text, *argument, &before, &text);
-            buf_add(&out, before);
-            buf_puts(&out, found ? SECRET_MASK : "");
-        }
-        text = str_of(pool_take(masker->context.pool, &out));
-    }
+    VEC_EACH (argument, masker->arguments)
+        text = mask_value(masker, text, *argument);
     return mask_matches(masker, TOKENS, mask_urls(masker, text));
 }
 
@@ -131,9 +150,13 @@ static const char *mask_message(struct masker *masker, const char *message)
     struct str context = str_before(str_after(str_of(message), "Developer debug context: "), "\n");
     message = with_part(masker, message, context, mask_matches(masker, CONTEXT_STRINGS, context));
     struct match call; /* of an operator that failed: "gelu(*(FakeTensor(...),), **{...})" */
-    if (matches(masker, "\\(\\*\\(.*, \\*\\*\\{.*?\\}\\)", str_of(message), &call))
-        message = with_part(masker, message, call.group[0],
+    if (matches(masker, "\\(\\*\\(.*, \\*\\*\\{.*?\\}\\)", str_of(message), &call)) {
+        struct str error = str_before(str_of(call.group[0].ptr + call.group[0].len), "\n");
+        size_t start = (size_t)(call.group[0].ptr - message);
+        message = with_part(masker, message, error, mask_repeats(masker, error, call.group[0]));
+        message = with_part(masker, message, (struct str){message + start, call.group[0].len},
                             mask_matches(masker, CONTEXT_STRINGS, call.group[0]));
+    }
     struct str all = str_of(message);
     message = with_part(masker, message, all,
                         mask_arguments(masker, mask_matches(masker, MESSAGE_VALUES, all)));

@@ -57,6 +57,7 @@ class Secrets(Case):
             "s == ('a', 'b', '')": "s == ('***', '***', '')",
             "s == ['a']": "s == ['***']",
             "s == 'cut off": "s == '***",
+            "list(dict.keys(d))[0] == 'hunter2'": "list(dict.keys(d))[0] == '***'",
             "KeyError on d['sk-A1b2c3']": "KeyError on d['***']",
             "KeyError on batch['input_ids']": None,
             "L['Net']._modules['Conv2d_1a'].p == 3": None,
@@ -73,6 +74,9 @@ class Secrets(Case):
         call = "call_method to(*(FakeTensor(..., device='cuda:0'), '{}'), **{{'mode': '{}'}}): got"
         for logged, shown in {
             call.format("swordfish", "b"): call.format("***", "***"),
+            call.format("swordfish", "b") + " Error('bad device: swordfish')": (
+                call.format("***", "***") + " Error('bad device: ***')"
+            ),
             "cannot reach hf_aBcDeFgHiJ, AKIA4XQ7RZ2M8PLW or " + "0f" * 20: (
                 "cannot reach ***, *** or ***"
             ),
