@@ -95,13 +95,17 @@ static void add_partner(struct partners *partners, const struct pair *pair)
         partners->last = pair->other;
 }
 
-/* Where the order is not known, any other unit of the process may have run earlier. */
+/* Where the order is not known, any other unit of the process may have run earlier. But if only one
+ * set PyTorch up, that one ran first. */
 static void compare_process(struct pairing *pairing, pair_vec process)
 {
     bool is_unordered = pairing->digests[BEFORE]->is_unordered;
     struct partners all = {0};
-    VEC_EACH (pair, process)
+    size_t setups = 0;
+    VEC_EACH (pair, process) {
         add_partner(&all, pair);
+        setups += pair->unit->sets_up;
+    }
     struct partners earlier = is_unordered ? all : (struct partners){0};
     VEC_EACH (pair, process) {
         pair->is_process_gone = !all.last;
@@ -114,6 +118,8 @@ static void compare_process(struct pairing *pairing, pair_vec process)
                         : before.lacks_one || comes_earlier || (is_unordered && process.count > 1)
                             ? EARLIER_LOST
                             : EARLIER_KEPT;
+        if (is_unordered && setups == 1 && pair->unit->sets_up && pair->other->unit->sets_up)
+            pair->earlier = EARLIER_KEPT;
         pairing->is_regrouped |= earlier.is_split;
         pairing->is_rearranged |=
             is_unordered ? pair->unit->test && pair->unit->sets_up != pair->other->unit->sets_up

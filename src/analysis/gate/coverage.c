@@ -89,7 +89,7 @@ static void name_renamed(struct verdict *verdict, const struct comparison *compa
 }
 
 /* Sets the share of each side's cost that was compared. Returns the share of the baseline's cost
- * that was, not counting what has gone. */
+ * that was, not counting what has gone, unless new tests may be that under other names. */
 static double measure_shares(struct verdict *verdict, const struct comparison *comparison)
 {
     const struct compared_runs *runs = &comparison->runs;
@@ -97,7 +97,7 @@ static double measure_shares(struct verdict *verdict, const struct comparison *c
         verdict->clock == COST_WORK ? &comparison->work : &comparison->times;
     const struct pairing *pairing = pairing_for(comparison, runs->typical[AFTER]);
     size_t after = (size_t)(runs->typical[AFTER] - runs->all.items);
-    double compared[SIDES] = {0}, whole[SIDES] = {0}, gone = 0, one_time = 0;
+    double compared[SIDES] = {0}, whole[SIDES] = {0}, gone = 0, added = 0, one_time = 0;
     for (size_t cell = 0; cell < table->cells.count; cell++) {
         double moved = table->one_time.items[cell * runs->all.count + after];
         one_time += moved;
@@ -112,6 +112,7 @@ static double measure_shares(struct verdict *verdict, const struct comparison *c
         VEC_EACH (pair, pairing->sides[side]) {
             double cost = unit_cost(runs, pair->unit, verdict_costs(comparison, verdict->clock));
             whole[side] += cost;
+            added += pair->result == NEW_TEST ? cost : 0;
             gone += pair->result == GONE || pair->result == GONE_BY_ARRANGEMENT ||
                             pair->result == FAILED_BENCHMARK
                         ? cost * (side == BEFORE)
@@ -125,6 +126,7 @@ static double measure_shares(struct verdict *verdict, const struct comparison *c
             "%s of this run's work is taken for what PyTorch does once in a process, which "
             "the baseline did in fewer processes or in other tests.",
             count_text(verdict->pool, one_time));
+    gone = MAX(gone - added, 0);
     return compared[BEFORE] > 0 ? compared[BEFORE] / MAX(whole[BEFORE] - gone, compared[BEFORE])
                                 : 0;
 }
@@ -150,7 +152,7 @@ void account_for_units(struct verdict *verdict, const struct comparison *compari
         error_set(
             error,
             "only %.0f%% of the cost of %s can be compared with %s; run the same tests in the "
-            "same order and processes, or pass --counts-only",
+            "same order and processes, update the baseline, or pass --counts-only",
             floor(100 * share), before, after);
     /* A baseline whose program failed may lack what looks new. */
     VEC_EACH (unmatched, verdict->unmatched)

@@ -249,6 +249,13 @@ class ReleasedFile(GateCase):
         )
         self.assertEqual([each["line"] for each in verdict["unmatched"]], [20])
 
+    def test_a_deleted_test_pays_for_no_growth_of_the_first(self):
+        file = self.released(
+            self.line("encode", test="a", first=True), self.line("decode", test="b")
+        )
+        self.check(file, self.recorded([function("encode", test="a")]))
+        self.check(file, self.recorded([function("encode", test="a", scale=1.05)]), code=1)
+
     def test_an_update_migrates_it(self):
         file = self.write("v1.json", (TESTDATA / "summaries/baseline-30180b3.json").read_bytes())
         self.invoke(file, TESTDATA / "pytest-2.16", "--update")

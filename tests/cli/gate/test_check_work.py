@@ -252,6 +252,14 @@ class Suites(GateCase):
         slower = self.recorded(shard(A, case("b", scale=1.1)))
         self.check(self.recorded(shard(A, B, C)), slower, code=1)
 
+    def test_tests_that_replace_most_of_the_work_give_no_verdict(self):
+        old = function("old", 100, "/ci/a.py", scale=9, test="a.py::old")
+        new = function("new", 200, "/ci/b.py", scale=30, test="b.py::new")
+        for baseline in self.baselines([A, old]):
+            self.assertIn("only 10% of", self.refusal(baseline, self.recorded([A, new])))
+            self.check(baseline, self.recorded([A]))
+            self.check(baseline, self.recorded([A, old, new]))
+
     def test_renamed_tests_are_not_missing(self):
         for baseline in self.baselines(shard(A, B)):
             moved = [{**each, "test": f"tests/{each['test']}"} for each in shard(A, B)]
