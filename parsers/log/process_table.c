@@ -177,6 +177,7 @@ micros process_table_time(struct process_table *table, struct parser *parser, si
     micros time = wall_clock_read(&table->entries.items[slot].clock, header);
     if (time == UNKNOWN)
         return UNKNOWN;
+    time += table->entries.items[slot].seen.set_back;
     if (process->clock == UNKNOWN)
         process->clock = time;
     return MAX(time - process->clock, 0);

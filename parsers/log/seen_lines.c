@@ -65,10 +65,12 @@ static enum line_novelty add_out_of_order(struct seen_lines *seen, line_mark lin
         return LINE_COPY;
     int64_t time_ms = line_mark_ms(line), back = line_mark_ms(*VEC_LAST(seen->lines)) - time_ms;
     bool is_winter_time = back > HOUR_MS - HOUR_MS / 6 && back <= HOUR_MS;
-    if (is_winter_time)
+    if (is_winter_time) {
         seen->lines.count = 0;
-    else if (time_ms < line_mark_ms(seen->lines.items[0]) && back > MAX_THREAD_LAG_MS)
+        seen->set_back += (micros)HOUR_MS * 1000;
+    } else if (time_ms < line_mark_ms(seen->lines.items[0]) && back > MAX_THREAD_LAG_MS) {
         return LINE_EARLIER;
+    }
     size_t at = first_after(seen, time_ms);
     if (is_winter_time || (back <= MAX_REMEMBERED_LAG_MS && seen->lines.count - at <= MAX_SEARCHED))
         insert(seen, line, at);

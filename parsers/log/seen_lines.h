@@ -18,6 +18,7 @@ struct seen_lines {
     line_marks lines; /* in order of time, and else as they came */
     size_t next;      /* the place after the latest line that was added or found */
     micros now;       /* the time of that line */
+    micros set_back;  /* how far the ends of summer time have put the clock back */
 };
 
 /* A line without a time of its own passes UNKNOWN, and has that of the line before it. */

@@ -61,6 +61,14 @@ class Copies(Case):
         log = self.write("a.log", text.replace(" 02:00:01", " 01:00:01"))
         self.assertEqual(summary(log, "--strict")["totals"]["compile_s"], 2)
 
+    def test_a_console_keeps_its_times_when_summer_time_ends(self):
+        first, second, third = thirds(console("train"))
+        third = re.sub(
+            rb"(?m)^(\w\d{4} )(\d\d)", lambda m: b"%s%02d" % (m[1], int(m[2]) - 1), third
+        )
+        log = self.write("a.log", first + second + third)
+        self.assertEqual(answers(log), answers(console("train")))
+
     def test_a_clock_that_is_set_back_splits_no_compile(self):
         text = event("B", "entire_frame_compile", 65) + event("E", "entire_frame_compile", 67)
         for stamp in (" 00:01:04", " 00:00:07"):
