@@ -59,13 +59,15 @@ static int open_stream_of(const char *path)
     return found;
 }
 
-/* As when `-o *.log` lacks the output's name. We write neither log records nor gzip. */
+/* As when `-o *.log` lacks the output's name. We write no gzip, and no text with the headers of
+ * log records. */
 static bool is_log(const char *path)
 {
-    char head[32];
+    char head[16384];
     file_head(path, head, sizeof head);
     return str_starts(str_of(head), "\x1f\x8b") ||
-           fnmatch("[VIWE][01][0-9][0-3][0-9] [0-2][0-9]:[0-5][0-9]:*", head, 0) == 0;
+           (head[0] != '{' && head[0] != '<' &&
+            fnmatch("*[VIWE][01][0-9][0-3][0-9] [0-2][0-9]:[0-5][0-9]:*", head, 0) == 0);
 }
 
 static bool may_replace(struct cli *cli, const char *path, const char *target)

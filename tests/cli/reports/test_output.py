@@ -82,7 +82,10 @@ class Destinations(Case):
 
     def test_a_log_is_not_replaced_when_the_outputs_name_was_forgotten(self):
         packed = self.write("a.log.gz", traces("short")[0].read_bytes())
-        for log in (self.log, packed):
+        job = self.write(
+            "slurm-1.out", "Loading\n0: W0314 00:00:02.000000 70 torch/x.py:1] hello\n"
+        )
+        for log in (self.log, packed, job):
             self.assert_refused("is a log", "summary", "-o", log, self.saved)
 
     def test_one_output_does_not_replace_another(self):
