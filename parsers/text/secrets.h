@@ -8,8 +8,6 @@
 #include "model/run.h"
 #include "parsers/text/context.h"
 
-#define SECRET_MASK "***"
-
 /* Rewrites the run's text in place. Masking it a second time changes nothing. */
 void secrets_mask(struct text_context context, struct run *run);
 

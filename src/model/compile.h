@@ -16,6 +16,9 @@
 #include "model/matmul/other_op.h"
 #include "model/span.h"
 
+/* Stands in a guard or a message for what may be a secret. */
+#define SECRET_MASK "***"
+
 /* As a record or a console line gives it. Each part may be UNKNOWN. */
 struct compile_id {
     int64_t autograd, frame, frame_compile, attempt;

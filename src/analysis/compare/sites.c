@@ -114,10 +114,13 @@ static void match_alike(occurrence_vec before, occurrence_vec after, unsigned li
     map_free(&firsts);
 }
 
+/* A name in a reason is masked if the command line has it too, so another run may show it. */
 static bool has_reasons(occurrence_vec occurrences)
 {
     VEC_EACH (each, occurrences)
-        if (!each->site->cause)
+        if (!each->site->cause ||
+            (each->count &&
+             str_contains(str_before(str_of(each->site->cause), " == "), SECRET_MASK)))
             return false;
     return true;
 }

@@ -39,6 +39,22 @@ static bool lacks_resume(const struct unit *before, const struct unit *after)
            before->resumes - after->resumes > MAX(before->breaks - after->breaks, 0);
 }
 
+static int64_t count_recompiles(const struct unit *unit)
+{
+    int64_t count = 0;
+    VEC_EACH (site, unit->sites)
+        count = add_known(count, site->kind == SITE_RECOMPILE ? site->count : 0);
+    return count;
+}
+
+/* A version 1 file may not show how many of the recompiles are of resume functions. */
+static bool lacks_recompile(const struct unit *before, const struct unit *after)
+{
+    if (before->compiles == UNKNOWN)
+        return !before->follows_other_test && count_recompiles(after) < count_recompiles(before);
+    return after->compiles < before->compiles;
+}
+
 /* What the run lacks of a unit of the baseline, as words to put before its name; or NULL. A run can
  * only have been cut off at the end of a test. */
 static const char *lacking_part(const struct compared_runs *runs, const struct pair *pair)
@@ -56,7 +72,7 @@ static const char *lacking_part(const struct compared_runs *runs, const struct p
     bool may_be_last = !before->is_followed || pair_has_moved(pair);
     if (may_be_last && lacks_resume(before, after))
         return "the part after a graph break of ";
-    if (may_be_last && after->compiles < before->compiles)
+    if (may_be_last && lacks_recompile(before, after))
         return "a recompile of ";
     /* A hit in the cache leaves the backward nothing to log, and a mended break one fewer. */
     bool has_fewer_graphs = after->compiles + after->resumes < before->compiles + before->resumes;

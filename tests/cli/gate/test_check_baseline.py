@@ -3,7 +3,16 @@
 import difflib
 import json
 
-from gate_support import PHASES, WORK_PER_SECOND, GateCase, function, graph_break, named, recompile
+from gate_support import (
+    PHASES,
+    WORK_PER_SECOND,
+    GateCase,
+    function,
+    graph_break,
+    named,
+    process,
+    recompile,
+)
 from support import TESTDATA, main, run
 
 LOWERING = "GraphLowering.run"
@@ -255,6 +264,25 @@ class ReleasedFile(GateCase):
         )
         self.check(file, self.recorded([function("encode", test="a")]))
         self.check(file, self.recorded([function("encode", test="a", scale=1.05)]), code=1)
+
+    def test_a_cut_before_a_recompile_of_a_function_with_a_break(self):
+        site = {"kind": "graph-break", "code": "print(a)", "reason": "print"}
+        again = {"kind": "recompile", "function": "encode", "file": "model.py", "reason": "x == …"}
+        file = self.released(self.line("encode", **site), again, self.line("encode"))
+        first = [BROKEN, function(RESUMED["function"], 12)]
+        self.check(file, self.save(*first, recompile("encode", 10)), "--counts-only")
+        verdict = self.check(file, self.save(*first), "--counts-only", code=1)
+        self.assertIn("a recompile of encode", verdict["regressions"][0]["message"])
+
+    def test_a_name_that_the_command_line_masks_is_no_new_site(self):
+        guard = "heads['task_b2'] == "
+        again = {"kind": "recompile", "function": "encode", "file": "model.py"}
+        file = self.released(self.line("encode"), {**again, "reason": guard + "…"})
+        compiles = process([function("encode"), recompile("encode", 10, guard + "1")], 1.0)
+        recording = {"exit_status": 0, "command": ["train", "--task", "task_b2"]}
+        logs = self.save_processes([compiles], recordings=[recording])
+        self.assertNotIn("task_b2", run("summary", logs).stdout)
+        self.check(file, logs, "--counts-only")
 
     def test_an_update_migrates_it(self):
         file = self.write("v1.json", (TESTDATA / "summaries/baseline-30180b3.json").read_bytes())
