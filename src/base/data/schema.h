@@ -60,7 +60,7 @@ struct schema {
 
 #define FIELD_EACH(field, schema)                                                                  \
     for (const struct field *(field) = (schema)->fields;                                           \
-         (field) < (schema)->fields + (schema)->count; (field)++)
+         (field) && (field) < (schema)->fields + (schema)->count; (field)++)
 
 /* A copy of a field's value, whatever its type. */
 union field_value {
