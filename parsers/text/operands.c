@@ -118,10 +118,9 @@ static struct str all_rows(struct pool *pool, const struct dimensions *sizes)
         buf_printf(&product, "%s%s%.*s%s", i ? "*" : "", simple ? "" : "(", STR_ARG(sizes->at[i]),
                    simple ? "" : ")");
     }
-    int64_t value = size_evaluate(buf_view(&product), NULL).value;
-    const char *rows =
-        value >= 0 ? pool_format(pool, "%" PRId64, value) : pool_take(pool, &product);
-    return str_of(rows);
+    struct str rows = str_of(pool_take(pool, &product));
+    int64_t value = size_evaluate(rows, NULL).value;
+    return value >= 0 ? str_of(pool_format(pool, "%" PRId64, value)) : rows;
 }
 
 static struct op_key key_of(struct pool *pool, const struct matmul_op *op,
