@@ -69,12 +69,6 @@ TOP = "src/cli"  # may include every layer
 STANDALONE = "src/gemm"  # may not include even src/base
 
 
-# Source files that may be part of a circle of calls.
-CALL_CIRCLES = {
-    "src/gemm/paths/cost.c",  # its table of paths
-}
-
-
 def layer_of(path):
     return next((p for p in map(str, path.parents) if p in LAYERS or p == TOP), None)
 
@@ -131,7 +125,7 @@ def faults(root):
     if circle := circle_in(modules):
         yield f"include circle: {circle}"
     # Includes do not show a circle among source files that share a header.
-    sources = [file for file in files if file.suffix == ".c" and str(file) not in CALL_CIRCLES]
+    sources = [file for file in files if file.suffix == ".c"]
     if circle := circle_in(graphlib.TopologicalSorter(dict(calls(root, sources)))):
         yield f"call circle: {circle}"
 

@@ -137,7 +137,8 @@ static struct op_key key_of(struct pool *pool, const struct matmul_op *op,
         .n = either(from_end(&b, linear ? 2 : 1), from_end(&c, 1)),
         .k = either(from_end(&a, 1), from_end(&b, linear ? 1 : 2)),
     };
-    /* Groups that share an operand divide its rows or columns, so the work is that of one. */
+    /* Groups that share an operand divide its rows or columns, so they cost as much as one product.
+     */
     if (op->form == OP_BATCHED || (op->form == OP_GROUPED && a.count == 3 && b.count == 3))
         key.batch = either(from_end(&a, 3), either(from_end(&b, 3), from_end(&c, 3)));
     key.form = op_key_form(&key);

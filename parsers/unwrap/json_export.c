@@ -4,6 +4,7 @@
  * file of any size streams, and one that is cut off gives all that came before the cut.
  */
 #include "base/data/json_scan.h"
+#include "base/data/json_token.h"
 #include "parsers/unwrap/filter.h"
 
 enum {
@@ -189,26 +190,20 @@ static void take_bracket(struct json_export *export, char bracket)
 
 static void take_tokens(struct json_export *export, struct str rest)
 {
-    for (struct str string; (rest = str_trim(rest)).len;) {
+    for (struct json_token token; json_next_token(&rest, &token);) {
         struct level *level = current_level(export);
-        int64_t byte;
-        if (rest.ptr[0] == '"') {
-            if (!json_take_value(&rest, &string))
-                return;
-            if (!str_starts(str_trim(rest), ":"))
-                take_value(export, level, string);
-            else if (level->has_field && str_is(string, "\"value\""))
-                level->role = level->field;
-            else
-                level->role = role_of(export, json_raw_string(string));
-        } else if (!str_eat_digits(&rest, &byte)) {
-            if (rest.ptr[0] && strchr("[]{}", rest.ptr[0]))
-                take_bracket(export, rest.ptr[0]);
-            rest = str_skip(rest, 1);
+        if (token.kind == TOKEN_BRACKET) {
+            take_bracket(export, token.text.ptr[0]);
+        } else if (token.kind == TOKEN_STRING) {
+            take_value(export, level, token.text);
+        } else if (token.kind == TOKEN_KEY) {
+            level->role = level->has_field && str_is(token.text, "\"value\"")
+                              ? level->field
+                              : role_of(export, json_raw_string(token.text));
         } else if (level->is_array &&
                    (level->role == ROLE_LEARNED || level->role == ROLE_MESSAGE)) {
             /* journald lists the bytes of a message that holds control characters. */
-            buf_putc(&export->message, (char)byte);
+            buf_putc(&export->message, (char)token.number);
             export->has_message = true;
         }
     }

@@ -7,6 +7,9 @@ enum {
     CHECK_VERSION = 1
 };
 
+static const char *const SCOPE_KEYS[] = {"total",          "function",  "phase",
+                                         "function-phase", "benchmark", "budget"};
+
 static void put_value(struct json *json, const char *key, double value, bool is_time)
 {
     if (is_time)
@@ -24,7 +27,7 @@ static void put_change(struct json *json, const struct verdict *verdict,
     json_put_text(json, "phase", change->phase);
     put_value(json, "baseline", change->baseline, measure->metric == TIME_METRIC);
     put_value(json, "current", change->current, measure->metric == TIME_METRIC);
-    json_put_text(json, "scope", change->scope);
+    json_put_text(json, "scope", SCOPE_KEYS[change->scope]);
     json_put_text(json, "file", change->file);
     json_put_line(json, "line", change->line);
     json_put_text(json, "reason", change->reason);

@@ -2,45 +2,16 @@
 
 #include <inttypes.h>
 
-static void add_formatted(struct doc *doc, struct block block, enum doc_style style,
-                          const char *format, va_list args)
+void doc_format(struct doc *doc, enum block_kind kind, const char *id, enum doc_style style,
+                const char *format, ...)
 {
     struct buf text = {0};
+    va_list args;
+    va_start(args, format);
     buf_vprintf(&text, format, args);
-    DOC_ADD(doc, block.kind, .id = block.id, PHRASES({.text = buf_text(&text), .style = style}));
+    va_end(args);
+    DOC_ADD(doc, kind, .id = id, PHRASES({.text = buf_text(&text), .style = style}));
     buf_free(&text);
-}
-
-void doc_section(struct doc *doc, const char *id, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    add_formatted(doc, (struct block){.kind = BLOCK_SECTION, .id = id}, STYLE_PLAIN, format, args);
-    va_end(args);
-}
-
-void doc_heading(struct doc *doc, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    add_formatted(doc, (struct block){.kind = BLOCK_SECTION}, STYLE_PLAIN, format, args);
-    va_end(args);
-}
-
-void doc_subheading(struct doc *doc, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    add_formatted(doc, (struct block){.kind = BLOCK_SUBHEADING}, STYLE_PLAIN, format, args);
-    va_end(args);
-}
-
-void doc_line(struct doc *doc, enum doc_style style, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    add_formatted(doc, (struct block){.kind = BLOCK_LINE}, style, format, args);
-    va_end(args);
 }
 
 void doc_item(struct doc *doc, enum doc_style label_style, const char *label, const char *text,

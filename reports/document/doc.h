@@ -115,10 +115,14 @@ static inline bool doc_is_wide(const struct doc *doc)
 /* Takes the members of a struct block, starting with its kind. */
 #define DOC_ADD(doc, ...) (doc)->render(doc, &(struct block){.kind = __VA_ARGS__})
 
-void doc_section(struct doc *doc, const char *id, const char *format, ...) PRINTF_LIKE(3);
-void doc_heading(struct doc *doc, const char *format, ...) PRINTF_LIKE(2); /* without an id */
-void doc_subheading(struct doc *doc, const char *format, ...) PRINTF_LIKE(2);
-void doc_line(struct doc *doc, enum doc_style style, const char *format, ...) PRINTF_LIKE(3);
+/* Adds a block of one phrase. The macros take a format and its arguments. */
+void doc_format(struct doc *doc, enum block_kind kind, const char *id, enum doc_style style,
+                const char *format, ...) PRINTF_LIKE(5);
+#define doc_section(doc, id, ...) doc_format(doc, BLOCK_SECTION, id, STYLE_PLAIN, __VA_ARGS__)
+#define doc_heading(doc, ...) doc_section(doc, NULL, __VA_ARGS__)
+#define doc_subheading(doc, ...) doc_format(doc, BLOCK_SUBHEADING, NULL, STYLE_PLAIN, __VA_ARGS__)
+#define doc_line(doc, style, ...) doc_format(doc, BLOCK_LINE, NULL, style, __VA_ARGS__)
+
 void doc_item(struct doc *doc, enum doc_style label_style, const char *label, const char *text,
               size_t max_lines);
 void doc_detail(struct doc *doc, enum doc_style style, const char *text, size_t max_lines);

@@ -33,12 +33,6 @@ static bool is_timer(const struct span *span)
     return true;
 }
 
-static int by_timer_then_end(const void *a, const void *b)
-{
-    const struct call *x = a, *y = b;
-    return x->order != y->order ? COMPARE(x->order, y->order) : COMPARE(x->end, y->end);
-}
-
 static call_vec collect_calls(const struct process *process, struct map *timers)
 {
     call_vec calls = {0};
@@ -50,7 +44,8 @@ static call_vec collect_calls(const struct process *process, struct map *timers)
                                               span_end(span), span->duration});
         }
     }
-    VEC_SORT(calls, by_timer_then_end);
+    VEC_SORT_BY(calls, end, ASCENDING);
+    VEC_SORT_BY(calls, order, ASCENDING);
     return calls;
 }
 

@@ -14,14 +14,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static int by_rank(const void *a, const void *b)
-{
-    const struct site_log *x = a, *y = b;
-    if (x->rank != y->rank)
-        return COMPARE((uint64_t)x->rank, (uint64_t)y->rank);
-    return x->order != y->order ? COMPARE(x->order, y->order) : COMPARE(x->serial, y->serial);
-}
-
 static bool gets_folder(const struct site *site, const struct site_log *log)
 {
     return log->has_records && (site->options.rank == UNKNOWN || log->has_wanted_rank);
@@ -31,7 +23,9 @@ static bool gets_folder(const struct site *site, const struct site_log *log)
  * it is returned. */
 static const struct site_log *name_folders(struct site *site)
 {
-    VEC_SORT(site->logs, by_rank);
+    VEC_SORT_BY(site->logs, serial, ASCENDING);
+    VEC_SORT_BY(site->logs, order, ASCENDING);
+    VEC_SORT_BY_KEY(log, site->logs, (uint64_t)log->rank, ASCENDING); /* unknown ranks last */
     size_t traces = 0, of_rank = 0;
     VEC_EACH (log, site->logs) {
         traces += gets_folder(site, log);
@@ -59,13 +53,13 @@ static const struct site_log *name_folders(struct site *site)
 static bool move(const struct site *site, const char *from, const char *to, struct error *error)
 {
     const char *target = pool_format(site->pool, SITE_FOLDER "/%s", to);
-    return renameat(site->work, from, site->work, target) == 0 ||
+    return renameat(site->staging, from, site->staging, target) == 0 ||
            site_write_failed(site, to, errno, error);
 }
 
 static bool place_folder(const struct site *site, const struct site_log *log, struct error *error)
 {
-    if (!move(site, site_work_folder(site, log), log->folder, error))
+    if (!move(site, site_staging_folder(site, log), log->folder, error))
         return false;
     const char *path = pool_format(site->pool, "%sindex.html", log->folder);
     struct buf out = site_open(site, path);
@@ -76,9 +70,9 @@ static bool place_folder(const struct site *site, const struct site_log *log, st
 static bool arrange(struct site *site, struct error *error)
 {
     const struct site_log *lone = name_folders(site);
-    if (lone && !move(site, site_work_folder(site, lone), "", error))
+    if (lone && !move(site, site_staging_folder(site, lone), "", error))
         return false;
-    if (!lone && mkdirat(site->work, SITE_FOLDER, 0777) != 0)
+    if (!lone && mkdirat(site->staging, SITE_FOLDER, 0777) != 0)
         return site_write_failed(site, "", errno, error);
     size_t consoles = 0;
     VEC_EACH (log, site->logs) {
@@ -86,13 +80,13 @@ static bool arrange(struct site *site, struct error *error)
             return false;
         if (log->has_records || !log->has_raw)
             continue;
-        const char *copy = pool_format(site->pool, "%sraw.log", site_work_folder(site, log));
+        const char *copy = pool_format(site->pool, "%sraw.log", site_staging_folder(site, log));
         const char *name =
             site->logs.count == 1 ? "raw.log" : pool_format(site->pool, "raw.log.%zu", ++consoles);
         if (!move(site, copy, name, error))
             return false;
     }
-    return faccessat(site->work, "debug", F_OK, 0) != 0 || move(site, "debug", "debug", error);
+    return faccessat(site->staging, "debug", F_OK, 0) != 0 || move(site, "debug", "debug", error);
 }
 
 enum part {

@@ -19,7 +19,7 @@
 struct chunks {
     struct pool *pool;
     struct file_writer *file_writer;
-    const char *folder; /* from the work directory, with its slash */
+    const char *folder; /* from the staging directory, with its slash */
     const char *prefix; /* of the scripts' names, from that folder */
 
     const char *current;

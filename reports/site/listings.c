@@ -13,11 +13,6 @@ struct listing_run {
     bool has_provenance;
 };
 
-static int by_label(const void *a, const void *b)
-{
-    return strcmp(((const struct listing_run *)a)->label, ((const struct listing_run *)b)->label);
-}
-
 static const char *cache_mark(struct str url)
 {
     return str_contains(url, "cache_miss")     ? "\u274c"
@@ -47,7 +42,7 @@ void listings_add(struct listings *listings, const struct site *site, const stru
                   const struct catalog_entry *entry)
 {
     bool is_new =
-        !str_is(record->kind, "str") && !++*map_slot(&listings->known_ids, MAP_KEY(record->id));
+        !str_is(record->kind, "str") && set_add(&listings->known_ids, MAP_KEY(record->id));
     const char *url = entry->number == UNKNOWN ? NULL : text_or(entry->page, entry->artifact.path);
     if (!is_new && !url)
         return;
@@ -72,27 +67,27 @@ void listings_add(struct listings *listings, const struct site *site, const stru
 static void write_provenance_redirects(const struct site *site, const struct listings *listings,
                                        struct file_writer *file_writer, const char *folder)
 {
-    struct map written = {0};
+    struct set written = {0};
     VEC_EACH (run, listings->runs) {
         struct compile_id id = run->id;
         bool wanted = site->options.all_provenance || run->has_provenance;
         if (id.frame != UNKNOWN)
             id.attempt = MAX(id.attempt, 0);
-        if (wanted && !++*map_slot(&written, MAP_KEY(id)))
+        if (wanted && set_add(&written, MAP_KEY(id)))
             redirect_page_add(
                 file_writer, folder,
                 pool_format(site->pool, "provenance_tracking_%s.html", id_folder(id).text),
                 "provenance", id);
     }
-    map_free(&written);
+    set_free(&written);
 }
 
 int listings_write(struct listings *listings, const struct site *site,
                    struct file_writer *file_writer, const char *folder)
 {
     int problem = store_close(&listings->store);
-    VEC_SORT(listings->runs, by_label);
-    char *path = text_format("%scompile_directory.json", folder);
+    VEC_SORT_BY(listings->runs, label, ASCENDING);
+    const char *path = pool_format(site->pool, "%scompile_directory.json", folder);
     struct buf out = {0}, *rows = &listings->row;
     size_t count = listings->runs.count;
     bool has_rows = false;
@@ -115,12 +110,11 @@ int listings_write(struct listings *listings, const struct site *site,
     buf_puts(&out, count ? "\n}" : "}");
     file_writer_append(file_writer, path, buf_view(&out));
     buf_free(&out);
-    free(path);
 
     redirect_page_add(file_writer, folder, "failures_and_restarts.html", "failures", NO_COMPILE_ID);
     write_provenance_redirects(site, listings, file_writer, folder);
     VEC_FREE(listings->runs);
-    map_free(&listings->known_ids);
+    set_free(&listings->known_ids);
     buf_free(rows);
     return problem;
 }

@@ -10,7 +10,7 @@
 struct listings {
     struct store store; /* the rows of compile_directory.json, as text */
     VEC(struct listing_run) runs;
-    struct map known_ids;
+    struct set known_ids;
     struct buf row;
 };
 

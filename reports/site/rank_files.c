@@ -39,8 +39,7 @@ struct rank_parts {
     struct file_writer *file_writer;
     const char *paths[FILE_COUNT];
     struct buf held[FILE_COUNT]; /* array elements, each after a comma */
-    VEC(struct compile_parts) graphs;
-    struct map graph_numbers;
+    KEYED_VEC(struct compile_parts) graphs;
     int64_t tracks;
     struct reformatter reformatter;
     struct buf valid;
@@ -183,10 +182,8 @@ void rank_parts_add(struct rank_parts *parts, const struct record *record,
         buf_add(next_element(parts, EVENTS), buf_view(&parts->valid));
     if (entry->number == UNKNOWN || entry->keeping == KEEP_LINK)
         return;
-    size_t number = map_index(&parts->graph_numbers, MAP_KEY(record->id));
-    if (number >= parts->graphs.count)
-        VEC_ADD(parts->graphs)->id = record->id;
-    struct compile_parts *graph = &parts->graphs.items[number];
+    struct compile_parts *graph =
+        KEYED_ENTRY(parts->graphs, MAP_KEY(record->id), (struct compile_parts){.id = record->id});
     const char *name = entry->artifact.name;
     if (!graph->has_estimates && text_equal(name, "inductor_runtime_and_tensor_meta"))
         add_estimates(parts, graph, record->payload);
@@ -216,7 +213,7 @@ static void write_parity(const struct rank_parts *parts)
     }
     buf_puts(&out, count ? "\n  ]\n}" : "]\n}");
     const char *path = pool_format(parts->site->pool, "%scollectives_parity.json",
-                                   site_work_folder(parts->site, parts->log));
+                                   site_staging_folder(parts->site, parts->log));
     file_writer_write(parts->file_writer, path, buf_view(&out));
     buf_free(&out);
 }
@@ -231,8 +228,7 @@ void rank_parts_finish(struct rank_parts *parts)
         file_writer_append(parts->file_writer, parts->paths[file], buf_view(&parts->held[file]));
         buf_free(&parts->held[file]);
     }
-    VEC_FREE(parts->graphs);
-    map_free(&parts->graph_numbers);
+    KEYED_FREE(parts->graphs);
     reformatter_free(&parts->reformatter);
     buf_free(&parts->valid);
     free(parts);

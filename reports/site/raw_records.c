@@ -87,11 +87,8 @@ static void add_line(struct raw_records *raw_records, const struct record *recor
                                  {.key = str_of("lineno")},
                                  {.key = str_of("payload_filename")}};
     size_t ends[COUNT_OF(extras)], count = COUNT_OF(extras) - !payload_path;
-    struct str path = record->origin, stamp = record->stamp;
-    while (path.len && is_digit(path.ptr[path.len - 1]))
-        path.len--;
-    int64_t line = 0;
-    str_to_int(str_skip(record->origin, path.len), &line);
+    struct str path = str_without_number(record->origin), stamp = record->stamp;
+    int64_t line = number_or(str_skip(record->origin, path.len), 0);
     struct str fraction = str_head(str_after(stamp, "."), 6);
 
     struct buf *values = &raw_records->scratch;
@@ -188,16 +185,17 @@ static int add_table(struct raw_records *raw_records)
     const char *path = pool_format(site->pool, "%sraw.jsonl", raw_records->folder);
     struct str table = strings_text(raw_records, "{\"string_table\":", "}", json_put_text);
     struct stat status;
-    if (fstatat(site->work, lines, &status, 0) != 0)
+    if (fstatat(site->staging, lines, &status, 0) != 0)
         return errno;
     if (status.st_size >= MIN_PADDED_SIZE && table.len < TABLE_ROOM) {
-        int problem = file_write_and_close(file_create_at(site->work, lines, 0), table);
-        return problem || renameat(site->work, lines, site->work, path) == 0 ? problem : errno;
+        int problem = file_write_and_close(file_create_at(site->staging, lines, 0), table);
+        return problem || renameat(site->staging, lines, site->staging, path) == 0 ? problem
+                                                                                   : errno;
     }
-    struct line_copy copy = {site_open_work_file(site, path), TABLE_ROOM - 1};
+    struct line_copy copy = {site_open_staged_file(site, path), TABLE_ROOM - 1};
     buf_add(&copy.out, table);
     int problem = site_read_part(site, lines, copy_lines, &copy);
-    int write_problem = site_close_work_file(&copy.out);
+    int write_problem = site_close_staged_file(&copy.out);
     return problem ? problem : write_problem;
 }
 

@@ -8,7 +8,7 @@
 
 struct raw_records;
 
-/* `folder` is from the work directory, with its slash. */
+/* `folder` is from the staging directory, with its slash. */
 struct raw_records *raw_records_create(const struct site *site, struct file_writer *file_writer,
                                        const char *folder);
 

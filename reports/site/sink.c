@@ -54,14 +54,14 @@ static void *open_log(void *context, const char *file, size_t order, struct work
     return writer;
 }
 
-/* Debug files have no folder of their own: they share debug/ in the work directory. */
+/* Debug files have no folder of their own: they share debug/ in the staging directory. */
 static void start_writing(struct writer *writer, const char *debug_file)
 {
     if (writer->file_writer)
         return;
     struct site *site = writer->site;
-    writer->folder = debug_file ? "" : site_work_folder(site, &writer->log);
-    writer->file_writer = file_writer_create(site->work, debug_file ? NULL : writer->workers);
+    writer->folder = debug_file ? "" : site_staging_folder(site, &writer->log);
+    writer->file_writer = file_writer_create(site->staging, debug_file ? NULL : writer->workers);
     writer->chunks =
         (struct chunks){.pool = site->pool,
                         .file_writer = writer->file_writer,
@@ -85,7 +85,7 @@ static void copy_raw(void *state, struct str bytes)
     struct site *site = writer->site;
     if (!writer->raw.path)
         writer->raw.path =
-            pool_format(site->pool, "%sraw.log", site_work_folder(site, &writer->log));
+            pool_format(site->pool, "%sraw.log", site_staging_folder(site, &writer->log));
     store_add(&writer->raw, site, bytes);
 }
 
@@ -239,7 +239,7 @@ static bool close_log(void *state, bool used, struct error *error)
     return !problem || file_write_failed(error, site->options.destination, problem);
 }
 
-/* Its folder stays behind in the work directory. */
+/* Its folder stays behind in the staging directory. */
 static void forget_log(void *context, const char *file)
 {
     struct site *site = context;

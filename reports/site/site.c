@@ -8,12 +8,13 @@
 #include <time.h>
 #include <unistd.h>
 
-void site_init(struct site *site, const struct site_options *options, struct pool *pool, int work)
+void site_init(struct site *site, const struct site_options *options, struct pool *pool,
+               int staging)
 {
     struct tm today = {0};
     gmtime_r(&(time_t){time(NULL)}, &today);
     *site = (struct site){
-        .options = *options, .pool = pool, .work = work, .year = today.tm_year + 1900};
+        .options = *options, .pool = pool, .staging = staging, .year = today.tm_year + 1900};
     pthread_mutex_init(&site->lock, NULL);
 }
 
@@ -24,7 +25,7 @@ void site_free(struct site *site)
     pthread_mutex_destroy(&site->lock);
 }
 
-const char *site_work_folder(const struct site *site, const struct site_log *log)
+const char *site_staging_folder(const struct site *site, const struct site_log *log)
 {
     return pool_format(site->pool, "log-%zu/", log->serial);
 }
@@ -35,14 +36,14 @@ const char *site_folder_of(const struct site *site, const struct artifact *artif
     return index < 0 ? "" : site->logs.items[index].folder;
 }
 
-struct buf site_open_work_file(const struct site *site, const char *path)
+struct buf site_open_staged_file(const struct site *site, const char *path)
 {
-    struct buf out = buf_to_fd(file_create_at(site->work, path, O_TRUNC));
+    struct buf out = buf_to_fd(file_create_at(site->staging, path, O_TRUNC));
     out.error = out.fd < 0 ? errno : 0;
     return out;
 }
 
-int site_close_work_file(struct buf *out)
+int site_close_staged_file(struct buf *out)
 {
     int problem = buf_flush(out);
     if (out->streams && out->fd >= 0 && close(out->fd) != 0 && !problem)
@@ -54,7 +55,7 @@ int site_close_work_file(struct buf *out)
 struct buf site_open(const struct site *site, const char *path)
 {
     char *whole = text_format(SITE_FOLDER "/%s", path);
-    struct buf out = site_open_work_file(site, whole);
+    struct buf out = site_open_staged_file(site, whole);
     free(whole);
     return out;
 }
@@ -62,7 +63,7 @@ struct buf site_open(const struct site *site, const char *path)
 int site_read_part(const struct site *site, const char *path,
                    void (*take)(void *context, struct str bytes), void *context)
 {
-    int fd = openat(site->work, path, O_RDONLY | O_CLOEXEC);
+    int fd = openat(site->staging, path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return errno;
     char bytes[64 << 10];
@@ -71,7 +72,7 @@ int site_read_part(const struct site *site, const char *path,
         take(context, (struct str){bytes, (size_t)count});
     int problem = count < 0 ? errno : 0;
     close(fd);
-    unlinkat(site->work, path, 0);
+    unlinkat(site->staging, path, 0);
     return problem;
 }
 
@@ -83,6 +84,6 @@ bool site_write_failed(const struct site *site, const char *path, int problem, s
 
 bool site_close(const struct site *site, const char *path, struct buf *out, struct error *error)
 {
-    int problem = site_close_work_file(out);
+    int problem = site_close_staged_file(out);
     return !problem || site_write_failed(site, path, problem, error);
 }

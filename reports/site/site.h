@@ -1,6 +1,6 @@
 /*
  * The report's directory. While the logs are read, the sink writes each one's files into a folder
- * of its own under a work directory. site_assemble() then arranges those, whose names depend on
+ * of its own under a staging directory. site_assemble() then arranges those, whose names depend on
  * what else was found, and adds the page.
  */
 #ifndef PT2SCOPE_REPORTS_SITE_SITE_H
@@ -12,7 +12,7 @@
 
 #include <pthread.h>
 
-/* Where the finished report is, in the work directory. */
+/* Where the finished report is, in the staging directory. */
 #define SITE_FOLDER "report"
 
 struct site_options {
@@ -28,7 +28,7 @@ struct site_options {
 struct site_log {
     const char *file;
     size_t order;  /* among the inputs */
-    size_t serial; /* in the order of opening, which names its work folder */
+    size_t serial; /* in the order of opening, which names its staging folder */
     int64_t rank;  /* of its first process that has one */
     bool has_records, has_raw, has_wanted_rank;
     int64_t without_id; /* artifacts that belong to no compile */
@@ -38,8 +38,8 @@ struct site_log {
 struct site {
     struct site_options options;
     struct pool *pool;
-    int work; /* the open work directory */
-    int year; /* for raw.jsonl: the headers of records have none */
+    int staging; /* the open staging directory */
+    int year;    /* for raw.jsonl: the headers of records have none */
 
     pthread_mutex_t lock; /* over the next two, while logs are read */
     size_t opened;
@@ -47,8 +47,9 @@ struct site {
     struct map log_of_file;
 };
 
-/* The caller closes `work`. */
-void site_init(struct site *site, const struct site_options *options, struct pool *pool, int work);
+/* The caller closes `staging`. */
+void site_init(struct site *site, const struct site_options *options, struct pool *pool,
+               int staging);
 void site_free(struct site *site);
 
 struct sink site_sink(struct site *site);
@@ -63,18 +64,18 @@ const char *site_folder_of(const struct site *site, const struct artifact *artif
 struct buf site_open(const struct site *site, const char *path);
 bool site_close(const struct site *site, const char *path, struct buf *out, struct error *error);
 
-/* The same for any file of the work directory. Closing returns 0 or an errno, and does nothing to
- * a zeroed `out`. */
-struct buf site_open_work_file(const struct site *site, const char *path);
-int site_close_work_file(struct buf *out);
+/* The same for any file of the staging directory. Closing returns 0 or an errno, and does nothing
+ * to a zeroed `out`. */
+struct buf site_open_staged_file(const struct site *site, const char *path);
+int site_close_staged_file(struct buf *out);
 
 /* Sets the error for a failed write to a file of the report, and returns false. */
 bool site_write_failed(const struct site *site, const char *path, int problem, struct error *error);
 
 /* A log's folder while it is being written, with its slash. */
-const char *site_work_folder(const struct site *site, const struct site_log *log);
+const char *site_staging_folder(const struct site *site, const struct site_log *log);
 
-/* Passes a work file to `take` in pieces, and removes it. Returns 0 or an errno. */
+/* Passes a staged file to `take` in pieces, and removes it. Returns 0 or an errno. */
 int site_read_part(const struct site *site, const char *path,
                    void (*take)(void *context, struct str bytes), void *context);
 

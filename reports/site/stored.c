@@ -7,20 +7,20 @@
 void store_add(struct store *store, const struct site *site, struct str bytes)
 {
     if (!store->out.streams)
-        store->out = site_open_work_file(site, store->path);
+        store->out = site_open_staged_file(site, store->path);
     buf_add(&store->out, bytes);
     store->size += (int64_t)bytes.len;
 }
 
 int store_close(struct store *store)
 {
-    return site_close_work_file(&store->out);
+    return site_close_staged_file(&store->out);
 }
 
 int store_read(const struct site *site, const char *path, int64_t offset, size_t size,
                struct buf *into)
 {
-    int fd = openat(site->work, path, O_RDONLY | O_CLOEXEC);
+    int fd = openat(site->staging, path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return errno;
     ssize_t count = pread(fd, buf_room(into, size), size, offset);

@@ -1,5 +1,5 @@
 /*
- * Keeps in the work directory what a report needs only at the end and has for every artifact, so
+ * Keeps in the staging directory what a report needs only at the end and has for every artifact, so
  * that memory does not grow with their number.
  */
 #ifndef PT2SCOPE_REPORTS_SITE_STORED_H

@@ -142,8 +142,8 @@ static const char *name_of(struct pool *pool, const struct record *record)
     return kind;
 }
 
-/* A file's name before its number. */
-static const char *stem_of(struct pool *pool, const struct record *record, const char *name)
+static const char *name_before_number(struct pool *pool, const struct record *record,
+                                      const char *name)
 {
     const char *file =
         str_is(record->kind, "inductor_output_code") ? member_text(pool, record, "filename") : NULL;
@@ -215,11 +215,11 @@ static void give_paths(struct catalog *catalog, const struct record *record,
         return;
     }
     entry->number = catalog->next_number++;
-    char *start =
-        text_format("%s/%s_%" PRId64, id_folder(record->id).text,
-                    artifact->role == ARTIFACT_EXPORT_ISSUE ? "symbolic_guard_information"
-                                                            : stem_of(pool, record, artifact->name),
-                    entry->number);
+    char *start = text_format("%s/%s_%" PRId64, id_folder(record->id).text,
+                              artifact->role == ARTIFACT_EXPORT_ISSUE
+                                  ? "symbolic_guard_information"
+                                  : name_before_number(pool, record, artifact->name),
+                              entry->number);
     if (str_is(record->kind, "dump_file"))
         entry->page = dump_page(pool, artifact->name);
     else if (entry->keeping == KEEP_PAGE)

@@ -44,11 +44,6 @@ static bool is_skipped(const struct doc *doc, const struct attribution *costs,
            (double)next->cost.time >= 0.85 * (double)module->cost.time;
 }
 
-static int longest_first(const void *a, const void *b)
-{
-    return COMPARE(*(const micros *)b, *(const micros *)a);
-}
-
 /* No module costs more than its parent, so the rows above any time form a tree. */
 static micros least_time_shown(const struct doc *doc, const struct attribution *costs, size_t top,
                                size_t *rows)
@@ -57,7 +52,7 @@ static micros least_time_shown(const struct doc *doc, const struct attribution *
     VEC_EACH (module, costs->modules)
         if (!is_skipped(doc, costs, module))
             VEC_PUSH(times, module->cost.time);
-    VEC_SORT(times, longest_first);
+    VEC_SORT_VALUES(times, DESCENDING);
     micros least = top < times.count && top ? times.items[top - 1] : UNKNOWN;
     *rows = times.count;
     VEC_FREE(times);

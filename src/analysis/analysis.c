@@ -7,12 +7,6 @@
 #include "analysis/slow_compile/slow_compile.h"
 #include "base/map.h"
 
-static int slowest_first(const void *a, const void *b)
-{
-    return COMPARE(((const struct compile_ref *)b)->compile->time,
-                   ((const struct compile_ref *)a)->compile->time);
-}
-
 static void add_phases(struct analysis *analysis, struct map *seen, const struct compile *compile)
 {
     phase_vec phases = compile_phases(compile);
@@ -76,7 +70,7 @@ struct analysis analysis_create(const struct run *run, const struct analysis_opt
     add_triton_kernels(&analysis, &kernels);
     map_free(&phases);
     map_free(&kernels);
-    VEC_SORT(analysis.slowest, slowest_first);
+    VEC_SORT_BY_KEY(each, analysis.slowest, each->compile->time, DESCENDING);
     VEC_SORT_BY(analysis.phases, self, DESCENDING);
     VEC_SORT_BY(analysis.kernels, time, DESCENDING);
 

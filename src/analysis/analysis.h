@@ -21,7 +21,7 @@ struct analysis {
     struct server_start server_start;
     VEC(struct compile_ref) slowest; /* every compile, slowest first */
     phase_vec phases;                /* of compile time, by self time */
-    VEC(struct kernel_time) kernels; /* added up by name and work, slowest first */
+    VEC(struct kernel_time) kernels; /* added up by name and activity, slowest first */
     finding_vec findings;            /* by finding_weight() */
     struct headline headline;
     const char *fix; /* all the findings' fixes in one block, or NULL */

@@ -93,6 +93,13 @@ struct str str_basename(struct str path)
     return str_skip(path, start);
 }
 
+struct str str_without_number(struct str view)
+{
+    while (view.len && is_digit(view.ptr[view.len - 1]))
+        view.len--;
+    return view;
+}
+
 bool str_eat_digits(struct str *view, int64_t *value)
 {
     int64_t total = 0;

@@ -84,6 +84,9 @@ bool str_next_line(struct str *rest, struct str *line);
 /* What follows the last slash or backslash. */
 struct str str_basename(struct str path);
 
+/* "layer" of "layer12". */
+struct str str_without_number(struct str view);
+
 /* Takes leading decimal digits off `view`. False if there are none or they overflow. */
 bool str_eat_digits(struct str *view, int64_t *value);
 

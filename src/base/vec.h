@@ -33,6 +33,11 @@
         *VEC_ADD(vec) = vec_pushed;                                                                \
     } while (0)
 
+/* Appends the elements of another vector. */
+#define VEC_APPEND(vec, other)                                                                     \
+    VEC_EACH (vec_appended, other)                                                                 \
+    VEC_PUSH(vec, *vec_appended)
+
 #define VEC_LAST(vec) (&(vec).items[(vec).count - 1])
 #define VEC_REMOVE(vec, index) vec_remove((vec).items, &(vec).count, index, sizeof *(vec).items)
 #define VEC_FREE(vec) (free((vec).items), (vec).items = NULL, (vec).count = (vec).capacity = 0)
@@ -56,6 +61,26 @@ enum sort_direction {
 #define VEC_SORT_VALUES(vec, direction)                                                            \
     sort_by_member((vec).items, (vec).count, sizeof *(vec).items, 0, COMPARE_FOR(*(vec).items),    \
                    direction)
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): `item` is a name. */
+/* The same by a number that is computed from each element, at which `item` points. */
+#define VEC_SORT_BY_KEY(item, vec, number, direction)                                              \
+    do {                                                                                           \
+        VEC(struct {                                                                               \
+            double key;                                                                            \
+            __typeof__(*(vec).items) value;                                                        \
+        })                                                                                         \
+        vec_keyed = {0};                                                                           \
+        VEC_EACH (item, vec) {                                                                     \
+            VEC_ADD(vec_keyed)->key = (double)(number);                                            \
+            VEC_LAST(vec_keyed)->value = *item;                                                    \
+        }                                                                                          \
+        VEC_SORT_BY(vec_keyed, key, direction);                                                    \
+        for (size_t vec_at = 0; vec_at < vec_keyed.count; vec_at++)                                \
+            (vec).items[vec_at] = vec_keyed.items[vec_at].value;                                   \
+        VEC_FREE(vec_keyed);                                                                       \
+    } while (0)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define COMPARE_FOR(value)                                                                         \
     _Generic(value, bool: compare_flags, int: compare_ints, unsigned: compare_unsigneds, int64_t: compare_int64s, size_t: compare_sizes, double: compare_doubles, const char *: compare_texts)

@@ -2,6 +2,15 @@
 
 #include "gemm/tuning.h"
 
+const struct gemm_path gemm_paths[GEMM_PATH_COUNT] = {
+    {"blocked", gemm_blocked_path, gemm_blocked_cycles},
+    {"direct", gemm_direct_path, gemm_direct_cycles},
+    {"stream", gemm_stream_path, gemm_stream_cycles},
+    {"dot", gemm_dot_path, gemm_dot_cycles},
+    {"short", gemm_short_path, gemm_short_cycles},
+    {"outer", gemm_outer_path, gemm_outer_cycles},
+};
+
 enum {
     /* Less work than this takes longer to hand to another thread than to do. */
     MIN_CYCLES_PER_THREAD = 1400,

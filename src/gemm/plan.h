@@ -14,6 +14,19 @@
 #include "gemm/paths/cost.h"
 #include "gemm/paths/direct.h"
 
+struct gemm_path {
+    const char *name;
+    gemm_path_fn *run;
+    gemm_cycles_fn *cycles;
+};
+
+enum {
+    GEMM_PATH_COUNT = 6
+};
+
+/* The first can run any problem. */
+extern const struct gemm_path gemm_paths[GEMM_PATH_COUNT];
+
 struct gemm_plan {
     struct gemm_problem problem; /* the caller's, or its transpose */
     bool is_transposed;

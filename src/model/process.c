@@ -78,15 +78,10 @@ bool process_lacks_probe(const struct process *process)
            process->compiles.items[0].timing == TIMING_SPANS;
 }
 
-static int compare_marks(const void *a, const void *b)
-{
-    return COMPARE(*(const line_mark *)a, *(const line_mark *)b);
-}
-
 bool process_has_line(const struct process *process, line_mark line)
 {
     return process->lines.count &&
-           bsearch(&line, process->lines.items, process->lines.count, sizeof line, compare_marks);
+           bsearch(&line, process->lines.items, process->lines.count, sizeof line, compare_int64s);
 }
 
 micros process_timer(const struct process *process, const char *name)

@@ -9,7 +9,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-/* Beyond what the work should take. Importing PyTorch from a network drive can take minutes. */
+/* Beyond what a request should take. Importing PyTorch from a network drive can take minutes. */
 static const double EXTRA_WAIT_S = 300;
 
 static const char REPLY_MARK[] = "pt2scope-reply ";

@@ -119,8 +119,7 @@ static void add_printed_breaks(struct process *process, const struct printed_fac
             compile->breaks.count = 0; /* logged as warnings, and listed again */
         process->knows |= KNOWS_BREAKS;
     }
-    VEC_EACH (found, printed->breaks)
-        VEC_PUSH(process->outside_compiles.breaks, *found);
+    VEC_APPEND(process->outside_compiles.breaks, printed->breaks);
 }
 
 void printed_finish(struct message *end, bool has_times)

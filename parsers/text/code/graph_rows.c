@@ -41,9 +41,7 @@ static const char *fused_name(struct pool *pool, struct str nodes)
     struct buf joined = {0};
     for (struct str node; list_next(&nodes, &node);)
         buf_printf(&joined, "%s%.*s", joined.len ? "_" : "", STR_ARG(node));
-    const char *name = pool_optional(pool, buf_view(&joined));
-    buf_free(&joined);
-    return name;
+    return pool_take_optional(pool, &joined);
 }
 
 struct graph graph_from_code(struct pool *pool, const struct code *code, const char *const *matmuls,

@@ -22,8 +22,7 @@ struct variable {
 struct reader {
     struct pool *pool;
     enum matmul_source source;
-    struct map numbers;
-    VEC(struct variable) variables;
+    KEYED_VEC(struct variable) variables;
     struct code_facts facts;
     /* A convolution's size is known only from the assertion after it, so the call waits here. */
     const struct statement *waiting;
@@ -34,9 +33,9 @@ struct reader {
 /* Valid until the next call. */
 static struct variable *variable(struct reader *reader, struct str name)
 {
-    size_t number = map_index(&reader->numbers, name);
-    return number < reader->variables.count ? &reader->variables.items[number]
-                                            : VEC_ADD(reader->variables);
+    struct variable *known = KEYED_FIND(reader->variables, name);
+    return known ? known
+                 : KEYED_ENTRY(reader->variables, name, (struct variable){.listed_key = NULL});
 }
 
 /* Every function that makes or checks a tensor has sizes and strides as its first two tuples. */
@@ -276,8 +275,7 @@ struct code_facts output_code_read(struct pool *pool, const struct code *wrapper
     }
     add_waiting_call(&reader);
     matmuls_fold(&reader.facts.matmuls, 0);
-    map_free(&reader.numbers);
-    VEC_FREE(reader.variables);
+    KEYED_FREE(reader.variables);
     return reader.facts;
 }
 
@@ -295,10 +293,8 @@ text_vec code_call_keys(const code_call_vec *calls, const struct code *wrapper)
 
 void code_facts_keep_ops(struct code_facts *facts, struct compile *compile)
 {
-    VEC_EACH (matmul, facts->matmuls)
-        VEC_PUSH(compile->matmuls, *matmul);
-    VEC_EACH (op, facts->other_ops)
-        VEC_PUSH(compile->other_ops, *op);
+    VEC_APPEND(compile->matmuls, facts->matmuls);
+    VEC_APPEND(compile->other_ops, facts->other_ops);
     other_ops_fold(&compile->other_ops);
 }
 

@@ -16,12 +16,6 @@ size_t common_ancestor(const struct traced_graph *graph, size_t a, size_t b)
     return a;
 }
 
-static bool is_numbered(const struct module_instance *instance)
-{
-    struct str name = str_of(instance->name);
-    return name.len && is_digit(name.ptr[name.len - 1]);
-}
-
 /* How many lines `later` is below `earlier` in what seems one method, else INT64_MAX. */
 static int64_t lines_between(const struct outline *outline, const struct traced_node *earlier,
                              const struct traced_node *later)
@@ -102,13 +96,11 @@ static void add_entries(struct outline *outline, struct traced_graph *graph, str
     struct map entry_numbers = {0};
     struct siblings *siblings = mem_zeroed(graph->instances.count, sizeof *siblings);
     VEC_EACH (instance, graph->instances) {
-        struct str unnumbered = str_of(instance->name);
-        while (unnumbered.len && is_digit(unnumbered.ptr[unnumbered.len - 1]))
-            unnumbered.len--;
+        struct str name = str_of(instance->name), unnumbered = str_without_number(name);
         int64_t parent =
             instance->depth ? (int64_t)graph->instances.items[instance->parent].entry : UNKNOWN;
         uint64_t key[] = {(uint64_t)parent, str_hash(unnumbered),
-                          is_numbered(instance) ? instance->signature + 1 : 0};
+                          unnumbered.len < name.len ? instance->signature + 1 : 0};
         size_t number = instance->entry = map_index(&entry_numbers, MAP_KEY(key));
         if (number >= outline->modules.count) {
             struct outline_module *entry = SCHEMA_ADD(outline->modules, OUTLINE_MODULE_SCHEMA);

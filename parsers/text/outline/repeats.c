@@ -15,11 +15,6 @@ static int64_t removable_nodes(const struct repeat *repeat)
     return repeat->count ? repeat->nodes - repeat->nodes / repeat->count : 0;
 }
 
-static int most_removable_first(const void *a, const void *b)
-{
-    return COMPARE(removable_nodes(b), removable_nodes(a));
-}
-
 static bool is_within(const struct outline *outline, int64_t module, int64_t ancestor)
 {
     while (module > ancestor)
@@ -48,7 +43,7 @@ static void find_blocks(struct outline *outline)
     }
     for (size_t i = all.count; i-- > 1;)
         all.items[modules[i].parent].nodes += all.items[i].nodes;
-    VEC_SORT(all, most_removable_first);
+    VEC_SORT_BY_KEY(block, all, removable_nodes(block), DESCENDING);
     VEC_EACH (block, all) {
         bool fits = outline->repeats.count < MAX_REPEATS && modules[block->module].instances > 1 &&
                     block->nodes >= MIN_BLOCK_NODES * block->count &&

@@ -57,8 +57,7 @@ text_vec matmuls_add_code(struct record_context *context, const struct record *r
     struct graph_reading *graph = context->trace_state ? &context->trace_state->graph : NULL;
     struct code_facts code = output_code_read(context->parser->pool, wrapper,
                                               graph ? MATMUL_FROM_TRACE : MATMUL_FROM_CODE);
-    VEC_EACH (hint, code.hints)
-        VEC_PUSH(compile->symbols, *hint);
+    VEC_APPEND(compile->symbols, code.hints);
     code.hints.count = 0;
     if (graph && graph->is_counted && graph->compile == context->trace_state->current) {
         refine_by_code(compile, graph->first_matmul, &code);

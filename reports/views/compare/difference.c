@@ -98,11 +98,6 @@ static void print_totals(const struct difference_view *view)
     print_rows(view->doc, "Totals", &table, SIZE_MAX);
 }
 
-static int most_work_first(const void *a, const void *b)
-{
-    return COMPARE(fabs(cost_rise(b, COST_WORK)), fabs(cost_rise(a, COST_WORK)));
-}
-
 /* The last row holds all the rest, so that the rows add up to the whole. */
 static void print_changes(const struct difference_view *view, enum cost_kind kind)
 {
@@ -114,7 +109,7 @@ static void print_changes(const struct difference_view *view, enum cost_kind kin
     VEC_EACH (change, view->difference->changes)
         VEC_PUSH(changes, *change);
     if (kind == COST_WORK)
-        VEC_SORT(changes, most_work_first);
+        VEC_SORT_BY_KEY(change, changes, fabs(cost_rise(change, COST_WORK)), DESCENDING);
     size_t shown = 0;
     while (shown < MIN(changes.count, view->top) && cost_rise(&changes.items[shown], kind) != 0)
         shown++;

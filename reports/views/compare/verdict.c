@@ -51,7 +51,7 @@ text_vec effect_lines(struct pool *pool, const struct change *change, size_t mos
     text_vec lines = {0};
     for (int is_total = 1; is_total >= 0; is_total--)
         VEC_EACH (effect, change->effects)
-            if (lines.count < most && text_equal(effect->scope, "total") == is_total)
+            if (lines.count < most && (effect->scope == OF_TOTAL) == is_total)
                 VEC_PUSH(lines, effect->message);
     if (change->effects.count > most)
         VEC_PUSH(lines, pool_format(pool, "and %zu more; --format json has them all",

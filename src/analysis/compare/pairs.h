@@ -25,6 +25,11 @@ enum pairing_result {
     FAILED_BENCHMARK,
 };
 
+static inline bool is_new_unit(enum pairing_result result)
+{
+    return result >= NEW_FUNCTION && result <= NEW_BY_ARRANGEMENT;
+}
+
 /* What became, on the other side, of the units that ran before this one in its process. */
 enum earlier_units {
     EARLIER_KEPT,

@@ -21,18 +21,12 @@ static struct str series_of(const char *version)
                     str_before(text, ".").len + 1 + str_before(str_after(text, "."), ".").len);
 }
 
-static int fastest_first(const void *a, const void *b)
-{
-    const struct compared_run *const *left = a, *const *right = b;
-    return COMPARE((*left)->digest.seconds, (*right)->digest.seconds);
-}
-
 static const struct compared_run *median_run(run_vec side)
 {
     VEC(const struct compared_run *) sorted = {0};
     VEC_EACH (run, side)
         VEC_PUSH(sorted, run);
-    VEC_SORT(sorted, fastest_first);
+    VEC_SORT_BY_KEY(run, sorted, (*run)->digest.seconds, ASCENDING);
     const struct compared_run *median = sorted.count ? sorted.items[sorted.count / 2] : NULL;
     VEC_FREE(sorted);
     return median;

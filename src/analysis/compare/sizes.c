@@ -4,11 +4,6 @@
 
 #include <inttypes.h>
 
-static int most_growth_first(const void *a, const void *b)
-{
-    return COMPARE(size_growth(b, SIZE_OPS), size_growth(a, SIZE_OPS));
-}
-
 size_change_vec sizes_compare(const struct pairing *pairing)
 {
     size_change_vec changes = {0};
@@ -32,7 +27,7 @@ size_change_vec sizes_compare(const struct pairing *pairing)
             changes.items[kept++] = *change;
     changes.count = kept;
     map_free(&numbers);
-    VEC_SORT(changes, most_growth_first);
+    VEC_SORT_BY_KEY(change, changes, size_growth(change, SIZE_OPS), DESCENDING);
     return changes;
 }
 

@@ -220,11 +220,6 @@ static void find_setup_changes(struct cause_finder *finder)
                          .weight = warm == AFTER ? WARMER : COLDER});
 }
 
-static int heaviest_first(const void *a, const void *b)
-{
-    return COMPARE(((const struct cause *)b)->weight, ((const struct cause *)a)->weight);
-}
-
 cause_vec difference_causes(const struct comparison *comparison, double machine_factor)
 {
     const struct compared_run *runs = comparison->runs.all.items;
@@ -254,7 +249,7 @@ cause_vec difference_causes(const struct comparison *comparison, double machine_
                                                      (double)runs[AFTER].digest.totals.work))
                         : ""),
                 .weight = 0});
-    VEC_SORT(finder.causes, heaviest_first);
+    VEC_SORT_BY(finder.causes, weight, DESCENDING);
     struct map kinds = {0};
     size_t kept = 0;
     VEC_EACH (cause, finder.causes)

@@ -2,21 +2,13 @@
 
 #include <math.h>
 
-static int largest_change_first(const void *a, const void *b)
-{
-    return COMPARE(fabs(cost_rise(b, COST_TIME)), fabs(cost_rise(a, COST_TIME)));
-}
-
 static struct cost_change *change_of(struct difference *difference, struct map *numbers,
                                      const struct function *function, const char *phase)
 {
     const void *key[] = {function, pool_text(difference->comparison.runs.pool, str_of(phase))};
     double work = difference->comparison.runs.has_work ? 0 : NAN;
-    size_t index = map_index(numbers, MAP_KEY(key));
-    if (index == difference->changes.count)
-        VEC_PUSH(difference->changes,
-                 (struct cost_change){function, key[1], {{0, 0}, {work, work}}});
-    return &difference->changes.items[index];
+    return VEC_ENTRY(difference->changes, numbers, MAP_KEY(key),
+                     (struct cost_change){function, key[1], {{0, 0}, {work, work}}});
 }
 
 static void list_changes(struct difference *difference)
@@ -43,7 +35,7 @@ static void list_changes(struct difference *difference)
             change_of(difference, &numbers, NULL, "other_s")->costs[COST_TIME][side] = rest;
     }
     map_free(&numbers);
-    VEC_SORT(difference->changes, largest_change_first);
+    VEC_SORT_BY_KEY(change, difference->changes, fabs(cost_rise(change, COST_TIME)), DESCENDING);
 }
 
 struct items {
@@ -56,19 +48,10 @@ static void add_item(struct items *items, enum side side, const char *name, cons
                      int64_t amount)
 {
     const char *key[] = {name, detail};
-    size_t index = map_index(&items->numbers, MAP_KEY(key));
-    if (index == items->list.count)
-        VEC_PUSH(items->list, (struct item_change){name, detail, {0, 0}});
-    int64_t *sum = &items->list.items[index].amounts[side];
-    *sum = add_known(*sum, amount);
+    struct item_change *item = VEC_ENTRY(items->list, &items->numbers, MAP_KEY(key),
+                                         (struct item_change){name, detail, {0, 0}});
+    item->amounts[side] = add_known(item->amounts[side], amount);
     items->on_side[side] = true;
-}
-
-static int most_changed_first(const void *a, const void *b)
-{
-    const int64_t *left = ((const struct item_change *)a)->amounts;
-    const int64_t *right = ((const struct item_change *)b)->amounts;
-    return COMPARE(llabs(right[AFTER] - right[BEFORE]), llabs(left[AFTER] - left[BEFORE]));
 }
 
 /* A run with none at all may only not have logged them, so then nothing is listed. */
@@ -80,7 +63,8 @@ static item_change_vec changed_items(struct items *items)
             item->amounts[BEFORE] != item->amounts[AFTER])
             items->list.items[kept++] = *item;
     items->list.count = kept;
-    VEC_SORT(items->list, most_changed_first);
+    VEC_SORT_BY_KEY(item, items->list, llabs(item->amounts[AFTER] - item->amounts[BEFORE]),
+                    DESCENDING);
     map_free(&items->numbers);
     return items->list;
 }

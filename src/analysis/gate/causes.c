@@ -27,7 +27,7 @@ static void key_of(const struct comparison *comparison, const struct map explain
     const struct occurrence *site = change->site;
     /* A break makes recompiles only of functions and parts that did not exist before. */
     bool may_be_effect =
-        !text_equal(change->scope, "budget") &&
+        change->scope != OF_BUDGET &&
         (!site || (site->site->kind != SITE_BREAK &&
                    (site->pair->result == NEW_FUNCTION || site->site->compile->resumed_from)));
     for (int kind = site ? SITE_BREAK : SITE_RECOMPILE; may_be_effect && kind <= SITE_BREAK;
@@ -35,8 +35,7 @@ static void key_of(const struct comparison *comparison, const struct map explain
         int64_t place = map_get(&explained[kind], MAP_KEY(change->subject));
         site = place < 0 ? site : &comparison->sites[kind].added.items[place];
     }
-    bool stands_alone = !change->subject || text_equal(change->scope, "total") ||
-                        text_equal(change->scope, "budget");
+    bool stands_alone = !change->subject || change->scope == OF_TOTAL || change->scope == OF_BUDGET;
     key[0] = site && change->subject ? (intptr_t)site
              : stands_alone          ? (intptr_t)change
                                      : (intptr_t)change->subject;

@@ -63,17 +63,11 @@ static const char *judge_time(const struct judge *judge)
     return warning;
 }
 
-static int largest_change_first(const void *a, const void *b)
-{
-    return COMPARE(fabs(rise(((const struct part *)b)->measured)),
-                   fabs(rise(((const struct part *)a)->measured)));
-}
-
 static void note_work_by_phase(const struct judge *judge)
 {
     struct parts parts = parts_measure(judge->table, 0, false);
     part_vec phases = parts.scopes[SCOPE_PHASE];
-    VEC_SORT(phases, largest_change_first);
+    VEC_SORT_BY_KEY(phase, phases, fabs(rise(phase->measured)), DESCENDING);
     for (size_t i = 0; i < MIN(phases.count, PHASES_LISTED) && rise(phases.items[i].measured) != 0;
          i++) {
         struct change change = {0};
@@ -201,7 +195,7 @@ void judge_time_budget(struct verdict *verdict, const struct comparison *compari
     verdict_measure(verdict, TIME_METRIC, "budget for compile time", NAN, median, budget);
     if (median <= budget)
         return;
-    struct change change = {.scope = "budget", .baseline = budget, .current = median};
+    struct change change = {.scope = OF_BUDGET, .baseline = budget, .current = median};
     const struct cost_table *table = &comparison->times;
     size_t typical = (size_t)(runs->typical[AFTER] - runs->all.items), largest = 0;
     for (size_t cell = 0; cell < table->cells.count; cell++)

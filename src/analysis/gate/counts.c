@@ -48,7 +48,7 @@ static void regress_at_each(struct verdict *verdict, const struct compared_run *
         change.test = site->compile->test;
         change.remedy = finding < 0 ? NULL : findings.items[finding].remedy;
         change.subject = each->pair->function;
-        change.site = text_equal(total.scope, "budget") ? NULL : each;
+        change.site = total.scope == OF_BUDGET ? NULL : each;
         verdict_regress(verdict, change);
     }
     map_free(&advice);
@@ -61,7 +61,7 @@ static struct change describe_total(struct pool *pool, enum site_kind kind, int6
                                     int64_t after)
 {
     return (struct change){
-        "total", (double)before, (double)after,
+        OF_TOTAL, (double)before, (double)after,
         .message = pool_format(pool, "The number of %s went from %" PRId64 " to %" PRId64,
                                SITE_WORDS[kind].label, before, after)};
 }
@@ -103,7 +103,7 @@ static void judge_sites(struct verdict *verdict, const struct comparison *compar
         verdict_improve(verdict, describe_total(pool, kind, before.least, after.most));
     VEC_EACH (each, found->removed)
         if (is_suite && !found->varies)
-            verdict_improve(verdict, (struct change){"function", (double)each->count, 0,
+            verdict_improve(verdict, (struct change){OF_FUNCTION, (double)each->count, 0,
                                                      pool_format(pool, "No more %s",
                                                                  occurrence_text(pool, each)),
                                                      .function = each->site->name});
@@ -156,7 +156,7 @@ void judge_count_budget(struct verdict *verdict, const struct comparison *compar
         pool_format(pool, "%" PRId64 " is over the budget of %" PRId64 ":", range.most, budget);
     occurrence_vec sites = sites_of(&comparison->runs, pairing_for(comparison, range.worst), kind);
     regress_at_each(verdict, range.worst, sites, lead,
-                    (struct change){"budget", (double)budget, (double)range.most,
+                    (struct change){OF_BUDGET, (double)budget, (double)range.most,
                                     .message = pool_format(pool, "%s %s", lead, label)});
     VEC_FREE(sites);
 }

@@ -51,7 +51,7 @@ static void name_unmatched(struct verdict *verdict, const struct comparison *com
                 VEC_PUSH(labels[pair->result], label);
                 VEC_PUSH(verdict->unmatched,
                          (struct unmatched){UNMATCHED[pair->result].change,
-                                            UNMATCHED[pair->result].reason, unit});
+                                            UNMATCHED[pair->result].reason, pair->result, unit});
             }
         }
     }
@@ -156,7 +156,7 @@ void account_for_units(struct verdict *verdict, const struct comparison *compari
             floor(100 * share), before, after);
     /* A baseline whose program failed may lack what looks new. */
     VEC_EACH (unmatched, verdict->unmatched)
-        if (runs->typical[BEFORE]->digest.failed && text_equal(unmatched->change, "new"))
+        if (runs->typical[BEFORE]->digest.failed && is_new_unit(unmatched->result))
             error_set(error, "the program of %s %s and compiled less than %s; record a whole run",
                       before, recording_ending(verdict->pool, runs->typical[BEFORE]->digest.failed),
                       after);

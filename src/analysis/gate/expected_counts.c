@@ -30,7 +30,7 @@ static void judge_row(struct verdict *verdict, const struct benchmark_count *row
     /* The bounds pass, even where the product rounds to just under a whole number. */
     double slack = floor(row->value * row->margin * (1 + 1e-14));
     double current = result ? result->value : NAN;
-    struct change change = {.scope = "benchmark",
+    struct change change = {.scope = OF_BENCHMARK,
                             .function = row->name,
                             .file = options->path,
                             .line = row->line,

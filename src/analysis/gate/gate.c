@@ -47,7 +47,7 @@ static bool judge_sides(struct verdict *verdict, const struct comparison *compar
     /* What is cheaper for lack of a unit is not better. */
     VEC_EACH (unmatched, verdict->unmatched)
         policy.may_improve &=
-            unmatched->unit->outside_compiles || text_equal(unmatched->reason, "inlined");
+            unmatched->unit->outside_compiles || unmatched->result == GONE_WITH_BREAK;
     return policy.may_improve;
 }
 
@@ -58,7 +58,7 @@ static void add_cost_remedies(struct verdict *verdict)
         const char *metric = verdict->measures.items[change->measure].metric;
         if (change != verdict->regressions.items && change[-1].measure == change->measure)
             continue;
-        if (text_equal(change->scope, "budget") && metric == TIME_METRIC)
+        if (change->scope == OF_BUDGET && metric == TIME_METRIC)
             change->remedy = "`pt2scope summary` says where the time goes, and what would cut it.";
         else if (metric == TIME_METRIC || metric == WORK_METRIC)
             change->remedy = "`pt2scope diff` on the two runs shows what changed. If the cost is "

@@ -33,7 +33,7 @@ static void name_unlisted_phase(struct change *change, struct buf *text, const s
 
 static struct change describe(const struct judge *judge, const struct part *part, bool reversed)
 {
-    static const char *const scopes[] = {"function-phase", "function", "phase", "total"};
+    static const enum change_scope scopes[] = {OF_FUNCTION_PHASE, OF_FUNCTION, OF_PHASE, OF_TOTAL};
     struct pool *pool = judge->verdict->pool;
     enum cost_kind kind = judge->table->kind;
     struct median_difference medians = part->measured;

@@ -25,7 +25,7 @@ void judge_exits(struct verdict *verdict, const struct compared_runs *runs)
         }
         double status = failed->exit_status == UNKNOWN ? NAN : (double)failed->exit_status;
         verdict_regress_in(verdict, EXIT_METRIC, "exit status",
-                           (struct change){"total", NAN, status, message,
+                           (struct change){OF_TOTAL, NAN, status, message,
                                            .remedy = "Mend the program, and record it again."});
     }
 }
@@ -94,12 +94,12 @@ static struct change describe_missing(const struct verdict *verdict, const struc
 {
     struct pool *pool = verdict->pool;
     const struct unit *unit = pair->unit;
-    struct change change = {"benchmark", NAN, NAN, .function = unit->function, .test = unit->test};
+    struct change change = {OF_BENCHMARK, NAN, NAN, .function = unit->function, .test = unit->test};
     if (unit->outside_compiles) {
         change.message = pool_format(pool, "%s has no result", unit->function);
         return change;
     }
-    change.scope = "function";
+    change.scope = OF_FUNCTION;
     change.file = pair->function->file;
     change.line = pair->function->line;
     change.message = pool_format(pool, "The baseline compiles %s%s, and %s does not", part,

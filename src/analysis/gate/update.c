@@ -136,8 +136,7 @@ struct digest baseline_update(const struct comparison *comparison, const struct 
             unit->time = pair->other->unit->time;
             unit->work = pair->other->unit->work;
             unit->phases.count = 0;
-            VEC_EACH (phase, pair->other->unit->phases)
-                VEC_PUSH(unit->phases, *phase);
+            VEC_APPEND(unit->phases, pair->other->unit->phases);
         }
         if (may_keep && !set_has(&edited, MAP_KEY(unit->file)))
             unit->line = MAX(map_get(&old_lines, MAP_KEY(pair->function)), 0);

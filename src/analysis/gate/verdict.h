@@ -27,8 +27,18 @@ struct measure {
     enum check_result result;
 };
 
+/* What a change's `baseline` and `current` are of. */
+enum change_scope {
+    OF_TOTAL,
+    OF_FUNCTION,
+    OF_PHASE,
+    OF_FUNCTION_PHASE,
+    OF_BENCHMARK,
+    OF_BUDGET,
+};
+
 struct change {
-    const char *scope; /* what `baseline` and `current` are of */
+    enum change_scope scope;
     double baseline, current;
     const char *message; /* one line that stands by itself */
     const char *function, *phase, *reason;
@@ -47,6 +57,7 @@ typedef VEC(struct change) change_vec;
 struct unmatched {
     const char *change; /* "new", "gone" or "incomparable" */
     const char *reason;
+    enum pairing_result result;
     const struct unit *unit;
 };
 

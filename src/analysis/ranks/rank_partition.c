@@ -41,13 +41,12 @@ static void join_identical(struct rank_partition *partition, struct map *by_fact
     }
     VEC_EACH (unit, facts.lacking)
         buf_add(&key, MAP_KEY(*unit));
-    size_t index = map_index(by_facts, buf_view(&key));
+    struct rank_set *set =
+        VEC_ENTRY(partition->sets, by_facts, buf_view(&key), (struct rank_set){.facts = facts});
     buf_free(&key);
-    if (index >= partition->sets.count)
-        VEC_ADD(partition->sets)->facts = facts;
-    else
+    if (set->ranks.count)
         rank_facts_free(&facts);
-    VEC_PUSH(partition->sets.items[index].ranks, rank);
+    VEC_PUSH(set->ranks, rank);
 }
 
 static void rank_set_free(struct rank_set *set)
@@ -77,8 +76,7 @@ static void join_compatible(struct rank_partition *partition)
     size_t kept = 0;
     VEC_EACH (set, partition->sets) {
         if (lacks_what_others_logged(set, &logged_units))
-            VEC_EACH (rank, set->ranks)
-                VEC_PUSH(partition->partial, *rank);
+            VEC_APPEND(partition->partial, set->ranks);
         struct rank_set *host = partition->sets.items;
         while (host < partition->sets.items + kept && rank_sets_first_difference(set, host).own)
             host++;
@@ -86,8 +84,7 @@ static void join_compatible(struct rank_partition *partition)
             partition->sets.items[kept++] = *set;
             continue;
         }
-        VEC_EACH (rank, set->ranks)
-            VEC_PUSH(host->ranks, *rank);
+        VEC_APPEND(host->ranks, set->ranks);
         rank_set_free(set);
     }
     partition->sets.count = kept;

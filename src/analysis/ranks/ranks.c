@@ -249,12 +249,6 @@ static void add_times(const struct run *run, struct rank_report *report)
     }
 }
 
-static int widest_gap_first(const void *a, const void *b)
-{
-    const struct rank_runtime *x = a, *y = b;
-    return COMPARE(y->slowest_ns - y->fastest_ns, x->slowest_ns - x->fastest_ns);
-}
-
 static void add_runtimes(const struct run *run, struct rank_report *report)
 {
     struct map by_compile = {0};
@@ -279,7 +273,7 @@ static void add_runtimes(const struct run *run, struct rank_report *report)
         }
     }
     map_free(&by_compile);
-    VEC_SORT(report->runtimes, widest_gap_first);
+    VEC_SORT_BY_KEY(each, report->runtimes, each->slowest_ns - each->fastest_ns, DESCENDING);
 }
 
 struct rank_report ranks_compare(const struct run *run, finding_vec *findings)

@@ -125,7 +125,7 @@ void task_wait(struct workers *workers, struct task *task, size_t pending)
 struct loop {
     atomic_size_t next;
     size_t count;
-    void (*work)(void *context, size_t index);
+    void (*body)(void *context, size_t index);
     void *context;
 };
 
@@ -133,13 +133,13 @@ static void take_turns(void *context)
 {
     struct loop *loop = context;
     for (size_t index; (index = atomic_fetch_add(&loop->next, 1)) < loop->count;)
-        loop->work(loop->context, index);
+        loop->body(loop->context, index);
 }
 
-void workers_for(struct workers *workers, size_t count, void (*work)(void *context, size_t index),
+void workers_for(struct workers *workers, size_t count, void (*body)(void *context, size_t index),
                  void *context)
 {
-    struct loop loop = {.count = count, .work = work, .context = context};
+    struct loop loop = {.count = count, .body = body, .context = context};
     size_t others = workers && count ? MIN(count - 1, workers->max_threads) : 0;
     struct task *tasks = mem_zeroed(others, sizeof *tasks);
     for (size_t i = 0; i < others; i++) {
@@ -152,10 +152,10 @@ void workers_for(struct workers *workers, size_t count, void (*work)(void *conte
     free(tasks);
 }
 
-void parallel_for(size_t count, size_t threads, void (*work)(void *context, size_t index),
+void parallel_for(size_t count, size_t threads, void (*body)(void *context, size_t index),
                   void *context)
 {
     struct workers *workers = workers_create(threads);
-    workers_for(workers, count, work, context);
+    workers_for(workers, count, body, context);
     workers_destroy(workers);
 }

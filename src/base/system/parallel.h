@@ -1,4 +1,4 @@
-/* A set of threads that all work shares, so that no more run than the user allows. */
+/* A set of threads that all tasks share, so that no more run than the user allows. */
 #ifndef PT2SCOPE_BASE_SYSTEM_PARALLEL_H
 #define PT2SCOPE_BASE_SYSTEM_PARALLEL_H
 
@@ -19,8 +19,9 @@ struct task {
 /* The cores that this process may run on. */
 size_t parallel_cores(void);
 
-/* `threads` counts the caller's. The others start when there is work for them, and one that cannot
- * start leaves its share to the rest. Every task must be waited for before workers_destroy(). */
+/* `threads` counts the caller's. The others start when there is a task for them, and one that
+ * cannot start leaves its share to the rest. Every task must be waited for before
+ * workers_destroy(). */
 struct workers *workers_create(size_t threads);
 void workers_destroy(struct workers *workers);
 
@@ -31,12 +32,12 @@ void task_start(struct workers *workers, struct task *task);
  * itself if no thread has taken it, or else other tasks. */
 void task_wait(struct workers *workers, struct task *task, size_t pending);
 
-/* Calls work(context, i) once for each i below `count`, on the caller's thread and the workers. */
-void workers_for(struct workers *workers, size_t count, void (*work)(void *context, size_t index),
+/* Calls body(context, i) once for each i below `count`, on the caller's thread and the workers. */
+void workers_for(struct workers *workers, size_t count, void (*body)(void *context, size_t index),
                  void *context);
 
 /* The same, with workers of its own. */
-void parallel_for(size_t count, size_t threads, void (*work)(void *context, size_t index),
+void parallel_for(size_t count, size_t threads, void (*body)(void *context, size_t index),
                   void *context);
 
 #endif

@@ -1,4 +1,4 @@
-/* A progress line on stderr for work that outlasts a moment. A NULL progress shows nothing. */
+/* A progress line on stderr for a job that takes a while. A NULL progress shows nothing. */
 #ifndef PT2SCOPE_BASE_SYSTEM_PROGRESS_H
 #define PT2SCOPE_BASE_SYSTEM_PROGRESS_H
 

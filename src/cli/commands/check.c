@@ -238,7 +238,7 @@ static void judge_shared_options(struct cli *cli, struct verdict *verdict, run_v
         const char *message =
             pool_format(cli->pool, "%s has what --strict or --fail-on forbids", run->path);
         if (cli_judge_run(cli, run) != EXIT_DONE)
-            verdict_regress(verdict, (struct change){"total", NAN, NAN, .message = message});
+            verdict_regress(verdict, (struct change){OF_TOTAL, NAN, NAN, .message = message});
     }
 }
 

@@ -1,10 +1,10 @@
 /* check --baseline FILE --update */
 #include "analysis/gate/update.h"
+#include "base/system/files.h"
 #include "cli/commands/check.h"
 #include "cli/destination.h"
 #include "reports/check/verdict.h"
 
-#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -17,10 +17,7 @@ static bool load_old(struct cli *cli, run_vec *runs, text_vec paths)
         return true;
     /* A formatter that sorts keys puts the config before the format. */
     char head[64 << 10];
-    FILE *file = fopen(path, "rb");
-    struct str start = {head, file ? fread(head, 1, sizeof head, file) : 0};
-    if (file)
-        fclose(file);
+    struct str start = file_head(path, head, sizeof head);
     if (str_contains(start, "\"" BASELINE_FORMAT "\""))
         return cli_load_runs(cli, runs, BEFORE, paths, CHECK_NEEDS | NEED_BASELINE);
     return str_contains(start, "\"" SUMMARY_FORMAT "\"") ||

@@ -38,7 +38,7 @@ static const unsigned last_value[GEMM_OPTION_COUNT] = {
     [GEMM_OPTION_FLIP_SLICES] = 1,
 };
 
-struct search {
+struct plan_search {
     struct gemm_context *context;
     struct gemm_problem problem;
     double deadline;
@@ -91,7 +91,7 @@ static uint64_t fingerprint(const struct gemm_context *context, const struct gem
     return mix(hash, blocks, sizeof(blocks) / sizeof(*blocks));
 }
 
-static bool is_new_plan(struct search *search, uint64_t tuning)
+static bool is_new_plan(struct plan_search *search, uint64_t tuning)
 {
     search->problem.tuning = tuning;
     uint64_t plan = fingerprint(search->context, &search->problem);
@@ -105,7 +105,7 @@ static bool is_new_plan(struct search *search, uint64_t tuning)
 
 /* While another process holds a core, fewer threads win. Only a short call can truly gain by that.
  */
-static bool gives_up_threads(const struct search *search, uint64_t tuning)
+static bool gives_up_threads(const struct plan_search *search, uint64_t tuning)
 {
     if (search->calls > 1)
         return false;
@@ -118,7 +118,7 @@ static bool gives_up_threads(const struct search *search, uint64_t tuning)
     return candidate.threads < best.threads;
 }
 
-static double time_calls(struct search *search)
+static double time_calls(struct plan_search *search)
 {
     double start = gemm_now();
     for (size_t i = 0; i < search->calls; i++)
@@ -127,7 +127,7 @@ static double time_calls(struct search *search)
 }
 
 /* Unless a call is long, the first one only plans, wakes the threads and arranges the caches. */
-static double take_sample(struct search *search, uint64_t tuning)
+static double take_sample(struct plan_search *search, uint64_t tuning)
 {
     const double long_seconds = 4e-4;
     search->problem.tuning = tuning;
@@ -136,13 +136,13 @@ static double take_sample(struct search *search, uint64_t tuning)
     return time_calls(search);
 }
 
-static bool has_time_for_a_pair(const struct search *search)
+static bool has_time_for_a_pair(const struct plan_search *search)
 {
     return gemm_now() + 4 * search->best_seconds < search->deadline;
 }
 
 /* Samples are compared in pairs, since a machine's speed drifts. */
-static bool beats_the_best(struct search *search, uint64_t tuning)
+static bool beats_the_best(struct plan_search *search, uint64_t tuning)
 {
     for (int wins = 0, losses = 0; losses < WINS - !wins && has_time_for_a_pair(search);) {
         search->best_seconds = take_sample(search, search->best);
@@ -156,14 +156,14 @@ static bool beats_the_best(struct search *search, uint64_t tuning)
     return false;
 }
 
-static void challenge(struct search *search, uint64_t tuning)
+static void challenge(struct plan_search *search, uint64_t tuning)
 {
     if (!gives_up_threads(search, tuning) && beats_the_best(search, tuning))
         search->best = tuning;
 }
 
 /* Tries the options from `first` on. */
-static void search_pass(struct search *search, enum gemm_option first)
+static void search_pass(struct plan_search *search, enum gemm_option first)
 {
     search->tried_count = 0;
     is_new_plan(search, search->best);
@@ -176,7 +176,7 @@ static void search_pass(struct search *search, enum gemm_option first)
     }
 }
 
-static bool is_on_path(struct search *search, uint64_t tuning, unsigned path)
+static bool is_on_path(struct plan_search *search, uint64_t tuning, unsigned path)
 {
     search->problem.tuning = tuning;
     struct gemm_worker worker = gemm_worker_for(search->context, &search->problem, 0);
@@ -186,7 +186,7 @@ static bool is_on_path(struct search *search, uint64_t tuning, unsigned path)
 }
 
 /* The blocked path has most of the options, so it may lose untuned and win once it is tuned. */
-static void search_blocked_paths(struct search *search)
+static void search_blocked_paths(struct plan_search *search)
 {
     uint64_t first_best = search->best;
     for (unsigned path = 1; path <= 2 && has_time_for_a_pair(search); path++) {
@@ -214,12 +214,12 @@ enum gemm_status gemm_tune(struct gemm_context *context, struct gemm_problem *pr
     enum gemm_status status = gemm_run(context, problem);
     if (status != GEMM_OK || gemm_problem_is_empty(problem) || problem->k == 0)
         return status;
-    struct search search = {.context = context,
-                            .problem = *problem,
-                            .deadline = start + seconds,
-                            .calls = 1,
-                            .best = problem->tuning,
-                            .best_seconds = gemm_now() - start};
+    struct plan_search search = {.context = context,
+                                 .problem = *problem,
+                                 .deadline = start + seconds,
+                                 .calls = 1,
+                                 .best = problem->tuning,
+                                 .best_seconds = gemm_now() - start};
     while (has_time_for_a_pair(&search) &&
            (search.best_seconds = take_sample(&search, search.best)) < min_sample_seconds)
         search.calls *= 2;

@@ -106,13 +106,13 @@ static double tiles_cost(const struct gemm_kernel *kernel, const struct gemm_pro
     return cost;
 }
 
-static double blocked_cycles(const struct gemm_kernel *kernel, const struct gemm_problem *problem)
+double gemm_blocked_cycles(const struct gemm_kernel *kernel, const struct gemm_problem *problem)
 {
     struct gemm_block a = gemm_whole_a(problem), b = gemm_whole_b(problem);
     return 2 * setup + tiles_cost(kernel, problem, gemm_edge_cols(kernel, &a, &b));
 }
 
-static double direct_cycles(const struct gemm_kernel *kernel, const struct gemm_problem *problem)
+double gemm_direct_cycles(const struct gemm_kernel *kernel, const struct gemm_problem *problem)
 {
     struct gemm_block a = gemm_whole_a(problem), b = gemm_whole_b(problem);
     size_t m = problem->m, n = problem->n, k = problem->k;
@@ -130,7 +130,7 @@ static double direct_cycles(const struct gemm_kernel *kernel, const struct gemm_
     return tiles_cost(kernel, problem, 0) * (is_small ? 1 : unlikely) + (is_small ? 0 : 2 * setup);
 }
 
-static double stream_cycles(const struct gemm_kernel *kernel, const struct gemm_problem *problem)
+double gemm_stream_cycles(const struct gemm_kernel *kernel, const struct gemm_problem *problem)
 {
     if (problem->m > GEMM_STREAM_ROWS || problem->b.col_stride != 1)
         return INFINITY;
@@ -141,10 +141,10 @@ static double stream_cycles(const struct gemm_kernel *kernel, const struct gemm_
     double b_bytes = (double)problem->n * (double)problem->k * (double)kernel->lane_size;
     bool suits = problem->n >= 8 * kernel->vec_lanes &&
                  (!gemm_has_lanes(kernel, &b) || b_bytes > GEMM_L1_SHARE_BYTES);
-    return blocked_cycles(kernel, problem) * (suits ? 0.99 : unlikely);
+    return gemm_blocked_cycles(kernel, problem) * (suits ? 0.99 : unlikely);
 }
 
-static double dot_cycles(const struct gemm_kernel *kernel, const struct gemm_problem *problem)
+double gemm_dot_cycles(const struct gemm_kernel *kernel, const struct gemm_problem *problem)
 {
     struct gemm_block a = gemm_whole_a(problem), b = gemm_whole_b(problem);
     size_t m = problem->m, n = problem->n;
@@ -155,7 +155,7 @@ static double dot_cycles(const struct gemm_kernel *kernel, const struct gemm_pro
     return cycles * (m > n ? unlikely : 1);
 }
 
-static double short_cycles(const struct gemm_kernel *kernel, const struct gemm_problem *problem)
+double gemm_short_cycles(const struct gemm_kernel *kernel, const struct gemm_problem *problem)
 {
     struct gemm_block a = gemm_whole_a(problem), b = gemm_whole_b(problem);
     size_t m = problem->m, n = problem->n, k = problem->k;
@@ -169,7 +169,7 @@ static double short_cycles(const struct gemm_kernel *kernel, const struct gemm_p
            (problem->c.col_stride != 1 ? transposition_cost(kernel, m, n) : 0);
 }
 
-static double outer_cycles(const struct gemm_kernel *kernel, const struct gemm_problem *problem)
+double gemm_outer_cycles(const struct gemm_kernel *kernel, const struct gemm_problem *problem)
 {
     struct gemm_block a = gemm_whole_a(problem), b = gemm_whole_b(problem);
     if (problem->k > GEMM_OUTER_DEPTH || !gemm_has_lanes(kernel, &a) || problem->c.col_stride != 1)
@@ -178,11 +178,5 @@ static double outer_cycles(const struct gemm_kernel *kernel, const struct gemm_p
     /* Beyond L1, stores that straddle cache lines slow the tiles down. */
     bool suits = problem->n >= 16 * kernel->vec_lanes && problem->m >= 4 * kernel->vec_lanes &&
                  problem->k <= 2 && b.rows_are_contiguous && !gemm_needs_finish(problem);
-    return blocked_cycles(kernel, problem) * (suits ? 0.9 : unlikely);
+    return gemm_blocked_cycles(kernel, problem) * (suits ? 0.9 : unlikely);
 }
-
-const struct gemm_path gemm_paths[GEMM_PATH_COUNT] = {
-    {"blocked", gemm_blocked_path, blocked_cycles}, {"direct", gemm_direct_path, direct_cycles},
-    {"stream", gemm_stream_path, stream_cycles},    {"dot", gemm_dot_path, dot_cycles},
-    {"short", gemm_short_path, short_cycles},       {"outer", gemm_outer_path, outer_cycles},
-};

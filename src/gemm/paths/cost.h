@@ -5,20 +5,11 @@
 
 #include "gemm/paths/pack.h"
 
-struct gemm_path {
-    const char *name;
-    gemm_path_fn *run;
+/* For one batch item of the problem as it stands. Infinite if the path cannot run it. */
+typedef double gemm_cycles_fn(const struct gemm_kernel *kernel, const struct gemm_problem *problem);
 
-    /* For one batch item of the problem as it stands. Infinite if the path cannot run it. */
-    double (*cycles)(const struct gemm_kernel *kernel, const struct gemm_problem *problem);
-};
-
-enum {
-    GEMM_PATH_COUNT = 6
-};
-
-/* The first can run any problem. */
-extern const struct gemm_path gemm_paths[GEMM_PATH_COUNT];
+gemm_cycles_fn gemm_blocked_cycles, gemm_direct_cycles, gemm_stream_cycles, gemm_dot_cycles,
+    gemm_short_cycles, gemm_outer_cycles;
 
 /* How many of B's last columns are cheaper as dot products than as one more vector. */
 size_t gemm_edge_cols(const struct gemm_kernel *kernel, const struct gemm_block *a,

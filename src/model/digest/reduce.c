@@ -57,9 +57,7 @@ static const char *without_folders(struct pool *pool, struct str text)
         buf_add(&kept, word.len > 1 && word.ptr[0] == '/' ? str_basename(word) : word);
         text = str_skip(text, word.len);
     }
-    const char *result = pool_text(pool, buf_view(&kept));
-    buf_free(&kept);
-    return result;
+    return pool_take(pool, &kept);
 }
 
 /* Where `site` has no name or no file, it takes those of its compile. */

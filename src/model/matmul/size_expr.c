@@ -295,8 +295,6 @@ struct size_value size_evaluate(struct str text, const symbol_vec *symbols)
 
 bool size_is_symbol(struct str text)
 {
-    struct str prefix = text;
-    while (prefix.len && is_digit(prefix.ptr[prefix.len - 1]))
-        prefix.len--;
+    struct str prefix = str_without_number(text);
     return prefix.len < text.len && is_one_of(prefix, "s u i ks zf zuf");
 }

@@ -37,8 +37,7 @@ void process_take_console_facts(struct process *into, struct process *from)
     join_times(into, from);
     join_warnings(into, from);
     if (!into->crashes.count)
-        VEC_EACH (crash, from->crashes)
-            VEC_PUSH(into->crashes, *crash);
+        VEC_APPEND(into->crashes, from->crashes);
     into->server = into->server ? into->server : from->server;
     from->printed_times.count = from->cudagraph_warnings.count = from->crashes.count = 0;
 }

@@ -37,8 +37,7 @@ void compile_merge_matmuls(struct compile *into, struct compile *from)
             VEC_PUSH(into->matmuls, *other);
     }
     from->matmuls.count = 0;
-    VEC_EACH (symbol, into->symbols)
-        VEC_PUSH(from->symbols, *symbol);
+    VEC_APPEND(from->symbols, into->symbols);
     into->symbols.count = 0;
 }
 
@@ -137,18 +136,18 @@ static void finalize_process(struct process *process)
 
 static void drop_copied_measurements(measurement_vec *measurements)
 {
-    struct map seen = {0};
+    struct set seen = {0};
     size_t kept = 0;
     VEC_EACH (each, *measurements) {
         const struct matmul *shape = &each->shape;
         uint64_t key[] = {(uintptr_t)shape->key,    (uintptr_t)shape->dtype,
                           (uintptr_t)shape->layout, shape->source,
                           (uint64_t)each->rank,     str_hash(MAP_KEY(each->time_ns))};
-        if (map_index(&seen, MAP_KEY(key)) == kept)
+        if (set_add(&seen, MAP_KEY(key)))
             measurements->items[kept++] = *each;
     }
     measurements->count = kept;
-    map_free(&seen);
+    set_free(&seen);
 }
 
 void run_finalize_matmuls(struct run *run)

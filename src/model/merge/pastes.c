@@ -110,13 +110,6 @@ struct file_facts {
     fact_vec facts;
 };
 
-static int logs_first(const void *a, const void *b)
-{
-    const struct file_facts *x = a, *y = b;
-    return x->is_paste != y->is_paste ? COMPARE(x->is_paste, y->is_paste)
-                                      : COMPARE(y->facts.count, x->facts.count);
-}
-
 static bool is_console(const struct process *process)
 {
     return process->sources == 1u << SOURCE_CONSOLE && process->file;
@@ -143,7 +136,8 @@ void run_drop_repeated_pastes(struct run *run)
     files.count = has_paste && files.count > 1 ? files.count : 0;
     VEC_EACH (file, files)
         file->facts = facts_of(file->processes, file->count);
-    VEC_SORT(files, logs_first);
+    VEC_SORT_BY(files, facts.count, DESCENDING);
+    VEC_SORT_BY(files, is_paste, ASCENDING);
     struct map counts = {0};
     VEC_EACH (file, files) {
         if (file->is_paste && has_all(&counts, &file->facts)) {

@@ -190,10 +190,8 @@ static void merge_outside(struct process *into, struct process *from, bool same_
     if (same_source && outside_compiles->timing == TIMING_SPANS && other->timing == TIMING_SPANS &&
         llabs(outside_compiles->start - other->start) > COPY_SLACK) {
         micros other_time = add_known(outside_compiles->other_time, other->other_time);
-        VEC_EACH (span, other->spans)
-            VEC_PUSH(outside_compiles->spans, *span);
-        VEC_EACH (phase, other->phases)
-            VEC_PUSH(outside_compiles->phases, *phase);
+        VEC_APPEND(outside_compiles->spans, other->spans);
+        VEC_APPEND(outside_compiles->phases, other->phases);
         compile_finalize(outside_compiles);
         outside_compiles->other_time = other_time;
     }

@@ -50,8 +50,7 @@ void timeline_continue(struct compile *compile, struct compile *rest)
         if (span->start >= known_until)
             VEC_PUSH(compile->spans, *span);
     if (rest->start + SLACK >= known_until)
-        VEC_EACH (lookup, rest->lookups)
-            VEC_PUSH(compile->lookups, *lookup);
+        VEC_APPEND(compile->lookups, rest->lookups);
     if (compile->status == COMPILE_UNFINISHED) {
         compile->status = rest->status;
         compile->died_in = rest->died_in;

@@ -84,15 +84,9 @@ void parts_add_once(struct part_list *list, const struct part *part)
         VEC_PUSH(*list, *part);
 }
 
-static int largest_first(const void *a, const void *b)
-{
-    return COMPARE(rise(((const struct part *)b)->measured),
-                   rise(((const struct part *)a)->measured));
-}
-
 void parts_sort_by_rise(struct part_list *list)
 {
-    VEC_SORT(*list, largest_first);
+    VEC_SORT_BY_KEY(part, *list, rise(part->measured), DESCENDING);
 }
 
 void parts_free(struct parts *parts)
