@@ -20,6 +20,7 @@ struct member {
     const char *name;
     struct run run;
     const char *failure;
+    struct log_extent extent;
 };
 
 /* One file, with all that is packed inside it. */
@@ -68,7 +69,7 @@ static bool visit(void *context, const char *name, struct stream *contents, bool
     bool used = !run_is_empty(&found);
     const char *failure = pool_optional(part->pool, str_of(error.message));
     if (used || failure || found.damage.count)
-        VEC_PUSH(job->members, (struct member){parser.file, found, failure});
+        VEC_PUSH(job->members, (struct member){parser.file, found, failure, parser.extent});
     else
         run_absorb(part, &found);
     return used;
@@ -83,10 +84,66 @@ static int by_path(const void *a, const void *b)
     return COMPARE(*x == '/' ? 1 : (unsigned char)*x, *y == '/' ? 1 : (unsigned char)*y);
 }
 
+static void forget_member(struct job *job, struct member *member)
+{
+    const struct sink *sink = job->options->sink;
+    run_free(&member->run);
+    member->run = (struct run){.pool = job->part.pool};
+    if (sink && sink->forget)
+        sink->forget(sink->context, member->name);
+}
+
+/* Reads the pieces of a log again as one member, if each has a copy. */
+static void read_joined_members(struct job *job, const struct log_piece *pieces, FILE **copies,
+                                size_t count)
+{
+    struct pool *pool = job->part.pool;
+    text_vec paths = {0};
+    for (size_t i = 0; i < count && copies[i]; i++)
+        VEC_PUSH(paths, pool_format(pool, "/dev/fd/%d", fileno(copies[i])));
+    if (paths.count == count) {
+        for (size_t i = 0; i < count; i++)
+            forget_member(job, &job->members.items[pieces[i].file]);
+        const char *first = job->members.items[pieces[0].file].name;
+        struct stream *stream = stream_join_files(paths.items, count);
+        visit(job, pool_format(pool, "%s and %zu more", first, count - 1), stream, true);
+        if (stream->fault)
+            run_add_damage(&job->part, (struct damage){DAMAGE_UNREADABLE, 1, .file = first});
+        stream_close(stream);
+    }
+    VEC_FREE(paths);
+}
+
+static void join_rotated_members(struct job *job)
+{
+    piece_vec pieces = {0};
+    VEC_EACH (member, job->members)
+        if (member->extent.first != UNKNOWN && !member->failure &&
+            report_role_of_member(&job->report_marks, member->name) == REPORT_OUTSIDE)
+            VEC_PUSH(pieces, (struct log_piece){&member->run, member->extent,
+                                                .file = (size_t)(member - job->members.items)});
+    rotation_find(&pieces);
+    struct map wanted = {0};
+    for (size_t i = 0; i < pieces.count; i++)
+        *map_slot(&wanted, str_of(job->members.items[pieces.items[i].file].name)) = (int64_t)i;
+    FILE **copies = mem_zeroed(pieces.count, sizeof(FILE *));
+    if (pieces.count)
+        unpack_to_temporary_files(job->file->path, &wanted, copies);
+    for (size_t first = 0, end; first < pieces.count; first = end) {
+        end = rotation_log_end(&pieces, first);
+        read_joined_members(job, pieces.items + first, copies + first, end - first);
+    }
+    for (size_t i = 0; i < pieces.count; i++)
+        if (copies[i])
+            fclose(copies[i]);
+    free(copies);
+    map_free(&wanted);
+    VEC_FREE(pieces);
+}
+
 static void keep_members(struct job *job)
 {
     VEC_SORT(job->members, by_path);
-    const struct sink *sink = job->options->sink;
     enum report_role wanted = REPORT_SOURCE;
     VEC_EACH (member, job->members)
         if (!run_is_empty(&member->run) &&
@@ -97,9 +154,7 @@ static void keep_members(struct job *job)
             run_absorb(&job->part, &member->run);
             job->failure = text_or(job->failure, member->failure);
         } else {
-            run_free(&member->run);
-            if (sink && sink->forget)
-                sink->forget(sink->context, member->name);
+            forget_member(job, member);
         }
     }
     VEC_FREE(job->members);
@@ -148,6 +203,8 @@ static void read_job(struct job *job, struct stream *stream)
     if (problem && file->named)
         error_set(&error, "cannot open %s: %s; check its permissions", file->path,
                   strerror(problem));
+    if (job->members.count > 1 && file->size)
+        join_rotated_members(job);
     keep_members(job);
     /* If the program has ended since the folder was listed, we may lack the end of its trace. */
     struct stat now;
@@ -214,9 +271,8 @@ static void join_rotated_logs(struct job *jobs, size_t count)
         if (jobs[i].extent.first != UNKNOWN && jobs[i].file->size && !jobs[i].failure)
             VEC_PUSH(pieces, (struct log_piece){&jobs[i].part, jobs[i].extent, .file = i});
     rotation_find(&pieces);
-    for (size_t first = 0, end = 0; first < pieces.count; first = end) {
-        while (end < pieces.count && pieces.items[end].log == pieces.items[first].log)
-            end++;
+    for (size_t first = 0, end; first < pieces.count; first = end) {
+        end = rotation_log_end(&pieces, first);
         read_joined(jobs, pieces.items + first, end - first);
     }
     VEC_FREE(pieces);

@@ -81,3 +81,11 @@ void rotation_find(piece_vec *pieces)
     }
     pieces->count = kept;
 }
+
+size_t rotation_log_end(const piece_vec *pieces, size_t first)
+{
+    size_t end = first;
+    while (end < pieces->count && pieces->items[end].log == pieces->items[first].log)
+        end++;
+    return end;
+}

@@ -17,4 +17,7 @@ typedef VEC(struct log_piece) piece_vec;
 /* Keeps the pieces to read again. Those of one log end up side by side, and in order of time. */
 void rotation_find(piece_vec *pieces);
 
+/* The index after the last piece of the log that begins at `first`. */
+size_t rotation_log_end(const piece_vec *pieces, size_t first);
+
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/mem.h"
 #include "input/archive.h"
+#include "input/unpack.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -78,4 +79,41 @@ struct stream *stream_join_files(const char *const *paths, size_t count)
     struct joined *joined = mem_alloc(sizeof *joined);
     *joined = (struct joined){{.fill = fill_joined, .release = close_file}, paths, count, .fd = -1};
     return &joined->stream;
+}
+
+struct member_copier {
+    const struct map *wanted;
+    FILE **copies;
+};
+
+static bool copy_member(void *context, const char *name, struct stream *contents, bool in_archive)
+{
+    const struct member_copier *copier = context;
+    int64_t index = map_get(copier->wanted, str_of(name));
+    FILE *copy = in_archive && index >= 0 && !copier->copies[index] ? tmpfile() : NULL;
+    if (!copy)
+        return false;
+    struct buf block = {0};
+    for (; stream_append(contents, &block, STREAM_READ_SIZE); block.len = 0)
+        fwrite(block.data, 1, block.len, copy);
+    buf_free(&block);
+    if (fflush(copy) == 0 && !ferror(copy))
+        copier->copies[index] = copy;
+    else
+        fclose(copy);
+    return true;
+}
+
+/* The first reading of the archive has reported it. */
+static void ignore_fault(void *context, const char *name, enum stream_fault fault)
+{
+    (void)context, (void)name, (void)fault;
+}
+
+void unpack_to_temporary_files(const char *archive, const struct map *wanted, FILE **copies)
+{
+    struct error error = {0};
+    struct member_copier copier = {wanted, copies};
+    struct unpacker unpacker = {copy_member, ignore_fault, .context = &copier, .error = &error};
+    unpack_path(&unpacker, archive, 0, NULL);
 }

@@ -2,10 +2,17 @@
 #ifndef PT2SCOPE_INPUT_JOINED_H
 #define PT2SCOPE_INPUT_JOINED_H
 
+#include "base/map.h"
 #include "input/stream.h"
+
+#include <stdio.h>
 
 /* The text of each file in turn, decompressed. None may be an archive of several files, and `paths`
  * must outlive the stream. */
 struct stream *stream_join_files(const char *const *paths, size_t count);
+
+/* Unpacks members of an archive into temporary files, which the caller closes. `wanted` gives each
+ * member's index in `copies`, which stays NULL if the member cannot be copied whole. */
+void unpack_to_temporary_files(const char *archive, const struct map *wanted, FILE **copies);
 
 #endif

@@ -3,6 +3,7 @@
 import gzip
 import json
 import re
+import shutil
 import subprocess
 import zipfile
 
@@ -55,6 +56,11 @@ class Copies(Case):
         self.assertEqual(document["stages"], summary(LOGS[0])["stages"])
         run(self.tmp / "logs", "-o", self.tmp / "report")
         self.assertEqual([path.name for path in (self.tmp / "report").glob("process*")], [])
+        for form in ("zip", "gztar"):
+            archive = shutil.make_archive(self.tmp / form, form, self.tmp / "logs")
+            self.assertEqual(answers(archive, "--strict"), answers(LOGS[0]))
+            run(archive, "-o", self.tmp / "report", "--overwrite")
+            self.assertEqual(list((self.tmp / "report").glob("process*")), [])
 
     def test_winter_time_is_no_copy(self):
         text = event("B", "entire_frame_compile", 7199) + event("E", "entire_frame_compile", 7201)
