@@ -141,6 +141,16 @@ static candidate_vec take_group(candidate_vec *rest, size_t group)
     return members;
 }
 
+/* A version 1 file gives no line for the only function of a name. A namesake that a new graph break
+ * splits off is compiled after it. */
+static candidate_vec first_compiled(candidate_vec candidates)
+{
+    struct candidate *first = candidates.items;
+    VEC_EACH (each, candidates)
+        first = each->function < first->function ? each : first;
+    return (candidate_vec){first, MIN(candidates.count, 1), 0};
+}
+
 /* Matches each unmatched function to a similar one that is still free. */
 static void match_alike(const struct functions *functions, function_vec own, unsigned likeness,
                         size_t names)
@@ -152,8 +162,9 @@ static void match_alike(const struct functions *functions, function_vec own, uns
     candidate_vec own_rest = sides[0], known_rest = sides[1];
     for (size_t group = 0; own_rest.count; group++) {
         candidate_vec left = take_group(&own_rest, group), right = take_group(&known_rest, group);
+        bool lacks_line = right.count == 1 && right.items->line <= 0;
         if (!(likeness & ONLY_ONE) || (left.count == 1 && right.count == 1))
-            align_lines(left, right);
+            align_lines(lacks_line ? first_compiled(left) : left, right);
     }
     map_free(&groups);
     VEC_FREE(sides[0]);

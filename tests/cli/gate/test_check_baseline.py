@@ -258,6 +258,13 @@ class ReleasedFile(GateCase):
         )
         self.assertEqual([each["line"] for each in verdict["unmatched"]], [20])
 
+    def test_a_function_without_a_line_is_else_the_first_of_its_name(self):
+        file = self.released(self.line("forward"))
+        verdict = self.check(
+            file, self.recorded([function("forward", 160), function("forward", 20, scale=0.002)])
+        )
+        self.assertEqual([each["line"] for each in verdict["unmatched"]], [20])
+
     def test_a_deleted_test_pays_for_no_growth_of_the_first(self):
         file = self.released(
             self.line("encode", test="a", first=True), self.line("decode", test="b")
