@@ -75,6 +75,21 @@ static bool require_like_repeats(const struct compared_run *a, const struct comp
                 MIN(in_a, in_b));
 }
 
+/* As when each side has the logs of another machine of one job. */
+static bool require_like_ranks(const struct compared_run *a, const struct compared_run *b,
+                               struct error *error)
+{
+    struct set ranks = {0};
+    VEC_EACH (unit, a->digest.units)
+        set_add(&ranks, MAP_KEY(unit->rank));
+    VEC_EACH (unit, b->digest.units)
+        if (b->digest.ranks > 1 && unit->rank != UNKNOWN && !set_has(&ranks, MAP_KEY(unit->rank)))
+            error_set(error, "%s has rank %" PRId64 " and %s does not; supply every rank's log",
+                      b->path, unit->rank, a->path);
+    set_free(&ranks);
+    return !error_is_set(error);
+}
+
 /* "logs ends inside a compile", or the like. NULL unless the run is known to be cut short; or with
  * `any_failure`, to have failed. */
 static const char *flaw_of(struct pool *pool, const struct compared_run *run, bool any_failure)
@@ -166,7 +181,8 @@ bool require_whole_runs(struct verdict *verdict, const struct comparison *compar
                         "%s has %zu rank%s and %s has %zu, so their totals do not compare; "
                         "supply every rank's log, or pick one with --rank",
                         first->path, expected, plural((int64_t)expected), run->path, ranks);
-        if (verdict->baseline_runs && !require_like_repeats(first, run, error))
+        if (verdict->baseline_runs &&
+            (!require_like_ranks(first, run, error) || !require_like_repeats(first, run, error)))
             return false;
     }
     return true;

@@ -329,6 +329,10 @@ class Counts(GateCase):
 
 
 class Trust(GateCase):
+    def test_the_ranks_of_another_machine(self):
+        first, second = (self.save(function("f"), ranks=ranks) for ranks in ((0, 1), (2, 3)))
+        self.assertIn("has rank 2", self.refusal(first, second))
+
     def test_nothing_never_passes(self):
         good, empty = self.save(ENCODE), self.save()
         for other in (empty, self.write("notes.txt", "hello\n"), self.tmp / "absent"):
