@@ -88,9 +88,8 @@ static bool require_like_caches(struct verdict *verdict, const struct compared_r
 bool require_clock(const struct compared_runs *runs, const struct compared_run *run,
                    struct error *error)
 {
-    bool needs_it = run->digest.lost_clock ||
-                    (runs->typical[BEFORE] && runs->typical[BEFORE]->digest.totals.work > 0);
-    return run->digest.totals.work > 0 || !needs_it ||
+    bool needs_it = runs->typical[BEFORE] && runs->typical[BEFORE]->digest.totals.work > 0;
+    return (!run->digest.lost_clock && (run->digest.totals.work > 0 || !needs_it)) ||
            FAIL(error,
                 "the work of %s was not all counted; record it with `pt2scope record`, on a Python "
                 "without -I, -E or -S, or compare with --counts-only",

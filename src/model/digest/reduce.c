@@ -337,6 +337,11 @@ static void describe_ending(struct digest *digest, const struct run *run)
     digest->recordings = run->recordings.count;
     digest->ended_well = run->recordings.count && !digest->failed && digest->totals.unfinished <= 0;
     digest->lost_clock = digest->python && digest->totals.work == UNKNOWN;
+    /* No compile is done without allocating. */
+    VEC_EACH (process, run->processes)
+        VEC_EACH (compile, process->compiles)
+            digest->lost_clock |=
+                !compile->work && compile->time > 0 && compile->status == COMPILE_OK;
     digest->was_warm = run_was_warm_under_cold(run);
 }
 

@@ -123,6 +123,11 @@ class Work(GateCase):
         self.assertEqual(
             self.check(self.baseline, plain, "--counts-only")["compared"]["current"], 0
         )
+        phases = {"bytecode_tracing": ["dynamo", 0]}
+        stopped = {**DECODE, "phases": phases, "waits": {"bytecode_tracing": 5}}
+        self.assertIn(
+            "not all counted", self.refusal(self.baseline, self.recorded([ENCODE, stopped]))
+        )
         verdict = self.check(plain, self.baseline)
         self.assertEqual(verdict["rule"], "few-runs")
         self.assert_warns(verdict, "Work is not compared")
