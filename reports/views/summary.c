@@ -31,6 +31,10 @@ static void print_work(struct doc *doc, const struct analysis *analysis)
         doc_line(doc, STYLE_PLAIN, "Work: %s allocations, and %s in imports",
                  count_text(analysis->run->pool, (double)totals->work),
                  count_text(analysis->run->pool, (double)MAX(totals->import_work, 0)));
+    if (totals->step_time != UNKNOWN)
+        doc_line(doc, STYLE_PLAIN, "Step: %s, the median of %s without the profiler",
+                 time_text(totals->step_time).text,
+                 count_text(analysis->run->pool, (double)totals->steps));
 }
 
 static void print_notes(struct doc *doc, const struct analysis *analysis)

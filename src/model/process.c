@@ -26,6 +26,8 @@ static const struct field PROCESS_FIELDS[] = {
     {OF(estimate_unit, "estimate_unit", FIELD_CHOICE), .choices = ESTIMATE_UNIT_KEYS,
      .flags = FIELD_OPTIONAL},
     {OF(clock, "clock_s", FIELD_SECONDS)},
+    {OF(step_time, "step_s", FIELD_SECONDS), .flags = FIELD_OPTIONAL},
+    {OF(steps, "steps", FIELD_COUNT), .flags = FIELD_OPTIONAL},
     {OF(config, "config", FIELD_SHARED), .flags = FIELD_OPTIONAL},
     {OF(execution_order, "execution_order", FIELD_SHARED), .flags = FIELD_OPTIONAL | FIELD_DETAIL},
     {OF(timers, "timers", FIELD_LIST), .items = &TIMER_SCHEMA,

@@ -63,6 +63,10 @@ struct process {
     unsigned knows;
     micros clock; /* the log's wall clock at time 0: from 1 January, in its own zone */
 
+    /* The median of `steps` steady steps without the profiler, which only the probe can time. */
+    micros step_time;
+    int64_t steps;
+
     VEC(struct compile) compiles;
     /* What belongs to no compile: other root spans, records without an id, reported totals. */
     struct compile outside_compiles;

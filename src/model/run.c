@@ -32,6 +32,8 @@ static const struct field RUN_FIELDS[] = {
      .flags = FIELD_OPTIONAL | FIELD_ADDS},
     {FIELD(struct run, baseline, NULL, FIELD_LIST), .items = &DIGEST_SCHEMA},
     {FIELD(struct run, has_summary, NULL, FIELD_FLAG)},
+    {FIELD(struct run, probe_logs, NULL, FIELD_LIST), .items = &PROBE_LOG_SCHEMA,
+     .flags = FIELD_ADDS},
     {FIELD(struct run, damage, "damage", FIELD_LIST), .items = &DAMAGE_SCHEMA},
     {FIELD(struct run, warnings, "warnings", FIELD_LIST), .items = &WARNING_SCHEMA},
     {FIELD(struct run, unknown_kinds, "unknown_record_kinds", FIELD_LIST),

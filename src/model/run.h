@@ -48,6 +48,7 @@ struct run {
     const char *label;       /* from --label, or NULL */
     VEC(struct recording) recordings; /* one for each folder of `pt2scope record` */
     VEC(struct digest) baseline;      /* one, in place of all else, for a baseline file */
+    VEC(struct probe_log) probe_logs; /* the merge gives their facts to the processes */
     VEC(struct process) processes;
     VEC(struct table) tables;
     measurement_vec measurements; /* not by process: a profile is often of another execution */

@@ -19,6 +19,8 @@ static const struct field TOTALS_FIELDS[] = {
     {OF(aot_cache_hits, "aot_cache_hits", FIELD_COUNT)},
     {OF(aot_cache_misses, "aot_cache_misses", FIELD_COUNT)},
     {OF(aot_cache_bypasses, "aot_cache_bypasses", FIELD_COUNT)},
+    {OF(step_time, "step_s", FIELD_SECONDS)},
+    {OF(steps, "steps", FIELD_COUNT)},
 };
 const struct schema TOTALS_SCHEMA = SCHEMA(struct totals, TOTALS_FIELDS);
 
@@ -125,6 +127,8 @@ struct totals process_totals(const struct process *process)
     totals.compiles = add_known(totals.compiles, process->reported_compiles);
     totals.graph_breaks = add_known(totals.graph_breaks, process->reported_breaks);
     count_if(&totals.failures, process->benchmark_error != NULL);
+    totals.step_time = process->step_time;
+    totals.steps = process->steps;
     if (lacks_work(process))
         totals.work = totals.import_work = UNKNOWN;
     return totals;
@@ -148,9 +152,16 @@ struct totals processes_totals(const struct process *processes, size_t count)
             sum.wait_stages[stage] = add_known(sum.wait_stages[stage], totals.wait_stages[stage]);
         }
     }
-    for (const struct process *process = processes; count && process < processes + count; process++)
+    sum.step_time = sum.steps = UNKNOWN;
+    for (size_t i = 0; i < count; i++) {
+        const struct process *process = &processes[i];
         if (lacks_work(process))
             sum.work = sum.import_work = UNKNOWN;
+        if (process->step_time > sum.step_time) {
+            sum.step_time = process->step_time;
+            sum.steps = process->steps;
+        }
+    }
     return sum;
 }
 

@@ -19,7 +19,7 @@
 static bool is_of_recording(const char *name)
 {
     return fnmatch("@(" RECORDING_FILE_NAME "|" CONSOLE_FILE_NAME "|" STDOUT_FILE_NAME
-                   "|probe_+([0-9]).json|" TRACE_PREFIX "*.log?(.gz))",
+                   "|@(probe|profile)_?(rank_)+([0-9_]).json|" TRACE_PREFIX "*.log?(.gz))",
                    name, FNM_EXTMATCH) == 0;
 }
 

@@ -7,6 +7,7 @@
 /* What the probe does besides counting work. */
 struct probe_options {
     const char *fixes; /* Python to run before the first compile, or NULL */
+    bool profile;      /* time a few steps, and then profile a few */
 };
 
 bool probe_install(const char *folder, const struct probe_options *options, struct error *error);

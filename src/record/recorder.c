@@ -80,6 +80,20 @@ static bool empty_caches(struct session *session, struct error *error)
     return true;
 }
 
+/* These make Inductor log what joins a profile to the compiles. They change its cache keys. */
+static void log_kernels(struct session *session)
+{
+    static const char *const names[] = {
+        "LOG_TLPARSE",                               /* estimates */
+        "TORCHINDUCTOR_DEBUG_FUSION",                /* the nodes of each Triton kernel */
+        "TORCHINDUCTOR_PROVENANCE_PROFILER_MARKERS", /* an event for each call site */
+        "TORCHINDUCTOR_CPP_ENABLE_KERNEL_PROFILE",   /* an event for each C++ kernel */
+        "INDUCTOR_PROVENANCE",                       /* source lines */
+    };
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        SET(session, "%s=1", names[i]);
+}
+
 static bool open_log(const struct session *session, const char *name, int *fd, struct error *error)
 {
     char *path = text_format("%s/%s", session->folder->path, name);
@@ -99,6 +113,8 @@ static bool prepare(struct session *session, const struct record_options *option
     if (!install_probe(session, &options->probe, error) ||
         (options->cold && !empty_caches(session, error)))
         return false;
+    if (options->probe.profile)
+        log_kernels(session);
     VEC_PUSH(session->environment, NULL);
     return open_log(session, CONSOLE_FILE_NAME, &session->console, error) &&
            (!options->unattended || open_log(session, STDOUT_FILE_NAME, &session->out, error));

@@ -12,6 +12,8 @@ static const struct option OPTIONS[] = {
     {"overwrite", 0, NULL, "replace an earlier recording in DIR",
      SETS(struct record_options, overwrite)},
     {"cold", 0, NULL, "give the program empty compile caches", SETS(struct record_options, cold)},
+    {"profile", 0, NULL, "also time and profile a few steady steps; implies --cold",
+     SETS(struct record_options, probe.profile)},
     {0},
 };
 
@@ -52,6 +54,7 @@ static enum outcome run_record(struct cli *cli, void *settings)
     struct record_options *options = settings;
     struct record_result result;
     options->command = cli->paths.items;
+    options->cold |= options->probe.profile; /* a cache hit logs no estimates */
     if (!record_program(cli->pool, options, &result, &cli->error))
         return EXIT_TROUBLE;
     if (result.recording.left_running)
@@ -92,6 +95,7 @@ const struct command RECORD_COMMAND = {
         "standard error, and exits as COMMAND does.",
     .examples = "pt2scope record -- python train.py\n"
                 "pt2scope record -o run --cold -- pytest tests/compile\n"
+                "pt2scope record -o run --profile -- python train.py --steps 20\n"
                 "pt2scope record -o run -- torchrun --nproc-per-node 8 train.py",
     .formats = "text|markdown",
     .options = (const struct option_table[]){{OPTIONS, 0}, {0}},

@@ -15,6 +15,15 @@ static const struct field RECORDING_FIELDS[] = {
 };
 const struct schema RECORDING_SCHEMA = SCHEMA(struct recording, RECORDING_FIELDS);
 
+static const struct field PROBE_LOG_FIELDS[] = {
+    {FIELD(struct probe_log, pid, "pid", FIELD_COUNT)},
+    {FIELD(struct probe_log, rank, "rank", FIELD_COUNT)},
+    {FIELD(struct probe_log, problems, "problems", FIELD_TEXTS)},
+    {FIELD(struct probe_log, step_time, "step_s", FIELD_SECONDS)},
+    {FIELD(struct probe_log, steps, "steps", FIELD_COUNT)},
+};
+const struct schema PROBE_LOG_SCHEMA = SCHEMA(struct probe_log, PROBE_LOG_FIELDS);
+
 const char *recording_ending(struct pool *pool, const struct recording *recording)
 {
     if (recording->exit_status == UNKNOWN)

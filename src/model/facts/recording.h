@@ -25,7 +25,14 @@ struct recording {
     bool left_running;    /* some of the program's processes outlived the recording */
 };
 
-extern const struct schema RECORDING_SCHEMA;
+struct probe_log {
+    int64_t pid, rank;
+    const struct texts *problems;
+    micros step_time;
+    int64_t steps;
+};
+
+extern const struct schema RECORDING_SCHEMA, PROBE_LOG_SCHEMA;
 
 static inline bool recording_is_path(const char *path)
 {

@@ -236,6 +236,27 @@ static void free_dropped(struct run *run)
     run->processes.count = kept;
 }
 
+/* Pids repeat between machines, so a log that has a rank is matched by that too. */
+static void add_step_times(struct run *run)
+{
+    struct map log_of_process = {0};
+    VEC_EACH (log, run->probe_logs) {
+        int64_t key[2] = {log->pid, log->rank};
+        if (log->step_time != UNKNOWN)
+            *map_slot(&log_of_process, MAP_KEY(key)) = log - run->probe_logs.items;
+    }
+    VEC_EACH (process, run->processes) {
+        int64_t key[2] = {process->pid, process->rank}, rankless[2] = {process->pid, UNKNOWN};
+        int64_t found = map_get(&log_of_process, MAP_KEY(key));
+        found = found < 0 ? map_get(&log_of_process, MAP_KEY(rankless)) : found;
+        if (found >= 0) {
+            process->step_time = run->probe_logs.items[found].step_time;
+            process->steps = run->probe_logs.items[found].steps;
+        }
+    }
+    map_free(&log_of_process);
+}
+
 void run_merge(struct run *run)
 {
     run_drop_repeated_pastes(run);
@@ -247,6 +268,7 @@ void run_merge(struct run *run)
     VEC_SORT(run->processes, by_rank);
     VEC_EACH (process, run->processes)
         number_epochs(process);
+    add_step_times(run);
     run_finalize_matmuls(run);
     run_mark_cache_writers(run);
 }

@@ -20,12 +20,14 @@ class Probe:
         self.clock = Clock(folder, self.log)
         # Each is given the metadata of every trace record, and may add to it.
         self.listeners: list[Callable[[dict[str, Any]], None]] = []
+        self.modules: dict[str, Any] = {}  # what each start() returned
         self.filter = self.clock.uncounted(self.take_record)
         logging.getLogger("torch.__trace").addFilter(self)
 
     def start(self, module: str) -> None:
         try:
-            self.clock.uncounted(importlib.import_module(f"{__name__}.{module}").start)(self)
+            start = importlib.import_module(f"{__name__}.{module}").start
+            self.modules[module] = self.clock.uncounted(start)(self)
             self.log.add("modules", module)
         except Exception as error:
             self.log.add("problems", f"the probe's module {module} could not start: {error!r}")
@@ -34,6 +36,8 @@ class Probe:
         metadata = getattr(record, "metadata", None)
         if isinstance(metadata, dict):
             self.log.open()
+            if "rank" in metadata and "rank" not in self.log.fields:
+                self.log.update(rank=metadata["rank"])
             for listener in self.listeners:
                 listener(metadata)
         return True
