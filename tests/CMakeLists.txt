@@ -19,6 +19,10 @@ foreach(source ${unit_tests})
     set_tests_properties(${name} PROPERTIES TIMEOUT 300)
 endforeach()
 
+# Tests of cli/record find it beside them in the build.
+add_executable(judge_results cli/record/judge_results.c)
+target_link_libraries(judge_results PRIVATE pt2scope_core)
+
 # Each file in the folders of cli/ runs the built program. A line "# ctest labels: a b" gives its labels:
 #   threads  also runs under ThreadSanitizer
 #   release  does not run under sanitizers, being slow there or not about the C code

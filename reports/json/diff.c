@@ -92,6 +92,10 @@ static void put_difference(struct json *json, const struct difference *differenc
                                   {(double)runs[BEFORE].digest.totals.work,
                                    (double)runs[AFTER].digest.totals.work}}});
     json_close(json, '}');
+    json_open(json, "step", '{');
+    json_put_seconds(json, "before_s", runs[BEFORE].digest.totals.step_time);
+    json_put_seconds(json, "after_s", runs[AFTER].digest.totals.step_time);
+    json_close(json, '}');
     json_open(json, "causes", '[');
     VEC_EACH (cause, difference->causes) {
         json_open(json, NULL, '{');

@@ -81,6 +81,17 @@ static void put_rankings(struct json *json, const struct analysis *analysis)
         json_put_text(json, "ranks", NULL);
 }
 
+static void put_steps(struct json *json, const struct analysis *analysis)
+{
+    if (analysis->calls.count) {
+        JSON_PUT_OBJECTS(json, "calls", &FUNCTION_CALLS_SCHEMA, analysis->calls);
+        JSON_PUT_OBJECTS(json, "stalls", &STALL_SCHEMA, analysis->stalls);
+    } else {
+        json_put_text(json, "calls", NULL);
+        json_put_text(json, "stalls", NULL);
+    }
+}
+
 void summary_write_json(struct buf *out, const struct analysis *analysis, bool compact)
 {
     const struct run *run = analysis->run;
@@ -93,6 +104,7 @@ void summary_write_json(struct buf *out, const struct analysis *analysis, bool c
     put_stages(&json, "wait_stages", analysis->totals.wait_stages);
     if (analysis->server_start.server)
         json_put_object(&json, "server_start", &SERVER_START_SCHEMA, &analysis->server_start);
+    put_steps(&json, analysis);
     json_put_texts(&json, "notes", analysis->notes.items, analysis->notes.count);
     json_put_object(&json, "headline", &HEADLINE_SCHEMA, &analysis->headline);
     fix_write_json(&json, analysis->fix);

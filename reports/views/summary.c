@@ -31,10 +31,6 @@ static void print_work(struct doc *doc, const struct analysis *analysis)
         doc_line(doc, STYLE_PLAIN, "Work: %s allocations, and %s in imports",
                  count_text(analysis->run->pool, (double)totals->work),
                  count_text(analysis->run->pool, (double)MAX(totals->import_work, 0)));
-    if (totals->step_time != UNKNOWN)
-        doc_line(doc, STYLE_PLAIN, "Step: %s, the median of %s without the profiler",
-                 time_text(totals->step_time).text,
-                 count_text(analysis->run->pool, (double)totals->steps));
 }
 
 static void print_notes(struct doc *doc, const struct analysis *analysis)
@@ -59,6 +55,7 @@ static void print_totals(struct doc *doc, const struct analysis *analysis)
     doc_heading(doc, "Compile time: %s%s", time_text(totals->time).text, buf_text(&line));
     buf_free(&line);
     print_figures(doc, analysis, &(phrase_vec){0});
+    steps_print_briefly(doc, analysis);
 }
 
 /* A page has the times among its figures, where a terminal has them in a heading. */
@@ -83,11 +80,12 @@ static void print_remarks(struct doc *doc, const struct analysis *analysis)
 {
     const struct run *run = analysis->run;
     if (analysis->notes.count || run->warnings.count || run->unknown_kinds.count ||
-        analysis->totals.work != UNKNOWN)
+        analysis->totals.work != UNKNOWN || analysis->calls.count)
         doc_section(doc, "remarks", "About these logs");
     VEC_EACH (warning, run->warnings)
         doc_line(doc, STYLE_WARNING, "%s", warning->message);
     print_work(doc, analysis);
+    steps_print_briefly(doc, analysis);
     print_notes(doc, analysis);
     VEC_EACH (unknown, run->unknown_kinds)
         doc_line(doc, STYLE_FAINT, "Record kind %s is new to this version; the logs have %s.",
@@ -131,6 +129,7 @@ static void print_details(struct doc *doc, const struct analysis *analysis, size
 {
     const struct run *run = analysis->run;
     compiles_print(doc, analysis, top);
+    steps_print(doc, analysis, top);
     phases_print(doc, &analysis->phases, analysis->totals.time, top);
     kernel_times_print(doc, analysis->kernels.items, MIN(analysis->kernels.count, top));
     triton_stages_print(doc, &analysis->triton_stages);

@@ -52,6 +52,10 @@ const char *process_name(const struct run *run, const struct process *process); 
 const char *compile_title(struct pool *pool, const struct compile *compile);    /* "0/1" */
 struct phrase compile_outcome(struct compile_ref where); /* its text is NULL if it is unknown */
 
+/* steps.c */
+void steps_print_briefly(struct doc *doc, const struct analysis *analysis);
+void steps_print(struct doc *doc, const struct analysis *analysis, size_t top);
+
 /* Other sections. */
 void ranks_print(struct doc *doc, struct pool *pool, const struct rank_report *report, size_t top);
 void config_print(struct doc *doc, const struct run *run, const struct texts *config);

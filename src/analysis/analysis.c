@@ -5,6 +5,7 @@
 #include "analysis/findings/fixes.h"
 #include "analysis/notes.h"
 #include "analysis/slow_compile/slow_compile.h"
+#include "analysis/steps.h"
 #include "base/map.h"
 
 static void add_phases(struct analysis *analysis, struct map *seen, const struct compile *compile)
@@ -102,6 +103,8 @@ struct analysis analysis_create(const struct run *run, const struct analysis_opt
             VEC_PUSH(fixes, finding->fix);
     analysis.fix = fixes_join(run->pool, &fixes);
     VEC_FREE(fixes);
+    analysis.calls = run_calls(run);
+    analysis.stalls = run_stalls(run);
     analysis.notes = run_notes(run, &analysis.totals);
     return analysis;
 }
@@ -116,5 +119,7 @@ void analysis_free(struct analysis *analysis)
     VEC_FREE(analysis->triton_stages);
     rank_report_free(&analysis->ranks);
     matmul_report_free(&analysis->matmuls);
+    VEC_FREE(analysis->calls);
+    VEC_FREE(analysis->stalls);
     VEC_FREE(analysis->notes);
 }

@@ -29,6 +29,8 @@ struct analysis {
     triton_stage_vec triton_stages; /* added up over kernels, slowest first */
     struct rank_report ranks;
     struct matmul_report matmuls;
+    calls_vec calls;
+    stall_vec stalls;
     text_vec notes; /* what these logs cannot tell */
 };
 

@@ -121,7 +121,10 @@ text_vec run_notes(const struct run *run, const struct totals *totals)
         VEC_PUSH(notes,
                  "--cold did not hold: the program found cache entries of an earlier run. If "
                  "it sets TORCHINDUCTOR_CACHE_DIR or loads saved caches, empty those first.");
-    note_gaps(run, totals, &notes);
+    if (run_is_eager(run))
+        VEC_PUSH(notes, "Compiling was off, as the program was recorded with --eager.");
+    else
+        note_gaps(run, totals, &notes);
     note_unknown_roots(run, &notes);
     note_vllm_cache(run, &notes);
     return notes;

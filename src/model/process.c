@@ -2,8 +2,9 @@
 
 #include "base/map.h"
 
-const char *const SOURCE_KEYS[] = {"trace",       "console",  "debug_log",     "debug_graph",
-                                   "torchscript", "signpost", "benchmark_csv", NULL};
+const char *const SOURCE_KEYS[] = {"trace",         "console",     "debug_log",
+                                   "debug_graph",   "torchscript", "signpost",
+                                   "benchmark_csv", "probe",       NULL};
 
 static const struct field TIMER_FIELDS[] = {
     {FIELD(struct timer, name, "name", FIELD_TEXT), .flags = FIELD_REQUIRED},
@@ -27,7 +28,11 @@ static const struct field PROCESS_FIELDS[] = {
      .flags = FIELD_OPTIONAL},
     {OF(clock, "clock_s", FIELD_SECONDS)},
     {OF(step_time, "step_s", FIELD_SECONDS), .flags = FIELD_OPTIONAL},
+    {OF(step_low, "step_low_s", FIELD_SECONDS), .flags = FIELD_OPTIONAL},
+    {OF(step_high, "step_high_s", FIELD_SECONDS), .flags = FIELD_OPTIONAL},
     {OF(steps, "steps", FIELD_COUNT), .flags = FIELD_OPTIONAL},
+    {OF(calls, "calls", FIELD_LIST), .items = &FUNCTION_CALLS_SCHEMA, .flags = FIELD_OPTIONAL},
+    {OF(stalls, "stalls", FIELD_LIST), .items = &STALL_SCHEMA, .flags = FIELD_OPTIONAL},
     {OF(config, "config", FIELD_SHARED), .flags = FIELD_OPTIONAL},
     {OF(execution_order, "execution_order", FIELD_SHARED), .flags = FIELD_OPTIONAL | FIELD_DETAIL},
     {OF(timers, "timers", FIELD_LIST), .items = &TIMER_SCHEMA,

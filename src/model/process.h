@@ -3,6 +3,7 @@
 #define PT2SCOPE_MODEL_PROCESS_H
 
 #include "model/compile.h"
+#include "model/facts/cost/calls.h"
 #include "model/facts/start/crash.h"
 #include "model/facts/start/printed_time.h"
 #include "model/facts/torchscript_executor.h"
@@ -16,6 +17,7 @@ enum source {
     SOURCE_TORCHSCRIPT,
     SOURCE_SIGNPOST,
     SOURCE_BENCHMARK_CSV,
+    SOURCE_PROBE, /* of a process that ran with compiling off */
     SOURCE_COUNT,
 };
 
@@ -63,9 +65,11 @@ struct process {
     unsigned knows;
     micros clock; /* the log's wall clock at time 0: from 1 January, in its own zone */
 
-    /* The median of `steps` steady steps without the profiler, which only the probe can time. */
-    micros step_time;
+    /* Only the probe gives these. The times are the median and quartiles of the steady `steps`. */
+    micros step_time, step_low, step_high;
     int64_t steps;
+    calls_vec calls;
+    stall_vec stalls;
 
     VEC(struct compile) compiles;
     /* What belongs to no compile: other root spans, records without an id, reported totals. */

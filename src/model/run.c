@@ -123,6 +123,14 @@ bool run_is_empty(const struct run *run)
            !run->triton_stages.count && !run->has_summary && !run->baseline.count;
 }
 
+bool run_is_eager(const struct run *run)
+{
+    bool is_eager = run->recordings.count > 0;
+    VEC_EACH (recording, run->recordings)
+        is_eager &= recording->eager;
+    return is_eager;
+}
+
 bool run_was_warm_under_cold(const struct run *run)
 {
     VEC_EACH (process, run->processes)

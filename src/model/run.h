@@ -91,6 +91,9 @@ bool run_is_empty(const struct run *run);
  * that chooses its own cache folder does that. Keys make it exact, so load with NEED_CAUSES. */
 bool run_was_warm_under_cold(const struct run *run);
 
+/* Whether it was recorded with --eager. */
+bool run_is_eager(const struct run *run);
+
 /* Drops the processes of other ranks. False, with nothing dropped, if none has this one. */
 bool run_keep_rank(struct run *run, int64_t rank);
 

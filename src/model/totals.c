@@ -20,6 +20,8 @@ static const struct field TOTALS_FIELDS[] = {
     {OF(aot_cache_misses, "aot_cache_misses", FIELD_COUNT)},
     {OF(aot_cache_bypasses, "aot_cache_bypasses", FIELD_COUNT)},
     {OF(step_time, "step_s", FIELD_SECONDS)},
+    {OF(step_low, "step_low_s", FIELD_SECONDS)},
+    {OF(step_high, "step_high_s", FIELD_SECONDS)},
     {OF(steps, "steps", FIELD_COUNT)},
 };
 const struct schema TOTALS_SCHEMA = SCHEMA(struct totals, TOTALS_FIELDS);
@@ -101,6 +103,14 @@ static bool lacks_work(const struct process *process)
     return false;
 }
 
+static void take_steps(struct totals *totals, const struct process *process)
+{
+    totals->step_time = process->step_time;
+    totals->step_low = process->step_low;
+    totals->step_high = process->step_high;
+    totals->steps = process->steps;
+}
+
 struct totals process_totals(const struct process *process)
 {
     struct totals totals;
@@ -127,8 +137,7 @@ struct totals process_totals(const struct process *process)
     totals.compiles = add_known(totals.compiles, process->reported_compiles);
     totals.graph_breaks = add_known(totals.graph_breaks, process->reported_breaks);
     count_if(&totals.failures, process->benchmark_error != NULL);
-    totals.step_time = process->step_time;
-    totals.steps = process->steps;
+    take_steps(&totals, process);
     if (lacks_work(process))
         totals.work = totals.import_work = UNKNOWN;
     return totals;
@@ -152,15 +161,13 @@ struct totals processes_totals(const struct process *processes, size_t count)
             sum.wait_stages[stage] = add_known(sum.wait_stages[stage], totals.wait_stages[stage]);
         }
     }
-    sum.step_time = sum.steps = UNKNOWN;
+    sum.step_time = sum.step_low = sum.step_high = sum.steps = UNKNOWN;
     for (size_t i = 0; i < count; i++) {
         const struct process *process = &processes[i];
         if (lacks_work(process))
             sum.work = sum.import_work = UNKNOWN;
-        if (process->step_time > sum.step_time) {
-            sum.step_time = process->step_time;
-            sum.steps = process->steps;
-        }
+        if (process->step_time > sum.step_time)
+            take_steps(&sum, process);
     }
     return sum;
 }

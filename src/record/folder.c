@@ -170,12 +170,13 @@ void record_folder_close(struct record_folder *folder)
     close(folder->directory);
 }
 
-bool record_folder_has_trace(const struct record_folder *folder)
+bool record_folder_has_trace(const struct record_folder *folder, bool eager)
 {
     struct file_list entries = file_list(folder->directory, ".");
     bool found = false;
     for (int i = 0; i < entries.count; i++)
-        found |= str_starts(str_of(entries.items[i]->d_name), TRACE_PREFIX);
+        found |=
+            str_starts(str_of(entries.items[i]->d_name), eager ? PROBE_LOG_PREFIX : TRACE_PREFIX);
     file_list_free(&entries);
     return found;
 }

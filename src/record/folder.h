@@ -9,6 +9,7 @@
 
 #define CONSOLE_FILE_NAME "console.log"
 #define STDOUT_FILE_NAME "stdout.log" /* of an unattended run, whose console is only stderr */
+#define PROBE_LOG_PREFIX "probe_"
 #define PROBE_FOLDER_NAME ".probe"
 
 struct record_folder {
@@ -34,7 +35,8 @@ void record_folder_release(const struct record_folder *folder);
 
 void record_folder_close(struct record_folder *folder);
 
-bool record_folder_has_trace(const struct record_folder *folder);
+/* With compiling off, a log of the probe stands in for one. */
+bool record_folder_has_trace(const struct record_folder *folder, bool eager);
 
 /* Whether this file is part of a recording. */
 bool record_folder_owns(const char *path);

@@ -20,9 +20,12 @@ static void add_file(const char *folder, const char *name, struct str contents, 
 static void write_config(struct buf *out, const struct probe_options *options)
 {
     buf_puts(out, "MODULES = {'work': None}\n");
+    buf_printf(out, "EAGER = %s\n", options->eager ? "True" : "False");
+    buf_puts(out, "MODULES['calls'] = MODULES['steps'] = 'torch._dynamo.eval_frame'\n");
+    if (options->samples)
+        buf_puts(out, "MODULES.update(samples=MODULES['calls'], seeds='torch')\n");
     if (options->profile)
-        buf_puts(out,
-                 "MODULES.update(dict.fromkeys(['calls', 'steps', 'profile'], 'torch._dynamo'))\n");
+        buf_puts(out, "MODULES['profile'] = 'torch._dynamo'\n");
     if (options->fixes) {
         buf_puts(out, "MODULES['fixes'] = 'torch._dynamo'\nFIXES = ");
         json_quote(out, str_of(options->fixes));

@@ -4,10 +4,12 @@
 
 #include "base/error.h"
 
-/* What the probe does besides counting work. */
+/* What the probe does besides counting work and timing steps. */
 struct probe_options {
     const char *fixes; /* Python to run before the first compile, or NULL */
-    bool profile;      /* time a few steps, and then profile a few */
+    bool profile;      /* profile a few steps */
+    bool eager;        /* turn compiling off */
+    bool samples;      /* fix the seeds, and keep samples of results for trial/results */
 };
 
 bool probe_install(const char *folder, const struct probe_options *options, struct error *error);

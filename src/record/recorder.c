@@ -44,6 +44,7 @@ static struct recording describe(struct pool *pool, const struct record_options 
                              pool_optional(pool, str_of(getcwd(working, sizeof working)))),
         .commit = git_rev_parse(pool, "HEAD"),
         .cold = options->cold,
+        .eager = options->probe.eager,
         .exit_status = UNKNOWN,
         .signal = UNKNOWN,
         .interruption = UNKNOWN,
@@ -115,6 +116,8 @@ static bool prepare(struct session *session, const struct record_options *option
         return false;
     if (options->probe.profile)
         log_kernels(session);
+    if (options->probe.samples && !getenv("PYTHONHASHSEED"))
+        SET(session, "PYTHONHASHSEED=0");
     VEC_PUSH(session->environment, NULL);
     return open_log(session, CONSOLE_FILE_NAME, &session->console, error) &&
            (!options->unattended || open_log(session, STDOUT_FILE_NAME, &session->out, error));
@@ -172,7 +175,7 @@ static void note_ending(struct pool *pool, const struct supervisor *supervisor,
     recording->interruption = interruption ? interruption : UNKNOWN;
     recording->left_running = supervisor->left_running;
     result->timed_out = supervisor->timed_out;
-    result->has_trace = record_folder_has_trace(&result->folder);
+    result->has_trace = record_folder_has_trace(&result->folder, recording->eager);
     VEC_EACH (leftover, supervisor->leftovers)
         result->leftovers =
             pool_format(pool, "%s%s%s (pid %d)", text_or(result->leftovers, ""),

@@ -1,10 +1,11 @@
 """Records small Python programs, which import a stand-in for PyTorch."""
 
+import subprocess
 import sys
 import textwrap
 from pathlib import Path
 
-from support import Case, run
+from support import PROGRAM, Case, environment, run
 
 STAND_IN = Path(__file__).parent / "record/stand_in"
 ENVIRONMENT = {"PYTHONPATH": str(STAND_IN), "PYTHONDONTWRITEBYTECODE": "1"}
@@ -20,3 +21,9 @@ class RecordCase(Case):
         command = self.command(source, *flags)
         env = {**ENVIRONMENT, **(env or {})}
         return run("record", "-o", self.folder, *options, "--", *command, env=env, **others)
+
+
+def judge_results(mode, first, repeat, other):
+    """The verdict on three recordings, as "OUTCOME: REASON"."""
+    command = [Path(PROGRAM).parent / "tests/judge_results", mode, first, repeat, other]
+    return subprocess.check_output(command, text=True, env=environment()).strip()

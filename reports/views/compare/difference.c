@@ -201,6 +201,22 @@ static void print_tables(const struct difference_view *view, bool all)
     print_items(view, "Kernels", view->difference->kernels, COST_TIME);
 }
 
+/* Identical runs differ too, so a change within the spread of the steps is marked as such. */
+static void print_step_change(struct doc *doc, const struct difference *difference)
+{
+    const struct compared_run *runs = difference->comparison.runs.all.items;
+    const struct totals *before = &runs[BEFORE].digest.totals, *after = &runs[AFTER].digest.totals;
+    if (before->step_time <= 0 || after->step_time <= 0)
+        return;
+    bool is_noise = before->step_low <= after->step_high && after->step_low <= before->step_high &&
+                    before->step_low != UNKNOWN && after->step_low != UNKNOWN;
+    doc_line(doc, STYLE_PLAIN, "Step time went from %s to %s (%s%s)",
+             step_time_text(before->step_time).text, step_time_text(after->step_time).text,
+             percent_change(difference->comparison.runs.pool, (double)before->step_time,
+                            (double)after->step_time),
+             is_noise ? ", within the spread of the steps" : "");
+}
+
 static void print_causes(struct doc *doc, const struct difference *difference, enum block_kind kind)
 {
     struct pool *pool = difference->comparison.runs.pool;
@@ -211,6 +227,7 @@ static void print_causes(struct doc *doc, const struct difference *difference, e
             PHRASES({.text = pool_format(pool, "Compile time went from %s to %s%s",
                                          seconds_text(before).text, seconds_text(after).text,
                                          percent ? pool_format(pool, " (%s)", percent) : "")}));
+    print_step_change(doc, difference);
     if (doc->is_page)
         doc_line(doc, STYLE_FAINT, "From %s to %s", run_name(&runs[BEFORE]),
                  run_name(&runs[AFTER]));

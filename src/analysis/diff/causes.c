@@ -225,6 +225,12 @@ cause_vec difference_causes(const struct comparison *comparison, double machine_
     const struct compared_run *runs = comparison->runs.all.items;
     struct cause_finder finder = {comparison, comparison->runs.pool,
                                   .machine_factor = machine_factor};
+    bool was_eager = run_is_eager(&runs[BEFORE].run);
+    if (was_eager != run_is_eager(&runs[AFTER].run)) {
+        const char *message = was_eager ? "Compiling was off before." : "Compiling was off after.";
+        VEC_PUSH(finder.causes, (struct cause){"eager", message, .weight = 0});
+        return finder.causes;
+    }
     if (work_compares(comparison))
         find_phases(&finder, &comparison->work);
     find_phases(&finder, &comparison->times);

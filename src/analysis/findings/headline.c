@@ -130,6 +130,8 @@ static const char *plain_title(const struct run *run, micros total)
     }
     if (total > 0)
         return pool_format(run->pool, "Compiling took %s", time_text(total).text);
+    if (run_is_eager(run))
+        return "The program ran without compiling";
     if (!executors)
         return "These logs give no compile time";
     return pool_format(run->pool, "TorchScript ran %" PRId64 " executor%s, and optimized %s",

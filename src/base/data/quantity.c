@@ -37,6 +37,14 @@ struct quantity nanoseconds_text(double nanoseconds)
     return with_prefix(nanoseconds, (const char *const[]){"n", "u", "m", "", NULL}, "s");
 }
 
+struct quantity step_time_text(micros time)
+{
+    struct quantity out = nanoseconds_text((double)to_nanos(time));
+    if (time < 100)
+        snprintf(out.text, sizeof out.text, time < 0 ? "?" : "%d us", (int)time);
+    return out;
+}
+
 struct quantity scaled_text(double value, const char *unit)
 {
     return with_prefix(value, (const char *const[]){"", "k", "M", "G", "T", "P", "E", NULL}, unit);

@@ -19,6 +19,9 @@ static inline struct quantity seconds_text(double seconds)
 /* A kernel's time: "850 ns", "13.8 us", "1.93 ms" */
 struct quantity nanoseconds_text(double nanoseconds);
 
+/* A step's time, which is known to the microsecond: "14 us", "1.93 ms" */
+struct quantity step_time_text(micros time);
+
 /* "268 MFLOP", "1.94 TB/s"; or with an empty unit "268 M". */
 struct quantity scaled_text(double value, const char *unit);
 

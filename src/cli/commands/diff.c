@@ -60,7 +60,7 @@ static bool have_times(struct cli *cli, run_vec runs)
     VEC_EACH (run, runs) {
         struct totals totals =
             run->run.baseline.count ? run->run.baseline.items->totals : run_totals(&run->run);
-        if (add_known(totals.time, totals.other_time) <= 0)
+        if (add_known(totals.time, totals.other_time) <= 0 && !run_is_eager(&run->run))
             return FAIL(&cli->error,
                         "%s gives no compile time to compare; record it with `pt2scope record`",
                         run->path);

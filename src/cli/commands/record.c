@@ -12,8 +12,10 @@ static const struct option OPTIONS[] = {
     {"overwrite", 0, NULL, "replace an earlier recording in DIR",
      SETS(struct record_options, overwrite)},
     {"cold", 0, NULL, "give the program empty compile caches", SETS(struct record_options, cold)},
-    {"profile", 0, NULL, "also time and profile a few steady steps; implies --cold",
+    {"profile", 0, NULL, "also profile a few steady steps; implies --cold",
      SETS(struct record_options, probe.profile)},
+    {"eager", 0, NULL, "turn compiling off, to time the same steps without it",
+     SETS(struct record_options, probe.eager)},
     {0},
 };
 
@@ -68,6 +70,9 @@ static enum outcome run_record(struct cli *cli, void *settings)
     enum outcome outcome = EXIT_DONE;
     if (result.has_trace)
         outcome = summarize(cli, folder);
+    else if (options->probe.eager && !cli->strict && !cli->fail_on_kinds)
+        cli_warn(cli,
+                 "no step was timed: the program called no compiled function, or " PROBE_MISSING);
     else if (cli->strict || cli->fail_on_kinds)
         error_set(&cli->error, "nothing was checked, as %s holds no trace: " TRACE_MISSING, folder);
     else
@@ -87,15 +92,16 @@ static enum outcome run_record(struct cli *cli, void *settings)
 
 const struct command RECORD_COMMAND = {
     .name = "record",
-    .summary = "run a program with tracing and the work clock",
+    .summary = "run a program with tracing, and time its steps",
     .usage = "[OPTIONS] -- COMMAND...",
     .description =
-        "Runs COMMAND with PyTorch's trace on, and counts the work of each phase. The\n"
-        "folder that it writes is a PATH for every other command. Prints a brief summary on\n"
-        "standard error, and exits as COMMAND does.",
+        "Runs COMMAND with PyTorch's trace on, counts the work of each phase, and times\n"
+        "the steps. The folder that it writes is a PATH for every other command. Prints\n"
+        "a brief summary on standard error, and exits as COMMAND does.",
     .examples = "pt2scope record -- python train.py\n"
                 "pt2scope record -o run --cold -- pytest tests/compile\n"
                 "pt2scope record -o run --profile -- python train.py --steps 20\n"
+                "pt2scope record -o eager --eager -- python train.py --steps 20\n"
                 "pt2scope record -o run -- torchrun --nproc-per-node 8 train.py",
     .formats = "text|markdown",
     .options = (const struct option_table[]){{OPTIONS, 0}, {0}},

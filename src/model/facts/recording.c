@@ -8,6 +8,7 @@ static const struct field RECORDING_FIELDS[] = {
     {FIELD(struct recording, directory, "directory", FIELD_TEXT)},
     {FIELD(struct recording, commit, "commit", FIELD_TEXT)},
     {FIELD(struct recording, cold, "cold", FIELD_FLAG)},
+    {FIELD(struct recording, eager, "eager", FIELD_FLAG), .flags = FIELD_OPTIONAL},
     {FIELD(struct recording, exit_status, "exit_status", FIELD_COUNT)},
     {FIELD(struct recording, signal, "signal", FIELD_COUNT)},
     {FIELD(struct recording, interruption, "interrupted_by", FIELD_COUNT), .flags = FIELD_OPTIONAL},
@@ -20,7 +21,12 @@ static const struct field PROBE_LOG_FIELDS[] = {
     {FIELD(struct probe_log, rank, "rank", FIELD_COUNT)},
     {FIELD(struct probe_log, problems, "problems", FIELD_TEXTS)},
     {FIELD(struct probe_log, step_time, "step_s", FIELD_SECONDS)},
+    {FIELD(struct probe_log, step_low, "step_low_s", FIELD_SECONDS)},
+    {FIELD(struct probe_log, step_high, "step_high_s", FIELD_SECONDS)},
     {FIELD(struct probe_log, steps, "steps", FIELD_COUNT)},
+    {FIELD(struct probe_log, calls, "calls", FIELD_LIST), .items = &FUNCTION_CALLS_SCHEMA},
+    {FIELD(struct probe_log, stalls, "stalls", FIELD_LIST), .items = &STALL_SCHEMA},
+    {FIELD(struct probe_log, eager, "eager", FIELD_FLAG)},
 };
 const struct schema PROBE_LOG_SCHEMA = SCHEMA(struct probe_log, PROBE_LOG_FIELDS);
 

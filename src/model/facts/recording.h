@@ -2,7 +2,7 @@
 #ifndef PT2SCOPE_MODEL_FACTS_RECORDING_H
 #define PT2SCOPE_MODEL_FACTS_RECORDING_H
 
-#include "base/data/schema.h"
+#include "model/facts/cost/calls.h"
 
 /* The file beside the trace that holds one: an object with these, and the fields of the schema. */
 #define RECORDING_FILE_NAME "recording.json"
@@ -19,6 +19,7 @@ struct recording {
     const char *directory; /* the top of the git checkout, else the working directory */
     const char *commit;
     bool cold;            /* the program was given empty caches */
+    bool eager;           /* it ran with compiling off */
     int64_t exit_status;  /* 128 plus the signal, if any; UNKNOWN if `record` did not see the end */
     int64_t signal;       /* that ended the program, or UNKNOWN */
     int64_t interruption; /* a signal that `record` received during the run, or UNKNOWN */
@@ -28,8 +29,11 @@ struct recording {
 struct probe_log {
     int64_t pid, rank;
     const struct texts *problems;
-    micros step_time;
+    bool eager; /* compiling was off, so the process has no trace */
+    micros step_time, step_low, step_high;
     int64_t steps;
+    calls_vec calls;
+    stall_vec stalls;
 };
 
 extern const struct schema RECORDING_SCHEMA, PROBE_LOG_SCHEMA;

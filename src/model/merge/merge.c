@@ -236,23 +236,34 @@ static void free_dropped(struct run *run)
     run->processes.count = kept;
 }
 
+static void take_steps(struct process *process, const struct probe_log *log)
+{
+    process->step_time = log->step_time;
+    process->step_low = log->step_low;
+    process->step_high = log->step_high;
+    process->steps = log->steps;
+    process->calls.count = process->stalls.count = 0;
+    VEC_EACH (calls, log->calls)
+        VEC_PUSH(process->calls, *calls);
+    VEC_EACH (stall, log->stalls)
+        VEC_PUSH(process->stalls, *stall);
+}
+
 /* Pids repeat between machines, so a log that has a rank is matched by that too. */
 static void add_step_times(struct run *run)
 {
     struct map log_of_process = {0};
     VEC_EACH (log, run->probe_logs) {
         int64_t key[2] = {log->pid, log->rank};
-        if (log->step_time != UNKNOWN)
+        if (log->step_time != UNKNOWN || log->calls.count)
             *map_slot(&log_of_process, MAP_KEY(key)) = log - run->probe_logs.items;
     }
     VEC_EACH (process, run->processes) {
         int64_t key[2] = {process->pid, process->rank}, rankless[2] = {process->pid, UNKNOWN};
         int64_t found = map_get(&log_of_process, MAP_KEY(key));
         found = found < 0 ? map_get(&log_of_process, MAP_KEY(rankless)) : found;
-        if (found >= 0) {
-            process->step_time = run->probe_logs.items[found].step_time;
-            process->steps = run->probe_logs.items[found].steps;
-        }
+        if (found >= 0)
+            take_steps(process, &run->probe_logs.items[found]);
     }
     map_free(&log_of_process);
 }

@@ -1,44 +1,9 @@
-/*
- * The work clock: a library that the probe loads into the user's Python, where it counts
- * each thread's allocations. It declares the little that it uses of CPython's interface, which has
- * not changed since 3.5, so one build serves every version. Every function runs with the GIL held.
- */
+/* The work clock. It runs in the user's Python, where it counts each thread's allocations. */
+#include "record/probe/python.h"
+
 #include <stdbool.h>
-#include <stddef.h>
 
-typedef struct python_object PyObject;
-
-typedef struct {
-    void *context;
-    void *(*malloc)(void *context, size_t size);
-    void *(*calloc)(void *context, size_t count, size_t size);
-    void *(*realloc)(void *context, void *block, size_t size);
-    void (*free)(void *context, void *block);
-} PyMemAllocatorEx;
-
-typedef struct {
-    const char *name;
-    PyObject *(*function)(PyObject *self, PyObject *args, PyObject *keywords);
-    int flags;
-    const char *doc;
-} PyMethodDef;
-
-enum {
-    PYMEM_DOMAIN_MEM = 1,
-    PYMEM_DOMAIN_OBJ = 2,
-    METH_VARARGS = 1,
-    METH_KEYWORDS = 2,
-};
-
-void PyMem_GetAllocator(int domain, PyMemAllocatorEx *allocator);
-void PyMem_SetAllocator(int domain, PyMemAllocatorEx *allocator);
-void *PyObject_Malloc(size_t size);
-void PyObject_Free(void *block);
-PyObject *PyObject_Call(PyObject *callable, PyObject *args, PyObject *keywords);
-PyObject *PyCFunction_NewEx(PyMethodDef *method, PyObject *self, PyObject *module);
-PyObject *Py_BuildValue(const char *format, ...);
-
-/* An allocator is given no state of ours, so this file has the project's only mutable globals. */
+/* An allocator is given no state of ours, so these are global. */
 static PyMemAllocatorEx memory, objects;
 static _Thread_local struct {
     unsigned long long counts[2]; /* since the last reading: outside imports, and inside */

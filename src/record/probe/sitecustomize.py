@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 FOLDER = os.path.dirname(os.path.abspath(__file__))
 BOOTSTRAP: "Any" = sys.modules["_frozen_importlib"]  # importlib._bootstrap
+EVAL_FRAME = "torch._dynamo.eval_frame"
 
 
 def is_torch(module: str) -> bool:
@@ -25,7 +26,7 @@ class TorchWatcher:
     def __init__(self, config: "dict[str, Any]") -> None:
         self.config = config
         self.waiting: dict[str, str | None] = dict(config["MODULES"])
-        self.has_seen_torch = False
+        self.has_seen_torch = self.has_seen_eval_frame = False
         self.depth = 0  # of PyTorch's imports, inside which its modules are incomplete
         self.next_find_and_load = BOOTSTRAP._find_and_load
 
@@ -36,7 +37,23 @@ class TorchWatcher:
             self.has_seen_torch = True
             self.probe = __import__("pt2scope_probe").Probe(FOLDER, self.config)
             self.start_modules(lambda awaited: awaited is None)
+        if name == EVAL_FRAME and not self.has_seen_eval_frame:
+            self.has_seen_eval_frame = True
+            return self.with_start(BOOTSTRAP._find_spec(name, path, target))
         return None
+
+    def with_start(self, spec: "Any") -> object:
+        """What awaits this module starts right after it, before anything can be compiled."""
+        if spec:
+            execute = spec.loader.exec_module
+
+            def execute_and_start(module: object) -> None:
+                del spec.loader.exec_module
+                execute(module)
+                self.start_modules(lambda awaited: awaited == spec.name)
+
+            spec.loader.exec_module = execute_and_start
+        return spec
 
     def find_and_load(self, name: str, *args: object, **options: object) -> object:
         self.depth += is_torch(name)
@@ -61,7 +78,7 @@ def install() -> None:
         exec(file.read(), config)
     watcher = TorchWatcher(config)
     # A wrapper in Python shows in the tracebacks of imports, so a plain recording has none.
-    if any(watcher.waiting.values()):
+    if set(watcher.waiting.values()) - {None, EVAL_FRAME}:
         BOOTSTRAP._find_and_load = watcher.find_and_load
     sys.meta_path.insert(0, watcher)  # type: ignore[arg-type]
     if "torch" in sys.modules:  # by a .pth file

@@ -1,6 +1,7 @@
 """`try`, from the findings to the probe. Its search is tested in unit/test_trials.c."""
 
 import json
+import shutil
 import signal
 
 from record_support import ENVIRONMENT, STAND_IN, RecordCase
@@ -65,8 +66,8 @@ class Try(RecordCase):
         self.assertEqual(document["after"], summary(self.tmp / "runs/2")["totals"])
 
     def test_a_fix_that_pytorch_rejects_is_dropped(self):
-        self.write("torch/__init__.py", (STAND_IN / "torch/__init__.py").read_text())
-        self.write("torch/_dynamo.py", "class config: __slots__ = ()\nconfig = config()")
+        shutil.copytree(STAND_IN / "torch", self.tmp / "torch")
+        self.write("torch/_dynamo/__init__.py", "class config: __slots__ = ()\nconfig = config()")
         source = PROGRAM_SOURCE.replace("not config.capture_scalar_outputs", "True")
         document, results = self.trials(source=source)
         self.assertEqual((results, "fix" in document), (["crashed"], False))

@@ -1,28 +1,48 @@
-"""Finds the cycle that a sequence of calls repeats. One round of it is a step."""
+"""Finds the cycle that a sequence of calls repeats. Each character stands for a call."""
 
 from __future__ import annotations
 
-from collections import defaultdict, deque
-from collections.abc import Hashable
+import re
+from collections import Counter
+from typing import Callable
 
-MOST_REPEATS = 256  # of one callee within a step
+ENOUGH_ROUNDS = 5  # a cycle with fewer gives too few steady steps, so it is the last resort
+MOST_CANDIDATES = 32
 
 
-class Cycle:
-    def __init__(self) -> None:
-        self.callees: list[Hashable] = []
-        self.places: dict[Hashable, deque[int]] = defaultdict(lambda: deque(maxlen=MOST_REPEATS))
-        # For each length of a cycle, how many of the latest calls repeated the call so far back.
-        self.streaks: dict[int, int] = {}
+def runs_of(cycle: str, calls: str) -> list[range]:
+    """The stretches that are whole rounds of the cycle."""
+    return [range(*run.span()) for run in re.finditer(f"(?:{re.escape(cycle)})+", calls)]
 
-    def add(self, callee: Hashable) -> None:
-        now = len(self.callees)
-        earlier = self.places[callee]
-        self.streaks = {now - then: self.streaks.get(now - then, 0) + 1 for then in earlier}
-        earlier.append(now)
-        self.callees.append(callee)
 
-    def length(self, steps: int) -> int | None:
-        """Of the shortest cycle that the latest call begins again after this many whole steps."""
-        repeated = (size for size, streak in self.streaks.items() if streak > (steps - 1) * size)
-        return min(repeated, default=None)
+def as_first_called(cycle: str, calls: str) -> str:
+    """The rotation of the cycle that its first round starts with."""
+    start = calls.find(cycle)
+    while start > 0 and calls[start - 1] == calls[start - 1 + len(cycle)]:
+        start -= 1
+    return calls[start : start + len(cycle)]
+
+
+def candidates(calls: str) -> set[str]:
+    """Nearly every cycle has a pair of neighbours that comes once a round."""
+    if calls and calls.count(calls[0]) == len(calls):
+        return {calls[0]}
+    pairs = Counter(map(str.__add__, calls, calls[1:]))
+    cycles = {pair[0] for pair in pairs if pair[0] == pair[1]}
+    by_count = {count: pair for pair, count in pairs.most_common() if pair[0] != pair[1]}
+    for pair in list(by_count.values())[:MOST_CANDIDATES]:
+        for between, _ in Counter(calls.split(pair)[1:-1]).most_common(1):
+            cycles.add(as_first_called(pair + between, calls))
+    return cycles
+
+
+def find_cycle(calls: str, weight: Callable[[str], float] = len) -> str:
+    """The cycle whose rounds weigh the most in all, or "" if nothing comes twice in a row."""
+
+    def rank(cycle: str) -> tuple[bool, float]:
+        lengths = (len(run) // len(cycle) for run in runs_of(cycle, calls))
+        rounds = sum(length for length in lengths if length > 1)
+        return rounds >= ENOUGH_ROUNDS, rounds * weight(cycle)
+
+    ranks = {cycle: rank(cycle) for cycle in sorted(candidates(calls))}
+    return max((cycle for cycle in ranks if ranks[cycle][1]), key=ranks.__getitem__, default="")

@@ -14,10 +14,14 @@ import torch
 from torch.profiler import ProfilerActivity
 
 from . import Probe
-from .steps import TIMED_STEPS, Steps
+from .calls import Call
+from .cycle import runs_of
+from .steps import Steps
 
+TIMED_STEPS = 5  # before the profile
 PROFILED_STEPS = 3
 MOST_ATTEMPTS = 3  # a compile during one spoils it
+MOST_CALLS = 20_000  # without a steady step, after which the search starts again
 
 
 class Profile:
@@ -32,26 +36,45 @@ class Profile:
         )
         self.profiler: Any = None
         self.is_ours = False  # the profiler that is being made or prepared
-        self.thread = self.disturbances = self.step_length = self.calls_left = self.steps_left = 0
+        self.thread = self.disturbances = self.calls_left = self.steps_left = 0
+        self.symbols: dict[int, str] = {}  # of each thread's calls
+        self.step = ""
+        self.steady_calls = self.calls_until_search = 0
 
-    def on_call(self) -> None:
+    def on_call(self, call: Call) -> None:
+        thread = threading.get_ident()
+        earlier = self.symbols.get(thread, "")
+        self.symbols[thread] = (earlier if len(earlier) < MOST_CALLS else "") + call.symbol
+        is_steady = self.disturbances == self.steps.disturbances
+        self.steady_calls = self.steady_calls + 1 if is_steady else 0
+        self.disturbances = self.steps.disturbances
         if not self.profiler:
-            # A step starts with whichever of its functions the program called first.
-            if self.steps.step and self.steps.callee == min(self.steps.step):
+            if self.starts_steady_step(self.symbols[thread]):
                 self.begin()
             return
-        self.calls_left -= 1
-        if threading.get_ident() != self.thread:
+        self.steps.leave_out_step()
+        if thread != self.thread:
             return  # a profiler belongs to the thread that started it
-        if self.steps.disturbances != self.disturbances or not self.steps.step:
+        self.calls_left -= 1
+        if self.steady_calls < len(self.step) or call.symbol != self.step[-self.calls_left]:
             self.stop("the profile holds a compile, or steps that differ")
             if self.attempts == MOST_ATTEMPTS:
                 self.finish()
-        elif self.calls_left <= 0 and self.steps_left == 1:
+        elif not self.calls_left and self.steps_left == 1:
             self.stop("")
             self.finish()
-        elif self.calls_left <= 0:
+        elif not self.calls_left:
             self.next_step()
+
+    def starts_steady_step(self, symbols: str) -> bool:
+        self.calls_until_search -= 1
+        if self.calls_until_search < 0:
+            self.calls_until_search = len(symbols) // 10  # so that searching takes linear time
+            self.step = self.steps.step_in(symbols)
+        timed = self.step * TIMED_STEPS
+        if not timed or self.steady_calls < len(timed) or not symbols.endswith(timed + timed[0]):
+            return False
+        return (len(symbols) - 1 - runs_of(self.step, symbols)[-1].start) % len(self.step) == 0
 
     def begin(self) -> None:
         if torch.autograd._profiler_enabled():
@@ -60,10 +83,10 @@ class Profile:
         has_gpu = torch.cuda.is_initialized()
         warm_up = int(has_gpu)  # the first kernels after CUPTI starts are slow to launch
         self.attempts += 1
-        self.thread, self.disturbances = threading.get_ident(), self.steps.disturbances
-        self.calls_left = self.step_length = len(self.steps.step)
+        self.thread, self.calls_left = threading.get_ident(), len(self.step)
         self.steps_left = warm_up + PROFILED_STEPS
-        self.is_ours = self.steps.is_paused = True
+        self.is_ours = True
+        self.steps.leave_out_step()
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             self.profiler = torch.profiler.profile(
@@ -77,7 +100,7 @@ class Profile:
     def next_step(self) -> None:
         if self.steps_left > PROFILED_STEPS:
             torch.cuda.synchronize()  # or the profile would hold kernels without their launches
-        self.calls_left, self.steps_left = self.step_length, self.steps_left - 1
+        self.calls_left, self.steps_left = len(self.step), self.steps_left - 1
         self.profiler.step()
 
     def stop(self, flaw: str) -> None:
@@ -90,13 +113,12 @@ class Profile:
             rank = f"rank_{self.log.fields['rank']}_" if "rank" in self.log.fields else ""
             with self.log.writing(f"profile_{rank}{os.getpid()}.json") as path:
                 profiler.export_chrome_trace(path)
-        self.steps.is_paused = False
-        if flaw:
-            self.steps.restart()
+            self.steps.keep_to(self.step)
+        self.steady_calls = 0
 
     def finish(self) -> None:
         self.is_finished = True
-        self.steps.listeners.remove(self.on_call)
+        self.steps.calls.stop_listening(self.on_call)
         if self.problem:
             self.log.add("problems", self.problem)
 
@@ -145,7 +167,7 @@ def call_before(owner: Any, name: str, hook: Any) -> None:
 
 def start(probe: Probe) -> None:
     profile = Profile(probe, probe.modules["steps"])
-    profile.steps.listeners.append(profile.on_call)
+    profile.steps.calls.listen(profile.on_call)
     atexit.register(profile.at_exit)
     hook = torch.compiler.disable(profile.before_any_profiler)
     # One with a schedule is made long before it starts.

@@ -1,147 +1,198 @@
-"""The step clock. It times some steady steps, and never waits for the device."""
+"""The step clock. It works out the steps from the log of calls, and never waits for the device."""
 
 from __future__ import annotations
 
 import atexit
-import statistics
+import math
+import os
 import sys
 import threading
 import time
-from collections.abc import Hashable
+from collections import Counter
 from typing import Any, Callable
 
 import torch
 
 from . import Probe
-from .calls import Call
-from .cycle import Cycle
+from .call_log import CAPACITY, has_grad, number_of
+from .calls import Call, Calls
+from .cycle import as_first_called, find_cycle
+from .marks import record_event, wait_for
+from .stalls import Stalls
+from .tally import FEWEST_STEPS, Batch, Tally, Times
 
-TIMED_STEPS = 5  # in each round
-MOST_ROUNDS = 6
-MOST_CALLS = 20_000  # without a compile and without a cycle, after which the search starts again
-
-
-def mark(call: Call) -> Any:
-    """A GPU runs behind the host, so there a call is marked by an event in its stream."""
-    if not torch.cuda.is_initialized():
-        return time.perf_counter()
-    tensors = (each for each in call.args if isinstance(each, torch.Tensor) and each.is_cuda)
-    event = torch.cuda.Event(enable_timing=True)
-    event.record(torch.cuda.current_stream(next((each.device for each in tensors), None)))
-    return event
+MARKED_CALLS = 4096  # of each batch on a GPU, where an event costs several microseconds
+FIRST_SAVE, SECONDS_BETWEEN_SAVES = 8, 1.0  # for a program that is killed
 
 
-def has_passed(mark: Any) -> bool:
-    return isinstance(mark, float) or mark.query()
-
-
-def seconds_between(first: Any, second: Any) -> float:
-    return second - first if isinstance(first, float) else float(first.elapsed_time(second)) / 1e3
+def weight_of(cycle: str) -> float:
+    """Training outweighs evaluation, and a cycle with both of one function is likely an epoch."""
+    symbols = set(cycle)
+    has_both = len(symbols) > len(set(map(number_of, symbols)))
+    weight = sum(cycle.count(symbol) * (3 if has_grad(symbol) else 1) for symbol in symbols)
+    return weight / 4 if has_both else weight
 
 
 class Steps:
     def __init__(self, probe: Probe) -> None:
-        self.log = probe.log
-        self.calls = probe.modules["calls"]
+        self.probe = probe
+        self.calls: Calls = probe.modules["calls"]
+        self.log = self.calls.log
+        self.watches_cuda_graphs = False
+        self.exit_hooks: list[Callable[[], None]] = [self.save_at_exit]
+        self.start_process()
+
+    def start_process(self) -> None:
+        self.log.count = self.log.save_at_count = self.log.save_at_time = 0
+        self.log.marked_calls = MARKED_CALLS
+        self.has_calls = False
+        self.lock = threading.RLock()
         # Counts what makes a step unsteady: compiles, autotuning, and CUDA graphs being made.
         self.disturbances = 0
-        self.disturbances_seen = 0
-        self.cycle = Cycle()
-        self.marks: list[Any] = []
-        self.numbers: dict[Hashable, int] = {}  # of callees, in the order of their first calls
-        self.callee = 0  # the number of the latest call's
-        self.step: list[Any] = []  # the callees of one step, once TIMED_STEPS have repeated them
-        self.timed_callees: set[int] = set()  # those of the first round's steps
-        self.rounds_left = MOST_ROUNDS
-        self.unread: list[list[Any]] = []  # the marks between the steps of each round
-        self.times: list[float] = []
-        self.is_paused = False
-        self.watches_cuda_graphs = False
-        # Each is called after a call has been looked at.
-        self.listeners: list[Callable[[], None]] = []
+        self.cuts: set[int] = set()
+        self.events: dict[int, Any] = {}
+        self.tally = Tally(Counter(), {})
+        self.stalls = Stalls(self.log)
+        self.profiled_step = ""
+        self.before_profile, self.disturbances_before = Times(), 0
+
+    def leave_out_step(self) -> None:
+        """The step that is running does not count."""
+        self.cuts.add(self.log.count)
+
+    def disturb(self) -> None:
+        self.disturbances += 1
+        self.leave_out_step()
 
     def on_record(self, metadata: dict[str, Any]) -> None:
-        self.disturbances += "chromium_event" in metadata
+        if "chromium_event" in metadata or "dynamo_start" in metadata:
+            self.disturb()
+            self.watch_cuda_graphs()
+        self.stalls.on_record(metadata, time.monotonic() - self.log.excluded, self.tally.calls)
 
     def watch_cuda_graphs(self) -> None:
         """PyTorch logs the recording of a CUDA graph, but not the warm-up that comes before."""
         trees = sys.modules.get("torch._inductor.cudagraph_trees")
-        if trees and not self.watches_cuda_graphs:
+        if hasattr(trees, "CUDAWarmupNode") and trees and not self.watches_cuda_graphs:
             self.watches_cuda_graphs = True
             warm_up = trees.CUDAWarmupNode.run
 
             def run(*args: Any) -> Any:
-                self.disturbances += 1
+                self.disturb()
                 return warm_up(*args)
 
             trees.CUDAWarmupNode.run = run
 
-    def restart(self) -> None:
-        self.disturbances_seen = self.disturbances
-        if self.timed_callees:
-            self.rounds_left = 0  # later steps may do other work than those that were timed
-        self.cycle, self.marks, self.step = Cycle(), [], []
-        self.watch_cuda_graphs()
-
     def on_call(self, call: Call) -> None:
-        if torch.cuda.is_initialized() and torch.cuda.is_current_stream_capturing():
-            self.disturbances += 1
-            return
-        callee = call.callee, threading.get_ident(), torch.is_grad_enabled()
-        self.callee = self.numbers.setdefault(callee, len(self.numbers))
-        if self.disturbances != self.disturbances_seen or len(self.cycle.callees) > MOST_CALLS:
-            self.restart()
-        self.cycle.add(self.callee)
-        length = self.cycle.length(TIMED_STEPS)
-        self.step = self.cycle.callees[-length:] if length else []
-        if self.is_paused or torch.autograd._profiler_enabled():
-            self.marks = []
-        elif self.rounds_left:
-            self.time(call)
-        self.read_marks()
-        for listener in tuple(self.listeners):
-            listener()
-        if not (self.rounds_left or self.unread or self.listeners):
-            self.calls.listeners.remove(self.on_call)  # so that later steps run at their own speed
+        if not self.has_calls:
+            self.on_first_call()
+        on_device = torch.cuda.is_initialized()
+        is_capturing = on_device and torch.cuda.is_current_stream_capturing()
+        self.disturbances += is_capturing
+        if is_capturing or torch.autograd._profiler_enabled():
+            self.cuts.update((call.position, call.position + 1))
+        elif on_device and call.position < MARKED_CALLS:
+            self.events[call.position] = record_event(call.args)
+        if is_capturing:
+            return  # not even a query of an event is allowed
+        if self.log.count == CAPACITY:
+            self.tally = self.read_log(empties=True)
+            self.save(self.tally)
+            self.log.save_at_count = CAPACITY
+        elif call.position >= self.log.save_at_count and time.monotonic() >= self.log.save_at_time:
+            self.log.save_at_count = max(2 * call.position, FIRST_SAVE)
+            self.log.save_at_time = time.monotonic() + SECONDS_BETWEEN_SAVES
+            self.save(self.read_log())
 
-    def time(self, call: Call) -> None:
-        self.marks.append(mark(call))
-        calls = TIMED_STEPS * len(self.step)
-        if type(self.marks[0]) is not type(self.marks[-1]):
-            self.restart()
-        elif self.step and len(self.marks) > calls:
-            self.timed_callees = self.timed_callees or set(self.step)
-            if set(self.step) == self.timed_callees:
-                self.unread.append(self.marks[-1 - calls :: len(self.step)])
-            self.rounds_left -= 1
-            self.marks = self.marks[-1:]
+    def on_first_call(self) -> None:
+        self.has_calls = True
+        self.probe.log.open()
+        if self.probe.config["EAGER"]:
+            self.probe.log.update(eager=True)
+            distributed = torch.distributed
+            if distributed.is_available() and distributed.is_initialized():
+                self.probe.log.update(rank=distributed.get_rank())
+        # A process that multiprocessing forks ends without atexit.
+        if util := sys.modules.get("multiprocessing.util"):
+            util.Finalize(None, self.at_exit, exitpriority=0)
 
-    def read_marks(self) -> None:
-        while self.unread and all(map(has_passed, self.unread[0])):
-            marks = self.unread.pop(0)
-            self.times += map(seconds_between, marks, marks[1:])
-            if len(self.times) == TIMED_STEPS or not (self.rounds_left or self.unread):
-                self.save()
+    def step_in(self, symbols: str) -> str:
+        """The calls of one step: as many rounds of their cycle as pass through all the layers."""
+        if self.profiled_step:
+            is_there = self.profiled_step in symbols
+            return as_first_called(self.profiled_step, symbols) if is_there else ""
+        cycle, rounds = find_cycle(symbols, weight_of), 1
+        for number, calls in Counter(map(number_of, cycle)).items():
+            period = self.calls.functions[number].period
+            rounds *= period // math.gcd(period, calls * rounds)
+        return cycle * rounds if rounds * len(cycle) <= len(symbols) else ""
 
-    def save(self) -> None:
-        """The first steps can be slow for being first, and the rest for following a profiler."""
-        groups = filter(None, (self.times[:TIMED_STEPS], self.times[TIMED_STEPS:]))
-        faster = min(groups, key=statistics.median)
-        self.log.update(step_s=statistics.median(faster), steps=len(faster))
+    def read_log(self, empties: bool = False) -> Tally:
+        """The tally with the log's calls added."""
+        with self.lock:
+            count, events = self.log.count, self.events
+            marks = self.log.times[:count]
+            batch = Batch(self.log.text(count), marks, self.log.threads[:count], sorted(self.cuts))
+            self.stalls.end_finished(empties)
+            if empties:
+                self.log.count, self.cuts, self.events = 0, set(), {}
+            if torch.cuda.is_initialized():
+                first = min(events, default=MARKED_CALLS)
+                marks[first:] = map(events.get, range(first, count))
+            return self.tally.plus(batch, self.step_in, weight_of)
+
+    def keep_to(self, step: str) -> None:
+        """This step has just been profiled, so no other is timed."""
+        self.profiled_step = step
+        tally = self.read_log(empties=True)
+        self.before_profile = tally.cycles.get("".join(sorted(step)), Times())
+        self.disturbances_before = self.disturbances
+        self.tally = Tally(tally.calls, {})
+
+    def times_beside_profile(self, later: Times) -> Times:
+        """The first steps can be slow for being first, and the rest for following a profiler.
+        Steps after another compile may do other work than the profile's."""
+        groups = [self.before_profile] + [later] * (self.disturbances == self.disturbances_before)
+        timed = (group for group in groups if group.steps >= FEWEST_STEPS)
+        return min(timed, key=lambda group: group.quantile(0.5), default=Times())
+
+    def save(self, tally: Tally, has_ended: bool = False) -> None:
+        step, times = tally.dominant()
+        if self.profiled_step:
+            step, times = self.profiled_step, self.times_beside_profile(times)
+        rows: dict[Any, dict[str, Any]] = {}
+        for symbol, count in tally.calls.items():
+            place = self.calls.functions[number_of(symbol)].place
+            row = rows.setdefault(place, dict(zip(("function", "file", "line"), place)))
+            if has_ended:  # or it would be too low
+                row["count"] = row.get("count", 0) + count
+            if step:
+                row["per_step"] = row.get("per_step", 0) + step.count(symbol)
+        is_timed = times.steps >= FEWEST_STEPS
+        shares = {"step_s": 0.5, "step_low_s": 0.25, "step_high_s": 0.75}
+        self.probe.log.update(
+            **{key: times.quantile(share) if is_timed else None for key, share in shares.items()},
+            steps=times.steps if is_timed else None,
+            calls=list(rows.values()),
+            stalls=self.stalls.by_step(step),
+        )
+
+    def save_at_exit(self) -> None:
+        wait_for(self.events.values())
+        self.save(self.read_log(), has_ended=True)
 
     def at_exit(self) -> None:
-        if not self.log.is_open():
-            return
-        if self.unread:
-            self.unread[-1][-1].synchronize()
-            self.read_marks()
-        if self.times:
-            self.save()
+        for hook in self.exit_hooks * self.has_calls:
+            try:
+                hook()
+            except Exception as error:  # as after a fault on the device
+                self.probe.log.add("problems", f"the probe could not finish: {error!r}")
 
 
 def start(probe: Probe) -> Steps:
     steps = Steps(probe)
     probe.listeners.append(steps.on_record)
-    steps.calls.listeners.append(steps.on_call)
+    steps.calls.observers.append(steps.on_call)
+    os.register_at_fork(after_in_child=steps.start_process)
     atexit.register(steps.at_exit)
     return steps

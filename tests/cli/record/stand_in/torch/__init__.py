@@ -8,6 +8,9 @@ import logging
 import os
 import time
 from datetime import datetime
+from types import SimpleNamespace
+
+from . import cuda as cuda
 
 FRAME_IDS = itertools.count()
 log = logging.getLogger("torch.__trace")
@@ -55,3 +58,30 @@ def compiling():
 def allocate(count):
     for _ in itertools.repeat(None, count):
         object()
+
+
+# What the step clock and the samples use. A test sets the flags.
+has_grad = is_profiling = False
+Tensor = type("Tensor", (), {})
+nn = SimpleNamespace(Module=type("Module", (), {}), Parameter=type("Parameter", (Tensor,), {}))
+autograd = SimpleNamespace(_profiler_enabled=lambda: is_profiling)
+distributed = SimpleNamespace(is_available=lambda: False)
+default_generator = SimpleNamespace(manual_seed=bool, get_state=lambda: memoryview(b""))
+compiler = SimpleNamespace(is_compiling=bool)
+jit = SimpleNamespace(is_tracing=bool)
+optim = SimpleNamespace(Optimizer=type("Optimizer", (), {}))
+_C = SimpleNamespace(_dynamo=SimpleNamespace(eval_frame=SimpleNamespace(set_eval_frame=bool)))
+
+
+def is_grad_enabled():
+    return has_grad
+
+
+def while_compiling():
+    pass
+
+
+def compile(function):
+    from ._dynamo.eval_frame import OptimizeContext
+
+    return OptimizeContext()(function)

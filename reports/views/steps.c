@@ -1,0 +1,102 @@
+/* The program's steps: their time, the calls in them, and those that compiles stalled. */
+#include "base/data/quantity.h"
+#include "reports/views/views.h"
+
+#include <inttypes.h>
+
+static void print_step_time(struct doc *doc, const struct analysis *analysis)
+{
+    const struct totals *totals = &analysis->totals;
+    if (totals->step_time == UNKNOWN)
+        return;
+    struct pool *pool = analysis->run->pool;
+    const char *spread = "";
+    if (totals->step_low != UNKNOWN && totals->step_high != UNKNOWN)
+        spread = pool_format(pool, "; the middle half took %s to %s",
+                             step_time_text(totals->step_low).text,
+                             step_time_text(totals->step_high).text);
+    doc_line(doc, STYLE_PLAIN, "Step: %s, the median of %s%s",
+             step_time_text(totals->step_time).text,
+             totals->steps > 0 ? count_text(pool, (double)totals->steps) : "some", spread);
+}
+
+/* The first step always compiles. */
+static void print_later_stalls(struct doc *doc, const struct analysis *analysis)
+{
+    struct pool *pool = analysis->run->pool;
+    text_vec steps = {0};
+    micros time = UNKNOWN;
+    VEC_EACH (stall, analysis->stalls) {
+        if (stall->step > 1) {
+            VEC_PUSH(steps, pool_format(pool, "%" PRId64, stall->step));
+            time = add_known(time, stall->time);
+        }
+    }
+    if (steps.count)
+        doc_line(doc, STYLE_PLAIN, "After the first step, compiles stalled step%s %s, for %s",
+                 plural((int64_t)steps.count), list_text(pool, &steps), time_text(time).text);
+    VEC_FREE(steps);
+}
+
+void steps_print_briefly(struct doc *doc, const struct analysis *analysis)
+{
+    print_step_time(doc, analysis);
+    print_later_stalls(doc, analysis);
+}
+
+static void print_calls(struct doc *doc, const struct analysis *analysis, size_t top)
+{
+    static const struct doc_column columns[] = {CODE_COLUMN("Function"), CODE_COLUMN("Where"),
+                                                NUMBER_COLUMN("Calls"), NUMBER_COLUMN("In a step")};
+    struct doc_table table = DOC_TABLE(columns);
+    size_t count = analysis->calls.count, shown = MIN(count, top);
+    for (size_t i = 0; i < shown; i++) {
+        const struct function_calls *calls = &analysis->calls.items[i];
+        doc_cell_text(&table, calls->function);
+        doc_cell_place(&table, calls->file, calls->line);
+        doc_cell_count(&table, calls->count);
+        if (calls->per_step > 0)
+            doc_cell_count(&table, calls->per_step);
+        else
+            doc_cell_text(&table, NULL);
+    }
+    if (count)
+        doc_section(doc, "calls", "Calls of compiled functions (%zu of %zu)", shown, count);
+    doc_print_table(doc, &table);
+    if (count && analysis->totals.step_time == UNKNOWN)
+        doc_line(doc, STYLE_FAINT,
+                 "The step time is unknown: it takes three steps without a compile.");
+}
+
+static void print_stalls(struct doc *doc, const struct analysis *analysis, size_t top)
+{
+    static const struct doc_column columns[] = {NUMBER_COLUMN("Step"), NUMBER_COLUMN("Took"),
+                                                CODE_COLUMN("Compiles")};
+    struct doc_table table = DOC_TABLE(columns);
+    stall_vec shown = {0};
+    VEC_EACH (stall, analysis->stalls)
+        VEC_PUSH(shown, *stall);
+    VEC_SORT_BY(shown, time, DESCENDING);
+    shown.count = MIN(shown.count, top);
+    VEC_SORT_BY(shown, step, ASCENDING);
+    VEC_EACH (stall, shown) {
+        text_vec ids = {0};
+        for (size_t i = 0; i < texts_count(stall->compiles); i++)
+            VEC_PUSH(ids, stall->compiles->items[i]);
+        doc_cell_count(&table, stall->step);
+        doc_cell_time(&table, stall->time);
+        doc_cell_text(&table, list_text(analysis->run->pool, &ids));
+        VEC_FREE(ids);
+    }
+    if (shown.count)
+        doc_section(doc, "stalls", "Steps that a compile stalled (%zu of %zu)", shown.count,
+                    analysis->stalls.count);
+    doc_print_table(doc, &table);
+    VEC_FREE(shown);
+}
+
+void steps_print(struct doc *doc, const struct analysis *analysis, size_t top)
+{
+    print_calls(doc, analysis, top);
+    print_stalls(doc, analysis, top);
+}
