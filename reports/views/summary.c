@@ -165,6 +165,7 @@ void summary_print_brief(struct doc *doc, const struct analysis *analysis)
         doc_python(doc, analysis->findings.items[problem].fix);
     findings_print_briefly(doc, analysis, BRIEF_FINDINGS);
     print_totals(doc, analysis);
+    print_work(doc, analysis);
     print_notes(doc, analysis);
     damage_print(doc, analysis->run);
 }
