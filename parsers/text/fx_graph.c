@@ -35,13 +35,10 @@ struct fx_place fx_place(struct str comment)
 }
 
 /* An exported graph declares its inputs on lines of their own, without a value. */
-static bool read_node(struct str line, struct fx_node *node)
+struct str fx_node_name(struct str line)
 {
-    node->name = leading_name(line);
-    bool is_assigned =
-        str_cut(str_skip(line, node->name.len), " = ", &node->annotation, &node->value);
-    return node->name.len &&
-           (str_eat(&node->annotation, ": ") || (is_assigned && !node->annotation.len));
+    struct str name = leading_name(line), rest = str_skip(line, name.len);
+    return str_starts(rest, ": ") || str_starts(rest, " = ") ? name : str_of("");
 }
 
 void fx_visit(struct str graph, void (*visit)(void *context, const struct fx_node *node),
@@ -58,7 +55,9 @@ void fx_visit(struct str graph, void (*visit)(void *context, const struct fx_nod
             struct str inputs = unbracketed(str_skip(line, str_before(line, "(").len)), text;
             for (struct fx_node input = {0}; list_next(&inputs, &text); visit(context, &input))
                 str_cut(text, ": ", &input.name, &input.annotation);
-        } else if (read_node(line, &node)) {
+        } else if ((node.name = fx_node_name(line)).len) {
+            str_cut(str_skip(line, node.name.len), " = ", &node.annotation, &node.value);
+            str_eat(&node.annotation, ": ");
             visit(context, &node);
         }
     }

@@ -28,6 +28,9 @@ struct fx_place {
 void fx_visit(struct str graph, void (*visit)(void *context, const struct fx_node *node),
               void *context);
 
+/* The node that a line without its indent defines. Empty for any other line. */
+struct str fx_node_name(struct str line);
+
 /* Most nodes are of no interest to a visitor, so these parts are parsed only on request. */
 struct operand fx_tensor(struct str annotation);
 struct fx_place fx_place(struct str comment);

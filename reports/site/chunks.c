@@ -1,7 +1,7 @@
 #include "reports/site/chunks.h"
 
 #include "base/bytes.h"
-#include "parsers/text/causes/record_rows.h"
+#include "parsers/text/rows/record_rows.h"
 
 #include <inttypes.h>
 
@@ -84,32 +84,31 @@ const char *chunks_reserve(struct chunks *chunks, const struct record *record)
 }
 
 /* The config is large and rarely changes, so a repeat only names the earlier item that has it. */
-static void add_rows(struct chunks *chunks, const struct record *record)
+static void add_config(struct chunks *chunks, const struct record *record, uint64_t hash)
 {
-    uint64_t config = record_config_hash(record);
-    if (config && config == chunks->last_config) {
+    if (hash == chunks->last_config) {
         buf_printf(&chunks->held, ",%" PRId64, chunks->last_config_item - chunks->first_item);
         return;
     }
+    chunks->last_config = hash;
+    chunks->last_config_item = chunks->next_item;
     chunks->rows.len = 0;
-    if (config) {
-        chunks->last_config = config;
-        chunks->last_config_item = chunks->next_item;
-        record_config_rows(&chunks->rows, record);
-    }
-    record_guard_rows(&chunks->rows, record);
-    record_call_rows(&chunks->rows, record);
-    if (chunks->rows.len)
-        add_literal(chunks, buf_view(&chunks->rows));
+    record_config_rows(&chunks->rows, record);
+    add_literal(chunks, buf_view(&chunks->rows));
 }
 
-void chunks_add(struct chunks *chunks, const struct record *record, int64_t owner)
+void chunks_add(struct chunks *chunks, const struct record *record, enum artifact_role role,
+                int64_t owner)
 {
     buf_printf(&chunks->held, "[%" PRId64, owner);
     add_literal(chunks, record->kind);
-    add_literal(chunks, record->kind.len ? record->body : record->stack);
+    add_literal(chunks, role == ARTIFACT_FACTS ? str_of("") : record->body);
     add_literal(chunks, record->payload);
-    add_rows(chunks, record);
+    chunks->rows.len = 0;
+    uint64_t config = record_rows(&chunks->rows, record, role);
+    add_literal(chunks, buf_view(&chunks->rows));
+    if (config)
+        add_config(chunks, record, config);
     buf_puts(&chunks->held, "],\n");
     chunks->next_item++;
 }

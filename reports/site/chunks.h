@@ -36,7 +36,8 @@ struct chunks {
 const char *chunks_reserve(struct chunks *chunks, const struct record *record);
 
 /* Adds the record as item `next_item`. It is found by `owner`, which facts of a compile share. */
-void chunks_add(struct chunks *chunks, const struct record *record, int64_t owner);
+void chunks_add(struct chunks *chunks, const struct record *record, enum artifact_role role,
+                int64_t owner);
 
 void chunks_finish(struct chunks *chunks);
 

@@ -36,10 +36,21 @@ interface StackScript {
 interface LoggedFile { path: Maybe; owner: "user" | "library" | "torch" }
 
 /**
- * A record as the log has it. `body` is some object, and `order` its place in the log. `rows` are the
- * guards, calls or settings that parsers/text/causes/record_rows.h reads from it.
+ * A record. `order` is its place in the log, and a fact has no `body`. `rows` and `config` are what
+ * parsers/text/rows/record_rows.h reads from it.
  */
-interface Item { kind: string; body: any; payload: string; order: number; rows: string[][] }
+interface Item {
+  kind: string; body: string; payload: string; order: number; rows: string[][]; config: string[][];
+}
+
+/** The first cell of a row of a fact, an export issue or provenance, by the cells that follow. */
+type Label =
+  | "table" // its place, its title and its headings
+  | "Symbol" | "Value" | "Sources" | "Reason" | "Example" | "Range" | "Source" | "Expression"
+  | "id" | "result" | "method" | "arguments" | "argument ids" | "expression id" // values
+  | "frame" | "user frame" // a path or a file's number, a line, a function and code
+  | "local" | "symbol" | "stacks" // a name and values
+  | "pre to post" | "post to pre" | "post to code" | "code to post"; // a name and its counterparts
 
 /** The charts of reports/document/chart.h. */
 interface Timeline {

@@ -134,10 +134,10 @@ static void keep(struct writer *writer, const struct record *record, struct cata
     artifact->chunk = chunks_reserve(&writer->chunks, record);
     artifact->item = writer->chunks.next_item;
     if (entry->keeping == KEEP_FACT) {
-        chunks_add(&writer->chunks, record, owner_of_facts(compile, artifact));
+        chunks_add(&writer->chunks, record, artifact->role, owner_of_facts(compile, artifact));
         return;
     }
-    chunks_add(&writer->chunks, record, artifact->item);
+    chunks_add(&writer->chunks, record, artifact->role, artifact->item);
     if (artifact->path)
         write_payload(writer, record, entry);
     const char *page = text_or(entry->page, entry->readable);

@@ -61,24 +61,17 @@ function numberedCode(text, route, picked) {
 }
 
 /**
- * Each kernel's stacks are strings with line ends in them, which read badly as JSON.
- * @param {string} text
- */
-function kernelStacksText(text) {
-  const stacks = parseLoosely(text);
-  return !stacks ? text : Object.entries(stacks).map(([kernel, each]) =>
-    `# ${kernel}\n${[each].flat().join("\n\n")}\n`).join("\n");
-}
-
-/**
  * @param {Compile} compile
  * @param {Artifact} artifact
  * @param {number} line
  */
 async function fileView(compile, artifact, line) {
   if (artifact.role === "export_issue") return exportIssueView(compile, artifact);
-  const logged = await loadText(artifact);
-  const text = artifact.name.endsWith("_kernel_stack_traces") ? kernelStacksText(logged) : logged;
+  // Each kernel's stacks are strings with line ends in them, which read badly as JSON.
+  const stacks = !artifact.name.endsWith("_kernel_stack_traces") ? [] :
+    rowsWith((await loadItems(artifact))[0].rows, "stacks")
+      .map(([kernel, ...each]) => `# ${kernel}\n${each.join("\n\n")}\n`);
+  const text = stacks.join("\n") || await loadText(artifact);
   const others = listedArtifacts(compile).filter((other) => other.chunk && other !== artifact);
   const compare = el("select", {"aria-label": "Compare with"}, el("option", {}, "Choose a file"),
     others.map((other) => el("option", {}, [groupName(other), other.name].join(" ").trim())));

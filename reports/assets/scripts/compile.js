@@ -48,38 +48,29 @@ function artifactSection(compile, wanted) {
 
 /**
  * The user's innermost frame, which opens to the whole stack.
- * @param {any} body a fact
+ * @param {string[][]} rows of a fact
  * @param {LoggedFile[]} files
  */
-function factStack(body, files) {
-  const user = frameLines(body.user_stack, files);
-  const frames = [...user, ...frameLines(body.stack, files)];
-  const outsideTorch = [body.user_stack].flat().filter((at) => files[at?.filename]?.owner !== "torch");
-  const own = frameLines(outsideTorch, files).pop() || user[user.length - 1];
+function factStack(rows, files) {
+  const user = rowsWith(rows, "user frame");
+  const frames = frameLines([...user, ...rowsWith(rows, "frame")], files);
+  const outsideTorch = user.filter(([file]) => files[Number(file)]?.owner !== "torch");
+  const own = frameLines(outsideTorch.length ? outsideTorch : user, files).pop();
   return frames.length > 0 && fold(el("code", {}, own ? own.replace(/^[^\n]*\//, "") : "stack"),
     () => el("pre", {}, frames.join("\n")));
 }
 
 /** @param {Facts} facts */
 function symbolSection({items, files}) {
-  /** @type {(title: string, kinds: string[], keys: Record<string, string>) => Child} */
-  const part = (title, kinds, keys) => {
-    const bodies = items.filter((item) => kinds.includes(item.kind)).map((item) => item.body);
-    const columns = Object.entries(keys).filter(([, key]) => bodies.some((body) => key in body));
-    return bodies.length > 0 && [el("h3", {}, title),
-      tableOf([...columns.map(([heading]) => heading), "Where"], bodies, (body) =>
-        [...columns.map(([, key]) => key in body && String(body[key])), factStack(body, files)])];
-  };
-  const stacks = items.filter((item) => !item.kind).map((item) => ({stack: item.body}));
-  const parts = [
-    part("Specializations", ["symbolic_shape_specialization"],
-      {Symbol: "symbol", Value: "value", Sources: "sources", Reason: "reason"}),
-    part("Symbols", ["create_symbol", "create_unbacked_symbol"],
-      {Symbol: "symbol", Example: "val", Range: "vr", Source: "source"}),
-    part("Guards on shapes", ["guard_added_fast", "guard_added"], {Expression: "expr"}),
-    stacks.length > 0 && [el("h3", {}, "Stacks logged alone"),
-      tableOf(["Where"], stacks, (body) => [factStack(body, files)])],
-  ].filter(Boolean);
+  const tables = groupBy(items.map(({rows}) => rows), (rows) => textWith(rows, "table"));
+  const parts = [...tables.keys()].filter(Boolean).sort().map((table) => {
+    const facts = tables.get(table) || [];
+    const [[, title, ...all]] = rowsWith(facts[0], "table");
+    const headings = /** @type {Label[]} */ (all)
+      .filter((heading) => facts.some((rows) => textWith(rows, heading)));
+    return [el("h3", {}, title), tableOf([...headings, "Where"], facts, (rows) =>
+      [...headings.map((heading) => textWith(rows, heading)), factStack(rows, files)])];
+  });
   return parts.length > 0 && section("symbols", "Symbolic shapes", parts);
 }
 
@@ -93,24 +84,16 @@ async function guardSection(compile) {
     el("p", {}, artifactLink(compile.index, artifact, "As logged")));
 }
 
-/**
- * @param {any} object
- * @returns {[string, string][]} its members that have a value
- */
-function knownPairs(object) {
-  return Object.entries(object || {}).filter(([, value]) => value !== null).map(([key, value]) =>
-    [key, typeof value === "string" ? value : JSON.stringify(value)]);
-}
-
 /** @param {Compile} compile */
 async function metricSections(compile) {
   const holders = compile.artifacts.filter((artifact) => artifact.role === "metrics");
   const records = (await Promise.all(holders.map(loadItems))).flat();
   const pairs = (/** @type {string[][]} */ rows) => tableOf(["Name", "Value"], rows, (row) => row, 15);
-  const config = new Map(records.flatMap(({rows}) => rows.map(([name, value]) => [name, value])));
+  const config = new Map(records.flatMap((record) => record.config)
+    .map(([name, value]) => [name, value]));
   return [
-    records.length > 0 && section("metrics", "Metrics", records.map(({kind, body}) =>
-      [el("h3", {}, kind), pairs(knownPairs(body).filter(([key]) => !key.endsWith("_config")))])),
+    records.length > 0 &&
+      section("metrics", "Metrics", records.map(({kind, rows}) => [el("h3", {}, kind), pairs(rows)])),
     config.size ? section("config", "Config", pairs([...config])) : draw(parseHtml(compile.config)),
   ];
 }

@@ -55,20 +55,41 @@ async function loadCompile(index) {
 /** @typedef {Awaited<ReturnType<typeof loadCompile>>} Compile */
 
 /**
- * Python's JSON may hold NaN and Infinity. Gives null for what is not JSON at all.
+ * Indents JSON. Other text stays as it is.
  * @param {string} text
  */
-function parseLoosely(text) {
-  const strict = () => text.replace(/"(?:[^"\\]|\\.)*"|-?Infinity|NaN/g,
+function indented(text) {
+  // Python writes NaN and Infinity.
+  const strict = text.replace(/"(?:[^"\\]|\\.)*"|-?Infinity|NaN/g,
     (token) => (token[0] === '"' ? token : "null"));
-  for (const form of [() => text, strict]) {
-    try {
-      return JSON.parse(form());
-    } catch (notJson) {
-      continue;
-    }
+  try {
+    return JSON.stringify(JSON.parse(strict), null, 2);
+  } catch (notJson) {
+    return text;
   }
-  return null;
+}
+
+/** @param {string} text */
+function splitRows(text) {
+  return text.split("\x1e").filter(Boolean).map((row) => row.split("\x1f"));
+}
+
+/**
+ * The rows that have this label, without it.
+ * @param {string[][]} rows
+ * @param {Label} label
+ */
+function rowsWith(rows, label) {
+  return rows.filter((row) => row[0] === label).map((row) => row.slice(1));
+}
+
+/**
+ * The cells after this label, as one text.
+ * @param {string[][]} rows
+ * @param {Label} label
+ */
+function textWith(rows, label) {
+  return rowsWith(rows, label).flat().join(", ");
 }
 
 /**
@@ -78,21 +99,21 @@ function parseLoosely(text) {
  */
 async function loadItems(artifact) {
   if (!artifact.chunk) return [];
-  /** @type {[number, string, string, string, string | number][]} */
+  /** @type {[number, string, string, string, string, (string | number)?][]} */
   const chunk = await loadScript(artifact.log + artifact.chunk);
-  /** @type {(rows: string | number) => string} a number names an earlier item with the same rows */
-  const rowsOf = (rows) => (typeof rows === "number" ? rowsOf(chunk[rows][4]) : rows || "");
-  return chunk.flatMap(([owner, kind, body, payload, rows], at) => (owner !== artifact.item ? [] :
-    [{kind, body: Object(parseLoosely(body)), payload, order: chunk[0][0] + at,
-      rows: rowsOf(rows).split("\n").filter(Boolean).map((row) => row.split("\t"))}]));
+  /** @type {(config?: string | number) => string} a number names an earlier item that has it */
+  const configOf = (config = "") => (typeof config === "number" ? configOf(chunk[config][5]) : config);
+  return chunk.flatMap(([owner, kind, body, payload, rows, config], at) =>
+    (owner !== artifact.item ? [] : [{kind, body, payload, order: chunk[0][0] + at,
+      rows: splitRows(rows), config: splitRows(configOf(config))}]));
 }
 
 /** @param {Artifact} artifact */
 async function loadText(artifact) {
-  const [item] = await loadItems(artifact);
-  const isJson = /\.json$/.test(artifact.path || "") || !artifact.path;
-  const value = !isJson ? null : artifact.path ? parseLoosely(item.payload) : item.body;
-  return value && !/\d{16}/.test(item.payload) ? JSON.stringify(value, null, 2) : item.payload;
+  const [{body, payload}] = await loadItems(artifact);
+  if (!artifact.path) return indented(body);
+  // JavaScript would round a longer integer.
+  return artifact.path.endsWith(".json") && !/\d{16}/.test(payload) ? indented(payload) : payload;
 }
 
 /**
@@ -111,16 +132,14 @@ async function loadFacts(compile) {
 /** @typedef {Awaited<ReturnType<typeof loadFacts>>} Facts */
 
 /**
- * A logged stack as lines, outermost first.
- * @param {any} stack
+ * A stack as lines, outermost first.
+ * @param {string[][]} frames
  * @param {LoggedFile[]} files
- * @returns {string[]}
  */
-function frameLines(stack, files) {
-  return (Array.isArray(stack) ? stack : []).filter(Boolean).map((frame) => {
-    const file = typeof frame.filename === "number" ? files[frame.filename]?.path : frame.filename;
-    const place = placeText(file || "?", frame.line);
-    return `${place} in ${frame.name}${frame.loc ? `\n    ${frame.loc}` : ""}`;
+function frameLines(frames, files) {
+  return frames.map(([file, line, name, code]) => {
+    const path = /^\d+$/.test(file) ? files[Number(file)]?.path : file;
+    return `${path || "?"}${Number(line) ? `:${line}` : ""} in ${name}${code && `\n    ${code}`}`;
   });
 }
 

@@ -147,14 +147,6 @@ function metricText(value, unit) {
 }
 
 /**
- * @param {Maybe | undefined} file
- * @param {Count | undefined} line
- */
-function placeText(file, line) {
-  return file ? file + (line ? `:${line}` : "") : "";
-}
-
-/**
  * @template T
  * @param {T[]} items
  * @param {(item: T) => string} keyOf

@@ -3,22 +3,24 @@
 /**
  * Python reuses object ids, so each stands for its latest record before the one that names it.
  * @param {Facts} facts
- * @param {unknown} id
+ * @param {string} id
  * @param {number} before
  * @param {Set<number>} seen
  * @returns {Child}
  */
 function expressionTree(facts, id, before, seen) {
   let at = before - 1;
-  const idOf = (/** @type {Item} */ {body}) => body.result_id || body.node_id;
-  while (at >= 0 && (!id || idOf(facts.items[at]) !== id)) at--;
+  while (at >= 0 && (!id || textWith(facts.items[at].rows, "id") !== id)) at--;
   if (at < 0 || seen.has(at)) return null;
   seen.add(at);
-  const {body} = facts.items[at];
-  return el("li", {}, el("code", {}, el("b", {}, String(body.result || body.symbol))), " ",
-    faint(body.method ? `${body.method}(${[body.arguments].flat().join(", ")})` : "from data"),
-    factStack(body, facts.files),
-    el("ul", {}, [body.argument_ids].flat().map((next) => expressionTree(facts, next, at, seen))));
+  const {rows} = facts.items[at];
+  const method = textWith(rows, "method");
+  const operands = rowsWith(rows, "argument ids").flat();
+  return el("li", {},
+    el("code", {}, el("b", {}, textWith(rows, "result") || textWith(rows, "Symbol"))), " ",
+    faint(method ? `${method}(${textWith(rows, "arguments")})` : "from data"),
+    factStack(rows, facts.files),
+    el("ul", {}, operands.map((next) => expressionTree(facts, next, at, seen))));
 }
 
 /**
@@ -27,25 +29,26 @@ function expressionTree(facts, id, before, seen) {
  */
 async function exportIssueView(compile, issue) {
   const earlier = compile.artifacts.slice(0, compile.artifacts.indexOf(issue) + 1);
-  const [[{body}], facts] =
+  const [[{rows}], facts] =
     await Promise.all([loadItems(issue), loadFacts({...compile, artifacts: earlier})]);
   const [title, meaning, remedy] = RUN.export_advice[issue.name];
-  const frame = body.frame_locals || {};
+  const [result, reason] = [textWith(rows, "result"), textWith(rows, "Reason")];
   const logged = facts.items.filter((item) => item.order < (issue.item || 0)).length;
-  const tree = expressionTree(facts, body.expr_node_id, logged, new Set());
+  const tree = expressionTree(facts, textWith(rows, "expression id"), logged, new Set());
   /** @type {(id: string, heading: string, lines: string[]) => Child} */
   const part = (id, heading, lines) =>
     lines.length > 0 && section(id, heading, el("pre", {}, lines.join("\n")));
-  /** @type {(values: any) => string[]} */
-  const assignments = (values) => knownPairs(values).map((pair) => pair.join(" = "));
+  /** @type {(label: Label) => string[]} a later value of a name replaces an earlier one */
+  const assignments = (label) => [...new Map(rowsWith(rows, label)
+    .map(([name, ...values]) => [name, `${name} = ${values.join(", ")}`])).values()];
   return [
     problemCard(title, issue.text || title,
-      el("p", {}, meaning, body.result && [" It was ", el("code", {}, String(body.result)), "."]),
-      body.reason && el("p", {}, String(body.reason)), el("p", {class: "remedy"}, remedy)),
-    part("user-stack", "Your code", frameLines(body.user_stack, facts.files)),
-    part("locals", "Locals", assignments(frame.locals)),
-    part("sources", "Symbols", assignments({...frame.symbols, ...body.symbol_to_sources})),
+      el("p", {}, meaning, result && [" It was ", el("code", {}, result), "."]),
+      reason && el("p", {}, reason), el("p", {class: "remedy"}, remedy)),
+    part("user-stack", "Your code", frameLines(rowsWith(rows, "user frame"), facts.files)),
+    part("locals", "Locals", assignments("local")),
+    part("sources", "Symbols", assignments("symbol")),
     tree && section("expression", "How the expression came about", el("ul", {class: "tree"}, tree)),
-    part("torch-stack", "Whole stack", frameLines(body.stack, facts.files)),
+    part("torch-stack", "Whole stack", frameLines(rowsWith(rows, "frame"), facts.files)),
   ];
 }

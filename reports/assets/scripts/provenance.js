@@ -25,11 +25,11 @@ function provenanceSets({artifacts}) {
 }
 
 /**
- * @param {string[]} lines of a graph
+ * @param {string[][]} nodes of a graph, each a name and a line
  * @returns {(node: string) => number[]}
  */
-function nodeLocator(lines) {
-  const places = new Map(lines.map((line, i) => [line.split(/[=:]/, 1)[0].trim(), i + 1]));
+function nodeLocator(nodes) {
+  const places = new Map(nodes.map(([name, line]) => [name, Number(line)]));
   return (node) => {
     const line = places.get(node);
     return line ? [line] : [];
@@ -49,17 +49,16 @@ function kernelLocator(calls) {
 }
 
 /**
- * @param {any} mappings as logged
- * @param {string[][]} texts the lines of the three panes
- * @param {string[][]} calls
+ * @param {string[][]} mappings
+ * @param {string[][][]} rows those of the three panes' records
  */
-function provenanceLines(mappings, texts, calls) {
-  const [pre, post, code] = [nodeLocator(texts[0]), nodeLocator(texts[1]), kernelLocator(calls)];
-  /** @type {(key: string, from: typeof pre, to: typeof pre) => LineMap} */
-  const lineMap = (key, from, to) => {
+function provenanceLines(mappings, rows) {
+  const [pre, post, code] = [nodeLocator(rows[0]), nodeLocator(rows[1]), kernelLocator(rows[2])];
+  /** @type {(label: Label, from: typeof pre, to: typeof pre) => LineMap} */
+  const lineMap = (label, from, to) => {
     const map = new Map();
-    for (const [name, targets] of Object.entries(mappings[key] || {})) {
-      const lines = [targets].flat().flatMap((target) => to(String(target)));
+    for (const [name, ...targets] of rowsWith(mappings, label)) {
+      const lines = targets.flatMap((target) => to(target));
       for (const line of lines.length ? from(name) : []) {
         map.set(line, [...(map.get(line) || []), ...lines]);
       }
@@ -67,8 +66,8 @@ function provenanceLines(mappings, texts, calls) {
     return map;
   };
   return {
-    forward: [lineMap("preToPost", pre, post), lineMap("postToCppCode", post, code)],
-    backward: [lineMap("postToPre", post, pre), lineMap("cppCodeToPost", code, post)],
+    forward: [lineMap("pre to post", pre, post), lineMap("post to code", post, code)],
+    backward: [lineMap("post to pre", post, pre), lineMap("code to post", code, post)],
   };
 }
 
@@ -90,12 +89,10 @@ function relatedLines({forward, backward}, pane, line) {
 }
 
 /**
- * @param {any} mappings
- * @param {string[][]} texts
- * @param {string[][]} calls
+ * @param {ReturnType<typeof provenanceLines>} maps
+ * @param {string[][]} texts the lines of the three panes
  */
-function provenancePanes(mappings, texts, calls) {
-  const maps = provenanceLines(mappings, texts, calls);
+function provenancePanes(maps, texts) {
   /** @type {(pane: number, line: number) => void} */
   const pick = (pane, line) => relatedLines(maps, pane, line).forEach((lines, i) => {
     blocks[i].querySelectorAll(".picked").forEach((row) => row.classList.remove("picked"));
@@ -126,19 +123,19 @@ async function provenanceView(compile, wanted) {
     return [heading, el("p", {}, "This compile logged no node mappings. " +
       "Record it with INDUCTOR_PROVENANCE=1 and a cold cache.")];
   }
-  const mappings = parseLoosely(await loadText(sets[wanted].mappings)) || {};
+  const [{rows: mappings}] = await loadItems(sets[wanted].mappings);
   const texts = await Promise.all(sets[wanted].texts.map(async (artifact) =>
     (artifact ? await loadText(artifact) : "(not logged)").split("\n")));
-  const code = sets[wanted].texts[2];
-  const calls = code ? (await loadItems(code))[0].rows : [];
+  const rows = await Promise.all(sets[wanted].texts.map(async (artifact) =>
+    (artifact ? (await loadItems(artifact))[0].rows : [])));
   return [
     el("div", {}, heading, el("div", {class: "tools"},
       sets.length > 1 && sets.map((_, graph) => (graph === wanted ? el("b", {}, `Graph ${graph + 1}`) :
         el("a", {href: routeTo({view: "provenance", compile: compile.index, graph})},
           `Graph ${graph + 1}`))),
-      faint(mappings.postToCppCode || mappings.postToPre ?
+      faint(mappings.length ?
         "Click or tab to a line with a blue number to mark its counterparts." :
         "PyTorch logged empty mappings for this graph."))),
-    provenancePanes(mappings, texts, calls),
+    provenancePanes(provenanceLines(mappings, rows), texts),
   ];
 }

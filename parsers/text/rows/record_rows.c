@@ -1,9 +1,10 @@
-#include "parsers/text/causes/record_rows.h"
+#include "parsers/text/rows/record_rows.h"
 
 #include "base/data/json_scan.h"
 #include "parsers/text/code/code.h"
-#include "parsers/text/operands.h"
+#include "parsers/text/fx_graph.h"
 #include "parsers/text/outline/outline.h"
+#include "parsers/text/rows/labelled_rows.h"
 
 #include <inttypes.h>
 
@@ -15,27 +16,23 @@ static void add_listed_guards(struct buf *out, struct str list)
         struct json_cursor lines = json_enter(code = json_member(guard, "code"));
         if (json_is_string(code)) {
             json_unescape(out, code);
-            buf_putc(out, '\n');
+            buf_puts(out, END_OF_ROW);
         }
         while (json_next_item(&lines, &code)) {
             json_unescape(out, code);
-            buf_putc(out, '\n');
+            buf_puts(out, END_OF_ROW);
         }
     }
 }
 
-void record_guard_rows(struct buf *out, const struct record *record)
+static void add_guard_tree(struct buf *out, struct str tree)
 {
-    if (str_is(record->kind, "dynamo_guards"))
-        add_listed_guards(out, record->payload);
-    if (!str_is(record->kind, "dynamo_cpp_guards_str"))
-        return;
-    for (struct str tree = record->payload, line; str_next_line(&tree, &line);) {
+    for (struct str line; str_next_line(&tree, &line);) {
         struct str guard = str_after(line, "+- ");
         if (!guard.len || str_ends(str_before(guard, ":"), "Manager"))
             continue;
         buf_add(out, guard);
-        buf_putc(out, '\n');
+        buf_puts(out, END_OF_ROW);
     }
 }
 
@@ -51,7 +48,8 @@ static void add_call(struct call_rows *rows, struct str name, int64_t handle, co
     for (const char *end; (end = memchr(rows->rest.ptr, '\n', (size_t)(at - rows->rest.ptr)));
          rows->line++)
         rows->rest = str_skip(rows->rest, (size_t)(end + 1 - rows->rest.ptr));
-    buf_printf(rows->out, "%.*s\t%" PRId64 "\t%" PRId64 "\n", STR_ARG(name), handle, rows->line);
+    buf_printf(rows->out, "%.*s" NEXT_CELL "%" PRId64 NEXT_CELL "%" PRId64 END_OF_ROW,
+               STR_ARG(name), handle, rows->line);
 }
 
 /* code_read() does not read AOTInductor's C++. There, any function that is called may be a kernel.
@@ -72,11 +70,8 @@ static void add_cpp_calls(struct call_rows *rows, struct str body)
     }
 }
 
-void record_call_rows(struct buf *out, const struct record *record)
+static void add_calls(struct buf *out, const struct record *record)
 {
-    if (!str_is(record->kind, "inductor_output_code") &&
-        !str_is(record->name, "inductor_aot_wrapper_code"))
-        return;
     struct call_rows rows = {out, record->payload, 1};
     struct code code = code_read(record->payload);
     if (!code.is_python)
@@ -88,34 +83,73 @@ void record_call_rows(struct buf *out, const struct record *record)
     code_free(&code);
 }
 
-/* Each group's settings are JSON inside a JSON string, under a key such as "dynamo_config". */
-static bool next_config(struct json_cursor *metrics, struct str *group, struct str *quoted)
+static void add_nodes(struct buf *out, struct str graph)
 {
-    for (struct str key; json_next_member(metrics, &key, quoted);)
-        if (json_is_string(*quoted) && str_cut(key, "_config", group, &key) && !key.len)
-            return true;
-    return false;
+    uint64_t number = 1;
+    for (struct str line; str_next_line(&graph, &line); number++) {
+        struct str name = fx_node_name(str_trim(line));
+        if (!name.len)
+            continue;
+        buf_add(out, name);
+        buf_puts(out, NEXT_CELL);
+        buf_put_number(out, number, 1);
+        buf_puts(out, END_OF_ROW);
+    }
 }
 
-uint64_t record_config_hash(const struct record *record)
+/* Each group's settings are JSON inside a JSON string, under a key such as "dynamo_config". */
+static const char CONFIG[] = "_config";
+
+static uint64_t add_metrics(struct buf *out, struct str metrics)
 {
-    uint64_t hash = 0;
-    struct json_cursor metrics = json_enter(record->body);
-    for (struct str group, quoted;
-         str_contains(record->kind, "_metrics") && next_config(&metrics, &group, &quoted);)
-        hash = hash_combine(hash, str_hash(quoted));
-    return hash;
+    uint64_t config = 0;
+    struct json_cursor cursor = json_enter(metrics);
+    for (struct str key, value; json_next_member(&cursor, &key, &value);) {
+        if (str_ends(key, CONFIG)) {
+            config = json_is_string(value) ? hash_combine(config, str_hash(value)) : config;
+        } else if (!str_is(value, "null")) {
+            buf_add(out, key);
+            row_add_cell(out, value);
+            buf_puts(out, END_OF_ROW);
+        }
+    }
+    return config;
+}
+
+uint64_t record_rows(struct buf *out, const struct record *record, enum artifact_role role)
+{
+    struct str name = record->name.len ? record->name : record->kind;
+    if (role == ARTIFACT_METRICS)
+        return add_metrics(out, record->body);
+    if (role == ARTIFACT_FACTS || role == ARTIFACT_EXPORT_ISSUE)
+        fact_rows(out, record);
+    else if (str_is(name, "dynamo_guards"))
+        add_listed_guards(out, record->payload);
+    else if (str_is(name, "dynamo_cpp_guards_str"))
+        add_guard_tree(out, record->payload);
+    else if (str_is(name, "inductor_output_code") || str_is(name, "inductor_aot_wrapper_code"))
+        add_calls(out, record);
+    else if (str_is(name, "before_pre_grad_graph") || str_is(name, "inductor_pre_grad_graph") ||
+             str_is(name, "after_post_grad_graph") || str_is(name, "inductor_post_grad_graph"))
+        add_nodes(out, record->payload);
+    else
+        provenance_rows(out, record);
+    return 0;
 }
 
 void record_config_rows(struct buf *out, const struct record *record)
 {
     struct buf config = {0};
     struct json_cursor metrics = json_enter(record->body);
-    for (struct str group, quoted; next_config(&metrics, &group, &quoted); config.len = 0) {
+    for (struct str key, quoted; json_next_member(&metrics, &key, &quoted); config.len = 0) {
+        if (!str_ends(key, CONFIG))
+            continue;
+        struct str group = str_before(key, CONFIG);
         json_unescape(&config, quoted);
         struct json_cursor settings = json_enter(buf_view(&config));
         for (struct str name, value; json_next_member(&settings, &name, &value);) {
-            const struct str row[] = {group, str_of("."), name, str_of("\t"), value, str_of("\n")};
+            const struct str row[] = {group, str_of("."),       name, str_of(NEXT_CELL),
+                                      value, str_of(END_OF_ROW)};
             for (size_t i = 0; i < COUNT_OF(row) && !str_is(value, "null"); i++)
                 buf_add(out, row[i]);
         }
