@@ -167,7 +167,7 @@ static int64_t guess_slot(const struct console *console, struct line_origin orig
     return is_other ? UNKNOWN : console->latest;
 }
 
-/* Whether the messages so far were logged, have no headers, and do not go on in this line. */
+/* Whether the lines so far are a paste: whole logged messages that have lost their headers. */
 static bool is_paste(const struct console *console, size_t slot, const struct header *header)
 {
     const struct writer *writer = &console->writers.items[slot];

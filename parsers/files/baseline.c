@@ -156,7 +156,7 @@ static void read_config(struct baseline_reader *reader, const cJSON *config)
     }
 }
 
-/* Gives what the phases leave of the line's cost a phase too. */
+/* Adds a phase for the part of the unit's cost that is in no other phase. */
 static void add_rest(struct unit *unit, const char *name)
 {
     struct phase rest = {name, STAGE_OTHER, MAX(unit->time, 0), .self_work = unit->work};

@@ -35,7 +35,8 @@ struct chunks {
 /* The script that the next item goes into. Call it once before each chunks_add(). */
 const char *chunks_reserve(struct chunks *chunks, const struct record *record);
 
-/* Adds the record as item `next_item`. It is found by `owner`, which facts of a compile share. */
+/* Adds the record as item `next_item`. The viewer looks it up by `owner`, which all facts of a
+ * compile share. */
 void chunks_add(struct chunks *chunks, const struct record *record, enum artifact_role role,
                 int64_t owner);
 

@@ -94,15 +94,6 @@ static void print_row(struct doc *doc, struct pool *pool, const struct row *row,
     doc_chart(doc, BLOCK_TIMELINE, &chart);
 }
 
-static int worst_first(const void *a, const void *b)
-{
-    const struct row *left = a, *right = b;
-    if (left->is_marked != right->is_marked)
-        return COMPARE(right->is_marked, left->is_marked);
-    return COMPARE(MAX(right->time[BEFORE], right->time[AFTER]),
-                   MAX(left->time[BEFORE], left->time[AFTER]));
-}
-
 static void print_legend(struct doc *doc, const struct compared_runs *runs)
 {
     const struct compared_run *before = runs->typical[BEFORE];
@@ -125,26 +116,27 @@ static void print_legend(struct doc *doc, const struct compared_runs *runs)
 static void print_rows(struct doc *doc, const struct compared_runs *runs, const mark_vec *marks,
                        const char *const side_names[SIDES])
 {
-    size_t count = runs->functions.list.count, drawn = 0;
-    struct row *rows = mem_zeroed(count, sizeof *rows);
-    for (size_t i = 0; i < count; i++)
-        rows[i] = (struct row){&runs->functions.list.items[i], .time = {UNKNOWN, UNKNOWN}};
+    VEC(struct row) rows = {0};
+    VEC_EACH (function, runs->functions.list)
+        VEC_PUSH(rows, (struct row){function, .time = {UNKNOWN, UNKNOWN}});
     VEC_EACH (mark, *marks)
-        if (mark->function)
-            rows[mark->function - runs->functions.list.items].is_marked = true;
+        if (mark->function && rows.items)
+            rows.items[mark->function - runs->functions.list.items].is_marked = true;
     for (size_t side = !runs->typical[BEFORE]; side < SIDES; side++) {
         VEC_EACH (unit, runs->typical[side]->digest.units) {
             struct row *row =
-                &rows[function_of(&runs->functions, unit) - runs->functions.list.items];
+                &rows.items[function_of(&runs->functions, unit) - runs->functions.list.items];
             if (unit->time <= 0 && unit->outside_compiles)
                 continue;
             row->time[side] = add_known(row->time[side], unit->time);
             VEC_PUSH(row->units[side], unit);
         }
     }
-    sort_stable(rows, count, sizeof *rows, worst_first);
+    VEC_SORT_BY_KEY(row, rows, MAX(row->time[BEFORE], row->time[AFTER]), DESCENDING);
+    VEC_SORT_BY(rows, is_marked, DESCENDING);
     print_legend(doc, runs);
-    for (struct row *row = rows; row < rows + count; row++) {
+    size_t drawn = 0;
+    VEC_EACH (row, rows) {
         bool has_compiles = row->units[BEFORE].count || row->units[AFTER].count;
         if (has_compiles && drawn++ < FUNCTIONS_SHOWN)
             print_row(doc, runs->pool, row, marks, side_names);
@@ -153,7 +145,7 @@ static void print_rows(struct doc *doc, const struct compared_runs *runs, const 
     }
     if (drawn > FUNCTIONS_SHOWN)
         doc_line(doc, STYLE_FAINT, "%zu more functions are not drawn.", drawn - FUNCTIONS_SHOWN);
-    free(rows);
+    VEC_FREE(rows);
 }
 
 void timelines_print(struct doc *doc, const struct compared_runs *runs, mark_vec *marks,

@@ -1,13 +1,14 @@
 #include "analysis/compare/amounts.h"
 
-/* Of a unit's own work: the most that it can take on for being the first to use a feature. */
+/* The first unit to use a feature pays for its warm-up: at most this many times its own work. */
 static const double MOST_WARM_UP = 2;
 
-/* Some one-time work depends on which unit does it. These allow for that: in any phase, a share of
- * the unit's own work and of the setup that it takes over; and a share of the whole run. */
+/* One-time work varies with the unit that does it. So each phase may differ by a share of the
+ * unit's own work and a share of the setup that it takes over. The whole run has a margin too. */
 static const double OWN_SLACK = 0.1, SETUP_SLACK = 0.5, RUN_SLACK = 0.02;
 
-/* Growth of a graph, or of every phase that has this share of its unit, is never one-time work. */
+/* Growth is real, not one-time work, if the graph grew by the first factor, or every sizeable phase
+ * by the second. A phase is sizeable from this share of its unit. */
 static const double REAL_GRAPH_GROWTH = 1.25, REAL_GROWTH = 1.1, SIZEABLE_PHASE = 0.02;
 
 bool work_depends_on_timing(const char *phase, enum stage stage)
@@ -37,7 +38,7 @@ double unit_cost(const struct compared_runs *runs, const struct unit *unit,
     return sum;
 }
 
-/* The name in the terms that all the runs' logs share. */
+/* A name for the phase that means the same in every run's logs. */
 static const char *name_of(const struct compared_runs *runs, const struct phase *phase,
                            struct cost_selection selection)
 {
@@ -45,7 +46,7 @@ static const char *name_of(const struct compared_runs *runs, const struct phase 
     if (!runs->same_timing && !str_is(name, UNATTRIBUTED_PHASE) && !str_is(name, UNLISTED_PHASE))
         name = str_of(phase->stage == STAGE_DYNAMO || phase->stage == STAGE_GUARDS ? "dynamo"
                                                                                    : "backend");
-    /* A kernel's time is in one of these or another, by whether a worker compiled it. */
+    /* Which of these phases has a kernel's time depends on whether a worker compiled it. */
     else if (selection.for_verdict && str_starts(name, "async_compile."))
         name = str_of("async_compile");
     else
@@ -135,8 +136,8 @@ static double real_growth(const struct amount_builder *builder, size_t first,
     return MAX(least > REAL_GROWTH ? least : 1, graph > REAL_GRAPH_GROWTH ? (1 + graph) / 2 : 1);
 }
 
-/* A unit that has lost earlier ones may now do what they did for it: in each phase, at most what
- * one of them did. */
+/* If the units before this one are gone, it may now do their one-time work. In each phase, that is
+ * at most the work of the costliest of them. */
 static void find_one_time_growth(struct amount_builder *builder, size_t first,
                                  const struct pair *pair)
 {
@@ -179,8 +180,9 @@ static void find_one_time_savings(struct amount_builder *builder, size_t first)
     }
 }
 
-/* Imports and the start of the compile workers are too noisy to estimate, so all the difference in
- * time is taken for them. In a plain program they only move, which the rule for time allows for. */
+/* Whether imports or the start of the compile workers moved into or out of this unit. Their time is
+ * too noisy to estimate, so the whole difference counts as theirs. In a program without tests they
+ * only move between units, and the rule for time allows for that. */
 static bool has_other_start(const struct amount_builder *builder, const struct pair *pair,
                             bool lost_setup)
 {

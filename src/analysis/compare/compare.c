@@ -2,7 +2,7 @@
 
 struct cost_selection verdict_costs(const struct comparison *comparison, enum cost_kind kind)
 {
-    /* Logs of different kinds miss different compiles, so only all of each side compares. */
+    /* Logs of different kinds miss different compiles, so only their totals can be compared. */
     const struct compared_runs *runs = &comparison->runs;
     bool by_unit = runs->by_function && runs->same_timing;
     return (struct cost_selection){kind, true, .left_out = by_unit ? &comparison->left_out : NULL};

@@ -9,7 +9,7 @@
 
 enum comparison_purpose {
     FOR_EXPLAINING, /* the costs add up to the runs' totals */
-    FOR_VERDICT,    /* they are those that both sides have, in the units of a baseline file */
+    FOR_VERDICT,    /* only the costs that both sides have, grouped as in a baseline file */
 };
 
 struct comparison {

@@ -29,7 +29,7 @@ struct cost_table {
     VEC(double) one_time; /* the same, for the part of each value that is not judged */
 };
 
-/* Self costs, as finely as all the runs' logs can tell them in the same terms. `pairings` has one
+/* Self costs, in as much detail as every run's logs give. `pairings` has one
  * for each run. */
 struct cost_table costs_tabulate(const struct compared_runs *runs, const struct pairing *pairings,
                                  struct cost_selection selection);

@@ -1,7 +1,7 @@
 /*
  * Tells which units of different runs are of the same function. Frame ids, line numbers and
  * checkout paths all shift, so it goes by the name, the end of the path, the size of the graph and
- * the order in the file. One that finds no match is taken as renamed or moved if a function in its
+ * the order in the file. A function without a match counts as renamed or moved, if one in the same
  * place has gone. A zeroed set is empty.
  */
 #ifndef PT2SCOPE_ANALYSIS_COMPARE_FUNCTIONS_H

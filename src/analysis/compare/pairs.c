@@ -161,7 +161,7 @@ static void find_served(struct pairing *pairing)
     map_free(&groups);
 }
 
-/* Whether the two compiled different graphs only because of what ran before them. */
+/* Whether the two units compiled different graphs only because of what ran before them. */
 static bool has_other_graph(const struct pairing *pairing, const struct pair *pair)
 {
     const struct unit *before = pair->unit, *after = pair->other->unit;
@@ -266,7 +266,7 @@ struct pairing pairing_of(const struct compared_runs *runs, const struct digest 
         pair_alike(&pairing, PASSES[i]);
     compare_order(&pairing);
     find_served(&pairing);
-    /* What is left of one function is taken for a test that was both renamed and changed. */
+    /* Pair the units still left of each function: their test may be both renamed and changed. */
     pair_alike(&pairing, SAME_START | COSTLIEST);
     compare_order(&pairing);
     explain_new(&pairing, runs);

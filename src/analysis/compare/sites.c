@@ -49,7 +49,7 @@ static occurrence_vec occurrences_of(const struct compared_runs *runs,
     return found;
 }
 
-/* Numbers the places of those that are left, and lists each place once. */
+/* Groups the unmatched occurrences by place, and gives each the index of its group. */
 static occurrence_vec list_by_place(occurrence_vec occurrences)
 {
     occurrence_vec places = {0};
@@ -90,7 +90,7 @@ static int64_t *slot_of(struct map *map, const struct occurrence *occurrence, un
     return map_slot(map, MAP_KEY(key));
 }
 
-/* Takes the occurrences that agree in `likeness` off the counts of both lists. */
+/* Matches occurrences that agree in `likeness`, and lowers their counts in both lists. */
 static void match_alike(occurrence_vec before, occurrence_vec after, unsigned likeness)
 {
     /* Alike ones form a chain through `next`, in order, whose first index is in the map. */
@@ -155,8 +155,8 @@ static struct map index_sites(occurrence_vec occurrences, enum site_kind kind)
     return sites;
 }
 
-/* In a suite, how often a site is met depends on the tests. So a known site counts only in a unit
- * that has more of its kind than it had, and as gone only if no test meets it. */
+/* In a suite, how often a site is hit depends on the tests. So a known site counts as new only in a
+ * unit that has more sites of that kind than before. It counts as gone only if no test hits it. */
 static void match_in_suite(const struct pairing *pairing, enum site_kind kind,
                            occurrence_vec before, occurrence_vec after)
 {
@@ -197,8 +197,8 @@ static occurrence_vec match(const struct compared_runs *runs, const struct pairi
     return left;
 }
 
-/* Takes out the recompiles of what another test compiled, unless that test came first before too.
- * Where logs name no tests, the sign is a function that several processes used to compile. */
+/* Takes out the recompiles that arise because another test now compiles the function first. In logs
+ * without test names, these are of functions that several processes used to compile. */
 static occurrence_vec take_shared(const struct pairing *pairing, occurrence_vec own)
 {
     struct set served = {0};
@@ -237,7 +237,7 @@ static struct site_range range_of(run_vec side, enum site_kind kind)
     return range;
 }
 
-/* Each site of the side before, as often as any one run has it. */
+/* The baseline's sites, each with the highest count that any of its runs has. */
 static occurrence_vec known_sites(const struct compared_runs *runs, const struct pairing *pairings,
                                   enum site_kind kind, bool *varies)
 {

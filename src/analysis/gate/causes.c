@@ -1,8 +1,9 @@
 /* One change of code often fails several checks. This leads with the cause. */
 #include "analysis/gate/steps.h"
 
-/* For each function, the new site that explains its growth, as an index into `added`: a site that
- * it has, or else the latest break before it in its test, if only this run compiles it. */
+/* Maps each function to the new site that explains its growth, as an index into `added`. That is a
+ * site in the function. For a function that only this run compiles, it may also be the latest break
+ * before it in the same test. */
 static struct map find_explained(const struct comparison *comparison, enum site_kind kind)
 {
     const struct site_difference *found = &comparison->sites[kind];
@@ -20,7 +21,7 @@ static struct map find_explained(const struct comparison *comparison, enum site_
     return explained;
 }
 
-/* What the regression has in common with its cause: a site, or else its check and function. */
+/* Regressions with the same key have one cause. It is a site, or else a check and a function. */
 static void key_of(const struct comparison *comparison, const struct map explained[SITE_KINDS],
                    const struct change *change, intptr_t key[3])
 {

@@ -140,7 +140,7 @@ struct rank_cost {
     double cost;
 };
 
-/* The rank that costs most; or with a baseline, most beyond what it does there. */
+/* The costliest rank. With a baseline, it is the rank whose cost grew most. */
 static int64_t costliest_rank(const struct comparison *comparison, const struct compared_run *run,
                               const struct compared_run *baseline, enum cost_kind kind)
 {

@@ -101,7 +101,7 @@ static double measure_shares(struct verdict *verdict, const struct comparison *c
     for (size_t cell = 0; cell < table->cells.count; cell++) {
         double moved = table->one_time.items[cell * runs->all.count + after];
         one_time += moved;
-        /* Of a time, either all is compared or nothing. */
+        /* A time with any one-time part is not compared at all. */
         for (enum side side = BEFORE; side < SIDES && (verdict->clock == COST_WORK || !moved);
              side++)
             compared[side] += costs_row(table, cell)[runs->typical[side] - runs->all.items];

@@ -18,7 +18,7 @@ static void warn_of_larger_graphs(struct verdict *verdict, const struct comparis
     }
 }
 
-/* Returns whether a saving may be called one. */
+/* Returns whether lower costs may be reported as improvements. */
 static bool judge_sides(struct verdict *verdict, const struct comparison *comparison,
                         const struct gate_options *options, struct error *obstacle)
 {
@@ -44,7 +44,7 @@ static bool judge_sides(struct verdict *verdict, const struct comparison *compar
     if (!has_costs && !has_counts)
         error_set(obstacle, "%s and %s have no count in common; record both with TORCH_TRACE",
                   runs->all.items[0].path, VEC_LAST(runs->all)->path);
-    /* What is cheaper for lack of a unit is not better. */
+    /* A run that is cheaper because it lacks a unit is no improvement. */
     VEC_EACH (unmatched, verdict->unmatched)
         policy.may_improve &=
             unmatched->unit->outside_compiles || unmatched->result == GONE_WITH_BREAK;
@@ -75,7 +75,7 @@ bool gate_judge(struct verdict *verdict, const struct comparison *comparison,
     if (!require_whole_runs(verdict, comparison, options, error))
         return false;
 
-    /* What keeps one check from being made does not hide another that failed. */
+    /* A check that cannot be made must not hide another that failed. */
     struct error obstacle = {0};
     bool may_improve =
         verdict->baseline_runs && judge_sides(verdict, comparison, options, &obstacle);

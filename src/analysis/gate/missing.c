@@ -30,7 +30,8 @@ void judge_exits(struct verdict *verdict, const struct compared_runs *runs)
     }
 }
 
-/* A version 1 file has no count of resumes. The sign is then a break without one, and less time. */
+/* A version 1 file has no count of resumes. There, look for a break with no resume after it, in a
+ * unit that took less time. */
 static bool lacks_resume(const struct unit *before, const struct unit *after)
 {
     if (before->resumes == UNKNOWN)
@@ -140,7 +141,7 @@ void judge_missing(struct verdict *verdict, const struct comparison *comparison,
                     run->path, unit_label(verdict->pool, pair, run->digest.ranks));
             else if (*part && (!run->digest.ended_well || str_contains(str_of(part), "backward")))
                 verdict_warn(verdict, "%s.", change.message);
-            /* What is cheaper for lack of a part is not better. */
+            /* A run that is cheaper because it was cut short is no improvement. */
             if (!run->digest.ended_well)
                 verdict->improvements.count = 0;
         }

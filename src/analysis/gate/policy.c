@@ -47,8 +47,8 @@ static bool require_like_backwards(const struct compared_runs *runs, struct erro
                 with->path, without->path);
 }
 
-/* With `shares_entries`, which tests hit what others of their run cached is chance. Then only a run
- * without any miss was warm. */
+/* With `shares_entries`, tests may hit what earlier tests of the same run cached. A run then counts
+ * as warm only if it has no miss. */
 static bool require_like_caches(struct verdict *verdict, const struct compared_runs *runs,
                                 const struct gate_options *options, bool shares_entries,
                                 struct error *error)
@@ -96,7 +96,8 @@ bool require_clock(const struct compared_runs *runs, const struct compared_run *
                 run->path);
 }
 
-/* Kernels take longer the more of them the main process compiles, which its work shows. */
+/* Kernels take longer if the main process compiles them instead of workers. Its work shows how many
+ * it compiled. */
 static double serial_slowdown(const struct pairing *pairing)
 {
     double work[SIDES] = {0};

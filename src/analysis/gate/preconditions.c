@@ -46,8 +46,9 @@ static bool require_little_damage(struct verdict *verdict, const struct compared
     return true;
 }
 
-/* How many processes of one rank compile each function in each test, at the least: more than one
- * for a folder of several runs, but not for the shards of a suite. */
+/* How many times the logs hold the same program: the fewest processes of one rank that compile a
+ * function in one test. It is above 1 for a folder of several runs, but not for a suite's shards.
+ */
 static int64_t repeat_count(const struct digest *digest)
 {
     KEYED_VEC(int64_t) counts = {0};

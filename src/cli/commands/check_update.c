@@ -27,7 +27,7 @@ static bool load_old(struct cli *cli, run_vec *runs, text_vec paths)
                 path);
 }
 
-/* What may be a crash is not a change to accept. */
+/* Missing compiles may come from a crash, so --update does not accept them. */
 static bool is_acceptable(const struct verdict *verdict, struct error *error)
 {
     VEC_EACH (change, verdict->regressions)
@@ -67,8 +67,8 @@ static bool write_baseline(struct cli *cli, const char *path, const struct compa
     return written;
 }
 
-/* An old baseline that cannot be compared with the runs is replaced whole, but what the runs lack
- * of it still counts. */
+/* An old baseline that cannot be compared with the runs is replaced whole, unless the runs lack
+ * some of its units. */
 static void update_from(struct cli *cli, const struct check_settings *settings, run_vec runs)
 {
     const char *path = settings->baselines.items[0];

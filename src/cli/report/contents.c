@@ -27,15 +27,15 @@ static const char USUAL_PATH[] =
 
 struct listing {
     int root;
-    struct map listed; /* empty for a report that has no list */
+    struct set listed; /* empty for a report that has no list */
     struct buf paths;  /* of what has been found, one to a line */
     struct regexes regexes;
 };
 
 static bool is_of_report(struct listing *listing, struct str path)
 {
-    return listing->listed.count ? map_get(&listing->listed, path) >= 0
-                                 : regex_find(&listing->regexes, USUAL_PATH, path, NULL);
+    return set_count(&listing->listed) ? set_has(&listing->listed, path)
+                                       : regex_find(&listing->regexes, USUAL_PATH, path, NULL);
 }
 
 /* Adds an entry of the folder `prefix`, and all that is under it. Returns 0 or an errno. */
@@ -84,11 +84,11 @@ static void read_list(struct listing *listing)
     struct buf text = {0};
     file_read_and_close(openat(listing->root, LIST_FILE, O_RDONLY | O_CLOEXEC), &text);
     for (struct str rest = buf_view(&text), line; str_next_line(&rest, &line);)
-        *map_slot(&listing->listed, line) = 0;
+        set_add(&listing->listed, line);
     buf_free(&text);
 }
 
-bool report_contents_find(const char *folder, struct map *names, struct error *error)
+bool report_contents_find(const char *folder, struct set *names, struct error *error)
 {
     struct listing listing = {.root = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
     read_list(&listing);
@@ -97,7 +97,7 @@ bool report_contents_find(const char *folder, struct map *names, struct error *e
     for (int i = 0; i < entries.count && !problem; i++) {
         struct str name = str_of(entries.items[i]->d_name);
         if (is_of_report(&listing, name)) {
-            *map_slot(names, name) = 0;
+            set_add(names, name);
             problem = add_tree(&listing, "", entries.items[i]);
         }
     }
@@ -111,7 +111,7 @@ bool report_contents_find(const char *folder, struct map *names, struct error *e
                       folder, STR_ARG(path));
     file_list_free(&entries);
     buf_free(&listing.paths);
-    map_free(&listing.listed);
+    set_free(&listing.listed);
     regexes_free(&listing.regexes);
     close(listing.root);
     return !error_is_set(error);

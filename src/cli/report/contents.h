@@ -10,6 +10,6 @@ int report_contents_save(const char *folder);
 
 /* Adds the names of the entries in `folder` that belong to the report. Fails if one of those holds
  * a file of the user's. */
-bool report_contents_find(const char *folder, struct map *names, struct error *error);
+bool report_contents_find(const char *folder, struct set *names, struct error *error);
 
 #endif

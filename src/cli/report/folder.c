@@ -36,7 +36,7 @@ static bool is_report(struct pool *pool, const char *folder, const struct file_l
 
 /* Adds the entries of a directory that the new report would replace to `replaceable`. */
 static bool check(struct cli *cli, const struct report_destination *destination,
-                  struct map *replaceable)
+                  struct set *replaceable)
 {
     const char *path = destination->path;
     struct stat status;
@@ -77,14 +77,14 @@ bool report_destination_begin(struct cli *cli, struct report_destination *destin
 
 /* The user may have a file with a name that only the new report needs. */
 static bool spares_other_files(struct cli *cli, const char *folder, const char *new_report,
-                               const struct map *replaceable)
+                               const struct set *replaceable)
 {
     struct file_list entries = file_list(AT_FDCWD, new_report);
     if (entries.problem)
         file_write_failed(&cli->error, folder, entries.problem);
     for (int i = 0; i < entries.count; i++) {
         const char *name = entries.items[i]->d_name;
-        if (map_get(replaceable, str_of(name)) >= 0)
+        if (set_has(replaceable, str_of(name)))
             continue;
         const char *path = pool_format(cli->pool, "%s/%s", folder, name);
         if (lstat(path, &(struct stat){0}) == 0)
@@ -111,12 +111,12 @@ bool report_destination_commit(struct cli *cli, struct report_destination *desti
     if (rename(report, staging->target) == 0)
         return true;
     int lock = staging_lock(destination->path);
-    struct map replaceable = {0};
+    struct set replaceable = {0};
     bool committed =
         check(cli, destination, &replaceable) &&
         spares_other_files(cli, destination->path, report, &replaceable) &&
         staging_commit(staging, SITE_FOLDER, lock >= 0 ? &replaceable : NULL, &cli->error);
-    map_free(&replaceable);
+    set_free(&replaceable);
     close(lock);
     return committed;
 }

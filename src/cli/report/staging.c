@@ -25,14 +25,14 @@ static int open_directory(int parent, const char *name)
 
 /* Returns 0 or an errno. The index goes out first and comes in last, so that a folder with an index
  * holds a whole report. `only` may be NULL, for all entries. */
-static int move_entries(int from, int to, const struct map *only)
+static int move_entries(int from, int to, const struct set *only)
 {
     bool index_first = only && renameat(from, INDEX, to, INDEX) == 0;
     struct file_list entries = file_list(from, ".");
     int problem = entries.problem;
     for (int i = 0; i < entries.count && !problem; i++) {
         const char *name = entries.items[i]->d_name;
-        bool moves = only ? map_get(only, str_of(name)) >= 0 : !text_equal(name, INDEX);
+        bool moves = only ? set_has(only, str_of(name)) : !text_equal(name, INDEX);
         if (moves && renameat(from, name, to, name) != 0)
             problem = errno;
     }
@@ -127,14 +127,14 @@ static bool move_hidden(struct staging *staging, const char *step)
 }
 
 /* Swaps the directories in one step, unless something about the old one has to stay. */
-static bool swap_whole(struct staging *staging, const char *name, const struct map *replaceable)
+static bool swap_whole(struct staging *staging, const char *name, const struct set *replaceable)
 {
     struct file_list entries = file_list(AT_FDCWD, staging->target);
     bool stays = entries.problem || file_is_same(staging->target, ".");
     const char *hidden = strrchr(staging->path, '/') + 1;
     for (int i = 0; i < entries.count; i++) {
         const char *entry = entries.items[i]->d_name;
-        stays |= map_get(replaceable, str_of(entry)) < 0 && !text_equal(hidden, entry);
+        stays |= !set_has(replaceable, str_of(entry)) && !text_equal(hidden, entry);
     }
     file_list_free(&entries);
     struct stat old;
@@ -146,7 +146,7 @@ static bool swap_whole(struct staging *staging, const char *name, const struct m
 }
 
 /* Returns 0 or an errno. */
-static int swap_entries(struct staging *staging, const char *name, const struct map *replaceable)
+static int swap_entries(struct staging *staging, const char *name, const struct set *replaceable)
 {
     int hidden = staging->directory;
     if (!move_hidden(staging, "") || mkdirat(hidden, OUTGOING, 0700) != 0)
@@ -161,7 +161,7 @@ static int swap_entries(struct staging *staging, const char *name, const struct 
     return problem ? problem : later;
 }
 
-bool staging_commit(struct staging *staging, const char *name, const struct map *replaceable,
+bool staging_commit(struct staging *staging, const char *name, const struct set *replaceable,
                     struct error *error)
 {
     char *path = text_format("%s/%s", staging->path, name);

@@ -26,7 +26,7 @@ bool staging_begin(struct staging *staging, const char *destination, struct erro
 
 /* Puts `name`, which is in the hidden directory, in the place of the destination. Of a directory
  * that is there, only the entries in `replaceable` go. That is NULL if there is no directory. */
-bool staging_commit(struct staging *staging, const char *name, const struct map *replaceable,
+bool staging_commit(struct staging *staging, const char *name, const struct set *replaceable,
                     struct error *error);
 
 /* Removes the hidden directory, with whatever was replaced. */

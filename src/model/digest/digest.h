@@ -107,7 +107,7 @@ struct digest {
 /* Lists have no key in these, as their JSON is shorter than a schema's. */
 extern const struct schema DIGEST_SCHEMA, UNIT_SCHEMA, SITE_SCHEMA;
 
-/* What says whose a line of a baseline file is: the first fields of UNIT_SCHEMA. */
+/* The first fields of UNIT_SCHEMA, which name the function of a line in a baseline file. */
 extern const struct schema UNIT_PLACE_SCHEMA;
 
 extern const char *const SITE_KEYS[], *const SIZE_KEYS[];
