@@ -159,6 +159,7 @@ message_parser on_tracing_start, on_tracing_done, on_restart, on_backend_start, 
     on_inductor_step, on_compile_end, on_reset, on_process_start, on_debug_trace;
 message_parser on_graph_break, on_compile_reason, on_recompile, on_recompile_limit,
     on_precompile_bypass, on_cache_lookup, on_cache_bypass, on_failed_guards;
+message_parser on_no_bfloat16, on_unfused_flex;
 message_parser on_wont_convert, on_traceback, on_exception, on_recompile_error;
 message_parser on_timer_table, on_break_warning, on_explanation, on_benchmark_times,
     on_benchmark_breaks;

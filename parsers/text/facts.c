@@ -3,6 +3,8 @@
 #include "parsers/text/break_message.h"
 #include "parsers/text/causes/bypasses.h"
 #include "parsers/text/causes/cudagraphs.h"
+#include "parsers/text/causes/names.h"
+#include "parsers/text/causes/recompiles.h"
 #include "parsers/text/frames.h"
 #include "parsers/text/guards.h"
 #include "parsers/text/operands.h"
@@ -126,13 +128,21 @@ static void parse_failure(struct pool *pool, struct compile_failure *failure)
                            str_contains(reason, "InvalidCxxCompiler");
 }
 
-static bool is_under_generate(const struct frames *frames)
+static bool is_under_transformers(const struct frames *frames, const char *function)
 {
     for (size_t i = 0; frames && i < frames->count; i++)
-        if (text_equal(frames->items[i].function, "generate") &&
+        if (text_equal(frames->items[i].function, function) &&
             str_contains(str_of(frames->items[i].file), "transformers"))
             return true;
     return false;
+}
+
+static bool may_use_threads(const struct process *process)
+{
+    VEC_EACH (compile, process->compiles)
+        if (compile->frames && str_ends(str_of(compile->frames->items[0].file), "threading.py"))
+            return true;
+    return !process_has_source(process, SOURCE_TRACE);
 }
 
 /* A console does not log the version, but links in graph breaks and hints in guards came in 2.8 or
@@ -153,49 +163,19 @@ static int64_t lowest_version(const struct process *process)
     return 0;
 }
 
-/* Under dynamic=False nothing is made dynamic, so only the sizes themselves tell which inputs
- * changed besides the one that a guard names. */
-static void add_resized_inputs(struct compile *compile, const struct compile *before)
-{
-    size_t count = compile->dynamic_sources.count
-                       ? 0
-                       : MIN(compile->merge.inputs.count, before->merge.inputs.count);
-    for (size_t i = 0; i < count; i++) {
-        const struct input_sizes *now = &compile->merge.inputs.items[i],
-                                 *then = &before->merge.inputs.items[i];
-        if (!now->path || now->path != then->path ||
-            texts_count(now->sizes) != texts_count(then->sizes))
-            continue;
-        for (size_t at = 0; at < texts_count(now->sizes); at++)
-            if (now->sizes->items[at] != then->sizes->items[at])
-                VEC_PUSH(compile->dynamic_sources,
-                         (struct dynamic_source){.path = now->path, .dimension = (int64_t)at});
-    }
-}
-
-static void compare_inputs(struct process *process)
-{
-    struct map latest = {0};
-    VEC_EACH (compile, process->compiles) {
-        int64_t function[2] = {compile->frame, compile->epoch};
-        if (!compile->merge.inputs.count)
-            continue;
-        int64_t *before = map_slot(&latest, MAP_KEY(function));
-        if (*before != UNKNOWN)
-            add_resized_inputs(compile, &process->compiles.items[*before]);
-        *before = compile - process->compiles.items;
-    }
-    map_free(&latest);
-}
-
 static void parse_compile(struct fact_parser *parser, struct compile *compile)
 {
     compile->frames = parse_stack(parser, compile->stack);
     compile->guards = parse_guards(parser, compile->failed_guards);
-    compile->guard = guards_choose(compile->guards);
     compile->input_frames = parse_stack(parser, compile->input_stack);
     compile->caller = frame_parse(parser->context, compile->call);
-    compile->is_under_generate = is_under_generate(compile->frames);
+    compile->resizer = frame_parse(parser->context, compile->resize_call);
+    struct match callee;
+    if (regex_find(parser->context.regexes, "^(?:[^(]*= |return )?self\\.(\\w+)\\(",
+                   str_of(compile->resizer.code), &callee))
+        compile->resizer_attribute = pool_text(parser->context.pool, callee.group[1]);
+    compile->is_under_generate = is_under_transformers(compile->frames, "generate");
+    compile->is_beam_search = is_under_transformers(compile->frames, "_beam_search");
     compile->resumed_from = resumed_function(parser->context, compile->function);
     parse_failure(parser->context.pool, &compile->failure);
     if (compile->failure.reason)
@@ -231,11 +211,13 @@ void facts_parse(struct run *run)
     secrets_mask(parser.context, run);
     VEC_EACH (process, run->processes) {
         parse_settings(&parser, process->config, NULL);
-        compare_inputs(process);
         VEC_EACH (warning, process->cudagraph_warnings)
             cudagraph_warning_classify(parser.context, warning);
         EACH_COMPILE_AND_OUTSIDE (compile, process)
             parse_compile(&parser, compile);
+        recompiles_explain(run->pool, process);
+        names_assign(run->pool, process);
+        process->may_use_threads = may_use_threads(process);
         process->torch_at_least = lowest_version(process);
     }
     map_free(&parser.guards);

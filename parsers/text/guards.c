@@ -154,8 +154,10 @@ struct guard guard_parse(struct text_context context, const char *text)
     struct guard guard = {.dimension = UNKNOWN};
     struct str line = str_of(text), hint, test, comment;
     struct match id;
-    if (regex_find(context.regexes, "^[!\\d/]+:", line, &id))
+    if (regex_find(context.regexes, "^[!\\d/]+:", line, &id)) {
+        guard.compile_id = pool_text(context.pool, str_before(line, ":"));
         line = str_skip(line, id.group[0].len);
+    }
     if (str_cut(line, " (HINT: ", &line, &hint))
         guard.hint = pool_optional(context.pool, str_head(hint, hint.len - str_ends(hint, ")")));
     str_cut(line, "  # ", &test, &comment);
@@ -175,24 +177,4 @@ struct guard guard_parse(struct text_context context, const char *text)
     if (str_contains(str_of(guard.path), SECRET_MASK))
         guard.path = NULL; /* a setting with this name would have no effect */
     return guard;
-}
-
-/* Dynamo tries the most recently used compile first, so that compile's guard shows the latest
- * change. Two guards are passed over: one on global state that another compile passed, and one on a
- * fixed size that is dynamic in another compile. */
-const struct guard *guards_choose(const struct guards *guards)
-{
-    const struct guard *chosen = NULL;
-    for (size_t i = 0; guards && i < guards->count; i++) {
-        const struct guard *guard = guards->items[i];
-        if (!guard->test)
-            continue;
-        bool is_fixed = chosen && (chosen->kind == GUARD_SIZE || chosen->kind == GUARD_INT);
-        if (!chosen ||
-            (guard_is_of_process(chosen) && guard->kind < GUARD_GRAD_MODE &&
-             guard->kind != GUARD_DEALLOCATED) ||
-            (is_fixed && guard_is_symbolic(guard) && guard->path == chosen->path))
-            chosen = guard;
-    }
-    return chosen;
 }

@@ -14,7 +14,4 @@ const struct texts *failed_guards_stack(struct text_context context, struct str 
 /* Reads an item of `failed_guards`. */
 struct guard guard_parse(struct text_context context, const char *text);
 
-/* The one that explains the recompile best, or NULL. */
-const struct guard *guards_choose(const struct guards *guards);
-
 #endif

@@ -58,6 +58,7 @@ void trace_finish_process(struct record_context *context)
     for (size_t i = 0; i < COUNT_OF(trace_state->last_key); i++)
         json_memo_free(&trace_state->last_key[i]);
     map_free(&trace_state->by_id);
+    module_names_free(&trace_state->module_names);
     traced_graph_free(&trace_state->traced);
     traced_graph_free(&trace_state->lowered);
     VEC_FREE(trace_state->lowered_outline.lines);

@@ -22,7 +22,10 @@ static bool is_recompile(const struct record_context *context)
 static bool is_for_size(const struct record_context *context)
 {
     const struct texts *guards = context->compile->failed_guards;
-    return texts_count(guards) && str_contains(str_of(guards->items[0]), "' size mismatch");
+    for (size_t i = 0; i < texts_count(guards); i++)
+        if (str_contains(str_of(guards->items[i]), "' size mismatch"))
+            return true;
+    return false;
 }
 
 static bool follows_break(const struct record_context *context)
@@ -94,7 +97,9 @@ static const struct rule RULES[] = {
     {"chromium_event", NULL, NEED_CAUSES, true, is_recompile, parse_dynamic_event},
     {"symbolic_shape_specialization", NULL, NEED_CAUSES, false, is_recompile, parse_specialization},
     {"dynamo_output_graph", NULL, NEED_CAUSES, true, follows_break, parse_graph_after_break},
-    {"describe_tensor", NULL, NEED_CAUSES, false, is_for_size, parse_input_tensor},
+    {"dynamo_output_graph", NULL, NEED_CAUSES, true, .parse = parse_graph_inputs},
+    {"dynamo_cpp_guards_str", NULL, 0, true, wants_names, parse_names},
+    {"guard_added_fast", NULL, NEED_CAUSES, false, is_recompile, parse_size_guard},
     {"describe_source", NULL, NEED_CAUSES, false, is_for_size, parse_input_name},
     {"create_symbol", NULL, NEED_CAUSES, false, is_recompile, parse_symbol_stack},
     {"artifact", "fx_graph_cache_*", .parse = parse_cache_result},
@@ -119,6 +124,7 @@ static const struct rule RULES[] = {
     {"missing_fake_kernel", .parse = parse_export_issue},
     {"mismatched_fake_kernel", .parse = parse_export_issue},
 
+    {"describe_source", NULL, NEED_OUTLINES, .parse = parse_module_source},
     {"dynamo_output_graph", NULL, NEED_OUTLINES | NEED_KERNELS, true, .parse = parse_outline_graph},
     {"dynamo_cpp_guards_str", NULL, NEED_OUTLINES, true, wants_guard_tree, parse_outline_guards},
     {"artifact", "triton_kernel_info", NEED_OUTLINES, true, .parse = parse_triton_kernels},

@@ -51,7 +51,9 @@ record_parser parse_traced_graph, parse_backward_graph, parse_inductor_start, pa
 record_parser parse_break_artifact, parse_recompile_reasons, parse_export_issue;
 record_parser parse_dynamic_event, parse_specialization, parse_symbol_stack,
     parse_graph_after_break;
-record_parser parse_input_tensor, parse_input_name;
+record_parser parse_graph_inputs, parse_input_name, parse_size_guard;
+record_parser parse_names, parse_module_source;
+bool wants_names(const struct record_context *context);
 record_parser parse_cache_result, parse_cache_key, parse_cache_details, parse_cache_unsaved,
     parse_precompile_bypass;
 record_parser parse_collective_schedule, parse_tensor_shapes, parse_execution_order;

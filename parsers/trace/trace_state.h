@@ -96,6 +96,7 @@ struct trace_state {
     struct vllm_piece piece;
     struct traced_graph traced; /* the latest that Dynamo logged */
     int64_t traced_compile;
+    struct module_names module_names;
     struct traced_graph lowered; /* the latest post-grad graph; only with NEED_KERNELS */
     struct outline lowered_outline;
     bool graph_is_open; /* its code has been logged, and its cache result has not */

@@ -105,6 +105,7 @@ static void put_finding(struct json *json, const struct analysis *analysis,
     json_open(json, "fix", '{');
     json_put_text(json, "remedy", finding->remedy);
     json_put_text(json, "python", finding->fix);
+    json_put_text(json, "example", finding->example);
     json_close(json, '}');
     json_put_text(json, "verify",
                   finding->severity == SEVERITY_INFO ? NULL

@@ -7,10 +7,11 @@ static void print_title(struct doc *doc, struct pool *pool, const struct run *ru
                         struct compile_ref where)
 {
     const struct compile *compile = where.compile, *all = where.process->compiles.items;
-    const char *title =
-        !compile->id ? "Outside compiles"
-                     : pool_format(pool, "Compile %s%s%s ", compile_title(pool, compile),
-                                   compile->function ? " of " : "", text_or(compile->function, ""));
+    const char *title = !compile->id
+                            ? "Outside compiles"
+                            : pool_format(pool, "Compile %s%s%s ", compile_title(pool, compile),
+                                          compile->function ? " of " : "",
+                                          text_or(compile_label(pool, compile), ""));
     DOC_ADD(doc, BLOCK_TITLE, PHRASES({.text = title}, compile_outcome(where)));
     phrase_vec links = {0};
     VEC_PUSH(links, (struct phrase){long_place(pool, compile->file, compile->line),

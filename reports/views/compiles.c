@@ -63,7 +63,7 @@ static void add_compile(struct doc_table *table, const struct doc *doc,
                   !has_rank && run->processes.count > 1 ? process_name(run, where.process) : NULL);
     doc_cell_text(table, doc->is_page ? compile_title(run->pool, compile) : compile->id)->compile =
         compile;
-    doc_cell_text(table, text_or(compile->function, compile->id ? "?" : NULL));
+    doc_cell_text(table, text_or(compile_label(run->pool, compile), compile->id ? "?" : NULL));
     doc_cell_place(table, compile->file, compile->line);
     knows_breaks ? doc_cell_count(table, (int64_t)compile->breaks.count)
                  : doc_cell_text(table, NULL);
@@ -123,7 +123,7 @@ static void add_bars(struct track *track, struct pool *pool, struct compile_ref 
                      : outcome.style == STYLE_WARNING ? "recompile"
                                                       : "compile";
         bar.label = pool_format(pool, "%s %s", compile_title(pool, compile),
-                                text_or(compile->function, ""));
+                                text_or(compile_label(pool, compile), ""));
         bar.note = outcome.text;
         VEC_PUSH(track->bars, bar);
     }

@@ -33,9 +33,7 @@ static const char *saving_text(struct pool *pool, const struct finding *finding)
 {
     if (finding->saving <= 0 || finding->saving == finding->cost)
         return NULL;
-    return pool_format(pool, "saves %s%s", time_text(finding->saving).text,
-                       finding->cost != UNKNOWN && finding->saving > finding->cost ? " in all"
-                                                                                   : "");
+    return pool_format(pool, "saves %s", time_text(finding->saving).text);
 }
 
 static const char *course_text(const struct finding *finding)
@@ -72,6 +70,8 @@ static void print_advice(struct doc *doc, struct pool *pool, const struct findin
         doc_detail(doc, STYLE_PLAIN, finding->details->items[i], DETAIL_LINES);
     if (finding->remedy)
         doc_detail(doc, STYLE_REMEDY, finding->remedy, 0);
+    if (finding->example)
+        doc_python(doc, finding->example);
     if (finding->url && doc->is_page)
         DOC_ADD(doc, BLOCK_DETAIL, PHRASES({"PyTorch's page about it", .link = finding->url}));
     if (finding->fix && doc->is_page)
@@ -100,7 +100,7 @@ static void print_effects(struct doc *doc, const struct analysis *analysis,
                    : finding->count > 1 ? " "
                                         : ", ",
                    text_or(figures, ""), finding->message);
-        if (finding->kind == FINDING_RECOMPILE_LIMIT)
+        if (finding->kind == FINDING_RECOMPILE_LIMIT || finding->kind == FINDING_NEAR_LIMIT)
             buf_printf(&text, " %s", finding->details->items[0]);
         doc_detail(doc, STYLES[finding->severity], buf_text(&text), MESSAGE_LINES);
         buf_free(&text);
@@ -130,6 +130,8 @@ static void print_page_headline(struct doc *doc, const struct analysis *analysis
         doc_line(doc, STYLE_PLAIN, "%s", headline->detail);
     if (headline->remedy)
         DOC_ADD(doc, BLOCK_LINE, PHRASES({headline->remedy, .style = STYLE_REMEDY}));
+    if (finding && finding->example)
+        doc_python(doc, finding->example);
     if (finding && finding->fix)
         doc_python(doc, finding->fix);
 }

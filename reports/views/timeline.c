@@ -126,7 +126,7 @@ static void print_compile(struct doc *doc, const struct run *run, struct compile
     const char *title = compile->timing == TIMING_REPORTED ? "Reported totals" : "Outside compiles";
     if (compile->id)
         title = pool_format(run->pool, "[%s] %s", compile->id,
-                            text_or(compile->function, "unknown function"));
+                            text_or(compile_label(run->pool, compile), "unknown function"));
     print_heading(doc, run, where.process, title,
                   long_place(run->pool, compile->file, compile->line));
     if (compile->id)

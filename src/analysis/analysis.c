@@ -80,6 +80,7 @@ struct analysis analysis_create(const struct run *run, const struct analysis_opt
     find_export_issues(run, &analysis.findings);
     analysis.ranks = ranks_compare(run, &analysis.findings);
     find_recompiles(run, &analysis.findings);
+    find_uncompiled(run, &analysis.findings);
     find_crashes(run, &analysis.findings);
     find_cudagraph_trouble(run, &analysis.findings);
     find_wasted_profiling(run, &analysis.findings);

@@ -8,13 +8,15 @@ const char *const COMPILE_STATUS_KEYS[] = {"ok", "failed", "unfinished", NULL};
 
 const char *const TIMING_KEYS[] = {"", "reported", "steps", "headers", "metrics", "spans", NULL};
 
+static const char *const SOURCE_FORM_KEYS[] = {"", "fixed", "dynamic", NULL};
+
 static const struct field GRAPH_NUMBER_FIELDS[] = {
     {FIELD(struct graph_number, number, "number", FIELD_COUNT), .flags = FIELD_REQUIRED},
 };
 static const struct schema GRAPH_NUMBER_SCHEMA = SCHEMA(struct graph_number, GRAPH_NUMBER_FIELDS);
 
-static const struct field INPUT_FIELDS[] = {{FIELD(struct input_sizes, path, NULL, FIELD_TEXT)}};
-static const struct schema INPUT_SCHEMA = SCHEMA(struct input_sizes, INPUT_FIELDS);
+static const struct field INPUT_FIELDS[] = {{FIELD(struct graph_input, name, NULL, FIELD_TEXT)}};
+static const struct schema INPUT_SCHEMA = SCHEMA(struct graph_input, INPUT_FIELDS);
 
 #define OF(member, key, type) FIELD(struct compile, member, key, type)
 
@@ -27,6 +29,8 @@ static const struct field COMPILE_FIELDS[] = {
     {OF(function, "function", FIELD_TEXT)},
     {OF(file, "file", FIELD_TEXT)},
     {OF(line, "line", FIELD_LINE)},
+    {OF(name, "name", FIELD_TEXT), .flags = FIELD_OPTIONAL | FIELD_PAGE},
+    {OF(arguments, "arguments", FIELD_TEXTS), .flags = FIELD_OPTIONAL},
     {OF(test, "test", FIELD_TEXT), .flags = FIELD_OPTIONAL},
     {OF(status, "status", FIELD_CHOICE), .choices = COMPILE_STATUS_KEYS,
      .fallback_choice = COMPILE_UNFINISHED},
@@ -43,12 +47,22 @@ static const struct field COMPILE_FIELDS[] = {
     {OF(failure.reason, "fail_reason", FIELD_TEXT), .flags = FIELD_OPTIONAL},
     {OF(failure.file, "fail_file", FIELD_TEXT), .flags = FIELD_OPTIONAL},
     {OF(failure.line, "fail_line", FIELD_LINE), .flags = FIELD_OPTIONAL},
+    {OF(failure.is_suppressed, "fail_suppressed", FIELD_FLAG), .flags = FIELD_OPTIONAL},
     {OF(limit, "limit", FIELD_TEXT), .flags = FIELD_OPTIONAL},
+    {OF(cached, "cache_size", FIELD_COUNT), .flags = FIELD_OPTIONAL},
+    {OF(cache_limit, "recompile_limit", FIELD_COUNT), .flags = FIELD_OPTIONAL},
+    {OF(is_declined, "declined", FIELD_FLAG), .flags = FIELD_OPTIONAL},
+    {OF(runs_flex_unfused, "flex_attention_unfused", FIELD_FLAG), .flags = FIELD_OPTIONAL},
+    {OF(lacks_bfloat16, "no_bfloat16_on", FIELD_TEXT), .flags = FIELD_OPTIONAL},
+    {OF(source_form, "source_form", FIELD_CHOICE), .choices = SOURCE_FORM_KEYS,
+     .flags = FIELD_OPTIONAL},
+    {OF(resize_call, "resize_call", FIELD_TEXT), .flags = FIELD_OPTIONAL},
     {OF(failed_guards, "failed_guards", FIELD_TEXTS), .flags = FIELD_OPTIONAL},
     {OF(call, "call", FIELD_TEXT), .flags = FIELD_OPTIONAL},
     {OF(input_stack, "input_stack", FIELD_SHARED), .flags = FIELD_OPTIONAL},
     {OF(dynamic_sources, "dynamic_sources", FIELD_LIST), .items = &DYNAMIC_SOURCE_SCHEMA,
      .flags = FIELD_OPTIONAL},
+    {OF(has_static_cache, "static_cache", FIELD_FLAG), .flags = FIELD_OPTIONAL},
     {OF(needs_known_sizes, "needs_known_sizes", FIELD_FLAG), .flags = FIELD_OPTIONAL},
     {OF(size.ops, "graph_ops", FIELD_COUNT), .flags = FIELD_OPTIONAL},
     {OF(size.nodes, "graph_nodes", FIELD_COUNT), .flags = FIELD_OPTIONAL},
@@ -108,6 +122,10 @@ static const struct field COMPILE_FIELDS[] = {
     {OF(merge.graph_numbers, "aot_graphs", FIELD_LIST), .items = &GRAPH_NUMBER_SCHEMA,
      .flags = FIELD_OPTIONAL | FIELD_DETAIL},
     {OF(merge.inputs, NULL, FIELD_LIST), .items = &INPUT_SCHEMA},
+    {OF(merge.input_paths, NULL, FIELD_LIST), .items = &INPUT_SCHEMA},
+    {OF(merge.owner, NULL, FIELD_TEXT)},
+    {OF(merge.wrapped, NULL, FIELD_TEXT)},
+    {OF(merge.is_wrapper, NULL, FIELD_FLAG)},
     {OF(merge.reached_backend, "reached_backend", FIELD_FLAG), .flags = FIELD_DETAIL},
     {OF(merge.start_is_logged, "start_is_logged", FIELD_FLAG)},
 };
@@ -293,6 +311,25 @@ const struct dynamic_source *compile_specialization(const struct compile *compil
             source->dimension == compile->guard->dimension)
             return source;
     return NULL;
+}
+
+struct frame_range compile_frames_within(const struct compile *compile, const struct frames *frames)
+{
+    for (size_t i = 0; frames && i < frames->count; i++) {
+        const struct frame *frame = &frames->items[i];
+        if (frame->file == compile->file && frame->line >= compile->line && frame->function &&
+            (frame->function == compile->function || frame->function == compile->resumed_from))
+            return (struct frame_range){frame, frames->count - i};
+    }
+    return (struct frame_range){0};
+}
+
+const char *compile_label(struct pool *pool, const struct compile *compile)
+{
+    return compile->resumed_from && compile->line
+               ? pool_format(pool, "%s after line %" PRId64, compile_own_name(compile),
+                             compile->line)
+               : compile_own_name(compile);
 }
 
 bool compile_is_only_an_id(const struct compile *compile)

@@ -55,13 +55,21 @@ struct compile_failure {
     const char *hint;           /* PyTorch's first */
     enum break_kind break_kind; /* of the graph break that fullgraph=True made an error */
     bool is_at_limit;           /* the recompile limit was made an error, as fullgraph=True does */
-    bool in_compiler;           /* the C or C++ compiler failed */
+    bool is_suppressed; /* suppress_errors let the function run eagerly in place of raising */
+    bool in_compiler;   /* the C or C++ compiler failed */
 };
 
-/* The sizes of an input tensor other than a parameter. */
-struct input_sizes {
-    const char *path;
-    const struct texts *sizes;
+/* An input of the graph that Dynamo traced. */
+struct graph_input {
+    const char *name;  /* its source_key() */
+    const char *sizes; /* "s0, 8" for a tensor, "s0" for a number */
+};
+
+/* What a recompile made of the size or number that had changed. */
+enum source_form {
+    FORM_UNKNOWN,
+    FORM_FIXED, /* a constant again, so that the next value needs another compile */
+    FORM_DYNAMIC,
 };
 
 /* How much was compiled. Each count is UNKNOWN where the logs do not give it. */
@@ -82,7 +90,11 @@ struct overheads {
 /* What only parsers and model/merge use, to join what several files say of one compile. */
 struct compile_merge_state {
     VEC(struct graph_number) graph_numbers;
-    VEC(struct input_sizes) inputs; /* of a recompile for a size, to compare with the next one */
+    VEC(struct graph_input) inputs;
+    VEC(struct graph_input) input_paths; /* of a recompile for a size: names as guards spell them */
+    const char *owner;                   /* the class of `self` */
+    const char *wrapped;                 /* the function that a wrapper calls */
+    bool is_wrapper;
     bool breaks_are_exact; /* they come from graph break artifacts, not from restart reasons */
     bool reached_backend;
     bool start_is_logged; /* if not, the compile may have started in another file */
@@ -93,14 +105,18 @@ struct compile {
     const char *id;
     bool synthetic;         /* the log has no id, so this one is ours */
     bool is_under_generate; /* of the transformers library */
+    bool is_beam_search;    /* which generate never compiles by itself */
+    bool has_static_cache;  /* its graph writes into a StaticCache of that library */
     bool needs_known_sizes; /* it has attention, a convolution or squeeze(); after a break only */
     int64_t frame, frame_compile, epoch;
-    const char *function, *file;
+    const char *function, *file; /* as PyTorch logs them */
     int64_t line;
-    const struct texts *stack;   /* "file:line in function", outermost first */
-    const struct frames *frames; /* the same, parsed */
-    const char *call;            /* the user's innermost line above the function, with its code */
-    struct frame caller;         /* the same, parsed */
+    const char *name;              /* the user's, such as "Net.forward": use compile_own_name() */
+    const struct texts *arguments; /* of a wrapper: the names of the first items of *args */
+    const struct texts *stack;     /* "file:line in function", outermost first */
+    const struct frames *frames;   /* the same, parsed */
+    const char *call;              /* the user's innermost line above the function, with its code */
+    struct frame caller;           /* the same, parsed */
     const char
         *resumed_from; /* if it is the part of a function after a graph break: that function */
     const char *test;  /* pytest's id for the test that it began in */
@@ -125,6 +141,11 @@ struct compile {
     struct compile_failure failure;
     const char *died_in; /* the innermost span that was open when the log ended */
     const char *limit;   /* the recompile limit that it hit, such as "recompile_limit (8)" */
+    /* Of a recompile: the earlier compiles that count toward that limit, and how many it allows. */
+    int64_t cached, cache_limit;
+    bool is_declined;           /* the backend refused its graph, so the function runs eagerly */
+    bool runs_flex_unfused;     /* outside compiles: PyTorch's warning of that */
+    const char *lacks_bfloat16; /* outside compiles: the GPU that PyTorch's warning names */
 
     /* Causes. */
     const struct texts *failed_guards; /* one for each earlier compile of the frame, latest first */
@@ -132,6 +153,10 @@ struct compile {
     const struct guard *guard;         /* the one that it is put down to, if the logs say */
     const struct texts *input_stack;   /* where it first used an input that changed */
     const struct frames *input_frames; /* the same, parsed */
+    enum source_form source_form;      /* of `guard` */
+    const char *resize_call;       /* its line that derives a size through floats, with the code */
+    struct frame resizer;          /* the same, parsed */
+    const char *resizer_attribute; /* the attribute of `self` that this line calls */
     VEC(struct dynamic_source) dynamic_sources;
     VEC(struct graph_break) breaks;
     VEC(struct cache_lookup) lookups;
@@ -173,6 +198,23 @@ static inline bool compile_is_recompile(const struct compile *compile)
 {
     return compile->frame_compile > 0;
 }
+
+/* The function as the user knows it, also for its part after a graph break. It may be NULL. */
+static inline const char *compile_own_name(const struct compile *compile)
+{
+    return text_or(compile->name, text_or(compile->resumed_from, compile->function));
+}
+
+/* The same for lists of compiles, where such a part is "Net.forward after line 12". */
+const char *compile_label(struct pool *pool, const struct compile *compile);
+
+/* The part of a stack from the compiled function on. A break's stack may start above it. */
+struct frame_range {
+    const struct frame *items;
+    size_t count;
+};
+struct frame_range compile_frames_within(const struct compile *compile,
+                                         const struct frames *frames);
 
 /* Where a recompile had to fix the source of its guard to one value, or NULL. */
 const struct dynamic_source *compile_specialization(const struct compile *compile);

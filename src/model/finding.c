@@ -4,6 +4,8 @@ const char *const FINDING_KEYS[] = {
     [FINDING_GRAPH_BREAK] = "graph-break",
     [FINDING_RECOMPILE] = "recompile",
     [FINDING_RECOMPILE_LIMIT] = "recompile-limit",
+    [FINDING_NEAR_LIMIT] = "near-limit",
+    [FINDING_NOT_COMPILED] = "not-compiled",
     [FINDING_FAILURE] = "failure",
     [FINDING_UNFINISHED] = "unfinished",
     [FINDING_CACHE_MISS] = "cache-miss",
@@ -31,9 +33,10 @@ static const char *const COURSE_KEYS[] = {"", "settles", "grows", NULL};
 size_t finding_gravity(enum finding_kind kind)
 {
     static const enum finding_kind errors[] = {
-        FINDING_EXPORT_ISSUE,    FINDING_ESTIMATE_IMPLAUSIBLE, FINDING_MISSING_WAIT,
-        FINDING_RANK_DIVERGENCE, FINDING_RECOMPILE_LIMIT,      FINDING_FAILURE,
-        FINDING_UNFINISHED};
+        FINDING_EXPORT_ISSUE,    FINDING_ESTIMATE_IMPLAUSIBLE,
+        FINDING_MISSING_WAIT,    FINDING_RANK_DIVERGENCE,
+        FINDING_RECOMPILE_LIMIT, FINDING_NOT_COMPILED,
+        FINDING_FAILURE,         FINDING_UNFINISHED};
     size_t gravity = COUNT_OF(errors);
     while (gravity && errors[gravity - 1] != kind)
         gravity--;
@@ -62,6 +65,7 @@ static const struct field FINDING_FIELDS[] = {
     {OF(details, "details", FIELD_TEXTS), .flags = FIELD_OPTIONAL},
     {OF(advice, "advice", FIELD_TEXT)},
     {OF(remedy, "remedy", FIELD_TEXT)},
+    {OF(example, "example", FIELD_TEXT), .flags = FIELD_OPTIONAL},
     {OF(key, "key", FIELD_TEXT), .flags = FIELD_OPTIONAL},
     {OF(padded_key, "padded_key", FIELD_TEXT), .flags = FIELD_OPTIONAL},
     {OF(url, "url", FIELD_TEXT), .flags = FIELD_OPTIONAL},
@@ -104,11 +108,18 @@ void finding_follow(struct finding *finding, const struct finding *cause)
 {
     finding->cause = cause->cause == UNKNOWN ? (int64_t)cause->index : cause->cause;
     finding->fix = cause->fix;
+    finding->example = cause->example;
+}
+
+static bool leads(const struct finding *finding)
+{
+    return finding->kind == FINDING_NOT_COMPILED && finding->severity == SEVERITY_ERROR;
 }
 
 static int largest_saving_first(const void *a, const void *b)
 {
-    int order = COMPARE(finding_weight(b), finding_weight(a));
+    int order = COMPARE(leads(b), leads(a));
+    order = order ? order : COMPARE(finding_weight(b), finding_weight(a));
     return order ? order
                  : COMPARE(((const struct finding *)b)->severity,
                            ((const struct finding *)a)->severity);

@@ -8,6 +8,8 @@ enum finding_kind {
     FINDING_GRAPH_BREAK,
     FINDING_RECOMPILE,
     FINDING_RECOMPILE_LIMIT,
+    FINDING_NEAR_LIMIT,
+    FINDING_NOT_COMPILED,
     FINDING_FAILURE,
     FINDING_UNFINISHED,
     FINDING_CACHE_MISS,
@@ -67,6 +69,7 @@ struct finding {
     const char *advice; /* the key of the row that `remedy` comes from */
     const char *remedy, *url;
     const char *key, *padded_key; /* of a misaligned matmul */
+    const char *example;          /* the remedy as Python, for the user to put in its place */
     const char *fix; /* Python to run before the first compile, a statement on each line */
     const struct graph_break *graph_break; /* its first occurrence */
     const struct guard *guard;             /* of a recompile */
@@ -111,10 +114,11 @@ static inline micros finding_weight(const struct finding *finding)
     return finding->saving == UNKNOWN ? finding->cost : finding->saving;
 }
 
-/* Notes that a finding follows from another, and gives it that one's fix. */
+/* Notes that a finding follows from another, and gives it that one's fix and example. */
 void finding_follow(struct finding *finding, const struct finding *cause);
 
-/* Sorts by weight and then severity, and keeps `index` and `cause` true. */
+/* Sorts by weight and then severity, with code that is not compiled first, and keeps `index` and
+ * `cause` true. */
 void findings_rank(finding_vec *findings);
 
 void findings_free(finding_vec *findings);

@@ -34,6 +34,7 @@ static const struct field PROCESS_FIELDS[] = {
     {OF(calls, "calls", FIELD_LIST), .items = &FUNCTION_CALLS_SCHEMA, .flags = FIELD_OPTIONAL},
     {OF(stalls, "stalls", FIELD_LIST), .items = &STALL_SCHEMA, .flags = FIELD_OPTIONAL},
     {OF(config, "config", FIELD_SHARED), .flags = FIELD_OPTIONAL},
+    {OF(dynamic_sources, "dynamic_sources", FIELD_TEXT), .flags = FIELD_OPTIONAL},
     {OF(execution_order, "execution_order", FIELD_SHARED), .flags = FIELD_OPTIONAL | FIELD_DETAIL},
     {OF(timers, "timers", FIELD_LIST), .items = &TIMER_SCHEMA,
      .flags = FIELD_OPTIONAL | FIELD_DETAIL},

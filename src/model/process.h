@@ -58,6 +58,7 @@ struct process {
     line_marks lines;         /* its latest lines there, in ascending order; until the merge too */
     const char *torch;
     int64_t torch_at_least; /* 216 for 2.16; without `torch`, what the messages prove, or 0 */
+    bool may_use_threads;   /* to compile: its stacks show another thread, or it logs no stacks */
     const char *python;     /* its version, which only the probe of `pt2scope record` logs */
     const char *device;     /* the GPU's name */
     enum estimate_unit estimate_unit;
@@ -76,6 +77,7 @@ struct process {
     struct compile outside_compiles;
 
     const struct texts *config;          /* "inductor.max_fusion_size=64", of the first compile */
+    const char *dynamic_sources;         /* that setting, where it is not empty */
     const struct texts *execution_order; /* compile ids */
     VEC(struct timer) timers;
     VEC(struct executor) executors;

@@ -19,7 +19,7 @@ static void add_file(const char *folder, const char *name, struct str contents, 
 /* It is Python, since reading JSON would import modules that the program may not. */
 static void write_config(struct buf *out, const struct probe_options *options)
 {
-    buf_puts(out, "MODULES = {'work': None}\n");
+    buf_puts(out, "MODULES = {'work': None, 'names': None}\n");
     buf_printf(out, "EAGER = %s\n", options->eager ? "True" : "False");
     buf_puts(out, "MODULES['calls'] = MODULES['steps'] = 'torch._dynamo.eval_frame'\n");
     if (options->samples)

@@ -8,7 +8,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct pool *pool = pool_create();
     struct outline outline = {0};
     struct traced_graph graph = {0};
-    outline_read_graph(&outline, &graph, pool, text);
+    outline_read_graph(&outline, &graph, pool, &(struct module_names){0}, text);
     outline_describe_blocks(&outline, &graph, pool, text);
     outline_count_guards(&outline, &graph, pool, text);
     struct code code = code_read(text);

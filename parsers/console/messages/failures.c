@@ -34,6 +34,7 @@ void on_wont_convert(struct message *message)
     if (compile->status == COMPILE_FAILED && !compile->limit && message->id.frame == UNKNOWN)
         compile = message_begin(message, group[1], group[2], group[3], 0);
     compile->status = COMPILE_FAILED;
+    compile->failure.is_suppressed = true;
     struct str type, reason;
     if (traceback_exception(parser_text(message->parser), message->text, &type, &reason)) {
         compile->failure.type = pool_text(message->parser->pool, type);
@@ -111,4 +112,17 @@ void on_recompile_error(struct message *message)
     compile->failure.type = pool_text(message->parser->pool, str_of("RecompileError"));
     compile->failure.reason =
         pool_text(message->parser->pool, str_after(message->match.group[0], ": "));
+}
+
+void on_no_bfloat16(struct message *message)
+{
+    message->console_state->has_facts = true;
+    message->process->outside_compiles.lacks_bfloat16 =
+        pool_text(message->parser->pool, message->match.group[1]);
+}
+
+void on_unfused_flex(struct message *message)
+{
+    message->console_state->has_facts = true;
+    message->process->outside_compiles.runs_flex_unfused = true;
 }

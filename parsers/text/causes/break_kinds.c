@@ -96,6 +96,14 @@ void graph_break_classify(struct text_context context, struct graph_break *found
         found->callee = pool_format(context.pool, "%.*s%s%.*s", STR_ARG(match.group[1]),
                                     match.group[1].len ? "." : "", STR_ARG(match.group[2]));
     buf_free(&text);
+    found->is_disabled_module = str_contains(str_of(found->explanation),
+                                             "Module` is wrapped with `torch.compiler.disable`");
+    static const char empty_test[] =
+        "^if (?:not )?(?:len\\(.*\\)|.*\\.(?:numel\\(\\)|size\\(0\\)|shape\\[0\\]))(?: "
+        "?(?:[=!]=|>) ?0)?:";
+    found->tests_for_empty =
+        (found->kind == BREAK_BRANCH || found->kind == BREAK_UNDECIDED) &&
+        regex_find(context.regexes, empty_test, str_head(str_of(found->code), MAX_MATCHED), NULL);
     if (found->kind != BREAK_SCALAR)
         return;
     /* A number that is read only to be shown goes away with the call that shows it. */

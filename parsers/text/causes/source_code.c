@@ -1,5 +1,7 @@
 #include "parsers/text/causes/source_code.h"
 
+#include <ctype.h>
+
 /* Stands for the value in the patterns below. */
 #define VALUE "\x01"
 
@@ -38,7 +40,8 @@ enum value_use code_use(struct text_context context, struct str code, struct str
 /* `self._modules['head']._parameters['weight']` is `self.head.weight`. */
 static const char *written_name(struct text_context context, struct str variable, struct str rest)
 {
-    static const char registry[] = "\\._(?:modules|parameters|buffers)\\['(\\w+)'\\]";
+    static const char registry[] = "\\.(?:_(?:modules|parameters|buffers)|__dict__\\['_(?:modules|"
+                                   "parameters|buffers)'\\])\\['(\\w+)'\\]";
     struct buf name = {0};
     buf_add(&name, variable);
     for (struct match match; regex_find(context.regexes, registry, rest, &match);) {
@@ -49,6 +52,19 @@ static const char *written_name(struct text_context context, struct str variable
     }
     buf_add(&name, rest);
     return pool_take(context.pool, &name);
+}
+
+struct str source_key(struct buf *scratch, struct str source)
+{
+    char *key = buf_room(scratch, source.len);
+    size_t length = 0;
+    for (size_t i = 0; i < source.len; i++) {
+        if (isalnum((unsigned char)source.ptr[i]))
+            key[length++] = (char)(source.ptr[i] | 0x20);
+        else if (length && key[length - 1] != '_')
+            key[length++] = '_';
+    }
+    return (struct str){key, length - (length && key[length - 1] == '_')};
 }
 
 static enum source_role role_of(struct text_context context, struct str source)
@@ -90,6 +106,16 @@ void guard_read_source(struct text_context context, struct guard *guard)
     guard->name = str_starts(variable, "___stack") ? NULL : written_name(context, variable, rest);
     guard->role = role_of(context, str_of(guard->name));
     bool has_word = regex_find(context.regexes, "(\\w+)\\W*$", str_of(guard->name), &match);
+    guard->is_behind_property =
+        has_word && guard->where.code && str_contains(str_of(guard->name), "._") &&
+        !str_contains(str_of(guard->where.code), pool_text(context.pool, match.group[1]));
     guard->use =
         code_use(context, str_of(guard->where.code), has_word ? match.group[1] : str_of(""));
+}
+
+const char *source_name(struct text_context context, struct str source)
+{
+    struct guard guard = {.source = pool_text(context.pool, source)};
+    guard_read_source(context, &guard);
+    return guard.name;
 }

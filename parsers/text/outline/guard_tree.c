@@ -4,10 +4,9 @@
  *     | +- GuardManager: source=L['self']._modules['mlp'], accessed_by=…, type=<class 'net.Mlp'>
  *     | | +- TYPE_MATCH: ___check_type_id(…)  # x = self.mlp(x)  # net.py:31 in forward
  */
+#include "parsers/text/causes/source_code.h"
 #include "parsers/text/operands.h"
 #include "parsers/text/outline/outline.h"
-
-#include <ctype.h>
 
 enum {
     MAX_TREE_DEPTH = 256,
@@ -29,16 +28,7 @@ static int64_t instance_of(struct guard_reader *reader, struct str source)
 {
     if (!str_ends(source, "]") || source.len > MAX_SOURCE_SIZE)
         return UNKNOWN;
-    char *path = buf_room(&reader->path, source.len);
-    size_t length = 0;
-    for (size_t i = 0; i < source.len; i++) {
-        if (isalnum((unsigned char)source.ptr[i]))
-            path[length++] = (char)(source.ptr[i] | 0x20);
-        else if (length && path[length - 1] != '_')
-            path[length++] = '_';
-    }
-    return length ? map_get(&reader->graph->instance_of_path, (struct str){path, length - 1})
-                  : UNKNOWN;
+    return map_get(&reader->graph->instance_of_path, source_key(&reader->path, source));
 }
 
 static struct outline_module *entry_of(const struct guard_reader *reader, size_t instance)
@@ -52,9 +42,10 @@ static void read_manager(struct guard_reader *reader, struct str text, size_t *i
     if (found < 0)
         return;
     *instance = (size_t)found;
-    struct str type = last_part(str_before(str_after(text, "type=<class '"), "'"), ".");
+    struct str type = str_before(str_after(text, "type=<class '"), "'");
     struct outline_module *entry = entry_of(reader, *instance);
-    entry->type = text_or(entry->type, pool_optional(reader->pool, type));
+    entry->type = text_or(entry->type, pool_optional(reader->pool, last_part(type, ".")));
+    entry->is_built_in |= str_starts(type, "torch.nn.");
 }
 
 /* "L['self']….layer_idx == 2". If such a value differs between blocks, each is compiled anew. */

@@ -14,12 +14,22 @@ struct graph_reader {
     struct outline *outline;
     struct traced_graph *graph;
     struct pool *pool;
+    const struct module_names *names;
     struct map owner_of_parameter; /* by the name that nodes use, which is in lower case */
     struct map line_of_comment;
     struct buf lower;
     const char *comment; /* of the last node, with its entry of the outline's lines */
     int64_t line;
 };
+
+/* The true name of the module whose path begins the current input, or NULL if the input has it. */
+static const char *true_name(const struct graph_reader *reader, size_t path_length)
+{
+    int64_t name =
+        map_get(&reader->names->by_path, str_head(buf_view(&reader->lower), path_length));
+    return name == UNKNOWN ? NULL
+                           : (const char *)(intptr_t)name; /* NOLINT(performance-no-int-to-ptr) */
+}
 
 static size_t instance_at(struct graph_reader *reader, size_t path_length, struct str name,
                           size_t parent)
@@ -30,9 +40,10 @@ static size_t instance_at(struct graph_reader *reader, size_t path_length, struc
     if (*slot < 0) {
         *slot = (int64_t)graph->instances.count;
         VEC_PUSH(graph->instances,
-                 (struct module_instance){.name = pool_text(reader->pool, name),
-                                          .parent = parent,
-                                          .depth = graph->instances.items[parent].depth + 1});
+                 (struct module_instance){
+                     .name = text_or(true_name(reader, path_length), pool_text(reader->pool, name)),
+                     .parent = parent,
+                     .depth = graph->instances.items[parent].depth + 1});
     }
     return (size_t)*slot;
 }
@@ -52,7 +63,8 @@ static void read_input(struct graph_reader *reader, struct str input)
     for (size_t depth = 0; path.len && depth < MAX_MODULE_DEPTH; depth++) {
         str_cut(path, "_modules_", &name, &path);
         size_t digits_at = name.len;
-        while (!depth && digits_at && is_digit(name.ptr[digits_at - 1]))
+        bool may_be_item = !depth && !true_name(reader, (size_t)(name.ptr - input.ptr) + name.len);
+        while (may_be_item && digits_at && is_digit(name.ptr[digits_at - 1]))
             digits_at--;
         if (digits_at > 1 && digits_at < name.len && name.ptr[digits_at - 1] == '_') {
             instance = instance_at(reader, (size_t)(name.ptr - input.ptr) + digits_at - 1,
@@ -161,9 +173,9 @@ static void visit(void *context, const struct fx_node *logged)
 }
 
 void outline_read_nodes(struct outline *outline, struct traced_graph *graph, struct pool *pool,
-                        struct str text)
+                        const struct module_names *names, struct str text)
 {
-    struct graph_reader reader = {outline, graph, pool, .line = UNKNOWN};
+    struct graph_reader reader = {outline, graph, pool, names, .line = UNKNOWN};
     (void)VEC_ADD(graph->instances);
     fx_visit(text, visit, &reader);
     map_free(&reader.owner_of_parameter);
@@ -172,9 +184,9 @@ void outline_read_nodes(struct outline *outline, struct traced_graph *graph, str
 }
 
 void outline_read_graph(struct outline *outline, struct traced_graph *graph, struct pool *pool,
-                        struct str text)
+                        const struct module_names *names, struct str text)
 {
-    outline_read_nodes(outline, graph, pool, text);
+    outline_read_nodes(outline, graph, pool, names, text);
     outline_place_nodes(outline, graph, pool);
     outline_find_repeats(outline, graph);
 }

@@ -10,6 +10,7 @@
 #include "base/map.h"
 #include "model/facts/cost/outline.h"
 #include "parsers/text/code/code.h"
+#include "parsers/text/context.h"
 
 /* One module object. Instance 0 is the compiled function, and parents come before children. */
 struct module_instance {
@@ -37,13 +38,24 @@ struct traced_graph {
     struct map line_of_place; /* see place_key() */
 };
 
+/* The names of modules that a graph's inputs spell wrongly, as they drop underscores and dots and
+ * keep `__dict__`. A zeroed one is empty. */
+struct module_names {
+    struct map by_path; /* "l_self_modules_net" for `_net`; the values are interned */
+    struct set sources_read;
+};
+
+/* Takes the names from the source of a parameter or buffer, which is logged before the graph. */
+void module_names_add(struct module_names *names, struct text_context context, struct str source);
+void module_names_free(struct module_names *names);
+
 /* Both `graph` and the lists of `outline` must be empty. */
 void outline_read_graph(struct outline *outline, struct traced_graph *graph, struct pool *pool,
-                        struct str text);
+                        const struct module_names *names, struct str text);
 
 /* Only the first step of that: the nodes and their lines. */
 void outline_read_nodes(struct outline *outline, struct traced_graph *graph, struct pool *pool,
-                        struct str text);
+                        const struct module_names *names, struct str text);
 
 /* Reads from the tree of guards only the class of each repeated block, and what varies in it. */
 void outline_describe_blocks(struct outline *outline, const struct traced_graph *graph,

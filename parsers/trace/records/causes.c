@@ -1,6 +1,9 @@
 /* Records that give the reason for a graph break or a recompile. */
 #include "base/data/json_scan.h"
 #include "parsers/text/break_message.h"
+#include "parsers/text/causes/names.h"
+#include "parsers/text/causes/recompiles.h"
+#include "parsers/text/frames.h"
 #include "parsers/text/guards.h"
 #include "parsers/trace/records.h"
 
@@ -89,24 +92,57 @@ bool parse_graph_after_break(struct record_context *context, const struct record
     return true;
 }
 
-/* A tensor is described first, and then named. */
-bool parse_input_tensor(struct record_context *context, const struct record *record)
+bool parse_graph_inputs(struct record_context *context, const struct record *record)
 {
-    if (!str_contains(record->body, "\"is_parameter\": true"))
-        VEC_ADD(context->compile->merge.inputs)->sizes =
-            json_texts(context->parser->pool, json_member(record->body, "size"));
+    graph_inputs_read(context->parser->pool, context->compile, record->payload);
+    context->compile->has_static_cache = compile_is_recompile(context->compile) &&
+                                         str_contains(record->payload, "self.keys.index_copy_(");
     return true;
 }
 
 bool parse_input_name(struct record_context *context, const struct record *record)
 {
-    struct compile *compile = context->compile;
-    if (!compile->merge.inputs.count || VEC_LAST(compile->merge.inputs)->path)
-        return true;
     struct str source = json_member(record->body, "source");
-    if (str_ends(source, "._base\""))
-        compile->merge.inputs.count--;
-    else
-        VEC_LAST(compile->merge.inputs)->path = json_text(context->parser->pool, source);
+    if (json_is_string(source) && !str_ends(source, "._base\"") &&
+        !str_contains(source, "_parameters"))
+        VEC_ADD(context->compile->merge.input_paths)->name =
+            json_text(context->parser->pool, source);
+    return true;
+}
+
+/* A size that is rounded from a float, as in a resize by a scale, makes every later guard slow. */
+bool parse_size_guard(struct record_context *context, const struct record *record)
+{
+    struct str text;
+    if (context->compile->resize_call || !str_contains(str_before(record->body, "stack"), "Float"))
+        return true;
+    struct json_cursor frames = json_enter(json_member(record->body, "user_stack"));
+    while (json_next_item(&frames, &text)) {
+        struct frame frame = stack_frame_read(context, record, text);
+        if (!frame.is_wrapper) {
+            context->compile->resize_call = frame_text(context->parser->pool, &frame);
+            break;
+        }
+    }
+    return true;
+}
+
+/* Trees can be most of a log, so each frame's is read once, and again only if its class may differ.
+ * The probe's names make that needless. */
+bool wants_names(const struct record_context *context)
+{
+    /* It is asked before the record's own compile is looked up, and that is the latest. */
+    const struct compile *compile = trace_state_compile(context, context->trace_state->current);
+    const struct texts *guards = compile->failed_guards;
+    bool may_differ = !compile_is_recompile(compile) || text_equal(compile->function, "inner");
+    for (size_t i = 0; i < texts_count(guards) && !may_differ; i++)
+        may_differ = str_contains(str_of(guards->items[i]), "___check_") ||
+                     str_contains(str_of(guards->items[i]), "args");
+    return may_differ && !compile->merge.owner && !compile->merge.wrapped;
+}
+
+bool parse_names(struct record_context *context, const struct record *record)
+{
+    names_read_guard_tree(parser_text(context->parser), context->compile, record->payload);
     return true;
 }

@@ -18,7 +18,7 @@ bool parse_graph_nodes(struct record_context *context, const struct record *reco
     traced_graph_free(&state->lowered);
     state->lowered_outline.lines.count = 0;
     outline_read_nodes(&state->lowered_outline, &state->lowered, context->parser->pool,
-                       record->payload);
+                       &(struct module_names){0}, record->payload);
     return true;
 }
 

@@ -117,12 +117,22 @@ static micros duration(struct str seconds, struct str microseconds)
                                     : json_number(microseconds) / MICROS_PER_SECOND);
 }
 
+/* As it held for this compile: torch.compile's own argument replaces the setting meanwhile. */
+static int64_t cache_limit_in(struct str quoted_config)
+{
+    struct str value = str_after(quoted_config, "\"recompile_limit\\\": ");
+    if (!value.len)
+        value = str_after(quoted_config, "\"cache_size_limit\\\": ");
+    int64_t limit;
+    return str_eat_digits(&value, &limit) ? limit : UNKNOWN;
+}
+
 bool parse_metrics(struct record_context *context, const struct record *record)
 {
     struct common_fields common;
     struct str function, file, line, fail_file, fail_line, restarts, break_total, version, guard;
     struct str forward_s, forward_us, backend_s, backend_us, inductor_s, config;
-    struct str ops, nodes, inputs, guards, shape_guards, guard_latency;
+    struct str ops, nodes, inputs, guards, shape_guards, guard_latency, cached, compiler_config;
     const struct json_field fields[] = {
         COMMON_FIELDS(common),
         {"co_name", &function},
@@ -146,6 +156,8 @@ bool parse_metrics(struct record_context *context, const struct record *record)
         {"guard_count", &guards},
         {"shape_env_guard_count", &shape_guards},
         {"guard_latency_us", &guard_latency},
+        {"cache_size", &cached},
+        {"compiler_config", &compiler_config},
     };
     json_fields(record->body, fields, COUNT_OF(fields));
     if (record->id.frame == UNKNOWN)
@@ -171,6 +183,16 @@ bool parse_metrics(struct record_context *context, const struct record *record)
         (struct graph_size){json_count(ops),    json_count(nodes),        json_count(inputs),
                             json_count(guards), json_count(shape_guards), compile->size.kernels};
     compile->overheads.guard_latency = duration(str_of(""), guard_latency);
+    compile->is_declined = compile->merge.reached_backend && !compile->failure.type && !ops.len &&
+                           str_contains(record->body, "\"graph_op_count\": null");
+    if (compile_is_recompile(compile)) {
+        compile->cached = json_count(cached);
+        compile->cache_limit = cache_limit_in(config);
+        context->process->dynamic_sources = pool_optional(
+            pool, str_before(str_after(compiler_config, "\"dynamic_sources\\\": \\\""), "\\\""));
+    }
+    compile->failure.is_suppressed =
+        compile->failure.type && str_contains(record->body, "\"config_suppress_errors\": true");
     compile->failure.file = json_text(pool, fail_file);
     compile->failure.line = MAX(json_count(fail_line), 0);
     if (!compile->failed_guards && json_is_string(guard) && compile_is_recompile(compile))

@@ -10,6 +10,15 @@ const struct traced_graph *traced_graph_of(const struct record_context *context)
                : NULL;
 }
 
+bool parse_module_source(struct record_context *context, const struct record *record)
+{
+    struct str source = str_before(str_after(record->body, "\"source\": \""), "\"");
+    if (!str_starts(source, "L['self']._modules") || str_contains(source, "__") ||
+        str_contains(source, "['_"))
+        module_names_add(&context->trace_state->module_names, parser_text(context->parser), source);
+    return true;
+}
+
 bool parse_outline_graph(struct record_context *context, const struct record *record)
 {
     struct trace_state *state = context->trace_state;
@@ -17,7 +26,8 @@ bool parse_outline_graph(struct record_context *context, const struct record *re
     /* A compile that restarts may log a graph for each attempt. */
     outline->modules.count = outline->lines.count = outline->repeats.count = 0;
     traced_graph_free(&state->traced);
-    outline_read_graph(outline, &state->traced, context->parser->pool, record->payload);
+    outline_read_graph(outline, &state->traced, context->parser->pool, &state->module_names,
+                       record->payload);
     state->traced_compile = state->current;
     return true;
 }

@@ -67,7 +67,15 @@ bool parse_start(struct record_context *context, const struct record *record)
     struct pool *pool = context->parser->pool;
     struct compile *compile = context->compile;
     text_vec frames = {0};
-    struct json_cursor cursor = json_enter(json_member(record->body, "stack"));
+    /* All but the stack come from the probe. */
+    struct str stack, owner, wrapped, arguments;
+    const struct json_field fields[] = {
+        {"stack", &stack}, {"class", &owner}, {"wrapped", &wrapped}, {"arguments", &arguments}};
+    json_fields(record->body, fields, COUNT_OF(fields));
+    compile->merge.owner = json_text(pool, owner);
+    compile->merge.wrapped = json_text(pool, wrapped);
+    compile->arguments = json_texts(pool, arguments);
+    struct json_cursor cursor = json_enter(stack);
     struct frame frame = {0}, caller = {0};
     for (struct str text; json_next_item(&cursor, &text);) {
         if (frame.file && frame.owner == FRAME_USER && !frame.is_wrapper)

@@ -160,7 +160,7 @@ static void add_compile(struct builder *builder, const struct compile *compile)
     if (row.cost.time)
         add_row(builder, UNKNOWN, row);
     bool has_graph = outline_nodes(&compile->outline) > 0;
-    row.name = text_or(compile->function, "(unknown function)");
+    row.name = text_or(compile_own_name(compile), "(unknown function)");
     row.file = compile->file;
     row.line = compile->line;
     row.cost.time = has_graph || compile->time == UNKNOWN ? UNKNOWN : compile->time - row.cost.time;

@@ -236,6 +236,7 @@ const char *function_label(struct pool *pool, const struct function *function)
         return "the run";
     const char *name = text_or(
         function->name, function->is_outside_compiles ? "no function" : "an unnamed function");
+    name = function->unit ? text_or(function->unit->own_name, name) : name;
     const char *place = short_place(pool, function->file, function->line);
     return place ? pool_format(pool, "%s (%s)", name, place) : name;
 }

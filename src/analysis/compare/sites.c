@@ -304,6 +304,8 @@ const char *occurrence_text(struct pool *pool, const struct occurrence *occurren
     const struct compile_site *site = occurrence->site;
     const char *test = site->compile ? site->compile->test : NULL;
     struct function place = {.name = site->name, .file = site->file, .line = site->line};
+    if (site->compile && site->file == site->compile->file && site->line == site->compile->line)
+        place.name = text_or(site->compile->name, place.name);
     return pool_format(
         pool, "%s %s%s%s%s: %s", SITE_WORDS[site->kind].noun, function_label(pool, &place),
         occurrence->count > 1 ? pool_format(pool, ", %" PRId64 " times", occurrence->count) : "",

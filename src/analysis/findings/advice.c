@@ -1,5 +1,6 @@
 #include "analysis/findings/advice.h"
 
+#include "analysis/findings/fixes.h"
 #include "analysis/findings/groups.h"
 
 static const struct advice ROWS[] = {
@@ -37,6 +38,7 @@ void finding_advise(struct finding *finding, struct pool *pool, enum advice_id i
         return;
     finding->advice = row->key;
     finding->remedy = fill_slots(pool, row->remedy, slots);
+    finding->example = fill_slots(pool, row->example, slots);
     finding->course = finding->course ? finding->course : row->course;
     finding->severity = row->needs_nothing ? SEVERITY_INFO : finding->severity;
     finding->is_routine = row->is_routine;
@@ -56,8 +58,17 @@ void finding_offer_fix(struct finding *finding, struct pool *pool, enum advice_i
     const struct advice *row = &ROWS[id];
     if (!advice_has_fix(id, process))
         return;
-    finding->fix = fill_slots(pool, row->fix, slots);
+    finding->fix = fix_for_all_threads(pool, process, fill_slots(pool, row->fix, slots));
     finding->remedy = fill_slots(pool, text_or(row->fix_remedy, row->remedy), slots);
+}
+
+void finding_follow_same(const finding_vec *findings, struct finding *finding)
+{
+    const struct finding *first = findings->items;
+    while (first->advice != finding->advice || first->example != finding->example)
+        first++;
+    if (first != finding)
+        finding_follow(finding, first);
 }
 
 void finding_advise_nothing(struct finding *finding, struct pool *pool)

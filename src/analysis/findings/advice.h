@@ -18,15 +18,24 @@ enum advice_id {
 #undef ADVICE
 };
 
+/* What a remedy asks the user to change. They cannot, where that code is a library's. */
+enum edit {
+    EDIT_NONE,
+    EDIT_CALL, /* what the compiled function is given */
+    EDIT_LINE, /* the line that uses the value */
+};
+
 /* Texts may have slots, such as {source}. All but `key` and `remedy` are optional. */
 struct advice {
     const char *key;   /* names the row in JSON */
     const char *title; /* of the cause, where the log has no words for it */
     const char *explanation, *remedy, *url;
+    const char *example;    /* the remedy as Python, which names the user's objects */
     const char *fix;        /* Python statements */
     const char *fix_remedy; /* replaces `remedy` where the fix is offered */
     int64_t fix_since;      /* a version after WITH_FIXES that the fix needs */
-    enum course course;     /* if unknown, the number of recompiles decides */
+    enum course course;     /* where the kind of cause decides it */
+    enum edit edit;
     bool needs_nothing;
     bool is_routine, never_leads; /* as in struct finding */
     bool is_fine_if_few;          /* the remedy is worth following only for many recompiles */
@@ -53,6 +62,9 @@ bool advice_has_fix(enum advice_id id, const struct process *process);
 /* Adds the row's fix, if it has such a one. */
 void finding_offer_fix(struct finding *finding, struct pool *pool, enum advice_id id,
                        const struct process *process, const struct slot *slots);
+
+/* Makes a finding follow from the first one before it that has the same row and example. */
+void finding_follow_same(const finding_vec *findings, struct finding *finding);
 
 /* Says that the remedy can wait until there are more recompiles. */
 void finding_advise_nothing(struct finding *finding, struct pool *pool);

@@ -1,6 +1,7 @@
 #include "analysis/findings/advice.h"
 #include "analysis/findings/finders.h"
 #include "analysis/findings/groups.h"
+#include "analysis/findings/networks.h"
 #include "analysis/findings/places.h"
 
 bool compile_is_skipped(const struct compile *compile)
@@ -15,22 +16,21 @@ static bool skips_function(const struct compile *compile, const struct graph_bre
     return found == VEC_LAST(compile->breaks) && compile_is_skipped(compile);
 }
 
-/* The tracing that was thrown away, and the compile that picks up after the break. */
-static micros cost_of_breaks(const struct process *process, const struct compile *compile)
-{
-    if (compile->time == UNKNOWN || compile == &process->outside_compiles)
-        return UNKNOWN;
-    const struct compile *next = process_compile_after(process, compile);
-    /* A break that cannot be resumed from throws the whole compile away. */
-    if (compile->attempts == 1 && !next->resumed_from)
-        return compile->time;
-    return add_known(compile->discarded_time, next->resumed_from ? next->time : UNKNOWN);
-}
+/* The function that a break is in. */
+struct holder {
+    const char *name; /* the user's, or NULL */
+    int64_t line;
+};
 
 struct break_finder {
     struct pool *pool;
     finding_vec *findings;
     struct groups groups;
+    struct networks networks;
+    struct set unfixable; /* networks with a break around them, in a library, that no fix removes */
+    KEYED_VEC(struct holder) holders; /* by a break's place */
+    struct map moved;   /* by a library's function: the break whose call should be moved out */
+    struct set skipped; /* functions that PyTorch gave up */
     struct map later_uses, floats; /* of a break's result, by the break's place */
     bool cannot_reorder[BREAK_CLOCK + 1];
     bool has_inner_breaks;
@@ -45,18 +45,30 @@ static bool is_logging(const struct graph_break *found)
            found->kind == BREAK_LOGGER;
 }
 
+/* What a skipped function calls is compiled by itself now, but is inlined once the skip is gone.
+ * Stacks cannot rule that out, as PyTorch leaves out their last callers. */
+static bool may_be_below_skipped(const struct break_finder *finder, const struct compile *compile)
+{
+    const char *own[] = {compile->file, compile_place(compile).function};
+    return set_count(&finder->skipped) > set_has(&finder->skipped, MAP_KEY(own));
+}
+
 /* PyTorch reorders only the calls of the outermost function, and silently drops those of functions
  * that it inlines. The setting is global, so it has to be safe for every call in the run. */
 static void survey(struct break_finder *finder, const struct compile *compile)
 {
     VEC_EACH (found, compile->breaks) {
-        bool is_inlined = found->file != compile->file || found->function != compile->function;
+        bool is_inlined = found->file != compile->file || found->function != compile->function ||
+                          may_be_below_skipped(finder, compile);
         finder->cannot_reorder[found->kind] |= !found->is_reorderable;
         finder->shows_low_levels |= found->is_low_level && !found->is_below_level;
         if (found->kind != BREAK_OPTIMIZER)
             finder->has_inner_breaks |=
                 is_inlined || (skips_function(compile, found) && !is_logging(found));
     }
+    const char *function[] = {compile->file, compile_place(compile).function};
+    if (compile_is_skipped(compile))
+        set_add(&finder->skipped, MAP_KEY(function));
     const struct guard *guard = compile->guard;
     if (compile->resumed_from && guard && guard->path && !guard->name) {
         intptr_t place[2] = {(intptr_t)compile->file, compile->line};
@@ -122,10 +134,14 @@ enum advice_id break_kind_advice(enum break_kind kind)
 static enum advice_id break_advice(const struct break_finder *finder,
                                    const struct graph_break *found)
 {
+    if (found->is_disabled_module)
+        return ADVICE_BREAK_DISABLED_MODULE;
     if (found->kind == BREAK_OTHER)
         return found->reason ? ADVICE_BREAK_OTHER : ADVICE_BREAK_NOT_LOGGED;
     if (found->kind == BREAK_REQUESTED && found->in_torch)
         return ADVICE_BREAK_IN_TORCH;
+    if (found->tests_for_empty)
+        return ADVICE_BREAK_EMPTY_TEST;
     if (found->is_below_level)
         return ADVICE_BREAK_SILENT_LOGGER;
     return found->kind == BREAK_SCALAR ? scalar_advice(finder, found)
@@ -186,8 +202,116 @@ static void place(struct finding *finding, struct pool *pool, const struct compi
         finding->function = function.function;
 }
 
-static void describe(struct finding *finding, const struct break_finder *finder,
-                     struct compile_ref where, const struct graph_break *found)
+/* Whether the user's own line makes the call, and not of a module, whose work should be compiled.
+ */
+static bool is_movable_call(const struct compile *compile, const struct graph_break *found)
+{
+    struct frame_range within = compile_frames_within(compile, found->frames);
+    for (size_t i = within.count; i-- && !text_equal(within.items[i].function, "forward");)
+        if (i && within.items[i - 1].owner == FRAME_USER)
+            return true;
+    return false;
+}
+
+static bool is_in_library(const struct graph_break *found, enum advice_id advice)
+{
+    return found->file && frame_owner(str_of(found->file)) == FRAME_LIBRARY &&
+           (found->kind != BREAK_LOGGER || found->log_method) &&
+           !advice_row(advice)->needs_nothing && advice != ADVICE_BREAK_VALIDATION;
+}
+
+static bool offers_fix(const struct break_finder *finder, const struct process *process,
+                       const struct graph_break *found)
+{
+    return advice_has_fix(break_advice(finder, found), process) &&
+           fix_is_safe(finder, process, found);
+}
+
+/* The function that holds a break is compiled by itself too. Of a file's methods with one name, it
+ * is the last that starts above the break. */
+static void note_function(struct break_finder *finder, const struct compile *compile,
+                          const struct graph_break *found)
+{
+    intptr_t place[] = {(intptr_t)found->file, found->line};
+    if (found->file != compile->file || found->line < compile->line ||
+        (found->function != compile->function && found->function != compile->resumed_from))
+        return;
+    struct holder *holder = KEYED_ENTRY(finder->holders, MAP_KEY(place), (struct holder){0});
+    if (compile->line > holder->line)
+        *holder = (struct holder){compile->name, compile->line};
+}
+
+static void survey_libraries(struct break_finder *finder, struct compile_ref where)
+{
+    const struct network *network = network_around(&finder->networks, where.compile);
+    VEC_EACH (found, where.compile->breaks) {
+        note_function(finder, where.compile, found);
+        if (network && is_in_library(found, break_advice(finder, found)) &&
+            !offers_fix(finder, where.process, found))
+            set_add(&finder->unfixable, MAP_KEY(network));
+    }
+}
+
+/* Every mixture of experts in transformers 5 has such a class, and one switch for all. */
+static bool is_in_expert_loop(const struct break_finder *finder, const struct graph_break *found)
+{
+    intptr_t place[] = {(intptr_t)found->file, found->line};
+    const struct holder *holder = KEYED_FIND(finder->holders, MAP_KEY(place));
+    return holder && str_ends(str_of(holder->name), "Experts.forward") &&
+           str_contains(str_of(found->file), "transformers");
+}
+
+/* Moving a call out also removes the further breaks in the functions that it runs. */
+static void advise_moving(struct finding *finding, struct break_finder *finder,
+                          const struct compile *compile, const struct graph_break *found)
+{
+    const char *own[] = {compile->file, compile_place(compile).function};
+    int64_t moved = map_get(&finder->moved, MAP_KEY(own));
+    if (moved == UNKNOWN && !is_movable_call(compile, found)) {
+        finding_advise(finding, finder->pool, ADVICE_BREAK_IN_LIBRARY, NULL);
+        return;
+    }
+    finding_advise(finding, finder->pool, ADVICE_BREAK_LIBRARY_CALL, NULL);
+    if (moved != UNKNOWN)
+        finding_follow(finding, &finder->findings->items[moved]);
+    struct frame_range within = compile_frames_within(compile, found->frames);
+    VEC_EACH (frame, within) {
+        const char *key[] = {frame->file, frame->function};
+        if (frame->owner == FRAME_LIBRARY)
+            *map_slot(&finder->moved, MAP_KEY(key)) = (int64_t)finding->index;
+    }
+}
+
+static void advise(struct finding *finding, struct break_finder *finder, struct compile_ref where,
+                   const struct graph_break *found)
+{
+    struct pool *pool = finder->pool;
+    enum advice_id advice = break_advice(finder, found);
+    if (advice == ADVICE_BREAK_RNN && skips_function(where.compile, found))
+        advice = ADVICE_BREAK_RNN_SKIPS;
+    bool has_fix = offers_fix(finder, where.process, found),
+         in_library = is_in_library(found, advice);
+    const struct network *network = network_around(&finder->networks, where.compile);
+    const struct slot *slots = SLOTS({"method", found->log_method});
+    if (in_library && is_in_expert_loop(finder, found)) {
+        finding_advise(finding, pool, ADVICE_BREAK_EXPERTS, NULL);
+        finding_follow_same(finder->findings, finding);
+    } else if (in_library && set_has(&finder->unfixable, MAP_KEY(network))) {
+        finding_advise_network(finder->findings, finding, pool, network);
+    } else if (in_library && !has_fix) {
+        advise_moving(finding, finder, where.compile, found);
+    } else {
+        finding_advise(finding, pool, in_library ? ADVICE_FIX_FOR_LIBRARY : advice, slots);
+        const char *remedy = finding->remedy;
+        if (has_fix)
+            finding_offer_fix(finding, pool, advice, where.process, slots);
+        /* The fix's own words offer an edit as well. */
+        finding->remedy = in_library ? remedy : finding->remedy;
+    }
+}
+
+static void describe(struct finding *finding, struct break_finder *finder, struct compile_ref where,
+                     const struct graph_break *found)
 {
     struct pool *pool = finder->pool;
     finding->graph_break = found;
@@ -198,6 +322,9 @@ static void describe(struct finding *finding, const struct break_finder *finder,
     bool in_library =
         found->file && frame_owner(str_of(found->file)) == FRAME_LIBRARY && !is_logging(found);
     const char *function = in_library ? found->function : finding->function;
+    intptr_t site[] = {(intptr_t)found->file, found->line};
+    const struct holder *holder = KEYED_FIND(finder->holders, MAP_KEY(site));
+    function = text_or(holder ? holder->name : NULL, function);
     const char *line = in_library ? short_place(pool, found->file, found->line)
                                   : short_place(pool, finding->file, finding->line);
     bool has_function = function && !text_equal(function, "<module>");
@@ -210,20 +337,9 @@ static void describe(struct finding *finding, const struct break_finder *finder,
         finding_format_detail(
             finding, pool,
             "PyTorch cannot resume after it, as in a loop, so all of %s (%s) runs eagerly.",
-            text_or(compile_place(where.compile).function, "the function"),
+            text_or(compile_own_name(where.compile), "the function"),
             text_or(short_place(pool, where.compile->file, where.compile->line), "?"));
-    enum advice_id advice = break_advice(finder, found);
-    if (advice == ADVICE_BREAK_RNN && skips_function(where.compile, found))
-        advice = ADVICE_BREAK_RNN_SKIPS;
-    bool has_fix =
-        advice_has_fix(advice, where.process) && fix_is_safe(finder, where.process, found);
-    if (in_library && !has_fix && !advice_row(advice)->needs_nothing &&
-        advice != ADVICE_BREAK_VALIDATION)
-        advice = ADVICE_BREAK_IN_LIBRARY;
-    const struct slot *slots = SLOTS({"method", found->log_method});
-    finding_advise(finding, pool, advice, slots);
-    if (has_fix)
-        finding_offer_fix(finding, pool, advice, where.process, slots);
+    advise(finding, finder, where, found);
     for (size_t i = 0; i < texts_count(found->hints); i++)
         finding_add_hint(finding, pool, found->hints->items[i]);
 }
@@ -245,21 +361,41 @@ static struct group_key key_of(struct pool *pool, const struct compile *compile,
     return (struct group_key){pool_format(pool, "%d", kind), NULL, found->file, found->line};
 }
 
+/* The tracing that a compile's breaks threw away. One that cannot be resumed from throws it all. */
+static micros discarded_time(const struct process *process, const struct compile *compile)
+{
+    bool is_whole =
+        compile_is_skipped(compile) ||
+        (compile->attempts == 1 && !process_compile_after(process, compile)->resumed_from);
+    return is_whole ? compile->time : compile->discarded_time;
+}
+
+/* A recompile's time, thrown away or not, belongs to its own cause. */
 static void add_breaks(struct break_finder *finder, struct compile_ref where)
 {
     const struct compile *compile = where.compile;
-    micros cost = cost_of_breaks(where.process, compile), count = (micros)compile->breaks.count;
+    micros saving = UNKNOWN, cost = UNKNOWN, count = (micros)compile->breaks.count;
+    if (compile->time != UNKNOWN && compile != &where.process->outside_compiles) {
+        const struct compile *next = process_compile_after(where.process, compile);
+        cost = saving = compile_is_recompile(compile) ? 0 : discarded_time(where.process, compile);
+        /* The code after the break would still be compiled, as part of one graph. */
+        if (next->resumed_from && !compile_is_recompile(next) && next->time != UNKNOWN)
+            cost = add_known(cost, next->time - (next->breaks.count
+                                                     ? MAX(discarded_time(where.process, next), 0)
+                                                     : 0));
+    }
     VEC_EACH (found, compile->breaks) {
         struct group *group = groups_find(&finder->groups, finder->findings, FINDING_GRAPH_BREAK,
                                           key_of(finder->pool, compile, found));
         struct finding *finding = &finder->findings->items[group->finding];
         if (!finding->count)
             describe(finding, finder, where, found);
-        /* The code after the break would still be compiled, as part of one graph. */
-        micros saving = skips_function(compile, found) ? compile->time : compile->discarded_time;
-        if (finding->severity == SEVERITY_INFO)
+        bool is_first_here =
+            !finding->compiles.count || VEC_LAST(finding->compiles)->compile != compile;
+        if (finding->severity == SEVERITY_INFO ||
+            finding->advice == advice_row(ADVICE_BREAK_IN_LIBRARY)->key)
             finding->saving = 0;
-        else if (saving != UNKNOWN)
+        else if (saving != UNKNOWN && is_first_here)
             finding->saving = add_known(finding->saving, saving / count);
         finding_count(finding, where, cost == UNKNOWN ? UNKNOWN : cost / count);
     }
@@ -267,7 +403,8 @@ static void add_breaks(struct break_finder *finder, struct compile_ref where)
 
 void find_graph_breaks(const struct run *run, finding_vec *findings)
 {
-    struct break_finder finder = {.pool = run->pool, .findings = findings};
+    struct break_finder finder = {
+        .pool = run->pool, .findings = findings, .networks = networks_find(run)};
     VEC_EACH (process, run->processes)
         EACH_COMPILE_AND_OUTSIDE (compile, process)
             survey(&finder, compile);
@@ -276,9 +413,17 @@ void find_graph_breaks(const struct run *run, finding_vec *findings)
             survey_scalars(&finder, process, compile);
     VEC_EACH (process, run->processes)
         EACH_COMPILE_AND_OUTSIDE (compile, process)
+            survey_libraries(&finder, (struct compile_ref){process, compile});
+    VEC_EACH (process, run->processes)
+        EACH_COMPILE_AND_OUTSIDE (compile, process)
             if (compile->breaks.count)
                 add_breaks(&finder, (struct compile_ref){process, compile});
     groups_free(&finder.groups);
+    networks_free(&finder.networks);
+    set_free(&finder.unfixable);
+    KEYED_FREE(finder.holders);
+    map_free(&finder.moved);
+    set_free(&finder.skipped);
     map_free(&finder.later_uses);
     map_free(&finder.floats);
 }

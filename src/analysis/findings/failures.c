@@ -15,10 +15,7 @@ static enum advice_id failure_advice(const struct compile_failure *failure)
     return failure->in_compiler ? ADVICE_FAILURE_COMPILER : ADVICE_FAILURE_OTHER;
 }
 
-/* PyTorch logs a function that it skips for a graph break as failed. Returns that break's finding,
- * or NULL. */
-static const struct finding *break_behind(const finding_vec *findings,
-                                          const struct compile *compile)
+const struct finding *break_behind_skip(const finding_vec *findings, const struct compile *compile)
 {
     if (!compile_is_skipped(compile))
         return NULL;
@@ -50,14 +47,16 @@ static void add_failure(struct pool *pool, struct groups *groups, finding_vec *f
         finding->function = compile_place(compile).function;
         finding->file = file;
         finding->line = line;
-        const struct finding *cause = break_behind(findings, compile);
+        /* PyTorch logs a function that it skips for a graph break as failed. */
+        const struct finding *cause = break_behind_skip(findings, compile);
         finding_advise(
             finding, pool, cause ? ADVICE_FAILURE_BREAK : failure_advice(&compile->failure),
             SLOTS({"hint", compile->failure.hint}, {"remedy", cause ? cause->remedy : NULL}));
         if (cause) {
             finding_follow(finding, cause);
             finding->message = pool_format(
-                pool, "Compile of %s (%s) given up: %s", text_or(finding->function, "a function"),
+                pool, "Compile of %s (%s) given up: %s",
+                text_or(compile_own_name(compile), "a function"),
                 text_or(short_place(pool, compile->file, compile->line), "?"), headline);
             finding->severity = cause->severity;
             finding->saving = 0; /* it is in the break's */
@@ -65,7 +64,7 @@ static void add_failure(struct pool *pool, struct groups *groups, finding_vec *f
     }
     if (compile->function)
         groups_add_value(groups, group,
-                         pool_format(pool, "%s (%s)", compile->function,
+                         pool_format(pool, "%s (%s)", compile_own_name(compile),
                                      text_or(short_place(pool, file, line), "?")));
     finding_count(finding, where, compile->time);
 }
@@ -80,7 +79,7 @@ static void add_unfinished(struct pool *pool, struct groups *groups, finding_vec
     finding->message = pool_format(pool, "The log ends inside %s%s%s",
                                    text_or(compile->died_in, "an unknown phase"),
                                    compile->id ? ", while compiling " : "",
-                                   text_or(compile->function, text_or(compile->id, "")));
+                                   text_or(compile_own_name(compile), text_or(compile->id, "")));
     finding_advise(finding, pool, ADVICE_UNFINISHED, NULL);
     if (where.process->rank != UNKNOWN)
         groups_add_value(groups, group, pool_format(pool, "%" PRId64, where.process->rank));

@@ -9,6 +9,10 @@
 void find_graph_breaks(const struct run *run, finding_vec *findings);
 void find_recompiles(const struct run *run, finding_vec *findings);
 void find_failures(const struct run *run, finding_vec *findings);
+
+/* Call it after those three: it takes the remedy of what left the code uncompiled. */
+void find_uncompiled(const struct run *run, finding_vec *findings);
+
 void find_export_issues(const struct run *run, finding_vec *findings);
 
 /* `baseline` is an earlier run whose keys may explain misses, or NULL. */
@@ -28,5 +32,8 @@ void findings_restore_saved(const struct run *run, finding_vec *findings);
 /* Whether PyTorch gave the function up for its last graph break, and runs it eagerly. Older
  * versions do not say so, but log the break and then fail with its reason. */
 bool compile_is_skipped(const struct compile *compile);
+
+/* The finding of that graph break, or NULL. */
+const struct finding *break_behind_skip(const finding_vec *findings, const struct compile *compile);
 
 #endif

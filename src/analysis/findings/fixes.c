@@ -7,7 +7,8 @@
 
 enum {
     WITH_DIMENSIONS = 216, /* the first version known to take "source:dimension" */
-    ALIKE_TO_FOLD = 3,     /* so many sources that differ only in an index become one pattern */
+    WITH_THREAD_SETTINGS = 212,
+    ALIKE_TO_FOLD = 3, /* so many sources that differ only in an index become one pattern */
 };
 
 fix_vec findings_fixes(const finding_vec *findings)
@@ -21,17 +22,57 @@ fix_vec findings_fixes(const finding_vec *findings)
     return fixes;
 }
 
+#define DEFAULT_OF "\"].default = "
+
+/* Imports come first, and a value is made the default only once it is complete. */
+enum line_order {
+    IMPORT_LINE,
+    SETTING_LINE,
+    DEFAULT_LINE,
+};
+
+static enum line_order order_of(struct str line)
+{
+    return str_starts(line, "import ")      ? IMPORT_LINE
+           : str_contains(line, DEFAULT_OF) ? DEFAULT_LINE
+                                            : SETTING_LINE;
+}
+
 const char *fixes_join(struct pool *pool, const text_vec *fixes)
 {
     struct buf block = {0};
     struct set seen = {0};
-    for (int imports = 1; imports >= 0; imports--)
+    for (enum line_order order = IMPORT_LINE; order <= DEFAULT_LINE; order++)
         VEC_EACH (fix, *fixes)
             for (struct str rest = str_of(*fix), line; str_next_line(&rest, &line);)
-                if (str_starts(line, "import ") == imports && set_add(&seen, line))
+                if (order_of(line) == order && set_add(&seen, line))
                     buf_printf(&block, "%.*s\n", STR_ARG(line));
     set_free(&seen);
     return pool_take_optional(pool, &block);
+}
+
+const char *fix_for_all_threads(struct pool *pool, const struct process *process, const char *fix)
+{
+    int64_t version = process_torch_version(process);
+    if (!process->may_use_threads || (version != UNKNOWN && version < WITH_THREAD_SETTINGS))
+        return fix;
+    text_vec parts = {0};
+    VEC_PUSH(parts, fix);
+    for (struct str rest = str_of(fix), line, module, name; str_next_line(&rest, &line);) {
+        if (!str_starts(line, "torch.") || !str_cut(line, "config.", &module, &name))
+            continue;
+        name = str_before(str_before(name, ".add("), " ");
+        /* By then the first is only an alias of the second. */
+        if (version != UNKNOWN && str_is(name, "ignore_logger_methods"))
+            name = str_of("ignore_logging_functions");
+        VEC_PUSH(parts,
+                 pool_format(
+                     pool, "%.*sconfig._config[\"%.*s" DEFAULT_OF "%.*sconfig.%.*s  # all threads",
+                     STR_ARG(module), STR_ARG(name), STR_ARG(module), STR_ARG(name)));
+    }
+    fix = fixes_join(pool, &parts);
+    VEC_FREE(parts);
+    return fix;
 }
 
 static bool is_word(char c)
@@ -94,13 +135,14 @@ const char *dynamic_sources_fix(struct pool *pool, const struct process *process
                                 as_pattern(pool, str_before(path, "]"), false));
         else if (is_folded || !is_plain_name(path))
             entry = pool_format(pool, "%s$", as_pattern(pool, path, is_folded));
-        const char *line =
-            pool_format(pool, "torch.compiler.config.dynamic_sources += %s\",%s%s\"\n",
-                        entry == source->path ? "" : "r", entry,
-                        source->dimension != UNKNOWN && process->torch_at_least >= WITH_DIMENSIONS
-                            ? pool_format(pool, ":%" PRId64, source->dimension)
-                            : "");
-        if (set_add(&seen, str_of(line)))
+        const char *prefix = entry == source->path ? "" : "r";
+        if (source->dimension != UNKNOWN && process->torch_at_least >= WITH_DIMENSIONS)
+            entry = pool_format(pool, "%s:%" PRId64, entry, source->dimension);
+        const char *line = pool_format(pool, "torch.compiler.config.dynamic_sources += %s\",%s\"\n",
+                                       prefix, entry);
+        if (!str_contains(str_of(pool_format(pool, ",%s,", text_or(process->dynamic_sources, ""))),
+                          pool_format(pool, ",%s,", entry)) &&
+            set_add(&seen, str_of(line)))
             buf_puts(&code, line);
     }
     set_free(&seen);

@@ -148,9 +148,20 @@ static bool uses_vllm(const struct run *run)
     return false;
 }
 
+/* Without Inductor, as under aot_eager, nothing is cached. */
+static bool has_caches(const struct run *run)
+{
+    VEC_EACH (process, run->processes)
+        VEC_EACH (compile, process->compiles)
+            if (compile->stages[STAGE_INDUCTOR] > 0 || compile->stages[STAGE_UNSPLIT] > 0 ||
+                compile->lookups.count)
+                return true;
+    return false;
+}
+
 enum advice_id stage_advice(const struct run *run, enum stage stage)
 {
-    switch (stage) {
+    switch (stage == STAGE_AOT_AUTOGRAD && !has_caches(run) ? STAGE_DYNAMO : stage) {
     case STAGE_DYNAMO:
         return ADVICE_STAGE_GRAPH_SIZE;
     case STAGE_AOT_AUTOGRAD:

@@ -12,6 +12,19 @@ struct frame compile_place(const struct compile *compile)
                           .owner = frame_owner(str_of(compile->file))};
 }
 
+const char *compile_phrase(struct pool *pool, const struct compile *compile)
+{
+    bool is_wrapper =
+        (compile->guard && compile->guard->is_forwarded) ||
+        (text_equal(compile->function, "inner") && compile_place(compile).owner == FRAME_TORCH);
+    if (!compile->name && is_wrapper && compile->caller.file)
+        return pool_format(
+            pool, "the call at %s",
+            text_or(short_place(pool, compile->caller.file, compile->caller.line), "?"));
+    return compile->function ? compile_own_name(compile)
+                             : pool_format(pool, "frame %" PRId64, compile->frame);
+}
+
 const struct frame *innermost_user_frame(const struct frames *frames)
 {
     for (size_t i = frames ? frames->count : 0; i--;)

@@ -7,6 +7,10 @@
 /* The compiled function's first line, under the name that the user gave the function. */
 struct frame compile_place(const struct compile *compile);
 
+/* The compiled function as messages name it. A wrapper whose callee is unknown is named by its
+ * call. */
+const char *compile_phrase(struct pool *pool, const struct compile *compile);
+
 /* The innermost frame that is the user's and no wrapper, or NULL. `frames` may be NULL. */
 const struct frame *innermost_user_frame(const struct frames *frames);
 

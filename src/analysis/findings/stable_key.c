@@ -11,7 +11,8 @@ static const char *cause_of(struct pool *pool, const struct finding *finding)
         return fold_variable_parts(pool, str_of(finding->graph_break->reason));
     if (finding->kind == FINDING_RECOMPILE && finding->guard && finding->guard->path)
         return finding->guard->path;
-    if (finding->kind == FINDING_RECOMPILE_LIMIT || finding->kind == FINDING_REPEATED_BLOCK)
+    if (finding->kind == FINDING_RECOMPILE_LIMIT || finding->kind == FINDING_NEAR_LIMIT ||
+        finding->kind == FINDING_REPEATED_BLOCK)
         return "";
     return text_or(finding->key, text_or(finding->advice, ""));
 }

@@ -37,6 +37,11 @@ static void add_compile(struct rank_facts *facts, struct pool *pool, struct comp
     const struct compile *compile = where.compile;
     const char *cache = pool_optional(pool, str_of(compile_cache_result(compile)));
     if (aspect == ASPECT_COMPILES) {
+        /* An id that only some other message carries, such as an error, shows on only some ranks.
+         */
+        if (!(where.process->knows & KNOWS_COMPILES) && !compile->function && !compile->guard &&
+            !compile->breaks.count && compile->status == COMPILE_OK)
+            return;
         const char *value =
             compile->status == COMPILE_OK
                 ? compile->id
@@ -86,6 +91,6 @@ const char *rank_fact_describe(struct pool *pool, const struct rank_fact *fact, 
     const struct guard *guard = compile->guard;
     return pool_format(pool, "%s %s of %s%s%s%s",
                        compile_is_recompile(compile) ? "recompile" : "compile", fact->value,
-                       text_or(compile->function, "an unknown function"), guard ? " (" : "",
+                       text_or(compile_own_name(compile), "an unknown function"), guard ? " (" : "",
                        guard ? guard->test : "", guard ? ")" : "");
 }

@@ -259,7 +259,8 @@ static void add_runtimes(const struct run *run, struct rank_report *report)
             if (!(ns > 0) || rank == UNKNOWN)
                 continue;
             intptr_t key[] = {(intptr_t)compile->id, compile->epoch};
-            struct rank_runtime first = {compile->id, compile->function, 0, rank, rank, ns, ns};
+            struct rank_runtime first = {compile->id, compile_own_name(compile), 0, rank, rank, ns,
+                                         ns};
             struct rank_runtime *runtime =
                 VEC_ENTRY(report->runtimes, &by_compile, MAP_KEY(key), first);
             runtime->ranks++;

@@ -3,6 +3,8 @@
 #include "analysis/attribution/time_split.h"
 #include "analysis/findings/advice.h"
 #include "analysis/findings/groups.h"
+#include "analysis/findings/networks.h"
+#include "analysis/findings/places.h"
 #include "analysis/slow_compile/slow_compile.h"
 #include "base/data/quantity.h"
 
@@ -74,20 +76,92 @@ static micros saving_of(const struct estimate *estimate, const struct repeat *re
     return from_seconds(REALIZED_SHARE * saving * removed / (estimate->repeated - estimate->kept));
 }
 
-/* A nested region has costs of its own, which four blocks did not make up for, and twelve did. */
-static enum advice_id advice_for(const struct process *process, const struct repeat *repeat)
+/* A nested region has costs of its own, which four blocks did not make up for, and eight did. It
+ * needs an edit of the block's class. */
+static enum advice_id advice_for(struct compile_ref where, const struct repeat *repeat)
 {
     enum {
         REGIONS_SINCE = 210,
-        REGION_MIN_COUNT = 12
+        REGION_MIN_COUNT = 8
     };
     if (repeat->module == UNKNOWN)
         return ADVICE_UNROLLED_LOOP;
     if (repeat->varies)
         return ADVICE_REPEATED_BLOCK_VARIES;
-    bool region_helps =
-        process->torch_at_least >= REGIONS_SINCE && repeat->count >= REGION_MIN_COUNT;
+    const struct outline_line *line = outline_line_at(&where.compile->outline, repeat->line);
+    bool region_helps = where.process->torch_at_least >= REGIONS_SINCE &&
+                        repeat->count >= REGION_MIN_COUNT && line &&
+                        frame_owner(str_of(line->file)) == FRAME_USER;
     return region_helps ? ADVICE_REPEATED_BLOCK_OR_REGION : ADVICE_REPEATED_BLOCK;
+}
+
+/* The compiles that the blocks would need: those of the model, for each kind of block. */
+static int64_t expected_compiles(const struct finding *finding, const struct repeat *repeat)
+{
+    struct compile_ref first = finding->compiles.items[0];
+    const struct outline *outline = &first.compile->outline;
+    const char *type = outline_module_at(outline, repeat->module)->type;
+    int64_t compiles = 0, kinds = 0;
+    VEC_EACH (compile, first.process->compiles)
+        compiles +=
+            compile->frame == first.compile->frame && compile->epoch == first.compile->epoch;
+    VEC_EACH (module, outline->modules)
+        kinds += type && module->type == type;
+    return compiles * MAX(kinds, repeat->varies ? MIN(repeat->count, INT32_MAX) : 1);
+}
+
+/* Python that compiles each block, with room for twice the expected compiles and for evaluation. */
+static const char *loop_over_blocks(struct pool *pool, struct compile_ref where,
+                                    const struct outline_module *module, int64_t compiles)
+{
+    enum {
+        DEFAULT_LIMIT = 8,
+        ROOM = 4
+    };
+    const struct outline *outline = &where.compile->outline;
+    const struct outline_module *list = outline_parent(outline, module);
+    bool is_one_list = list && list->name && str_starts(str_of(module->name), "0-");
+    for (const struct outline_module *above = list; above; above = outline_parent(outline, above))
+        is_one_list &= above->instances == 1;
+    struct buf code = {0};
+    if (ROOM * compiles > DEFAULT_LIMIT)
+        buf_printf(&code, "torch._dynamo.config.recompile_limit = %" PRId64 "\n", ROOM * compiles);
+    const char *statement = compile_statement(pool, where.process, module, "block");
+    struct str path = str_of(module_expression(pool, outline, list));
+    bool is_self = str_is(path, "self") || str_starts(path, "self.") || str_starts(path, "self[");
+    if (is_one_list || !module->type)
+        buf_printf(&code, "for block in %s%.*s.children():\n    %s", is_self ? "model" : "",
+                   STR_ARG(str_skip(path, is_self ? strlen("self") : 0)), statement);
+    else
+        buf_printf(
+            &code,
+            "for block in model.modules():\n    if type(block).__name__ == \"%s\":\n        %s",
+            module->type, statement);
+    return pool_take(pool, &code);
+}
+
+static void advise(struct finding *finding, struct pool *pool, const struct repeat *repeat,
+                   const char *block)
+{
+    struct compile_ref where = finding->compiles.items[0];
+    const struct outline_module *module =
+        outline_module_at(&where.compile->outline, repeat->module);
+    int64_t compiles = module ? expected_compiles(finding, repeat) : 0;
+    finding_advise(
+        finding, pool, advice_for(where, repeat),
+        SLOTS({"block", block}, {"attribute", repeat->varies},
+              {"loop", module ? loop_over_blocks(pool, where, module, compiles) : NULL},
+              {"compiles",
+               pool_format(pool,
+                           "Expect about %" PRId64 " compile%s of it, and up to twice as "
+                           "many if the first block's input needs no gradient, as with "
+                           "frozen embeddings. Calls that are not compiled now add theirs.",
+                           compiles, plural(compiles))}));
+    if (module && finding->compiles.count > 1 &&
+        compile_is_recompile(VEC_LAST(finding->compiles)->compile))
+        finding_add_detail(
+            finding, pool,
+            "This is an alternative to removing the recompiles: the savings overlap.");
 }
 
 static void describe(struct finding *finding, struct pool *pool, const struct repeat *repeat)
@@ -112,8 +186,7 @@ static void describe(struct finding *finding, struct pool *pool, const struct re
     finding_format_detail(finding, pool,
                           "The repeats are %" PRId64 " of the graph's %" PRId64 " nodes.",
                           repeat->nodes, outline_nodes(outline));
-    finding_advise(finding, pool, advice_for(where.process, repeat),
-                   SLOTS({"block", block}, {"count", count}, {"attribute", repeat->varies}));
+    advise(finding, pool, repeat, block);
 }
 
 struct block_finder {
@@ -139,6 +212,8 @@ static void add_repeat(struct block_finder *finder, struct compile_ref where,
         VEC_PUSH(finder->firsts, *repeat);
         finding->code = line && !module ? line->code : NULL;
         finding->repeats = repeat->count;
+        if (module && frame_owner(str_of(finding->file)) != FRAME_USER && compile->caller.file)
+            finding_place(finding, finder->pool, &compile->caller, &(struct frame){0});
     }
     finding_count(finding, where, cost);
     finding->saving = add_known(finding->saving, saving);
@@ -156,7 +231,7 @@ static void search_compile(struct block_finder *finder, struct compile_ref where
         micros saving = is_actionable(&compile->outline, repeat) ? saving_of(&estimate, repeat) : 0;
         micros cost = from_seconds(size_time * (double)repeat->nodes / estimate.nodes);
         if (to_seconds(saving) >= fmax(MIN_SAVING_S, MIN_SAVING_SHARE * size_time))
-            add_repeat(finder, where, repeat, MAX(cost, saving), saving);
+            add_repeat(finder, where, repeat, cost, MIN(saving, cost));
     }
 }
 
@@ -167,7 +242,8 @@ void find_repeated_blocks(const struct run *run, finding_vec *findings)
         size_t graphs = 0;
         VEC_EACH (compile, process->compiles) {
             graphs += outline_nodes(&compile->outline) > 0;
-            if (compile->outline.repeats.count && compile->time > 0)
+            /* Under generate each block would be compiled for its own part of the cache. */
+            if (compile->outline.repeats.count && compile->time > 0 && !compile->is_under_generate)
                 search_compile(&finder, (struct compile_ref){process, compile}, graphs == 1);
         }
     }

@@ -97,7 +97,8 @@ static void find_guards(struct slow_search *search)
     const struct compile *worst = NULL;
     VEC_EACH (each, search->compiles) {
         const struct compile *compile = each->where.compile;
-        if (compile->overheads.guard_latency < LARGE_GUARD_LATENCY)
+        if (compile->overheads.guard_latency < LARGE_GUARD_LATENCY ||
+            compile->size.guards < MANY_GUARDS)
             continue;
         finding = worst ? finding : finding_add(search->findings, FINDING_SLOW_STAGE);
         finding_count(finding, each->where, UNKNOWN);
@@ -106,12 +107,13 @@ static void find_guards(struct slow_search *search)
     }
     if (!worst)
         return;
-    finding->message = pool_format(
-        pool, "Checking guards adds %s to every call of %s, as timed once while compiling",
-        time_text(worst->overheads.guard_latency).text, text_or(worst->function, "a function"));
-    finding->severity = worst->size.guards >= MANY_GUARDS ? SEVERITY_WARNING : SEVERITY_INFO;
+    finding->message =
+        pool_format(pool, "Checking the guards of %s took %s the one time that PyTorch timed it",
+                    text_or(compile_own_name(worst), "a function"),
+                    time_text(worst->overheads.guard_latency).text);
+    finding->severity = SEVERITY_INFO;
     bool on_modules = describe_guards(finding, search, worst);
-    finding_advise(finding, pool, on_modules ? ADVICE_MODULE_GUARDS : ADVICE_MANY_GUARDS, NULL);
+    finding_advise(finding, pool, on_modules ? ADVICE_MODULE_GUARDS : ADVICE_GUARD_SAMPLE, NULL);
 }
 
 static micros logging_time(const struct slow_search *search, const struct split_compile *compile)

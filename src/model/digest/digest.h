@@ -74,6 +74,7 @@ struct unit {
     VEC(struct compile_site) sites;
 
     /* Not saved. */
+    const char *own_name;     /* the user's for the function, if its compiles agree on one */
     const char *resumed_from; /* if resume functions are kept apart, and this is one */
     VEC(const struct compile *) sources;
 };

@@ -193,6 +193,8 @@ static void add_compile(struct digest_builder *builder, const struct compile *co
     bool follows_other_test =
         compile_is_recompile(compile) && *earlier >= 0 && units[*earlier].test != unit->test;
     *earlier = unit - units;
+    if (!unit->sources.count || (!compile->resumed_from && compile->name != unit->own_name))
+        unit->own_name = unit->sources.count || unit->resumed_from ? NULL : compile->name;
     if (!unit->sources.count)
         unit->follows_other_test = follows_other_test;
     const int64_t sizes[] = {compile->size.ops, compile->size.guards, compile->size.kernels};

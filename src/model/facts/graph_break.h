@@ -46,12 +46,14 @@ struct graph_break {
     /* Parsed from the above. */
     const struct frames *frames;
     enum break_kind kind;
-    enum value_use use;     /* of the result */
-    const char *callee;     /* that could not be traced, where `reason` does not name it */
-    const char *log_method; /* of a logger: one of its five levels */
-    bool is_low_level;      /* that method is debug() or info() */
-    bool is_below_level;    /* the logger would not have shown the message */
-    bool is_reorderable;    /* the call would write the same if it ran after the graph */
+    enum value_use use;      /* of the result */
+    const char *callee;      /* that could not be traced, where `reason` does not name it */
+    const char *log_method;  /* of a logger: one of its five levels */
+    bool tests_for_empty;    /* it branches on whether a selection has any items */
+    bool is_disabled_module; /* it calls a module that torch.compiler.disable has wrapped */
+    bool is_low_level;       /* that method is debug() or info() */
+    bool is_below_level;     /* the logger would not have shown the message */
+    bool is_reorderable;     /* the call would write the same if it ran after the graph */
 };
 
 extern const struct schema GRAPH_BREAK_SCHEMA;

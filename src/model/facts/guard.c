@@ -34,6 +34,7 @@ static const struct field DYNAMIC_SOURCE_FIELDS[] = {
     {FIELD(struct dynamic_source, dimension, "dimension", FIELD_COUNT)},
     {FIELD(struct dynamic_source, is_specialized, "specialized", FIELD_FLAG),
      .flags = FIELD_OPTIONAL},
+    {FIELD(struct dynamic_source, is_inferred, "inferred", FIELD_FLAG), .flags = FIELD_OPTIONAL},
     {FIELD(struct dynamic_source, stack, "stack", FIELD_SHARED), .flags = FIELD_OPTIONAL},
 };
 const struct schema DYNAMIC_SOURCE_SCHEMA = SCHEMA(struct dynamic_source, DYNAMIC_SOURCE_FIELDS);

@@ -80,19 +80,21 @@ enum source_role {
 /* Every string is interned, and any may be NULL. */
 struct guard {
     enum guard_kind kind;
-    const char *test;   /* the line as logged, without the compile id and the comments */
-    const char *source; /* what is tested, as logged: "x", "L['x']" or "G['STEP']" */
-    const char *path;   /* the same as Dynamo's settings name it: "L['x']" */
-    const char *name;   /* the same as the user would write it; NULL for a temporary */
+    const char *compile_id; /* of the earlier compile */
+    const char *test;       /* the line as logged, without the compile id and the comments */
+    const char *source;     /* what is tested, as logged: "x", "L['x']" or "G['STEP']" */
+    const char *path;       /* the same as Dynamo's settings name it: "L['x']" */
+    const char *name;       /* the same as the user would write it; NULL for a temporary */
     enum source_role role;
     enum value_use use; /* at `where` */
     bool is_static;    /* a global or a module's attribute, which never becomes dynamic by itself */
     bool is_forwarded; /* it is reached through a wrapper's *args or **kwargs */
     bool
         is_specialized; /* the value was dynamic, but the code at `where` needed it as a constant */
-    bool is_duck_sized; /* it holds only because two sizes were equal in the earlier call */
-    bool excludes_only_one; /* it is a range of all sizes from 2 up */
-    bool is_masked;         /* `expected` is a string, and strings are masked */
+    bool is_behind_property; /* a private attribute, which the line that uses it does not name */
+    bool is_duck_sized;      /* it holds only because two sizes were equal in the earlier call */
+    bool excludes_only_one;  /* it is a range of all sizes from 2 up */
+    bool is_masked;          /* `expected` is a string, and strings are masked */
     int64_t dimension;
     const char *expected, *actual;
     const char *hint;   /* PyTorch's own advice */
@@ -110,6 +112,7 @@ struct dynamic_source {
     const char *path;
     int64_t dimension; /* UNKNOWN for a number, or for every dimension */
     bool is_specialized;
+    bool is_inferred;  /* from the sizes of two graphs: PyTorch did not make it dynamic */
     bool is_temporary; /* it has no usable name: it is masked, or was being computed at a break */
     const struct texts *stack;   /* where it was specialized */
     const struct frames *frames; /* the same, parsed */

@@ -53,6 +53,8 @@ class Remedies(unittest.TestCase):
             self.assertEqual(finding["kind"], case.kind)
             if case.course:
                 self.assertEqual(finding["course"], case.course)
+            elif finding["severity"] != "info":
+                self.assertNotEqual(finding.get("course"), "settles")
 
         self.check_each(check)
 

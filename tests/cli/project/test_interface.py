@@ -50,7 +50,7 @@ class Usage(Case):
     def test_fail_on(self):
         run("summary", TESTDATA / "train", "--fail-on", "failure")
         done = run("timeline", TESTDATA / "train", "--fail-on", "failure,graph-break", code=1)
-        self.assertIn("Graph break in forward", done.stderr)
+        self.assertIn("Graph break in Classifier.forward", done.stderr)
         self.assertIn("bytecode_tracing", done.stdout)
 
     def test_timeline_of_one_compile(self):

@@ -47,7 +47,8 @@ class Released(Case):
 
         def verdict(before, after, code):
             done = run("check", "--format=json", "--baseline", before, after, code=code)
-            found = json.loads(done.stdout)
+            # That release did not save the class's name, which only messages show.
+            found = json.loads(done.stdout.replace("Classifier.", ""))
             checks = [each for each in found["checks"] if each["metric"] in RELEASED_METRICS]
             return checks, found["regressions"], found["improvements"]
 

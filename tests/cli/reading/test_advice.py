@@ -4,105 +4,45 @@ import ast
 import json
 import re
 
+from advice_support import (
+    BRANCH,
+    COUNTER,
+    GENERATE,
+    GROWING,
+    IN_CONVOLUTION,
+    ITEM,
+    LIBRARY,
+    MODULE_HINT,
+    PER_LAYER,
+    REQUESTED,
+    RESUMED,
+    RNN,
+    SKIPPED,
+    SKIPS,
+    UNFUSED,
+    at,
+    at_limit,
+    break_record,
+    broken,
+    compiled,
+    dynamic,
+    failed,
+    graph,
+    inside,
+    logged,
+    only,
+    printed,
+    read,
+    recompiled,
+    recompiles,
+    resized,
+    size,
+)
 from support import ROOT, TESTDATA, Case, artifact, event, findings, main, record, run, summary
-
-MODULE_HINT = " (HINT: ... torch._dynamo.config.allow_unspec_int_on_nn_module = True ...)"
-LIBRARY = "/env/site-packages/lib/layers.py"
-
-
-def compiled(frame, inner="", *, name="forward", line=3, stack=(), version="2.16.0", **metrics):
-    """One compile of a second, as (frame id, compile id)."""
-    start = frame[1] * 10 + frame[0] * 2
-    frames = [*stack, {"filename": metrics.pop("file", "/src/m.py"), "line": line, "name": name}]
-    return (
-        record({"dynamo_start": {"stack": frames}}, at=start, frame=frame)
-        + event("B", "entire_frame_compile", start, frame)
-        + inner
-        + event("E", "entire_frame_compile", start + 1, frame)
-        + record(
-            {"compilation_metrics": {"pytorch_version": version, **metrics}},
-            at=start + 1,
-            frame=frame,
-        )
-    )
-
-
-def recompiled(frame, guard, inner="", **options):
-    reason = f"{frame[0]}/{frame[1] - 1}: {guard}"
-    logged = artifact("recompile_reasons", reason, frame=frame, at=frame[1] * 10 + frame[0] * 2)
-    return logged + compiled(frame, inner, **options)
-
-
-def recompiles(*guards, **options):
-    log = compiled((0, 0), **options)
-    return log + "".join(recompiled((0, i + 1), each, **options) for i, each in enumerate(guards))
-
-
-def size(name, old, new, dimension=0):
-    return f"tensor '{name}' size mismatch at index {dimension}. expected {old}, actual {new}"
-
-
-def at(guard, code):
-    return f"{guard}  # {code}  # src/m.py:5 in forward"
-
-
-def break_record(reason, code="y = f(x)", *, explanation="-", context="", inner="", frame=(0, 0)):
-    text = (
-        f"Graph break in user code at /src/m.py:5\nGraph Break Reason: {reason}\n"
-        f"  Explanation: {explanation}\n  Hint: PyTorch's words.\n"
-        f"  Developer debug context: {context}\n"
-        f'User code traceback:\n  File "/src/m.py", line 5, in forward\n    {code}\n{inner}'
-    )
-    return artifact("dynamo_graph_break_reason", text, frame=frame)
-
-
-def broken(*args, **options):
-    return compiled((0, 0), break_record(*args, **options))
-
-
-def inside(file, function="helper"):
-    return f'  File "{file}", line 40, in {function}\n    if mask.any():\n'
-
-
-def printed(code, types, keywords=False, **options):
-    words = f"builtin operator `print` with argument types {types} (has_kwargs {keywords})"
-    return broken("Failed to trace builtin operator", code, explanation=words, **options)
-
-
-def logged(method):
-    context = f"method: <Logger m (WARNING)>.{method}, args: [], kwargs: {{}}"
-    return broken("logging.Logger method not supported for non-export cases", context=context)
-
-
-def failed(reason, inner=""):
-    return compiled((0, 0), inner, fail_type="Unsupported", fail_reason=reason)
-
-
-def at_limit(*guards, fail_type="Unsupported"):
-    reason = "recompile_limit reached, currently set to 8"
-    last = recompiled((0, len(guards)), guards[-1], fail_type=fail_type, fail_reason=reason)
-    return recompiles(*guards[:-1]) + last
-
-
-ITEM = "Unsupported Tensor.item() call with capture_scalar_outputs=False"
-RNN = "Attempted to wrap RNN, GRU, or LSTM"
-BRANCH = "Data-dependent branching"
-SKIPPED = "Attempted to call function marked as skipped"
-REQUESTED = "Call to `torch._dynamo.graph_break()`"
-GENERATE = [{"filename": "/env/site-packages/transformers/utils.py", "line": 1, "name": "generate"}]
-RESUMED = {"name": "torch_dynamo_resume_in_forward_at_5", "line": 5}
-IN_CONVOLUTION = {
-    "symbolic_shape_specialization": {
-        "sources": ["L['x'].size()[0]"],
-        "user_stack": [{"filename": "/git/torch/nn/modules/conv.py", "line": 5, "name": "forward"}],
-    }
-}
-GROWING = [size("x", n, n + 1) for n in (2, 3, 4)]
-COUNTER = [at(f"self.step == {n}", "self.step += 1") + MODULE_HINT for n in range(3)]
 
 # For each row: a guard, or a whole log; words of the remedy; and a part of the fix, if it has one.
 ROWS = {
-    "size": (size("x", 2, 3), "settled", "\",L['x']:0\""),
+    "size": (dynamic(size("x", 2, 3), 'L_x_: "f32[s0]"'), "settled", "\",L['x']:0\""),
     "kv-cache": (size("past_keys", 2, 3), "allocate the cache", "L['past_keys']"),
     "size-static": (recompiles(*GROWING), "dynamic=False", "L['x']"),
     "size-repeated": (recompiles(*GROWING, version="2.5.1"), "dynamic=False"),
@@ -114,11 +54,17 @@ ROWS = {
         + recompiled((0, 1), size("x", 2, 4), record(IN_CONVOLUTION, frame=(0, 1))),
         "match its weights",
     ),
-    "layer-cache": (
-        recompiles(
-            "cache.layers[1].full == False\n0/0: cache.layers[0].full == False", stack=GENERATE
+    "layer-cache": (recompiles(PER_LAYER), "use_cache=False"),
+    "generate-layers": (recompiles(PER_LAYER, stack=GENERATE), "one by one"),
+    "generate-static": (
+        compiled((0, 0), stack=GENERATE)
+        + recompiled(
+            (0, 1),
+            size("ids", 2, 3),
+            graph((0, 1), body="# self.keys.index_copy_(2, a, b)"),
+            stack=GENERATE,
         ),
-        "whole model",
+        "fix the cache's length",
     ),
     "decorator": (
         broken(REQUESTED, frame=(0, 0))
@@ -144,10 +90,13 @@ ROWS = {
     ),
     "generate": (
         recompiles(size("ids", 5, 1), size("cache.layers[0].keys", 5, 6), stack=GENERATE),
-        'cache_implementation="static", and left-pad',
+        "encoder-decoder",
     ),
     "generate-settled": (recompiles(size("ids", 5, 1), stack=GENERATE), "Nothing needs doing"),
-    "stride": ("tensor 'x' stride mismatch at index 0. expected 6, actual 1", "x.contiguous()"),
+    "stride": (
+        "tensor 'x' stride mismatch at index 0. expected 6, actual 1",
+        "x.clone(memory_format=",
+    ),
     "rank": ("tensor 'x' rank mismatch. expected 1, actual 2", "Reshape x"),
     "dtype": ("tensor 'L['x']' dtype mismatch. expected Float, actual Double", "Cast x "),
     "requires-grad": ("tensor 'x' requires_grad mismatch. expected requires_grad=0", "Nothing"),
@@ -164,9 +113,16 @@ ROWS = {
     "aliasing": ('Duplicate tensors found: ["x", "y"]', "distinct tensors"),
     "overlap": ("check_overlapping(overlapping=[], non_overlapping=[x, y])", "do not overlap"),
     "metadata": ("___check_metadata_140_c1", "metadata"),
-    "int": (at("n == 2", "return x + n"), "settled", "\",L['n']\""),
+    "int": (dynamic(at("n == 2", "return x + n"), 'L_n_: "Sym(s0)"'), "settled", "\",L['n']\""),
     "float": (at("t == 0.5", "return x / t"), "t as a 0-d tensor"),
-    "number-settled": (at("k == 1", "return x.topk(k)"), "Nothing needs doing"),
+    "number-settled": (
+        dynamic(at("k == 1", "x.topk(k)"), 'L_k_: "Sym(s0)"'),
+        "Nothing needs doing",
+    ),
+    "number-not-shown": (at("k == 1", "return x.topk(k)"), "do not show whether"),
+    "size-at-limit": (at_limit(size("x", 2, 3)), "only the last guard"),
+    "resize": (resized("y = shrink(x)"), "Resize before"),
+    "resize-attribute": (resized("y = self.shrink(x)"), "Keep the call of shrink out"),
     "int-static": (at("G['STEP'] == 1", "return x / (STEP + 1)"), "STEP in", "G['STEP']"),
     "layer-index": (at("self.layer_idx == 0", "c.update(k, self.layer_idx)"), "in the caller"),
     "index": (at("self.i == 0", "return xs[self.i]") + MODULE_HINT, "in the caller"),
@@ -204,7 +160,27 @@ ROWS = {
     "guard-unexplained": ("Unexpected recompilation: runtime guards failed", "no remedy"),
     "guard-not-logged": (compiled((0, 0)) + compiled((0, 1)), "TORCH_LOGS=recompiles"),
     "limit": (at_limit(*COUNTER), "held static", "L['self'].step"),
-    "limit-too-low": (at_limit("a == True", "b == True"), "raise torch._dynamo.config.recompile"),
+    "limit-argument": (at_limit("a == True", "b == True"), "pass recompile_limit="),
+    "limit-too-low": (
+        at_limit("a == True", "b == True", version="2.11.0"),
+        "raise torch._dynamo.config.recompile",
+    ),
+    "case-at-limit": (at_limit("a == True", "b == True"), "count toward the limit"),
+    "static-in-library": (recompiles(*COUNTER, file=LIBRARY), "Apply the fix", "L['self'].step"),
+    "recompile-in-library": (recompiles(*["len(self.seen) == 2"] * 3, file=LIBRARY), "no remedy"),
+    "split-off": (
+        broken(BRANCH, inner=inside(LIBRARY))
+        + compiled((1, 0), file=LIBRARY, name="helper")
+        + recompiled((1, 1), "len(xs) == 2", file=LIBRARY, name="helper"),
+        "outside the compiled function",
+    ),
+    "not-compiled": (failed(BRANCH, break_record(SKIPS + BRANCH)), "torch.where"),
+    "declined": (compiled((0, 0), graph((0, 0)), graph_op_count=None), "the console does"),
+    "no-bfloat16": (
+        "a.py:1: UserWarning: Tesla T4 does not support bfloat16 compilation natively, skipping\n",
+        "Use float16",
+    ),
+    "flex-unfused": (UNFUSED, "torch.compile(flex_attention)"),
     "after-break": (
         broken(ITEM)
         + compiled((1, 0), **RESUMED)
@@ -257,7 +233,23 @@ ROWS = {
     "break-rnn-skips": (failed(RNN, break_record(RNN)), "torch.compiler.disable"),
     "break-optimizer": (broken(SKIPPED, context="module: torch.optim.adam"), "Nothing"),
     "break-in-torch": (broken(REQUESTED, inner=inside("/git/torch/nn/a.py")), "no such call"),
-    "break-in-library": (broken(BRANCH, inner=inside(LIBRARY)), "no remedy in your own code"),
+    "break-library-call": (broken(BRANCH, inner=inside(LIBRARY)), "make it outside"),
+    "fix-for-library": (
+        broken("Dynamic shape operator", inner=inside(LIBRARY)),
+        "a library's",
+        "output_shape_ops",
+    ),
+    "break-empty-test": (broken(BRANCH, "if rows.numel() == 0:"), "delete it"),
+    "break-disabled-module": (
+        broken(
+            "Unsupported call", explanation="`nn.Module` is wrapped with `torch.compiler.disable`"
+        ),
+        "intended",
+    ),
+    "break-in-library": (
+        broken(BRANCH, inner=inside(LIBRARY, "forward")),
+        "no remedy in your own code",
+    ),
     "break-other": (broken("Unsupported hasattr call"), "no known remedy"),
     "break-not-logged": (
         compiled((0, 0), artifact("dynamo_graph_break_reason", "Graph break", frame=(0, 0))),
@@ -281,15 +273,6 @@ ROWS = {
     "export-missing-kernel": (record({"missing_fake_kernel": {"op": "a"}}), "register_fake"),
     "export-wrong-kernel": (record({"mismatched_fake_kernel": {"op": "a"}}), "real one's"),
 }
-
-
-def read(log):
-    return summary("-", stdin=log.encode())
-
-
-def only(log, kind):
-    [found] = findings(read(log), kind)
-    return found
 
 
 class Rows(Case):
@@ -422,14 +405,17 @@ class Fixes(Case):
 
     def test_static_inputs_are_told_by_their_sizes(self):
         def described(n):
-            return "".join(
-                record({"describe_tensor": {"size": sizes}}, frame=(0, n))
-                + record({"describe_source": {"source": f"L['{name}']"}}, frame=(0, n))
-                for name, sizes in (("x", [n + 2]), ("same", [4]), ("y", [4, n + 2]))
+            inputs = {"x": n + 2, "same": 4, "y": f"4, {n + 2}"}
+            named = (
+                record({"describe_source": {"source": f"L['{name}']"}}, frame=(0, n))
+                for name in inputs
+            )
+            return "".join(named) + graph(
+                (0, n), *(f'L_{name}_: "f32[{sizes}]"' for name, sizes in inputs.items())
             )
 
-        log = "".join(recompiled((0, n), GROWING[n - 1], described(n)) for n in (1, 2))
-        self.assertEqual(self.entries(compiled((0, 0)) + log), ["L['x']:0", "L['y']:1"])
+        log = compiled((0, 0), described(0)) + recompiled((0, 1), GROWING[0], described(1))
+        self.assertEqual(self.entries(log), ["L['x']:0", "L['y']:1"])
 
     def test_no_fix_that_could_fail_or_change_the_output(self):
         attention = record(

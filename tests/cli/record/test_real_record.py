@@ -5,7 +5,7 @@
 import json
 import shutil
 
-from support import TESTDATA, compiles, main, run, summary, walk
+from support import TESTDATA, compiles, findings, main, run, summary, walk
 from torch_support import PYTHON, TorchCase
 
 TRAINS = """
@@ -20,8 +20,33 @@ TRAINS = """
     step(torch.ones(8, 24)).backward()
 """
 
+DECORATED = """
+    def timed(function):
+        def wrapper(*args, **kwargs):
+            return function(*args, **kwargs)
+
+        return wrapper
+
+    class Net(torch.nn.Module):
+        @timed
+        def forward(self, tokens, scale):
+            return tokens * scale
+
+    net = torch.compile(Net(), backend="eager")
+    for length in (2, 3):
+        net(torch.ones(length), torch.ones(()))
+"""
+
 
 class Record(TorchCase):
+    def test_the_probe_logs_the_names_below_a_decorator(self):
+        self.record(DECORATED)
+        document = summary(self.folder)
+        self.assertEqual({each["name"] for each in compiles(document)}, {"Net.forward"})
+        self.assertIn(
+            "Net.forward: tensor 'tokens' size", findings(document, "recompile")[0]["message"]
+        )
+
     def test_a_training_step_through_inductor(self):
         truth = self.record(TRAINS, "--cold", "--strict")
         document = summary(self.folder)

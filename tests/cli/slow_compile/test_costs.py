@@ -119,7 +119,7 @@ class Costs(Case):
 
     def test_text_marks_what_is_shared_out(self):
         text = run("costs", BLOCKS, "--top", 100).stdout
-        self.assertRegex(text, r"\n  forward +programs.py:\d+ [\d, ]+ [\d.]+ m?s")
+        self.assertRegex(text, r"\n  Tower.forward +programs.py:\d+ [\d, ]+ [\d.]+ m?s")
         self.assertRegex(text, r"0-5 +6 x Block [\d ]+ ~[\d.]+ m?s")
         self.assertIn("Cost by source line", run("summary", BLOCKS).stdout)
 

@@ -192,11 +192,12 @@ class Stages(Logs):
     def test_guard_time_on_each_call(self):
         self.assertEqual(self.causes(after=metrics(guard_latency_us=90, guard_count=5000)), {})
         slow = metrics(guard_latency_us=2960, guard_count=5000)
-        self.assertIn(
-            "3.0 ms to every call of f", self.causes(after=slow)["many-guards"]["message"]
-        )
+        sample = self.causes(after=slow)["guard-sample"]
+        self.assertIn("took 3.0 ms the one time", sample["message"])
+        self.assertEqual(sample["severity"], "info")
         text = read(traces("blocks-2.16")[0]).decode()
         text = re.sub(r'"guard_latency_us": \d+', '"guard_latency_us": 2960', text)
+        text = re.sub(r'"guard_count": \d+', '"guard_count": 1973', text)
         causes = findings(summary(self.write("blocks.log", text)), "slow-stage")
         self.assertIn("module-guards", [cause["advice"] for cause in causes])
 

@@ -58,15 +58,16 @@ ADVICE(BREAK_COMPARISON, "break-comparison",
                  "torch.isclose(a, b).all() in place of torch.allclose.")
 ADVICE(BREAK_DATA_SHAPE, "break-data-shape",
        .remedy = "The result's size depends on the data. Keep the shape fixed with "
-                 "torch.where(mask, x, 0) in place of selecting. "
-                 "torch._dynamo.config.capture_dynamic_output_shape_ops = True traces it, but "
-                 "Inductor can then fail if the result reaches attention or a convolution, and "
-                 "squeeze() keeps such a size even when it is 1.",
+                 "torch.where(mask, x, 0) in place of selecting. Or else set "
+                 "torch._dynamo.config.capture_dynamic_output_shape_ops = True, but Inductor can "
+                 "then fail if the result reaches attention or a convolution, and squeeze() keeps "
+                 "such a size even when it is 1.",
        .fix = "import torch._dynamo\n"
               "torch._dynamo.config.capture_dynamic_output_shape_ops = True\n",
        .fix_remedy = "The result's size depends on the data. Apply the fix, which traces such "
-                     "operators. If the code goes on to branch on that size, keep the shape "
-                     "fixed with torch.where(mask, x, 0) instead.")
+                     "operators, and delete any test that only skips an empty result, as "
+                     "operators accept empty tensors. If the code must branch on that size, keep "
+                     "the shape fixed with torch.where(mask, x, 0) instead.")
 ADVICE(BREAK_BRANCH, "break-branch",
        .remedy = "Python cannot branch on a tensor's value inside a graph, and no setting "
                  "changes that. Compute both sides and choose with torch.where, or use "
@@ -79,6 +80,11 @@ ADVICE(BREAK_UNDECIDED, "break-undecided",
        .remedy = "This line needs a number that depends on the data. If a condition on it always "
                  "holds, say so with torch._check(...) before the line; otherwise there is no "
                  "remedy but to keep the value as a tensor.")
+ADVICE(BREAK_EMPTY_TEST, "break-empty-test",
+       .remedy = "PyTorch traces the selection already, and only this test of its size is left. "
+                 "If it just skips the empty case, delete it and keep your settings: operators "
+                 "accept empty tensors, though mean() of one is NaN and max() raises. Otherwise "
+                 "keep the shape fixed with torch.where(mask, x, 0).")
 ADVICE(BREAK_VALIDATION, "break-validation",
        .remedy = "The distribution checks its arguments' values. Create it with "
                  "validate_args=False.")
@@ -97,6 +103,10 @@ ADVICE(BREAK_REQUESTED, "break-requested",
 ADVICE(BREAK_DISABLED, "break-disabled",
        .remedy = "The function is marked with torch.compiler.disable. Remove that if it can be "
                  "traced; otherwise the break is intended.")
+ADVICE(BREAK_DISABLED_MODULE, "break-disabled-module",
+       .remedy = "Nothing needs doing: the module is wrapped in torch.compiler.disable, so this "
+                 "break is intended.",
+       .needs_nothing = true)
 ADVICE(BREAK_UNTRACEABLE, "break-untraceable",
        .remedy = "PyTorch cannot trace this call. Make it outside the compiled function, and "
                  "pass in its result.")
@@ -116,9 +126,6 @@ ADVICE(BREAK_IN_TORCH, "break-in-torch",
        .remedy = "Nothing needs doing: PyTorch's own code asks for this break, and yours has no "
                  "such call to remove.",
        .needs_nothing = true)
-ADVICE(BREAK_IN_LIBRARY, "break-in-library",
-       .remedy = "There is no remedy in your own code, as the break is inside a library. See "
-                 "whether the library has an option or a later version that avoids this line.")
 ADVICE(BREAK_OTHER, "break-other",
        .remedy = "There is no known remedy, other than to move this line outside the compiled "
                  "function. PyTorch's own hints, if it gave any, are in the details.")

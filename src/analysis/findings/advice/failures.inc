@@ -3,6 +3,19 @@ ADVICE(FAILURE_HINT, "failure-hint",
 ADVICE(FAILURE_BREAK, "failure-break",
        .explanation = "A graph break made PyTorch skip the function, which runs eagerly.",
        .remedy = "{remedy}")
+ADVICE(NOT_COMPILED, "not-compiled",
+       .remedy = "{remedy}")
+ADVICE(NO_BFLOAT16, "no-bfloat16",
+       .remedy = "Inductor compiles bfloat16 only for GPUs from Ampere on. Use float16 or float32 "
+                 "for the model and for autocast on this one.")
+ADVICE(DECLINED, "declined",
+       .remedy = "The trace does not say why, but the console does. Inductor skips a graph with "
+                 "bfloat16 tensors on a GPU before Ampere, such as a T4 or V100: use float16 or "
+                 "float32 there.")
+ADVICE(FLEX_UNFUSED, "flex-unfused",
+       .remedy = "Call it through torch.compile(flex_attention), made once. If you do, its caller "
+                 "was given up or hit the recompile limit: see those findings, or record with "
+                 "`pt2scope record`.")
 ADVICE(FAILURE_COMPILER, "failure-compiler",
        .remedy = "The C or C++ compiler failed. Run its command by hand to see why: a missing "
                  "header or library is the usual cause.")

@@ -31,3 +31,12 @@ ADVICE(LIMIT, "limit",
 ADVICE(LIMIT_TOO_LOW, "limit-too-low",
        .remedy = "If these are all cases that the program needs, raise "
                  "torch._dynamo.config.{limit} above their number.")
+ADVICE(LIMIT_ARGUMENT, "limit-argument",
+       .remedy = "If these are all cases that the program needs, raise the limit above their "
+                 "number. From PyTorch 2.12, pass recompile_limit= to torch.compile: that "
+                 "argument overrides torch._dynamo.config.recompile_limit, and holds in every "
+                 "thread. Before that version, raise the setting.")
+ADVICE(CASE_AT_LIMIT, "case-at-limit",
+       .remedy = "Each of these cases needs a compile of its own, and they count toward the limit "
+                 "that the function hit. Remove the other causes of its recompiles, or else "
+                 "raise the limit.")

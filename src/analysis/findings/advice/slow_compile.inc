@@ -1,25 +1,3 @@
-#define COMPILE_EACH_BLOCK                                                                         \
-    "Call block.compile() on each {block} instead of compiling the whole model. All {count} then " \
-    "share one compile, and what is around them runs uncompiled."
-#define REGIONAL_COMPILATION "https://docs.pytorch.org/tutorials/recipes/regional_compilation.html"
-
-ADVICE(REPEATED_BLOCK, "repeated-block", .remedy = COMPILE_EACH_BLOCK, .url = REGIONAL_COMPILATION)
-ADVICE(REPEATED_BLOCK_OR_REGION, "repeated-block-or-region",
-       .remedy = COMPILE_EACH_BLOCK " To keep one graph, put @torch.compiler.nested_compile_region "
-                                    "on the block's forward instead, which may save less.",
-       .url = REGIONAL_COMPILATION)
-ADVICE(REPEATED_BLOCK_VARIES, "repeated-block-varies",
-       .explanation = "The blocks differ in {attribute}, so each is still traced, but then hits the "
-                      "caches.",
-       .remedy = "Call block.compile() on each {block} instead of compiling the whole model, and "
-                 "raise torch._dynamo.config.recompile_limit to {count} for each compile that the "
-                 "model needs now. What is around the blocks then runs uncompiled.",
-       .url = REGIONAL_COMPILATION)
-ADVICE(UNROLLED_LOOP, "unrolled-loop",
-       .remedy = "Make the repeated code, such as the loop's body, a function. Compile only that, and "
-                 "call it from outside torch.compile. "
-                 "Ops are then no longer fused across iterations.")
-
 ADVICE(KERNELS_IN_TURN, "kernels-in-turn", .never_leads = true,
        .title = "one at a time, as compile_threads is 1",
        .remedy = "Set TORCHINDUCTOR_COMPILE_THREADS to the number of free cores. If it is unset, "
@@ -75,9 +53,16 @@ ADVICE(SYMBOLIC_SHAPES, "symbolic-shapes",
        .remedy = "If the sizes never change, leave out dynamic=True or mark_dynamic. If they do, this "
                  "costs less than a recompile.")
 ADVICE(MODULE_GUARDS, "module-guards",
-       .remedy = "If no module's attributes, mode or hooks change after the first call, pass "
-                 "options={\"guard_filter_fn\": torch.compiler.skip_guard_on_all_nn_modules_unsafe} "
-                 "to torch.compile (PyTorch 2.10 or later). Such a change then goes unnoticed.")
+       .remedy = "One sample can be ten times the usual cost. Run torch.profiler over a few "
+                 "steps, where \"TorchDynamo Cache Lookup\" is the time of the guards. If that is "
+                 "large, and no module's attributes, mode or hooks change after the first call, "
+                 "pass options={\"guard_filter_fn\": "
+                 "torch.compiler.skip_guard_on_all_nn_modules_unsafe} to torch.compile (PyTorch "
+                 "2.10 or later), in place of any mode=. Such a change then goes unnoticed.")
+ADVICE(GUARD_SAMPLE, "guard-sample",
+       .remedy = "One sample can be ten times the usual cost. Run torch.profiler over a few "
+                 "steps, where \"TorchDynamo Cache Lookup\" is the time of the guards. If that is "
+                 "large, `pt2scope costs` shows which modules and lines add most guards.")
 ADVICE(MANY_GUARDS, "many-guards",
        .remedy = "`pt2scope costs` shows which modules and lines add most guards.")
 ADVICE(LOGGING_OVERHEAD, "logging-overhead",

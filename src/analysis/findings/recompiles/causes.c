@@ -6,9 +6,11 @@
 struct cause_finder {
     struct pool *pool;
     cause_vec causes;
-    struct map by_key, breaks, counts;
-    struct map latest_time;         /* by function */
-    struct set decoders, per_layer; /* of functions */
+    struct map by_key, latest_of_frame, breaks, counts;
+    struct map interrupted_lines;             /* by each line that the break is inside of */
+    struct map splitting_breaks;              /* by each function that the break is inside of */
+    struct map first_time, latest_time;       /* by function */
+    struct set decoders, per_layer, at_limit; /* of functions */
     bool has_breaks;
 };
 
@@ -49,8 +51,19 @@ static bool is_of_cache(const struct guard *guard)
     return guard && (guard->role == ROLE_GENERATE_CACHE || guard->role == ROLE_KV_CACHE);
 }
 
-static enum topic topic_of(const struct cause_finder *finder, struct compile_ref where)
+static bool is_slowed_by_resize(const struct recompile *recompile)
 {
+    enum {
+        SLOWER = 4
+    };
+    const struct compile *compile = recompile->where.compile;
+    return compile->resizer.file && recompile->first > 0 &&
+           compile->time / SLOWER >= recompile->first;
+}
+
+static enum topic topic_of(const struct cause_finder *finder, const struct recompile *recompile)
+{
+    struct compile_ref where = recompile->where;
     const struct guard *guard = where.compile->guard;
     if (!guard)
         return TOPIC_GUARD;
@@ -61,15 +74,19 @@ static enum topic topic_of(const struct cause_finder *finder, struct compile_ref
     bool is_shape = is_size || guard->kind == GUARD_STRIDE || guard_is_symbolic(guard);
     bool is_structure = guard->kind >= GUARD_NONE && guard->kind <= GUARD_OBJECT_ID;
     if (set_has(&finder->per_layer, MAP_KEY(function)) &&
-        (is_of_cache(guard) || guard->role == ROLE_LAYER_INDEX))
+        (is_of_cache(guard) || guard->role == ROLE_LAYER_INDEX ||
+         (where.compile->is_under_generate && (is_shape || is_structure))))
         return TOPIC_LAYER_CACHE;
     if (finder->has_breaks && is_structure && guard->where.file &&
         compile_place(where.compile).owner == FRAME_LIBRARY &&
-        (text_equal(guard->source, "args") || text_equal(guard->source, "kwargs") ||
-         text_equal(guard->source, "func")))
+        (text_equal(guard->source, "args") ||
+         (text_equal(guard->source, "args[0]") && guard->kind == GUARD_TYPE) ||
+         text_equal(guard->source, "kwargs") || text_equal(guard->source, "func")))
         return TOPIC_DECORATOR;
     if (is_decoder && guard->kind != GUARD_INT && (is_shape || is_structure || is_of_cache(guard)))
         return TOPIC_GENERATE;
+    if (is_shape && is_slowed_by_resize(recompile))
+        return TOPIC_RESIZE;
     if ((guard->kind == GUARD_SIZE || guard->kind == GUARD_SIZE_RANGE) &&
         is_for_size_one(where.compile))
         return TOPIC_SIZE_ONE;
@@ -117,33 +134,94 @@ static bool continues(const struct cause_finder *finder, const struct cause *cau
     return is_split_off && topic != TOPIC_GUARD && break_behind(finder, compile) == UNKNOWN;
 }
 
+/* The finding of the break that made a library's function a frame of its own, or that interrupted
+ * the call whose result changed. UNKNOWN if there is none. */
+static int64_t break_splitting(const struct cause_finder *finder, const struct compile *compile)
+{
+    intptr_t line[] = {(intptr_t)compile->file, compile->line};
+    if (compile->resumed_from && compile->guard && compile->guard->path && !compile->guard->name)
+        return map_get(&finder->interrupted_lines, MAP_KEY(line));
+    const char *key[] = {compile->file, compile_place(compile).function};
+    return compile_place(compile).owner == FRAME_LIBRARY && !text_equal(key[1], "forward")
+               ? map_get(&finder->splitting_breaks, MAP_KEY(key))
+               : UNKNOWN;
+}
+
+/* The last attribute of a source such as `self.acc.count`, or NULL. */
+static const char *attribute_of(struct pool *pool, const struct guard *guard)
+{
+    const char *dot = guard->name ? strrchr(guard->name, '.') : NULL;
+    return dot ? fold_variable_parts(pool, str_of(dot)) : NULL;
+}
+
+/* Equal for the recompiles that have one cause. */
+struct cause_key {
+    int64_t topic, kind, graph_break, line;
+    const char *subject, *function, *file;
+};
+
+/* Sizes that became dynamic are one cause, and those that stayed fixed another. Each line that
+ * needs a size as a constant is one more. */
+static void tell_sizes_apart(struct cause_key *key, const struct compile *compile)
+{
+    const struct dynamic_source *specialization = compile_specialization(compile);
+    const struct texts *stack = specialization ? specialization->stack : NULL;
+    key->kind = compile->source_form == FORM_FIXED || compile->guard->kind == GUARD_SIZE_VALUE;
+    key->subject = stack && stack->count ? stack->items[stack->count - 1] : NULL;
+}
+
+static struct cause_key key_of(struct pool *pool, const struct compile *compile, enum topic topic)
+{
+    const struct guard *guard = compile->guard;
+    struct cause_key key = {.topic = topic, .graph_break = UNKNOWN};
+    if (topic == TOPIC_GENERATE || (topic == TOPIC_LAYER_CACHE && compile->is_under_generate))
+        return key;
+    if (!guard || !guard_is_of_process(guard)) {
+        /* One wrapper serves many functions, but is itself the cause when it is given another. */
+        bool is_callee = guard && (topic == TOPIC_DECORATOR || text_equal(guard->name, "fn"));
+        key.function = is_callee ? compile->function : compile_own_name(compile);
+        key.file = compile->file;
+        key.line = compile->function ? compile->line : compile->frame;
+    }
+    if (guard && topic == TOPIC_SIZES)
+        tell_sizes_apart(&key, compile);
+    if (!guard || topic != TOPIC_GUARD)
+        return key;
+    key.kind = guard->kind;
+    const char *subject = guard->kind == GUARD_OTHER ? guard->test : guard->source;
+    if (guard->is_forwarded && !attribute_of(pool, guard))
+        key.subject = subject; /* args[0] and args[1] are no instances of one thing */
+    else if (guard->kind != GUARD_PARAMETER_SIZE)
+        key.subject = fold_variable_parts(pool, str_of(subject));
+    /* One line that reads one attribute is one cause, on whichever object. */
+    if (key.file && guard->where.file && attribute_of(pool, guard) && guard->kind >= GUARD_INT) {
+        key.subject = attribute_of(pool, guard);
+        key.function = NULL;
+        key.file = guard->where.file;
+        key.line = guard->where.line;
+    }
+    return key;
+}
+
 static size_t cause_index(struct cause_finder *finder, struct compile_ref where, enum topic topic)
 {
     const struct compile *compile = where.compile;
-    const struct guard *guard = compile->guard;
     int64_t graph_break = break_behind(finder, compile);
-    struct {
-        int64_t topic, kind, graph_break, line;
-        const char *subject, *function, *file;
-    } key = {.topic = topic, .graph_break = graph_break};
-    if (graph_break != UNKNOWN) {
-        key.topic = TOPIC_GUARD;
-    } else if (topic != TOPIC_GENERATE) {
-        if (guard && topic == TOPIC_GUARD) {
-            key.kind = guard->kind;
-            const char *subject = guard->kind == GUARD_OTHER ? guard->test : guard->source;
-            if (guard->kind != GUARD_PARAMETER_SIZE)
-                key.subject = fold_variable_parts(finder->pool, str_of(subject));
-        }
-        if (!guard || !guard_is_of_process(guard)) {
-            key.function = compile->function;
-            key.file = compile->file;
-            key.line = compile->function ? compile->line : compile->frame;
-        }
-    }
+    struct cause_key key = graph_break == UNKNOWN ? key_of(finder->pool, compile, topic)
+                                                  : (struct cause_key){.graph_break = graph_break};
+    /* The compile that hits the limit has no graph, and adds to its function's latest such cause.
+     */
+    struct cause_key of_frame = {UNKNOWN, topic, (intptr_t)where.process, compile->frame,
+                                 .file = compile->file};
+    int64_t latest = map_get(&finder->latest_of_frame, MAP_KEY(of_frame));
+    if (compile->limit && topic == TOPIC_SIZES && latest != UNKNOWN)
+        return (size_t)latest;
     size_t index = map_index(&finder->by_key, MAP_KEY(key));
+    *map_slot(&finder->latest_of_frame, MAP_KEY(of_frame)) = (int64_t)index;
     if (index == finder->causes.count)
-        VEC_PUSH(finder->causes, (struct cause){.topic = topic, .graph_break = graph_break});
+        VEC_PUSH(finder->causes, (struct cause){.topic = topic,
+                                                .graph_break = graph_break,
+                                                .split_by = break_splitting(finder, compile)});
     return index;
 }
 
@@ -162,12 +240,14 @@ static void add_recompile(struct cause_finder *finder, size_t index, struct reco
 {
     struct cause *cause = &finder->causes.items[index];
     VEC_PUSH(cause->recompiles, recompile);
+    struct function_key function = function_of(recompile.where);
+    cause->is_at_limit |= set_has(&finder->at_limit, MAP_KEY(function));
     const struct guard *guard = recompile.where.compile->guard;
     int64_t in_function = count_one_more(finder, index, recompile.where, NULL);
     int64_t repeats = guard ? count_one_more(finder, index, recompile.where, guard) : in_function;
     cause->most_in_function = MAX(cause->most_in_function, in_function);
     /* The second recompile is the first to show what kept a value from becoming dynamic. */
-    if (repeats > cause->repeats && repeats <= 2)
+    if (repeats > cause->repeats && repeats <= (cause->topic == TOPIC_RESIZE ? 1 : 2))
         cause->most_repeated = recompile.where;
     cause->repeats = MAX(cause->repeats, repeats);
 }
@@ -179,6 +259,8 @@ static void survey(struct cause_finder *finder, struct compile_ref where)
     const struct compile *compile = where.compile;
     struct function_key function = function_of(where);
     finder->has_breaks |= compile->breaks.count > 0;
+    if (compile->limit)
+        set_add(&finder->at_limit, MAP_KEY(function));
     if (!is_of_cache(compile->guard))
         return;
     if (!compile->frames && compile->guard->role == ROLE_GENERATE_CACHE)
@@ -203,11 +285,13 @@ static void search_process(struct cause_finder *finder, const struct process *pr
         int64_t *time = map_slot(&finder->latest_time, MAP_KEY(function));
         recompile.replaced = *time;
         *time = compile->time;
+        recompile.first = map_get(&finder->first_time, MAP_KEY(function));
         if (!compile_is_recompile(compile)) {
+            *map_slot(&finder->first_time, MAP_KEY(function)) = compile->time;
             latest = compile->resumed_from ? latest : UNKNOWN;
             continue;
         }
-        enum topic topic = topic_of(finder, recompile.where);
+        enum topic topic = topic_of(finder, &recompile);
         recompile.follows =
             latest != UNKNOWN && continues(finder, &finder->causes.items[latest], topic, compile);
         if (!recompile.follows)
@@ -216,19 +300,50 @@ static void search_process(struct cause_finder *finder, const struct process *pr
     }
 }
 
+static void keep_first(struct map *map, struct str key, const struct finding *finding)
+{
+    int64_t *first = map_slot(map, key);
+    *first = *first == UNKNOWN ? (int64_t)finding->index : *first;
+}
+
+static void index_break(struct cause_finder *finder, const struct finding *finding)
+{
+    const struct graph_break *found = finding->graph_break;
+    intptr_t place[] = {(intptr_t)found->file, found->line};
+    if (found->kind >= BREAK_SCALAR)
+        *map_slot(&finder->breaks, MAP_KEY(place)) = (int64_t)finding->index;
+    /* A break's stack may lack the user's line, which is then the caller of its later compiles. */
+    VEC_EACH (where, finding->compiles) {
+        intptr_t line[] = {(intptr_t)where->compile->caller.file, where->compile->caller.line};
+        keep_first(&finder->interrupted_lines, MAP_KEY(line), finding);
+    }
+    if (!finding->compiles.count)
+        return;
+    struct frame_range within =
+        compile_frames_within(finding->compiles.items[0].compile, found->frames);
+    VEC_EACH (frame, within) {
+        const char *function[] = {frame->file, frame->function};
+        intptr_t line[] = {(intptr_t)frame->file, frame->line};
+        keep_first(&finder->interrupted_lines, MAP_KEY(line), finding);
+        if (frame != within.items)
+            keep_first(&finder->splitting_breaks, MAP_KEY(function), finding);
+    }
+}
+
 cause_vec causes_find(const struct run *run, const finding_vec *findings)
 {
     struct cause_finder finder = {.pool = run->pool};
-    VEC_EACH (finding, *findings) {
-        const struct graph_break *found = finding->graph_break;
-        if (!found || found->kind < BREAK_SCALAR)
-            continue;
-        intptr_t place[2] = {(intptr_t)found->file, found->line};
-        *map_slot(&finder.breaks, MAP_KEY(place)) = finding - findings->items;
-    }
+    VEC_EACH (finding, *findings)
+        if (finding->graph_break)
+            index_break(&finder, finding);
     VEC_EACH (process, run->processes)
         search_process(&finder, process);
     map_free(&finder.by_key);
+    map_free(&finder.latest_of_frame);
+    map_free(&finder.splitting_breaks);
+    map_free(&finder.interrupted_lines);
+    map_free(&finder.first_time);
+    set_free(&finder.at_limit);
     map_free(&finder.breaks);
     map_free(&finder.counts);
     map_free(&finder.latest_time);

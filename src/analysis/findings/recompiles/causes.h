@@ -4,6 +4,7 @@
 
 #include "analysis/findings/advice.h"
 #include "analysis/findings/fixes.h"
+#include "analysis/findings/networks.h"
 #include "model/run.h"
 
 enum {
@@ -20,6 +21,8 @@ enum topic {
     TOPIC_GUARD, /* none of the others: one cause for each kind and source */
     TOPIC_SIZES,
     TOPIC_SIZE_ONE,
+    TOPIC_RESIZE, /* sizes that the code derives through floats, which are slow to trace as symbols
+                   */
     TOPIC_GENERATE,
     TOPIC_LAYER_CACHE, /* layers that are compiled one by one each read their own part of a cache */
     TOPIC_DECORATOR,   /* a library's decorator is compiled for each function that it wraps */
@@ -29,12 +32,15 @@ struct recompile {
     struct compile_ref where;
     bool follows;    /* it only repeats, past a graph break, the recompile before it */
     micros replaced; /* the time of the function's compile before it */
+    micros first;    /* and of its first */
 };
 
 struct cause {
     enum topic topic;
     VEC(struct recompile) recompiles; /* never empty */
     int64_t graph_break;              /* the finding whose result changed, or UNKNOWN */
+    int64_t split_by;                 /* the break that made its function a frame, or UNKNOWN */
+    bool is_at_limit;                 /* one of its functions hit the recompile limit */
     int64_t most_in_function;         /* recompiles of one function in one process */
     int64_t repeats;                  /* the same, for one source and dimension */
     struct compile_ref most_repeated; /* the recompile that best shows the cause */
@@ -46,7 +52,21 @@ typedef VEC(struct cause) cause_vec;
 cause_vec causes_find(const struct run *run, const finding_vec *findings);
 void causes_free(cause_vec *causes);
 
+/* What its recompiles made of the size or number: fixed if any did, dynamic only if all did. */
+enum source_form cause_form(const struct cause *cause);
+
 enum advice_id cause_advice(const struct cause *cause);
+
+struct adviser {
+    struct pool *pool;
+    finding_vec *findings;
+    struct networks networks;
+};
+
+void cause_advise(struct finding *finding, struct adviser *adviser, const struct cause *cause);
+
+/* The stack at which a recompile's guard was added, if the logs have it. */
+const struct frames *guard_frames(const struct compile *compile);
 
 /* Whether the guard is on the argument of a library's layer, which they all call `input`. */
 bool is_library_input(const struct compile *compile);
@@ -60,5 +80,9 @@ const char *what_changed(struct pool *pool, const struct guard *guard);
 
 /* Whether `expected` and `actual` say all that `test` adds to those words. */
 bool guard_has_values(const struct guard *guard);
+
+/* `first` is the index of the first cause's finding. */
+void find_limits(const struct run *run, finding_vec *findings, const cause_vec *causes,
+                 size_t first);
 
 #endif

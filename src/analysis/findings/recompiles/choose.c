@@ -39,6 +39,27 @@ static const enum advice_id BY_KIND[] = {
     [GUARD_UNEXPLAINED] = ADVICE_GUARD_UNEXPLAINED,
 };
 
+enum source_form cause_form(const struct cause *cause)
+{
+    enum source_form form = FORM_DYNAMIC;
+    VEC_EACH (recompile, cause->recompiles) {
+        const struct compile *compile = recompile->where.compile;
+        if (recompile->follows || (compile->limit && cause->recompiles.count > 1))
+            continue;
+        if (compile->source_form == FORM_FIXED)
+            return FORM_FIXED;
+        form = compile->source_form == FORM_UNKNOWN ? FORM_UNKNOWN : form;
+    }
+    return form;
+}
+
+/* Without graphs, a value that fails its guard again and again is evidently not dynamic. */
+static bool stays_fixed(const struct cause *cause)
+{
+    enum source_form form = cause_form(cause);
+    return form == FORM_FIXED || (form == FORM_UNKNOWN && cause->repeats >= MANY_RECOMPILES);
+}
+
 static enum advice_id size_advice(const struct cause *cause, const struct compile *compile)
 {
     const struct dynamic_source *specialization = compile_specialization(compile);
@@ -47,12 +68,14 @@ static enum advice_id size_advice(const struct cause *cause, const struct compil
         return ADVICE_SIZE_OF_LAYER;
     if (specialization || compile->guard->kind == GUARD_SIZE_VALUE)
         return ADVICE_SIZE_SPECIALIZED;
-    if (cause->repeats == 1)
+    if (compile->limit && cause->recompiles.count == 1)
+        return ADVICE_SIZE_AT_LIMIT;
+    if (!stays_fixed(cause))
         return compile->guard->role == ROLE_KV_CACHE ? ADVICE_KV_CACHE : ADVICE_SIZE;
     /* A recent trace would show it if the first recompile had made the size dynamic. */
     bool is_static = compile->frames && cause->most_repeated.process->torch_at_least >= WITH_FIXES;
     VEC_EACH (source, cause->recompiles.items[0].where.compile->dynamic_sources)
-        is_static &= source->path != compile->guard->path;
+        is_static &= source->path != compile->guard->path || source->is_inferred;
     return is_static ? ADVICE_SIZE_STATIC : ADVICE_SIZE_REPEATED;
 }
 
@@ -67,11 +90,11 @@ static enum advice_id int_advice(const struct cause *cause, const struct compile
     bool is_specialized = guard->is_specialized || compile_specialization(compile);
     if (guard->role == ROLE_LAYER_INDEX && (guard->use != USE_ARITHMETIC || is_specialized))
         return ADVICE_LAYER_INDEX;
-    if (guard->use == USE_INDEX && (guard->is_static || is_specialized || cause->repeats > 1))
+    if (guard->use == USE_INDEX && (guard->is_static || is_specialized || stays_fixed(cause)))
         return ADVICE_INDEX;
     if (is_specialized || guard->use == USE_CONSTANT)
         return ADVICE_VALUE_NEEDED;
-    if (guard->is_static || cause->repeats > 1)
+    if (cause_form(cause) != FORM_DYNAMIC && (guard->is_static || stays_fixed(cause)))
         return ADVICE_INT_STATIC;
     /* A 0 or 1 that ends up as a size gets a compile of its own, even if it is dynamic. */
     bool may_be_special = is_zero_or_one(guard->expected);
@@ -83,7 +106,7 @@ static enum advice_id float_advice(const struct cause *cause, const struct compi
     const struct guard *guard = compile->guard;
     /* Dynamo starts again when it finds that an operator needs a float's value. */
     bool restarted = guard->expected && compile->attempts > 1 && !compile->breaks.count;
-    bool grows = cause->repeats > 1 || guard->is_specialized || restarted;
+    bool grows = stays_fixed(cause) || guard->is_specialized || restarted;
     if (guard->role == ROLE_LEARNING_RATE)
         return grows ? ADVICE_LEARNING_RATE : ADVICE_LEARNING_RATE_SETTLED;
     if (guard->role == ROLE_OPTIMIZER_SETTING)
@@ -93,6 +116,20 @@ static enum advice_id float_advice(const struct cause *cause, const struct compi
     if (grows)
         return ADVICE_FLOAT_SPECIALIZED;
     return guard->use == USE_ARITHMETIC ? ADVICE_FLOAT : ADVICE_NUMBER_SETTLED;
+}
+
+/* A static cache is written in place, where a dynamic one is concatenated. */
+static enum advice_id generate_advice(const struct cause *cause, const struct compile *compile)
+{
+    bool fills_cache = compile->has_static_cache && compile->guard->kind == GUARD_BOOL;
+    if (cause->most_in_function == 1 && (fills_cache || text_equal(compile->guard->actual, "1")))
+        return ADVICE_GENERATE_SETTLED;
+    if (compile->is_beam_search)
+        return ADVICE_GENERATE_BEAMS;
+    VEC_EACH (recompile, cause->recompiles)
+        if (recompile->where.compile->has_static_cache)
+            return ADVICE_GENERATE_STATIC;
+    return ADVICE_GENERATE;
 }
 
 enum advice_id cause_advice(const struct cause *cause)
@@ -105,13 +142,15 @@ enum advice_id cause_advice(const struct cause *cause)
         return ADVICE_AFTER_BREAK;
     switch (cause->topic) {
     case TOPIC_GENERATE:
-        return cause->most_in_function == 1 && text_equal(guard->actual, "1")
-                   ? ADVICE_GENERATE_SETTLED
-                   : ADVICE_GENERATE;
+        return generate_advice(cause, compile);
+    case TOPIC_RESIZE:
+        return compile->resizer_attribute ? ADVICE_RESIZE_ATTRIBUTE : ADVICE_RESIZE;
     case TOPIC_SIZE_ONE:
         return size_one_advice(cause);
     case TOPIC_LAYER_CACHE:
-        return ADVICE_LAYER_CACHE;
+        if (compile->is_beam_search)
+            return ADVICE_GENERATE_BEAMS;
+        return compile->is_under_generate ? ADVICE_GENERATE_LAYERS : ADVICE_LAYER_CACHE;
     case TOPIC_DECORATOR:
         return ADVICE_DECORATOR;
     case TOPIC_SIZES:

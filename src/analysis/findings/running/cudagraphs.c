@@ -75,7 +75,7 @@ static void add_warning(struct pool *pool, struct groups *groups, finding_vec *f
     struct finding *finding = &findings->items[group->finding];
     if (!finding->count) {
         finding->code = place.code;
-        finding->message = message_for(pool, warning, where.compile->function);
+        finding->message = message_for(pool, warning, compile_own_name(where.compile));
         finding_advise(finding, pool, advice_at(warning), NULL);
         if (is_skip && finding->severity != SEVERITY_INFO)
             finding_add_detail(finding, pool,

@@ -8,6 +8,7 @@
 static const struct field MODULE_FIELDS[] = {
     {FIELD(struct outline_module, name, "name", FIELD_TEXT)},
     {FIELD(struct outline_module, type, "class", FIELD_TEXT)},
+    {FIELD(struct outline_module, is_built_in, "built_in", FIELD_FLAG), .flags = FIELD_OPTIONAL},
     {FIELD(struct outline_module, parent, "parent", FIELD_COUNT)},
     {FIELD(struct outline_module, instances, "instances", FIELD_COUNT), .flags = FIELD_REQUIRED},
     COUNT_FIELDS(struct outline_module)};

@@ -15,6 +15,7 @@ struct code_counts {
 struct outline_module {
     const char *name; /* "self_attn", or "0-11" for such siblings */
     const char *type; /* the class */
+    bool is_built_in; /* that class is one of torch.nn */
     int64_t parent;   /* an earlier entry; UNKNOWN for entry 0, the compiled function itself */
     int64_t instances;
     struct code_counts counts;

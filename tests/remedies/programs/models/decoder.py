@@ -27,16 +27,9 @@ results = [complete(torch.randint(1, 64, (1, length))) for length in (5, 9, 12, 
 # kind: recompile
 # advice: generate
 # place: model.generate
-# says: (?is)static.*\bpad.*only the decoding
-# -     mask = torch.ones_like(prompt)
-# +     prompt = torch.nn.functional.pad(prompt, (16 - prompt.shape[1], 0))
-# +     mask = (prompt != config.pad_token_id).long()
-# - do_sample=False
-# + do_sample=False, cache_implementation="static"
+# says: Remove your torch.compile.*static cache
 # - model.forward = torch.compile(model.forward)
-# + import functools
-# + eager, compiled = model.forward, torch.compile(model.forward)
-# + @functools.wraps(eager)
-# + def forward(input_ids, **rest):
-# +     return (compiled if input_ids.shape[1] == 1 else eager)(input_ids=input_ids, **rest)
-# + model.forward = forward
+# + settings = transformers.CompileConfig(backend="aot_eager", mode=None)
+# + settings._compile_all_devices = True
+# - do_sample=False
+# + do_sample=False, cache_implementation="static", compile_config=settings, max_cache_len=32

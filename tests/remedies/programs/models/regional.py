@@ -16,7 +16,6 @@ with torch.no_grad():
 # advice: layer-cache
 # place: results = model(
 # course: grows
-# says: (?i)whole model|as a whole
-# - for layer in model.model.layers:
-# -     layer.compile()
-# + model.compile()
+# says: use_cache=False
+# - model(torch.randint(1, 64, (1, 5)))
+# + model(torch.randint(1, 64, (1, 5)), use_cache=False)

@@ -15,7 +15,6 @@ results.append(scale(torch.randn(4)))
 # kind: recompile
 # advice: global-state
 # place: def scale
-# course: settles
 # says: (?i)before the first call
 # - results = [
 # + torch.use_deterministic_algorithms(True)

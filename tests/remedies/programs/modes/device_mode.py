@@ -15,7 +15,6 @@ with torch.device("cpu"):
 # kind: recompile
 # advice: context
 # place: def scale
-# course: settles
 # says: (?i)same (mode|context)
 # - results = [
 # + with torch.device("cpu"):

@@ -18,7 +18,6 @@ with torch.autograd.graph.saved_tensors_hooks(pack, unpack):
 # kind: recompile
 # advice: context
 # place: def scale
-# course: settles
 # says: (?i)same (mode|context)
 # - results = [
 # + with torch.autograd.graph.saved_tensors_hooks(pack, unpack):

@@ -16,7 +16,6 @@ results = [loss({"x": x}), loss({"x": x, "weight": torch.rand(4)})]
 # kind: recompile
 # advice: keys
 # place: "weight" in batch
-# course: settles
 # says: (?i)always|same keys|every call
 # - {"x": x}
 # + {"x": x, "weight": torch.ones(4)}

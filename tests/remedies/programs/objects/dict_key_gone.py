@@ -14,7 +14,6 @@ results = [loss({"x": x, "weight": torch.rand(4)}), loss({"x": x, "id": 7})]
 # kind: recompile
 # advice: missing
 # place: def loss
-# course: settles
 # says: (?i)always|same keys|every call|structure
 # - "id": 7
 # + "weight": torch.ones(4)

@@ -14,7 +14,6 @@ results = [total({"main": a, "aux": b}), total({"aux": b, "main": a})]
 # kind: recompile
 # advice: keys
 # place: losses.items()
-# course: settles
 # says: (?i)order
 # - {"aux": b, "main": a}
 # + {"main": a, "aux": b}

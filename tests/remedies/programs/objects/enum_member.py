@@ -20,4 +20,3 @@ results = [reduce(torch.randn(4), how) for how in (Reduction.SUM, Reduction.MEAN
 # kind: recompile
 # advice: object-id
 # place: how is Reduction.SUM
-# course: settles

@@ -18,7 +18,6 @@ results.append(model(torch.randn(4)))
 # kind: recompile
 # advice: attribute
 # place: hasattr(
-# course: settles
 # says: (?i)before the first call
 # - module = Head()
 # + module = Head()

@@ -21,4 +21,3 @@ results = [apply(torch.randn(4), activation) for activation in (double, square, 
 # kind: recompile
 # advice: function
 # place: activation(x)
-# course: settles

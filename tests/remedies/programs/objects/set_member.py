@@ -13,4 +13,3 @@ results = [augment(torch.randn(4), enabled) for enabled in ({"crop"}, {"crop", "
 # kind: recompile
 # advice: keys
 # place: "flip" in enabled
-# course: settles

@@ -18,7 +18,6 @@ for step in range(3):
 # kind: recompile
 # advice: dynamic-mark
 # place: def scale
-# course: settles
 # says: (?i)mark
 # - step > 0
 # + step >= 0

@@ -14,7 +14,6 @@ results = [scale(x) for x in inputs]
 # kind: recompile
 # advice: rank
 # place: def scale
-# course: settles
 # says: (?i)reshape
 # - scale(x) for
 # + scale(x.reshape(-1)).view(x.shape) for

@@ -15,7 +15,6 @@ results = [total(torch.randn(n)) for n in (16, 24, 21, 32, 13)]
 # kind: recompile
 # advice: size-multiple
 # place: % 8 == 0
-# course: settles
 # says: (?i)\bpad
 # - total(torch.randn(n))
 # + total(torch.nn.functional.pad(torch.randn(n), (0, -n % 8)))

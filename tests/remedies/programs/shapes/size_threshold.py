@@ -15,7 +15,6 @@ results = [pool(torch.randn(n, 4)) for n in (2, 3, 5, 12, 20, 6)]
 # kind: recompile
 # advice: size-condition
 # place: if x.shape[0] > 8
-# course: settles
 # says: (?i)remove the branch|without the branch
 # -     if x.shape[0] > 8:
 # -         return x[:8].sum(0)

@@ -14,7 +14,6 @@ results = [scale(x) for x in inputs]
 # kind: recompile
 # advice: stride
 # place: def scale
-# course: settles
-# says: contiguous
+# says: clone
 # - scale(x) for
-# + scale(x.contiguous()) for
+# + scale(x.clone(memory_format=torch.contiguous_format)) for

@@ -14,7 +14,6 @@ results = [scale(x) for x in inputs]
 # kind: recompile
 # advice: dtype
 # place: def scale
-# course: settles
 # says: (?i)cast|convert
 # - scale(x) for
 # + scale(x.float()) for

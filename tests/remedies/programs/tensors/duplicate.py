@@ -14,7 +14,6 @@ results = [add(a, b), add(a, a)]
 # kind: recompile
 # advice: aliasing
 # place: def add
-# course: settles
 # says: (?i)clone|distinct
 # - add(a, a)
 # + add(a, a.clone())

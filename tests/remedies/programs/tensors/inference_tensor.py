@@ -16,7 +16,6 @@ results = [scale(first), scale(second)]
 # kind: recompile
 # advice: dispatch-keys
 # place: def scale
-# course: settles
 # says: inference.mode
 # - with torch.inference_mode():
 # + with torch.no_grad():

@@ -14,7 +14,6 @@ results = [add(a, a), add(a, b)]
 # kind: recompile
 # advice: aliasing
 # place: return x.sin() + y
-# course: settles
 # says: (?i)clone|distinct
 # - add(a, a)
 # + add(a, a.clone())

@@ -15,4 +15,3 @@ results = [update(data[2:6], data[10:14]), update(data[2:6], data[4:8])]
 # kind: recompile
 # advice: overlap
 # place: def update
-# course: settles

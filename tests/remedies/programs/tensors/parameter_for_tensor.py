@@ -15,7 +15,6 @@ results = [scale(x) for x in inputs]
 # kind: recompile
 # advice: tensor-type
 # place: def scale
-# course: settles
 # says: (?i)(one|same) type
 # - scale(x) for
 # + scale(x.detach()) for

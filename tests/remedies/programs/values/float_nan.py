@@ -13,9 +13,9 @@ def fill(x, value):
 results = [fill(torch.randn(4), value) for value in (math.nan, 0.5, 0.5)]
 
 # kind: recompile
-# advice: number-settled
+# advice: float-specialized
 # place: masked_fill
-# course: settles
+# course: grows
 # says: (?i)tensor
 # - fill(torch.randn(4), value)
 # + fill(torch.randn(4), torch.tensor(value))

@@ -13,4 +13,3 @@ results = [reduce(torch.randn(4), mode) for mode in ("sum", "mean", "sum", "mean
 # kind: recompile
 # advice: constant
 # place: mode == "sum"
-# course: settles
