@@ -70,8 +70,12 @@ struct phrase *doc_cells_share(struct doc_table *table, double part, double whol
 {
     double share = part >= 0 && whole > 0 ? MIN(part / whole, 1.0) : NAN;
     if (!isnan(share)) {
-        long tenths = lrint(share * 1000); /* a page may have 100,000, and "%.1f" is slow */
-        buf_printf(&table->texts, "%ld.%ld%%", tenths / 10, tenths % 10);
+        /* A page may have 100,000, and printf() is slow. */
+        uint64_t tenths = (uint64_t)lrint(share * 1000);
+        buf_put_number(&table->texts, tenths / 10, 1);
+        buf_putc(&table->texts, '.');
+        buf_put_number(&table->texts, tenths % 10, 1);
+        buf_putc(&table->texts, '%');
     }
     doc_cell_text(table, NULL);
     return doc_cell_bar(table, share);

@@ -37,11 +37,15 @@ static void put_sentence(struct doc *doc, const char *tag, const struct block *b
         html_element(doc, tag, NULL, block->phrases);
         return;
     }
-    buf_printf(doc->out, "<%s>", tag);
+    buf_putc(doc->out, '<');
+    buf_puts(doc->out, tag);
+    buf_putc(doc->out, '>');
     for (size_t i = 0; i < block->count; i++)
         if (block->phrases[i].text)
             html_element(doc, "span", NULL, &block->phrases[i]);
-    buf_printf(doc->out, "</%s>", tag);
+    buf_puts(doc->out, "</");
+    buf_puts(doc->out, tag);
+    buf_putc(doc->out, '>');
 }
 
 static void put_section(struct doc *doc, const struct block *block)
@@ -117,7 +121,8 @@ static void put_squares(struct doc *doc, const struct block *block)
 static void put_cell(struct doc *doc, const struct doc_column *column, struct phrase cell)
 {
     cell.is_code |= column->is_code;
-    buf_puts(doc->out, column->is_badge ? "<td>" : "");
+    if (column->is_badge)
+        buf_puts(doc->out, "<td>");
     html_element(doc, column->is_badge ? "span" : "td",
                  column->is_badge  ? "badge"
                  : column->numeric ? "number"

@@ -2,7 +2,6 @@
 
 #include "reports/render/markup.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 const char *const STYLE_CLASSES[] = {NULL,   "strong", "faint",  "good",
@@ -28,14 +27,19 @@ int64_t html_compile_number(const struct doc *doc, const struct compile *compile
 /* An address may come from a log, so no other scheme becomes a link. */
 static bool open_link(struct doc *doc, const struct phrase *phrase)
 {
+    if (!phrase->compile && !phrase->link)
+        return false;
     int64_t number = html_compile_number(doc, phrase->compile);
     struct str link = str_of(phrase->link);
     bool is_web = str_starts(link, "https://") || str_starts(link, "http://");
     if (number == UNKNOWN && !is_web && !str_starts(link, "#"))
         return false;
     buf_puts(doc->out, is_web ? "<a rel='noopener noreferrer' href='" : "<a href='");
-    if (number != UNKNOWN)
-        buf_printf(doc->out, "#compile=%" PRId64 "%s", number, link.len ? "&amp;" : "");
+    if (number != UNKNOWN) {
+        buf_puts(doc->out, "#compile=");
+        buf_put_number(doc->out, (uint64_t)number, 1);
+        buf_puts(doc->out, link.len ? "&amp;" : "");
+    }
     markup_escape(doc->out, link);
     buf_puts(doc->out, "'>");
     return true;
@@ -47,11 +51,15 @@ static void put_classes(struct buf *out, const char *const *names, size_t count)
     for (size_t i = 0; i < count; i++) {
         if (!names[i])
             continue;
-        buf_puts(out, any ? " " : " class='");
+        if (any)
+            buf_putc(out, ' ');
+        else
+            buf_puts(out, " class='");
         buf_puts(out, names[i]);
         any = true;
     }
-    buf_puts(out, any ? "'" : "");
+    if (any)
+        buf_putc(out, '\'');
 }
 
 /* Whole numbers are by far the most common, and much faster to write. */
@@ -89,8 +97,9 @@ void html_element(struct doc *doc, const char *tag, const char *class_name,
     struct buf *out = doc->out;
     const char *classes[] = {phrase->is_bar ? "bar" : class_name, STYLE_CLASSES[phrase->style],
                              phrase->is_code ? "mono" : NULL};
+    struct str name = str_of(tag);
     buf_putc(out, '<');
-    buf_puts(out, tag);
+    buf_add(out, name);
     put_classes(out, classes, COUNT_OF(classes));
     html_attribute(out, "title", phrase->tooltip);
     put_value(out, phrase->is_bar ? 0 : phrase->value);
@@ -101,9 +110,9 @@ void html_element(struct doc *doc, const char *tag, const char *class_name,
     markup_escape(out, str_of(phrase->text));
     if (is_link)
         buf_puts(out, "</a>");
-    if (text_equal(tag, "td"))
+    if (str_is(name, "td"))
         return; /* the next cell ends it, and most of a large page is cells */
     buf_puts(out, "</");
-    buf_puts(out, tag);
+    buf_add(out, name);
     buf_putc(out, '>');
 }

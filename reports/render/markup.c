@@ -2,10 +2,16 @@
 
 #include "base/utf8.h"
 
+/* Bit c is set if the character c, which is below 64, is plain. */
+#define BIT(c) (UINT64_C(1) << (c))
+static const uint64_t PLAIN_BELOW_64 =
+    (~(BIT(' ') - 1) | BIT('\n') | BIT('\t') | BIT('\r')) &
+    ~(BIT('&') | BIT('<') | BIT('>') | BIT('"') | BIT('\''));
+
 static bool is_plain(char c)
 {
-    return (c >= ' ' && c < 0x7f && c != '&' && c != '<' && c != '>' && c != '"' && c != '\'') ||
-           c == '\n' || c == '\t' || c == '\r';
+    unsigned char byte = (unsigned char)c;
+    return byte < 64 ? PLAIN_BELOW_64 >> byte & 1 : byte < 0x7f;
 }
 
 void markup_escape(struct buf *out, struct str text)

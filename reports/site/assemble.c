@@ -89,29 +89,24 @@ static bool arrange(struct site *site, struct error *error)
     return faccessat(site->staging, "debug", F_OK, 0) != 0 || move(site, "debug", "debug", error);
 }
 
+/* The longest come first. After them each of the page's scripts is a part. */
 enum part {
-    PART_SCRIPTS,
     PART_SUMMARY,
-    PART_PERFETTO,
     PART_PAGE,
-    PART_COUNT,
+    PART_PERFETTO,
+    PART_FIRST_SCRIPT,
 };
 
 struct assembly {
     const struct page *page;
-    struct error errors[PART_COUNT];
+    struct error *errors; /* one for each part */
 };
 
-static void write_scripts(const struct page *page, struct error *error)
+static void write_script(struct buf *out, const struct page *page, size_t index)
 {
-    for (size_t i = 0; i < page_script_count(page) && !error_is_set(error); i++) {
-        const char *name = page_script_name(page, i);
-        struct buf out = site_open(page->site, name);
-        buf_puts(&out, SCRIPT_START);
-        page_write_script_value(&out, page, i);
-        buf_puts(&out, SCRIPT_END);
-        site_close(page->site, name, &out, error);
-    }
+    buf_puts(out, SCRIPT_START);
+    page_write_script_value(out, page, index);
+    buf_puts(out, SCRIPT_END);
 }
 
 static void write_part(void *context, size_t part)
@@ -121,18 +116,18 @@ static void write_part(void *context, size_t part)
                                         [PART_PAGE] = "index.html"};
     struct assembly *assembly = context;
     const struct page *page = assembly->page;
-    if (part == PART_SCRIPTS) {
-        write_scripts(page, &assembly->errors[part]);
-        return;
-    }
-    struct buf out = site_open(page->site, names[part]);
+    const char *name =
+        part < PART_FIRST_SCRIPT ? names[part] : page_script_name(page, part - PART_FIRST_SCRIPT);
+    struct buf out = site_open(page->site, name);
     if (part == PART_SUMMARY)
         summary_write_json(&out, page->analysis, false);
     else if (part == PART_PERFETTO)
         perfetto_write(&out, page->analysis->run, NULL);
-    else
+    else if (part == PART_PAGE)
         page_write(&out, page);
-    site_close(page->site, names[part], &out, &assembly->errors[part]);
+    else
+        write_script(&out, page, part - PART_FIRST_SCRIPT);
+    site_close(page->site, name, &out, &assembly->errors[part]);
 }
 
 bool site_assemble(struct site *site, const struct analysis *analysis, struct error *error)
@@ -141,14 +136,17 @@ bool site_assemble(struct site *site, const struct analysis *analysis, struct er
     if (!single_file && !arrange(site, error))
         return false;
     struct page page = page_create(site, analysis);
-    struct assembly assembly = {.page = &page};
+    size_t parts = PART_FIRST_SCRIPT + page_script_count(&page), failed = 0;
+    struct assembly assembly = {&page, mem_zeroed(parts, sizeof(struct error))};
     if (single_file)
         write_part(&assembly, PART_PAGE);
     else
-        parallel_for(PART_COUNT, site->options.threads, write_part, &assembly);
+        parallel_for(parts, site->options.threads, write_part, &assembly);
     page_free(&page);
-    for (size_t part = 0; part < PART_COUNT; part++)
-        if (error_is_set(&assembly.errors[part]))
-            return FAIL(error, "%s", assembly.errors[part].message);
-    return !site->options.all_ranks || rank_files_write(site, error);
+    while (failed < parts && !error_is_set(&assembly.errors[failed]))
+        failed++;
+    if (failed < parts)
+        error_set(error, "%s", assembly.errors[failed].message);
+    free(assembly.errors);
+    return failed == parts && (!site->options.all_ranks || rank_files_write(site, error));
 }

@@ -45,11 +45,12 @@ static const struct rule {
 
 static void add_part(struct id_text *id, const char *before, int64_t part)
 {
-    size_t used = strlen(id->text);
+    struct buf text = {.data = id->text, .len = strlen(id->text), .capacity = sizeof id->text};
+    buf_puts(&text, before);
     if (part < 0)
-        snprintf(id->text + used, sizeof id->text - used, "%s-", before);
+        buf_putc(&text, '-');
     else
-        snprintf(id->text + used, sizeof id->text - used, "%s%" PRId64, before, part);
+        buf_put_number(&text, (uint64_t)part, 1);
 }
 
 struct id_text id_folder(struct compile_id id)

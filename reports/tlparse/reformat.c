@@ -95,7 +95,7 @@ static void start_line(struct buf *out, int depth)
     out->len += indent + 1;
 }
 
-static int by_key(const void *a, const void *b)
+static inline int by_key(const void *a, const void *b)
 {
     struct str x = (*(const struct json_node *const *)a)->key;
     struct str y = (*(const struct json_node *const *)b)->key;
@@ -103,6 +103,25 @@ static int by_key(const void *a, const void *b)
         return (unsigned char)x.ptr[0] - (unsigned char)y.ptr[0];
     int order = memcmp(x.ptr, y.ptr, MIN(x.len, y.len));
     return order ? order : COMPARE(x.len, y.len);
+}
+
+/* Stable. Most objects have a few members, which this sorts in half of sort_stable()'s time. */
+static void sort_members(const struct json_node **members, size_t count)
+{
+    enum {
+        MOST_INSERTED = 16
+    };
+    if (count > MOST_INSERTED) {
+        sort_stable(members, count, sizeof(void *), by_key);
+        return;
+    }
+    for (size_t i = 1; i < count; i++) {
+        const struct json_node *member = members[i];
+        size_t at = i;
+        for (; at && by_key(&member, &members[at - 1]) < 0; at--)
+            members[at] = members[at - 1];
+        members[at] = member;
+    }
 }
 
 static void put_value(const struct job *job, const struct json_node *node, int depth);
@@ -139,7 +158,7 @@ static void put_container(const struct job *job, const struct json_node *node, i
         VEC_PUSH(shared->children, &extras[i]);
     size_t end = shared->children.count;
     if (is_object && end - first > 1)
-        sort_stable(shared->children.items + first, end - first, sizeof(void *), by_key);
+        sort_members(shared->children.items + first, end - first);
 
     int inner = depth == REFORMAT_COMPACT ? depth : depth + 1;
     buf_putc(job->out, node->value.ptr[0]);

@@ -7,7 +7,8 @@
 #include <unistd.h>
 
 enum {
-    FLUSH_SIZE = 64 << 10
+    FLUSH_SIZE = 64 << 10,
+    MIN_GROWTH = 120,
 };
 
 struct buf buf_to_fd(int fd)
@@ -40,7 +41,7 @@ char *buf_grow(struct buf *buf, size_t count)
     if (count >= buf->capacity - buf->len && buf->len >= FLUSH_SIZE)
         buf_flush(buf);
     if (!buf->data || count >= buf->capacity - buf->len) {
-        buf->capacity = MAX(buf->len + count + 1, buf->capacity + buf->capacity / 2 + 64);
+        buf->capacity = MAX(buf->len + count + 1, buf->capacity + buf->capacity / 2 + MIN_GROWTH);
         buf->data = mem_resize(buf->data, buf->capacity, 1);
     }
     return buf->data + buf->len;

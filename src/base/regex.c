@@ -5,16 +5,19 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
-/* Most files match a pattern a few times only, which would not repay the JIT compiler. */
+/* Most files match a pattern on a few short texts only, which would not repay the JIT compiler.
+ * Work is counted in bytes of text. */
 enum {
-    USES_BEFORE_JIT = 32
+    WORK_PER_USE = 128,
+    WORK_BEFORE_JIT = 48 * WORK_PER_USE,
 };
 
 struct compiled_regex {
     const char *pattern;
     pcre2_code *code;
     pcre2_match_data *found;
-    unsigned uses;
+    size_t work;
+    bool has_jit;
 };
 
 static pcre2_code *compile(const char *pattern, struct error *error)
@@ -42,11 +45,14 @@ bool regex_is_valid(const char *pattern, struct error *error)
     return valid;
 }
 
+/* Callers try tables of patterns in order, so the search starts at the one that was used last. */
 static struct compiled_regex *lookup(struct regexes *regexes, const char *pattern)
 {
-    VEC_EACH (regex, regexes->compiled)
-        if (regex->pattern == pattern)
-            return regex;
+    for (size_t left = regexes->compiled.count, at = regexes->latest; left--;) {
+        if (regexes->compiled.items[at].pattern == pattern)
+            return &regexes->compiled.items[regexes->latest = at];
+        at = at + 1 < regexes->compiled.count ? at + 1 : 0;
+    }
     struct error error = {0};
     struct compiled_regex *regex = VEC_ADD(regexes->compiled);
     regex->pattern = pattern;
@@ -62,10 +68,14 @@ bool regex_find(struct regexes *regexes, const char *pattern, struct str subject
                 struct match *match)
 {
     struct compiled_regex *regex = lookup(regexes, pattern);
-    if (regex->uses < USES_BEFORE_JIT && ++regex->uses == USES_BEFORE_JIT)
-        pcre2_jit_compile(regex->code, PCRE2_JIT_COMPLETE);
+    if (regex->work < WORK_BEFORE_JIT) {
+        regex->work += WORK_PER_USE + subject.len;
+        regex->has_jit = regex->work >= WORK_BEFORE_JIT &&
+                         pcre2_jit_compile(regex->code, PCRE2_JIT_COMPLETE) == 0;
+    }
     PCRE2_SPTR bytes = (PCRE2_SPTR)(subject.ptr ? subject.ptr : "");
-    int groups = pcre2_match(regex->code, bytes, subject.len, 0, 0, regex->found, NULL);
+    int groups = (regex->has_jit ? pcre2_jit_match : pcre2_match)(regex->code, bytes, subject.len,
+                                                                  0, 0, regex->found, NULL);
     if (groups == PCRE2_ERROR_JIT_STACKLIMIT)
         groups = pcre2_match(regex->code, bytes, subject.len, 0, PCRE2_NO_JIT, regex->found, NULL);
     if (groups == PCRE2_ERROR_NOMEMORY)
@@ -90,4 +100,5 @@ void regexes_free(struct regexes *regexes)
         pcre2_code_free(regex->code);
     }
     VEC_FREE(regexes->compiled);
+    regexes->latest = 0;
 }

@@ -19,6 +19,7 @@ struct match {
 
 struct regexes {
     VEC(struct compiled_regex) compiled;
+    size_t latest;
 };
 
 /* Patterns are told apart by address, so `pattern` must outlive `regexes`. It must be valid.

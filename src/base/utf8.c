@@ -1,5 +1,6 @@
 #include "base/utf8.h"
 
+#include "base/bytes.h"
 #include "base/mem.h"
 
 static bool is_surrogate(uint32_t code)
@@ -47,6 +48,8 @@ void utf8_put(struct buf *out, uint32_t code)
 
 bool utf8_is_clean(struct str bytes)
 {
+    while (bytes.len >= BYTE_QUARTER && !quarter_unprintable(bytes.ptr))
+        bytes = str_skip(bytes, BYTE_QUARTER);
     while (bytes.len) {
         size_t before = bytes.len;
         uint32_t code = utf8_next(&bytes);

@@ -6,36 +6,56 @@
 #include <inttypes.h>
 #include <math.h>
 
+/* `special` is one more character to escape. */
 static bool is_plain(char c, char special)
 {
-    return c >= ' ' && c < 0x7f && c != '"' && c != '\\' && c != special;
+    bool is_letter = c > '\\' && c < 0x7f; /* most are, and `special` is not */
+    return is_letter || (c >= ' ' && c < '\\' && c != '"' && c != special);
 }
 
-/* `special` is one more character to escape. */
+static uint64_t needs_care(const char *at, char special)
+{
+    return quarter_unprintable(at) | quarter_matches(at, '"') | quarter_matches(at, '\\') |
+           quarter_matches(at, special) | quarter_matches(at, 0x7f);
+}
+
+/* Copies the start of `text` that needs no escape, and returns its length. */
+static size_t copy_plain(char *to, struct str text, char special)
+{
+    size_t done = 0;
+    for (; text.len - done >= BYTE_QUARTER; done += BYTE_QUARTER) {
+        uint64_t stops = needs_care(text.ptr + done, special);
+        memcpy(to + done, text.ptr + done, BYTE_QUARTER);
+        if (stops)
+            return done + (size_t)__builtin_ctzll(stops);
+    }
+    for (; done < text.len && is_plain(text.ptr[done], special); done++)
+        to[done] = text.ptr[done];
+    return done;
+}
+
 static void quote(struct buf *out, struct str text, char special)
 {
+    enum {
+        PIECE_SIZE = 4096
+    };
     buf_putc(out, '"');
     while (text.len) {
-        size_t plain = 0;
-        for (const char *at = text.ptr; text.len - plain >= BYTE_QUARTER; at += BYTE_QUARTER) {
-            if (quarter_unprintable(at) | quarter_matches(at, '"') | quarter_matches(at, '\\') |
-                quarter_matches(at, special) | quarter_matches(at, 0x7f))
-                break;
-            plain += BYTE_QUARTER;
-        }
-        while (plain < text.len && is_plain(text.ptr[plain], special))
-            plain++;
-        buf_add(out, str_head(text, plain));
+        struct str piece = str_head(text, PIECE_SIZE);
+        size_t plain = copy_plain(buf_room(out, piece.len), piece, special);
+        out->len += plain;
         text = str_skip(text, plain);
-        if (!text.len)
-            break;
+        if (plain == piece.len)
+            continue;
         uint32_t code = utf8_next(&text);
-        if (code == '"' || code == '\\' || code == '\n')
-            buf_puts(out, code == '"' ? "\\\"" : code == '\n' ? "\\n" : "\\\\");
-        else if (code < 0xa0 || code == 0x2028 || code == 0x2029)
+        if (code == '"' || code == '\\' || code == '\n') {
+            buf_putc(out, '\\');
+            buf_putc(out, (char)(code == '\n' ? 'n' : code));
+        } else if (code < 0xa0 || code == 0x2028 || code == 0x2029) {
             buf_printf(out, "\\u%04" PRIx32, code);
-        else
+        } else {
             utf8_put(out, code);
+        }
     }
     buf_putc(out, '"');
 }
@@ -52,20 +72,29 @@ static void put_string(struct json *json, const char *text)
 
 static void new_line(struct json *json)
 {
+    size_t indent = (size_t)json->depth;
     buf_putc(json->out, '\n');
-    buf_repeat(json->out, " ", (size_t)json->depth);
+    memset(buf_room(json->out, indent), ' ', indent);
+    json->out->len += indent;
+}
+
+static void put_separator(struct json *json, char separator, bool has_space)
+{
+    buf_putc(json->out, separator);
+    if (has_space)
+        buf_putc(json->out, ' ');
 }
 
 static void start_value(struct json *json, const char *key)
 {
     bool own_line = json->depth && json->depth <= json->lines_to_depth;
     if (json->needs_comma)
-        buf_puts(json->out, own_line || !json->lines_to_depth ? "," : ", ");
+        put_separator(json, ',', !own_line && json->lines_to_depth);
     if (own_line)
         new_line(json);
     if (key) {
         put_string(json, key);
-        buf_puts(json->out, json->lines_to_depth ? ": " : ":");
+        put_separator(json, ':', json->lines_to_depth);
     }
     json->needs_comma = true;
 }
@@ -274,7 +303,9 @@ void json_put_shared(struct json *json)
         for (size_t i = 0; i < (*list)->count; i++) {
             const char *text = (*list)->items[i],
                        **entry = KEYED_ENTRY(strings, MAP_KEY(text), text);
-            buf_printf(json->out, "%s%td", i ? "," : "", entry - strings.items);
+            if (i)
+                buf_putc(json->out, ',');
+            buf_put_number(json->out, (uint64_t)(entry - strings.items), 1);
         }
         json_close(json, ']');
     }

@@ -1,5 +1,7 @@
 #include "base/data/quantity.h"
 
+#include "base/buf.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -50,16 +52,32 @@ struct quantity scaled_text(double value, const char *unit)
     return with_prefix(value, (const char *const[]){"", "k", "M", "G", "T", "P", "E", NULL}, unit);
 }
 
+/* As "%.*f" and then `unit`, for up to two decimals. A page may show 100,000 times, and that format
+ * is slow. The product is exact in a long double, so it rounds the same. */
+static struct quantity fixed_text(double value, size_t decimals, const char *unit)
+{
+    static const unsigned scales[] = {1, 10, 100};
+    uint64_t scale = scales[decimals], scaled = (uint64_t)llrintl((long double)value * scale);
+    struct quantity result = {""};
+    struct buf text = {.data = result.text, .capacity = sizeof result.text};
+    buf_put_number(&text, scaled / scale, 1);
+    if (decimals) {
+        buf_putc(&text, '.');
+        buf_put_number(&text, scaled % scale, decimals);
+    }
+    buf_puts(&text, unit);
+    return result;
+}
+
 struct quantity time_text(micros time)
 {
     struct quantity result = {"unknown"};
     double seconds = to_seconds(time);
     int64_t whole = (int64_t)(seconds + 0.5);
     if (time >= 0 && seconds < 0.9995)
-        snprintf(result.text, sizeof result.text, "%.*f ms", time && seconds < 0.00995,
-                 seconds * 1e3);
+        result = fixed_text(seconds * 1e3, time && seconds < 0.00995, " ms");
     else if (time >= 0 && seconds < 600)
-        snprintf(result.text, sizeof result.text, "%.2f s", seconds);
+        result = fixed_text(seconds, 2, " s");
     else if (time >= 0 && whole < 3600)
         snprintf(result.text, sizeof result.text, "%" PRId64 " min %02" PRId64 " s", whole / 60,
                  whole % 60);

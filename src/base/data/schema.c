@@ -2,35 +2,40 @@
 
 #include <math.h>
 
-static size_t size_of(enum field_type type)
+/* Each size is a constant, so that the copy needs no call. */
+static void copy_value(void *to, const void *from, enum field_type type)
 {
     union field_value value;
     switch (type) {
     case FIELD_FLAG:
-        return sizeof value.flag;
+        memcpy(to, from, sizeof value.flag);
+        break;
     case FIELD_CHOICE:
-        return sizeof value.choice;
+        memcpy(to, from, sizeof value.choice);
+        break;
     case FIELD_LIST:
-        return sizeof value.list;
+        memcpy(to, from, sizeof value.list);
+        break;
     case FIELD_TEXT:
     case FIELD_TEXTS:
     case FIELD_SHARED:
-        return sizeof value.text;
+        memcpy(to, from, sizeof value.text);
+        break;
     default:
-        return sizeof value.integer;
+        memcpy(to, from, sizeof value.integer);
     }
 }
 
 union field_value field_get(const struct field *field, const void *object)
 {
     union field_value value = {.list = {0}};
-    memcpy(&value, (const char *)object + field->offset, size_of(field->type));
+    copy_value(&value, (const char *)object + field->offset, field->type);
     return value;
 }
 
 void field_set(const struct field *field, void *object, union field_value value)
 {
-    memcpy((char *)object + field->offset, &value, size_of(field->type));
+    copy_value((char *)object + field->offset, &value, field->type);
 }
 
 bool field_is_known(const struct field *field, const void *object)
