@@ -6,8 +6,9 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct symbol known[] = {{"s0", 7}, {"s1", INT64_MAX}, {"s2", 0}};
-    symbol_vec symbols = {known, COUNT_OF(known), COUNT_OF(known)};
+    struct symbol_index symbols = {.symbols = &(symbol_vec){known, COUNT_OF(known), 0}};
     struct size_value result = size_evaluate((struct str){(const char *)data, size}, &symbols);
+    symbol_index_free(&symbols);
     if ((result.status == SIZE_OK) != (result.value >= 0))
         abort();
     return 0;

@@ -138,13 +138,15 @@ static void sizes_follow_python(void **unused)
         {"(s0", SIZE_MALFORMED, UNKNOWN},
         {"4bit", SIZE_MALFORMED, UNKNOWN},
     };
-    symbol_vec symbols = {&(struct symbol){"s0", 50}, 1, 1};
+    struct symbol known[] = {{"s0", 7}, {"s0", 50}, {"s0", UNKNOWN}, {"s9", 3}};
+    struct symbol_index symbols = {.symbols = &(symbol_vec){known, COUNT_OF(known), 0}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct size_value size = size_evaluate(str_of(cases[i].text), &symbols);
         if (size.status != cases[i].status || size.value != cases[i].value)
             fail_msg("%s gives status %d, value %lld", cases[i].text, size.status,
                      (long long)size.value);
     }
+    symbol_index_free(&symbols);
 }
 
 static void deep_nesting_is_refused(void **unused)

@@ -89,15 +89,17 @@ static struct joiner joiner_create(struct record_context *context)
     struct joiner joiner = {.matmuls = compile->matmuls.items, .calls = &graph->calls};
     if (graph->compile != context->trace_state->current)
         return joiner;
+    struct symbol_index symbols = {.symbols = &compile->symbols};
     for (size_t i = graph->first_matmul; i < compile->matmuls.count; i++) {
         struct matmul *matmul = &compile->matmuls.items[i];
-        matmul_evaluate(matmul, &compile->symbols);
+        matmul_evaluate(matmul, &symbols);
         *key_slot(&joiner, matmul->key, NULL) = (int64_t)i;
         *key_slot(&joiner, matmul->key, matmul->layout) = (int64_t)i;
         int64_t *only =
             output_slot(&joiner, matmul->op, output_elements(matmul), (double)matmul->n);
         *only = *only == UNKNOWN ? (int64_t)i : SEVERAL;
     }
+    symbol_index_free(&symbols);
     VEC_EACH (call, graph->calls)
         if (call->template_output != UNKNOWN && !call->is_in_subgraph)
             *map_slot(&joiner.by_template_output, MAP_KEY(call->template_output)) =

@@ -93,7 +93,7 @@ static void add_keys(struct matmul_report *report, struct map *numbers, struct p
 }
 
 static const char *size_problem(struct pool *pool, const struct matmul *matmul,
-                                const symbol_vec *symbols)
+                                struct symbol_index *symbols)
 {
     if (matmul->ambiguous)
         return "cannot tell where the name ends and the sizes begin";
@@ -112,23 +112,56 @@ static const char *size_problem(struct pool *pool, const struct matmul *matmul,
     return "its sizes are unknown";
 }
 
+/* The hints of some compiles, of which the first counts most, and over them --bind's values. */
+struct scope {
+    const symbol_vec *bindings;
+    VEC(const struct compile *) compiles;
+    symbol_vec symbols;
+    struct symbol_index index;
+};
+
+static void scope_free(struct scope *scope)
+{
+    VEC_FREE(scope->compiles);
+    VEC_FREE(scope->symbols);
+    symbol_index_free(&scope->index);
+}
+
+/* Shapes that follow each other are mostly of the same compiles, and then share one index. */
+static struct symbol_index *scope_of(struct scope *scope, const struct compile_ref *compiles,
+                                     size_t count)
+{
+    bool is_same = scope->index.symbols && scope->compiles.count == count;
+    for (size_t i = 0; is_same && i < count; i++)
+        is_same = scope->compiles.items[i] == compiles[i].compile;
+    if (is_same)
+        return &scope->index;
+    scope_free(scope);
+    for (size_t i = 0; i < count; i++) {
+        VEC_PUSH(scope->compiles, compiles[i].compile);
+        VEC_EACH (hint, compiles[count - 1 - i].compile->symbols)
+            VEC_PUSH(scope->symbols, *hint);
+    }
+    VEC_EACH (binding, *scope->bindings)
+        VEC_PUSH(scope->symbols, *binding);
+    scope->index.symbols = &scope->symbols;
+    return &scope->index;
+}
+
 /* Applies --bind. If that changes a size, the estimate is dropped: it was made for the old one. */
-static void bind_sizes(struct shape *shape, struct pool *pool, const symbol_vec *bindings)
+static void bind_sizes(struct shape *shape, struct pool *pool, struct scope *scope)
 {
     struct matmul hinted = shape->matmul;
-    symbol_vec symbols = {0};
-    for (size_t i = hinted.expressions ? shape->compiles.count : 0; i--;)
-        VEC_EACH (hint, shape->compiles.items[i].compile->symbols)
-            VEC_PUSH(symbols, *hint);
-    VEC_EACH (binding, *bindings)
-        VEC_PUSH(symbols, *binding);
-    if (bindings->count)
-        matmul_evaluate(&shape->matmul, &symbols);
+    if (matmul_is_sized(&hinted) && !(hinted.expressions && scope->bindings->count))
+        return;
+    struct symbol_index *symbols =
+        scope_of(scope, shape->compiles.items, hinted.expressions ? shape->compiles.count : 0);
+    if (scope->bindings->count)
+        matmul_evaluate(&shape->matmul, symbols);
     if (!matmul_same_sizes(&hinted, &shape->matmul))
         shape->matmul.estimate_ns = NAN;
     if (!matmul_is_sized(&shape->matmul))
-        shape->problem = size_problem(pool, &shape->matmul, &symbols);
-    VEC_FREE(symbols);
+        shape->problem = size_problem(pool, &shape->matmul, symbols);
 }
 
 static bool has_symbol(const char *text, const char *symbol)
@@ -179,7 +212,7 @@ static int heaviest_first(const void *a, const void *b)
     return order ? order : text_compare(x->matmul.key, y->matmul.key);
 }
 
-static double evaluate(const char *expression, const symbol_vec *symbols)
+static double evaluate(const char *expression, struct symbol_index *symbols)
 {
     int64_t value = size_evaluate(str_of(expression), symbols).value;
     return value == UNKNOWN ? NAN : (double)value;
@@ -187,15 +220,9 @@ static double evaluate(const char *expression, const symbol_vec *symbols)
 
 /* As with matmuls, a row has the sizes of the first compile that gives them values. */
 static void add_other_ops(struct matmul_report *report, struct map *numbers,
-                          const struct compile *compile, const symbol_vec *bindings)
+                          struct compile_ref where, struct scope *scope)
 {
-    if (!compile->other_ops.count)
-        return;
-    symbol_vec symbols = {0};
-    VEC_EACH (hint, compile->symbols)
-        VEC_PUSH(symbols, *hint);
-    VEC_EACH (binding, *bindings)
-        VEC_PUSH(symbols, *binding);
+    const struct compile *compile = where.compile;
     VEC_EACH (op, compile->other_ops) {
         size_t number = other_op_index(numbers, op);
         if (number < report->others.count)
@@ -205,11 +232,10 @@ static void add_other_ops(struct matmul_report *report, struct map *numbers,
             VEC_PUSH(report->others, (struct other_shape){.op = *op, .flops = NAN});
         struct other_shape *other = &report->others.items[number];
         if (isnan(other->flops)) {
-            other->flops = evaluate(op->flops, &symbols);
-            other->bytes = evaluate(op->bytes, &symbols);
+            other->flops = evaluate(op->flops, scope_of(scope, &where, 1));
+            other->bytes = evaluate(op->bytes, scope_of(scope, &where, 1));
         }
     }
-    VEC_FREE(symbols);
 }
 
 /* Saved results by themselves stand in for the logs that they were made from. */
@@ -257,9 +283,10 @@ struct matmul_report matmuls_analyze(const struct run *run, const struct matmul_
 {
     struct matmul_report report = {.total_flops = NAN};
     struct map numbers = {0}, other_numbers = {0};
+    struct scope scope = {.bindings = &options->bindings};
     VEC_EACH (process, run->processes) {
         EACH_COMPILE_AND_OUTSIDE (compile, process) {
-            add_other_ops(&report, &other_numbers, compile, &options->bindings);
+            add_other_ops(&report, &other_numbers, (struct compile_ref){process, compile}, &scope);
             VEC_EACH (matmul, compile->matmuls)
                 add_sites(find_shape(&report, &numbers, matmul), matmul,
                           (struct compile_ref){process, compile});
@@ -274,8 +301,9 @@ struct matmul_report matmuls_analyze(const struct run *run, const struct matmul_
     VEC_EACH (shape, report.shapes) {
         shape->matmul.estimate_ns = tallies_median(&shape->matmul.estimates);
         VEC_FREE(shape->matmul.estimates);
-        bind_sizes(shape, run->pool, &options->bindings);
+        bind_sizes(shape, run->pool, &scope);
     }
+    scope_free(&scope);
     note_unused_bindings(&report, run->pool, &options->bindings);
     note_unknown_dtypes(&report);
     sort_by_flops(&report);

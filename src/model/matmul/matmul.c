@@ -157,7 +157,7 @@ void matmul_set_dtypes(struct matmul *matmul, struct pool *pool, struct str a, s
     matmul->out_dtype = out_dtype == matmul->dtype ? NULL : out_dtype;
 }
 
-void matmul_evaluate(struct matmul *matmul, const symbol_vec *symbols)
+void matmul_evaluate(struct matmul *matmul, struct symbol_index *symbols)
 {
     for (size_t i = 0; i < MIN(texts_count(matmul->expressions), MATMUL_SIZES); i++) {
         struct size_value size = size_evaluate(str_of(matmul->expressions->items[i]), symbols);

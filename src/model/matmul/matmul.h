@@ -105,7 +105,7 @@ void matmul_set_dtypes(struct matmul *matmul, struct pool *pool, struct str a, s
                        struct str out);
 
 /* Evaluates each symbolic size whose symbols all have values. */
-void matmul_evaluate(struct matmul *matmul, const symbol_vec *symbols);
+void matmul_evaluate(struct matmul *matmul, struct symbol_index *symbols);
 
 bool matmul_is_sized(const struct matmul *matmul);
 bool matmul_same_sizes(const struct matmul *a, const struct matmul *b);

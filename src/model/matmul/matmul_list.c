@@ -106,11 +106,12 @@ int64_t *matmul_sizes_slot(struct map *index, const struct matmul *matmul)
 void matmuls_respell(matmul_vec *details, matmul_vec *matmuls, size_t start,
                      const symbol_vec *symbols)
 {
+    struct symbol_index index = {.symbols = symbols};
     struct map by_sizes = {0};
     struct set keys = {0};
     for (size_t i = start; i < matmuls->count; i++) {
         struct matmul *entry = &matmuls->items[i];
-        matmul_evaluate(entry, symbols);
+        matmul_evaluate(entry, &index);
         if (entry->expressions && matmul_is_sized(entry)) {
             *matmul_sizes_slot(&by_sizes, entry) = (int64_t)i;
             set_add(&keys, MAP_KEY(entry->key));
@@ -119,11 +120,12 @@ void matmuls_respell(matmul_vec *details, matmul_vec *matmuls, size_t start,
     VEC_EACH (detail, *details) {
         if (!detail->expressions || set_has(&keys, MAP_KEY(detail->key)))
             continue;
-        matmul_evaluate(detail, symbols);
+        matmul_evaluate(detail, &index);
         int64_t same = *matmul_sizes_slot(&by_sizes, detail);
         if (same >= 0)
             detail->key = matmuls->items[same].key;
     }
+    symbol_index_free(&index);
     map_free(&by_sizes);
     set_free(&keys);
 }

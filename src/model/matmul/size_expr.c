@@ -16,7 +16,7 @@ struct fraction {
 
 struct evaluator {
     struct str rest;
-    const symbol_vec *symbols;
+    struct symbol_index *symbols;
     int depth;
     struct size_value result;
 };
@@ -194,13 +194,28 @@ static struct fraction read_number(struct evaluator *in)
     return value;
 }
 
+static int64_t value_of(struct symbol_index *index, struct str name)
+{
+    const symbol_vec *all = index->symbols;
+    while (map_get(&index->values, name) < 0 && index->indexed < all->count) {
+        const struct symbol *symbol = &all->items[all->count - ++index->indexed];
+        int64_t *value = map_slot(&index->values, str_of(symbol->name));
+        *value = *value < 0 ? symbol->value : *value;
+    }
+    return map_get(&index->values, name);
+}
+
+void symbol_index_free(struct symbol_index *index)
+{
+    map_free(&index->values);
+    index->indexed = 0;
+}
+
 static struct fraction look_up(struct evaluator *in, struct str name)
 {
-    for (size_t i = in->symbols ? in->symbols->count : 0; i--;) {
-        const struct symbol *symbol = &in->symbols->items[i];
-        if (symbol->value >= 0 && str_is(name, symbol->name))
-            return whole(symbol->value);
-    }
+    int64_t value = in->symbols ? value_of(in->symbols, name) : UNKNOWN;
+    if (value >= 0)
+        return whole(value);
     if (!in->result.unbound.len)
         in->result.unbound = name;
     return fault(in, SIZE_UNBOUND);
@@ -276,7 +291,7 @@ static struct fraction read_sum(struct evaluator *in)
     }
 }
 
-struct size_value size_evaluate(struct str text, const symbol_vec *symbols)
+struct size_value size_evaluate(struct str text, struct symbol_index *symbols)
 {
     struct str digits = text;
     int64_t literal;

@@ -3,7 +3,7 @@
 #define PT2SCOPE_MODEL_MATMUL_SIZE_EXPR_H
 
 #include "base/data/schema.h"
-#include "base/vec.h"
+#include "base/map.h"
 
 enum {
     MAX_SIZE_DEPTH = 64
@@ -33,8 +33,18 @@ struct size_value {
     struct str unbound; /* the first symbol without a value */
 };
 
-/* Takes any bytes. `symbols` may be NULL; of two with one name, the later counts. */
-struct size_value size_evaluate(struct str text, const symbol_vec *symbols);
+/* Finds symbols by name; of two with one name, the later counts. It indexes them from the end, and
+ * only as far as it must. Set `symbols` and zero the rest. */
+struct symbol_index {
+    const symbol_vec *symbols;
+    size_t indexed;
+    struct map values;
+};
+
+void symbol_index_free(struct symbol_index *index);
+
+/* Takes any bytes. `symbols` may be NULL. */
+struct size_value size_evaluate(struct str text, struct symbol_index *symbols);
 
 /* Whether the text is one of PyTorch's size symbols, such as s0 or u12. */
 bool size_is_symbol(struct str text);

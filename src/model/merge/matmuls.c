@@ -95,8 +95,10 @@ static void finalize_compile(struct compile *compile, struct map *totals)
         }
         matmuls_free(&details[source]);
     }
+    struct symbol_index symbols = {.symbols = &compile->symbols};
     VEC_EACH (entry, counted)
-        matmul_evaluate(entry, &compile->symbols);
+        matmul_evaluate(entry, &symbols);
+    symbol_index_free(&symbols);
     VEC_FREE(compile->matmuls);
     compile->matmuls = counted;
 }
