@@ -29,19 +29,34 @@ static void *fact_of(struct fact_parser *parser, struct map *known, const void *
     return (void *)(intptr_t)*slot; /* NOLINT(performance-no-int-to-ptr) */
 }
 
+/* The nth recompile lists n guards. In a long list most differ only in a number, and parsing them
+ * all would take several times the memory of their text. */
 static const struct guards *parse_guards(struct fact_parser *parser, const struct texts *lines)
 {
     if (!lines)
         return NULL;
-    struct guards *guards =
-        pool_alloc(parser->context.pool, sizeof *guards + lines->count * sizeof(struct guard *));
-    for (bool is_new; guards->count < lines->count; guards->count++) {
-        const char *line = lines->items[guards->count];
-        struct guard *guard = fact_of(parser, &parser->guards, line, sizeof *guard, &is_new);
-        if (is_new)
-            *guard = guard_parse(parser->context, line);
-        guards->items[guards->count] = guard;
+    bool is_long = lines->count > MOST_WHOLE_GUARDS;
+    text_vec distinct = {0};
+    struct set forms = {0};
+    struct buf form = {0};
+    for (size_t i = 0; i < lines->count; i++, form.len = 0) {
+        if (is_long)
+            guard_add_form(&form, lines->items[i]);
+        if (!is_long || set_add(&forms, buf_view(&form)))
+            VEC_PUSH(distinct, lines->items[i]);
     }
+    struct guards *guards =
+        pool_alloc(parser->context.pool, sizeof *guards + distinct.count * sizeof(struct guard *));
+    VEC_EACH (line, distinct) {
+        bool is_new;
+        struct guard *guard = fact_of(parser, &parser->guards, *line, sizeof *guard, &is_new);
+        if (is_new)
+            *guard = guard_parse(parser->context, *line);
+        guards->items[guards->count++] = guard;
+    }
+    VEC_FREE(distinct);
+    set_free(&forms);
+    buf_free(&form);
     return guards;
 }
 

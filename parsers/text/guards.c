@@ -178,3 +178,20 @@ struct guard guard_parse(struct text_context context, const char *text)
         guard.path = NULL; /* a setting with this name would have no effect */
     return guard;
 }
+
+/* Sizes 0 and 1 are special to Dynamo, so those numbers stay. */
+void guard_add_form(struct buf *form, const char *text)
+{
+    struct str rest = str_of(text);
+    rest = str_skip(rest, strspn(text, "!0123456789/"));
+    while (rest.len) {
+        size_t words = strcspn(rest.ptr, "0123456789");
+        struct str before = str_head(rest, words);
+        struct str number = {rest.ptr + words, strspn(rest.ptr + words, "0123456789")};
+        bool is_value = str_ends(before, " expected ") || str_ends(before, " actual ") ||
+                        str_ends(before, " == ");
+        buf_add(form, before);
+        buf_add(form, is_value && number_or(number, 0) > 1 ? str_of("2") : number);
+        rest = str_skip(rest, before.len + number.len);
+    }
+}

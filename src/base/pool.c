@@ -9,9 +9,13 @@ enum {
     SHARDS = 32
 };
 
+enum {
+    LONGEST_SHARING = 512,
+    LARGEST_BLOCK = 32 << 10,
+};
+
 struct entry {
-    uint64_t hash;
-    size_t len;
+    uint32_t hash, len; /* the low bits of each */
     char *bytes;
 };
 
@@ -19,12 +23,14 @@ struct shard {
     pthread_mutex_t lock;
     struct entry *entries;
     size_t count, capacity;
+    VEC(char *) blocks; /* which hold the entries' bytes */
+    char *room;         /* the unused end of the latest shared block */
+    size_t room_size, shared_size;
 };
 
 struct pool {
     struct shard strings[SHARDS];
     struct shard lists;
-    VEC(void *) blocks; /* under the lock of `lists` */
 };
 
 struct pool *pool_create(void)
@@ -38,8 +44,9 @@ struct pool *pool_create(void)
 
 static void shard_free(struct shard *shard)
 {
-    for (size_t i = 0; i < shard->capacity; i++)
-        free(shard->entries[i].bytes);
+    VEC_EACH (block, shard->blocks)
+        free(*block);
+    VEC_FREE(shard->blocks);
     free(shard->entries);
     pthread_mutex_destroy(&shard->lock);
 }
@@ -51,45 +58,81 @@ void pool_destroy(struct pool *pool)
     for (size_t i = 0; i < SHARDS; i++)
         shard_free(&pool->strings[i]);
     shard_free(&pool->lists);
-    VEC_EACH (block, pool->blocks)
-        free(*block);
-    VEC_FREE(pool->blocks);
     free(pool);
 }
 
-static struct entry *probe(struct shard *shard, struct str bytes, uint64_t hash)
+/* The capacity is any number, so that a large table can grow by less than its size. */
+static size_t first_place(uint32_t hash, size_t capacity)
 {
-    for (size_t at = hash / SHARDS;; at++) {
-        struct entry *entry = &shard->entries[at & (shard->capacity - 1)];
-        if (!entry->bytes ||
-            (entry->hash == hash && str_equal(bytes, (struct str){entry->bytes, entry->len})))
+    return (size_t)((uint64_t)hash * capacity >> 32);
+}
+
+static size_t next_place(size_t at, size_t capacity)
+{
+    return at + 1 < capacity ? at + 1 : 0;
+}
+
+static struct entry *probe(struct shard *shard, struct str bytes, uint32_t hash)
+{
+    for (size_t at = first_place(hash, shard->capacity);; at = next_place(at, shard->capacity)) {
+        struct entry *entry = &shard->entries[at];
+        if (!entry->bytes || (entry->hash == hash && entry->len == (uint32_t)bytes.len &&
+                              str_equal(bytes, (struct str){entry->bytes, bytes.len})))
             return entry;
     }
 }
 
 static void grow(struct shard *shard)
 {
-    struct entry *old = shard->entries;
-    size_t old_capacity = shard->capacity;
-    shard->capacity = MAX(old_capacity * 2, 16);
-    shard->entries = mem_zeroed(shard->capacity, sizeof *old);
-    for (size_t i = 0; i < old_capacity; i++)
-        if (old[i].bytes)
-            *probe(shard, (struct str){old[i].bytes, old[i].len}, old[i].hash) = old[i];
-    free(old);
+    size_t capacity = shard->capacity + shard->capacity / 3 + 16;
+    struct entry *entries = mem_zeroed(capacity, sizeof *entries);
+    for (size_t i = 0; i < shard->capacity; i++) {
+        if (!shard->entries[i].bytes)
+            continue;
+        size_t at = first_place(shard->entries[i].hash, capacity);
+        while (entries[at].bytes)
+            at = next_place(at, capacity);
+        entries[at] = shard->entries[i];
+    }
+    free(shard->entries);
+    shard->entries = entries;
+    shard->capacity = capacity;
 }
 
-/* NULL if the bytes are new and `must_be_clean` refuses them. */
-static const char *intern(struct shard *shard, struct str bytes, uint64_t hash, bool must_be_clean)
+/* Short strings share blocks, since malloc() would add a third to their size. A list's size is a
+ * multiple of a pointer's, so lists stay aligned. */
+static char *take_room(struct shard *shard, size_t size)
+{
+    if (size > LONGEST_SHARING) {
+        char *own = mem_alloc(size);
+        VEC_PUSH(shard->blocks, own);
+        return own;
+    }
+    if (!shard->room || size > shard->room_size) {
+        shard->room_size = MIN(shard->shared_size + LONGEST_SHARING, LARGEST_BLOCK);
+        shard->shared_size += shard->room_size;
+        shard->room = mem_alloc(shard->room_size);
+        VEC_PUSH(shard->blocks, shard->room);
+    }
+    shard->room += size;
+    shard->room_size -= size;
+    return shard->room - size;
+}
+
+/* Text gets a terminator. NULL if it is new and not clean. */
+static const char *intern(struct shard *shard, struct str bytes, uint32_t hash, bool is_text)
 {
     pthread_mutex_lock(&shard->lock);
-    if (shard->count * 2 >= shard->capacity)
+    if (shard->count * 5 >= shard->capacity * 4)
         grow(shard);
     struct entry *entry = probe(shard, bytes, hash);
-    if (!entry->bytes && (!must_be_clean || utf8_is_clean(bytes))) {
-        struct buf copy = {.data = mem_alloc(bytes.len + 1), .capacity = bytes.len + 1};
-        buf_add(&copy, bytes);
-        *entry = (struct entry){hash, bytes.len, buf_detach(&copy)};
+    if (!entry->bytes && (!is_text || utf8_is_clean(bytes))) {
+        char *copy = take_room(shard, bytes.len + is_text);
+        if (bytes.len)
+            memcpy(copy, bytes.ptr, bytes.len);
+        if (is_text)
+            copy[bytes.len] = '\0';
+        *entry = (struct entry){hash, (uint32_t)bytes.len, copy};
         shard->count++;
     }
     const char *kept = entry->bytes;
@@ -100,7 +143,7 @@ static const char *intern(struct shard *shard, struct str bytes, uint64_t hash, 
 const char *pool_text(struct pool *pool, struct str bytes)
 {
     uint64_t hash = str_hash(bytes);
-    const char *text = intern(&pool->strings[hash % SHARDS], bytes, hash, true);
+    const char *text = intern(&pool->strings[hash % SHARDS], bytes, (uint32_t)(hash / SHARDS), true);
     if (!text) {
         struct buf clean = {0};
         utf8_add_clean(&clean, bytes);
@@ -145,7 +188,7 @@ const struct texts *pool_texts(struct pool *pool, text_vec *items)
     for (size_t i = 0; i < items->count; i++)
         list->items[i] = items->items[i];
     struct str bytes = {(const char *)list, size};
-    const void *kept = intern(&pool->lists, bytes, str_hash(bytes), false);
+    const void *kept = intern(&pool->lists, bytes, (uint32_t)str_hash(bytes), false);
     free(list);
     VEC_FREE(*items);
     return kept;
@@ -155,7 +198,7 @@ void *pool_alloc(struct pool *pool, size_t size)
 {
     void *block = mem_zeroed(1, size);
     pthread_mutex_lock(&pool->lists.lock);
-    VEC_PUSH(pool->blocks, block);
+    VEC_PUSH(pool->lists.blocks, block);
     pthread_mutex_unlock(&pool->lists.lock);
     return block;
 }

@@ -48,9 +48,12 @@ void utf8_put(struct buf *out, uint32_t code)
 
 bool utf8_is_clean(struct str bytes)
 {
-    while (bytes.len >= BYTE_QUARTER && !quarter_unprintable(bytes.ptr))
-        bytes = str_skip(bytes, BYTE_QUARTER);
     while (bytes.len) {
+        if ((signed char)bytes.ptr[0] > 0) {
+            bool is_plain = bytes.len >= BYTE_QUARTER && !quarter_unprintable(bytes.ptr);
+            bytes = str_skip(bytes, is_plain ? BYTE_QUARTER : 1);
+            continue;
+        }
         size_t before = bytes.len;
         uint32_t code = utf8_next(&bytes);
         if (code == 0 || (code == UTF8_REPLACEMENT && before - bytes.len == 1))

@@ -154,7 +154,8 @@ static void a_memo_changes_no_list(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(search_agrees_with_memmem), cmocka_unit_test(a_memo_changes_no_list),
+        cmocka_unit_test(search_agrees_with_memmem),
+        cmocka_unit_test(a_memo_changes_no_list),
         cmocka_unit_test(strings_end_and_read_as_in_cjson),
         cmocka_unit_test(a_large_text_is_reformatted_like_a_small_one),
         cmocka_unit_test(reformatting_mends_only_damaged_strings)};

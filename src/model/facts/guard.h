@@ -101,7 +101,12 @@ struct guard {
     struct frame where; /* the line that first used the source; PyTorch shortens its path */
 };
 
-/* One for each earlier compile of a function, the most recently used first. */
+enum {
+    MOST_WHOLE_GUARDS = 128
+};
+
+/* One for each earlier compile of a function, the most recently used first. Of more than
+ * MOST_WHOLE_GUARDS, those that differ from one before them only in values above 1 are left out. */
 struct guards {
     size_t count;
     const struct guard *items[];
