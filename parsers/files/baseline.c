@@ -26,7 +26,7 @@ static void read_phase(struct baseline_reader *reader, struct unit *unit, const 
                           .self_work = json_to_count(cJSON_GetArrayItem(json, 1))};
     if (phase.self == UNKNOWN)
         schema_reject(reader->json, phase.name, "a list of seconds and work");
-    unit_add_phase(unit, phase);
+    VEC_PUSH(unit->phases, phase);
 }
 
 /* Phases stand under their stages, except in version 1. */
@@ -92,7 +92,7 @@ static void add_site_cost(struct unit *unit, const struct unit *line)
     for (enum size_kind kind = 0; kind < SIZE_KINDS; kind++)
         unit->sizes[kind] = MAX(unit->sizes[kind], line->sizes[kind]);
     VEC_EACH (phase, line->phases)
-        unit_add_phase(unit, *phase);
+        VEC_PUSH(unit->phases, *phase);
 }
 
 /* A line without a rank stands for every rank. One whose function has no line is left out. */
@@ -165,7 +165,7 @@ static void add_rest(struct unit *unit, const char *name)
         rest.self_work -= MIN(MAX(phase->self_work, 0), MAX(rest.self_work, 0));
     }
     if (rest.self > 0 || rest.self_work > 0)
-        unit_add_phase(unit, rest);
+        VEC_PUSH(unit->phases, rest);
 }
 
 /* Derives the counts that a unit's phases and sites prove. The others stay unknown. */
@@ -201,6 +201,7 @@ static void finish_digest(struct baseline_reader *reader)
     digest->lacks_files = true;
     VEC_EACH (unit, digest->units) {
         add_rest(unit, rest);
+        unit_fold_phases(unit);
         if (reader->is_version_1)
             migrate_unit(unit, digest->is_suite);
         unit->follows_other_test &= has_sizes || !reader->is_version_1;

@@ -60,6 +60,7 @@ struct amount_builder {
     struct cost_selection selection;
     amount_vec amounts;
     VEC(double) most; /* for each amount: the most of its phase in an earlier unit */
+    struct map latest_amounts; /* by phase */
 
     /* Of the baseline's earlier units in the process: by phase, the most work; and their setup. */
     struct map earlier_work;
@@ -71,10 +72,8 @@ struct amount_builder {
 
 static struct amount *find_amount(struct amount_builder *builder, size_t first, const char *phase)
 {
-    for (size_t i = first; i < builder->amounts.count; i++)
-        if (builder->amounts.items[i].phase == phase)
-            return &builder->amounts.items[i];
-    return NULL;
+    int64_t latest = map_get(&builder->latest_amounts, MAP_KEY(phase));
+    return latest >= (int64_t)first ? &builder->amounts.items[latest] : NULL;
 }
 
 /* Adds to the amounts from `first` on. A phase that a version 1 file does not list has no value of
@@ -93,6 +92,7 @@ static void add_costs(struct amount_builder *builder, size_t first, const struct
         if (is_unlisted)
             amount = find_amount(builder, first, unlisted);
         if (!amount) {
+            *map_slot(&builder->latest_amounts, MAP_KEY(name)) = (int64_t)builder->amounts.count;
             VEC_PUSH(builder->amounts, (struct amount){pair, .phase = name});
             VEC_PUSH(builder->most, 0);
             amount = VEC_LAST(builder->amounts);
@@ -263,6 +263,7 @@ amount_vec amounts_of(const struct compared_runs *runs, const struct pairing *pa
     VEC_EACH (index, builder.must_share)
         builder.amounts.items[*index].one_time *= MIN(builder.freed / wanted, 1);
     map_free(&builder.earlier_work);
+    map_free(&builder.latest_amounts);
     VEC_FREE(builder.most);
     VEC_FREE(builder.must_share);
     return builder.amounts;

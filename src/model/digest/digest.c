@@ -61,16 +61,22 @@ static const struct field DIGEST_FIELDS[] = {
 };
 const struct schema DIGEST_SCHEMA = SCHEMA(struct digest, DIGEST_FIELDS);
 
-void unit_add_phase(struct unit *unit, struct phase phase)
+void unit_fold_phases(struct unit *unit)
 {
-    VEC_EACH (known, unit->phases) {
-        if (known->name == phase.name && known->stage == phase.stage) {
-            known->self = add_known(known->self, phase.self);
-            known->self_work = add_known(known->self_work, phase.self_work);
-            return;
+    phase_vec folded = {0};
+    struct map places = {0};
+    VEC_EACH (phase, unit->phases) {
+        intptr_t key[] = {(intptr_t)phase->name, phase->stage};
+        size_t count = folded.count;
+        struct phase *known = VEC_ENTRY(folded, &places, MAP_KEY(key), *phase);
+        if (folded.count == count) {
+            known->self = add_known(known->self, phase->self);
+            known->self_work = add_known(known->self_work, phase->self_work);
         }
     }
-    VEC_PUSH(unit->phases, phase);
+    map_free(&places);
+    VEC_FREE(unit->phases);
+    unit->phases = folded;
 }
 
 void digest_count_processes(struct digest *digest)

@@ -118,8 +118,8 @@ static inline bool units_share_process(const struct unit *a, const struct unit *
     return a->rank == b->rank && a->shard == b->shard;
 }
 
-/* Adds to the unit's phase of that name and stage, but not to its totals. `name` is interned. */
-void unit_add_phase(struct unit *unit, struct phase phase);
+/* Adds up the phases that have one name and stage. Names are interned. */
+void unit_fold_phases(struct unit *unit);
 
 /* Sets `ranks`, `shards` and `is_suite` from the units. */
 void digest_count_processes(struct digest *digest);

@@ -112,7 +112,7 @@ static void add_phase(struct unit *unit, struct phase phase)
 {
     unit->time = add_known(unit->time, phase.self);
     unit->work = add_known(unit->work, phase.self_work);
-    unit_add_phase(unit, phase);
+    VEC_PUSH(unit->phases, phase);
 }
 
 static void add_costs(struct digest_builder *builder, struct unit *unit,
@@ -360,6 +360,8 @@ struct digest digest_of_run(const struct run *run, bool fold_resumes)
     if (fold_resumes)
         builder.resumed_lines = find_resumed_lines(run);
     add_processes(&builder, run);
+    VEC_EACH (unit, digest->units)
+        unit_fold_phases(unit);
     digest_count_processes(digest);
     map_free(&builder.resumed_lines);
     return *digest;
