@@ -91,6 +91,7 @@ int listings_write(struct listings *listings, const struct site *site,
     struct buf out = {0}, *rows = &listings->row;
     size_t count = listings->runs.count;
     bool has_rows = false;
+    struct store_reader reader = {.site = site};
     buf_putc(&out, '{');
     for (size_t i = 0; i < count; i++) {
         const struct listing_run *run = &listings->runs.items[i];
@@ -100,13 +101,14 @@ int listings_write(struct listings *listings, const struct site *site,
         }
         rows->len = 0;
         if (run->size && !problem)
-            problem = store_read(site, listings->store.path, run->offset, (size_t)run->size, rows);
+            problem = store_read(&reader, listings->store.path, run->offset, (size_t)run->size, rows);
         buf_add(&out, str_skip(buf_view(rows), !has_rows)); /* every row starts with a comma */
         has_rows |= rows->len > 0;
         if (i + 1 == count || run[1].label != run->label)
             buf_puts(&out, has_rows ? "\n    ]\n  }" : "]\n  }");
         file_writer_drain(file_writer, path, &out);
     }
+    store_reader_close(&reader);
     buf_puts(&out, count ? "\n}" : "}");
     file_writer_append(file_writer, path, buf_view(&out));
     buf_free(&out);

@@ -149,6 +149,7 @@ static void put_compiles(struct json *json, const struct page *page, size_t firs
     struct script script = {json, page, {0}};
     struct doc doc = html_begin(&script.html, &page->compiles.index);
     struct pool *scratch = pool_create();
+    struct store_reader reader = {.site = page->site};
     KEYED_VEC(const struct texts *) configs = {0};
     json_open(json, "compiles", '[');
     for (size_t i = first; i < MIN(first + COMPILES_PER_SCRIPT, page->compiles.count); i++) {
@@ -160,7 +161,7 @@ static void put_compiles(struct json *json, const struct page *page, size_t firs
         put_html(&script, "html", &doc);
         json_put_count(json, "config", known - configs.items);
         json_open(json, "artifacts", '[');
-        int problem = artifacts_visit(page->site, where.compile, put_artifact, &script);
+        int problem = artifacts_visit(&reader, where.compile, put_artifact, &script);
         json->out->error = problem ? problem : json->out->error;
         json_close(json, ']');
         json_close(json, '}');
@@ -173,6 +174,7 @@ static void put_compiles(struct json *json, const struct page *page, size_t firs
     }
     json_close(json, ']');
     KEYED_FREE(configs);
+    store_reader_close(&reader);
     pool_destroy(scratch);
     buf_free(&script.html);
 }

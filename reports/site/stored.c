@@ -17,16 +17,26 @@ int store_close(struct store *store)
     return site_close_staged_file(&store->out);
 }
 
-int store_read(const struct site *site, const char *path, int64_t offset, size_t size,
+void store_reader_close(struct store_reader *reader)
+{
+    if (reader->path)
+        close(reader->fd);
+    reader->path = NULL;
+}
+
+int store_read(struct store_reader *reader, const char *path, int64_t offset, size_t size,
                struct buf *into)
 {
-    int fd = openat(site->staging, path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return errno;
-    ssize_t count = pread(fd, buf_room(into, size), size, offset);
+    if (reader->path != path) {
+        store_reader_close(reader);
+        reader->fd = openat(reader->site->staging, path, O_RDONLY | O_CLOEXEC);
+        if (reader->fd < 0)
+            return errno;
+        reader->path = path;
+    }
+    ssize_t count = pread(reader->fd, buf_room(into, size), size, offset);
     int problem = count < 0 ? errno : (size_t)count < size ? EIO : 0;
     into->len += problem ? 0 : size;
-    close(fd);
     return problem;
 }
 
@@ -59,7 +69,7 @@ void store_artifact(struct store *store, const struct site *site, struct compile
     run->size = store->size - run->item;
 }
 
-int artifacts_visit(const struct site *site, const struct compile *compile,
+int artifacts_visit(struct store_reader *reader, const struct compile *compile,
                     void (*visit)(void *context, const struct artifact *artifact), void *context)
 {
     struct buf bytes = {0};
@@ -69,7 +79,7 @@ int artifacts_visit(const struct site *site, const struct compile *compile,
         if (entry->role != ARTIFACT_STORED)
             visit(context, entry);
         else if (!problem)
-            problem = store_read(site, entry->path, entry->item, (size_t)entry->size, &bytes);
+            problem = store_read(reader, entry->path, entry->item, (size_t)entry->size, &bytes);
         for (size_t at = 0; at < bytes.len;) {
             struct artifact artifact;
             memcpy(&artifact, bytes.data + at, sizeof artifact);

@@ -16,10 +16,19 @@ struct store {
 
 void store_add(struct store *store, const struct site *site, struct str bytes);
 
+/* Reads pieces of stores, and keeps the latest one open. Set `site` and zero the rest. */
+struct store_reader {
+    const struct site *site;
+    const char *path;
+    int fd;
+};
+
 /* These return 0 or an errno. A store is read only after it is closed. */
 int store_close(struct store *store);
-int store_read(const struct site *site, const char *path, int64_t offset, size_t size,
+int store_read(struct store_reader *reader, const char *path, int64_t offset, size_t size,
                struct buf *into);
+
+void store_reader_close(struct store_reader *reader);
 
 /* Whether the first screen shows it. Such an artifact is never stored. */
 bool artifact_is_featured(const struct artifact *artifact);
@@ -29,7 +38,7 @@ void store_artifact(struct store *store, const struct site *site, struct compile
                     const struct artifact *artifact);
 
 /* Calls `visit` for each of a compile's artifacts, stored or not. Returns 0 or an errno. */
-int artifacts_visit(const struct site *site, const struct compile *compile,
+int artifacts_visit(struct store_reader *reader, const struct compile *compile,
                     void (*visit)(void *context, const struct artifact *artifact), void *context);
 
 #endif

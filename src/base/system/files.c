@@ -19,16 +19,25 @@ bool file_write_failed(struct error *error, const char *path, int errno_value)
                      : "check that the folder exists and is writable");
 }
 
+/* Makes the folder that holds `path`, which is cut short meanwhile. Most have their own parent. */
+static bool make_parent(int root, char *path)
+{
+    char *slash = strrchr(path, '/');
+    if (!slash || slash == path)
+        return true;
+    *slash = '\0';
+    bool made = mkdirat(root, path, 0777) == 0 || errno == EEXIST;
+    if (!made && errno == ENOENT && make_parent(root, path))
+        made = mkdirat(root, path, 0777) == 0 || errno == EEXIST;
+    *slash = '/';
+    return made;
+}
+
 bool file_make_parents(int root, const char *path)
 {
     char folder[PATH_MAX];
     snprintf(folder, sizeof folder, "%s", path);
-    for (char *slash = folder; *slash && (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = '\0';
-        if (mkdirat(root, folder, 0777) != 0 && errno != EEXIST)
-            return false;
-    }
-    return true;
+    return make_parent(root, folder);
 }
 
 /* Allocates nothing, so that running out of memory cannot strand a temporary file. */

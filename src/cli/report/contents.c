@@ -49,7 +49,8 @@ static int add_tree(struct listing *listing, const char *prefix, const struct di
     char *path = text_format("%s%s", prefix, entry->d_name), *folder = text_format("%s/", path);
     struct stat status;
     struct file_list entries = {0};
-    if (fstatat(listing->root, path, &status, AT_SYMLINK_NOFOLLOW) == 0 && S_ISDIR(status.st_mode))
+    if (entry->d_type == DT_DIR ||
+        (fstatat(listing->root, path, &status, AT_SYMLINK_NOFOLLOW) == 0 && S_ISDIR(status.st_mode)))
         entries = file_list(listing->root, path);
     int problem = entries.problem;
     for (int i = 0; i < entries.count && !problem; i++)
