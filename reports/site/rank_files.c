@@ -70,7 +70,7 @@ static struct buf *next_element(struct rank_parts *parts, enum rank_file file)
 
 /* The payload with its NaNs and damaged strings replaced, or nothing if it is not JSON. */
 static struct str valid_json(struct rank_parts *parts, struct str payload, int depth,
-                             const struct json_node *extra)
+                             const struct json_extra *extra)
 {
     parts->valid.len = 0;
     reformat_json(&parts->reformatter, &parts->valid, payload, depth, extra, extra != NULL);
@@ -176,7 +176,7 @@ static void add_estimates(struct rank_parts *parts, struct compile_parts *graph,
 void rank_parts_add(struct rank_parts *parts, const struct record *record,
                     const struct catalog_entry *entry, const struct compile *compile)
 {
-    const struct json_node pid = {.key = str_of("pid"), .value = str_of(RANK)};
+    const struct json_extra pid = {.key = str_of("pid"), .value = str_of(RANK)};
     if (str_is(record->kind, "chromium_event") &&
         str_starts(valid_json(parts, record->payload, 1, &pid), "{"))
         buf_add(next_element(parts, EVENTS), buf_view(&parts->valid));

@@ -81,7 +81,7 @@ static void add_event(struct raw_records *raw_records, struct str payload)
 static void add_line(struct raw_records *raw_records, const struct record *record,
                      const char *payload_path)
 {
-    struct json_node extras[] = {{.key = str_of("timestamp")},
+    struct json_extra extras[] = {{.key = str_of("timestamp")},
                                  {.key = str_of("thread")},
                                  {.key = str_of("pathname")},
                                  {.key = str_of("lineno")},

@@ -8,37 +8,31 @@
 /* `at` follows a backslash. */
 static bool is_valid_escape(const char *at, const char *end)
 {
+    if (*at == '"' || *at == 'n')
+        return true;
     for (int digit = 1; *at == 'u' && digit <= 4; digit++)
         if (at + digit == end || !isxdigit((unsigned char)at[digit]))
             return false;
-    return *at && strchr("\"\\/bfnrtu", *at);
+    return *at && strchr("\\/bfrtu", *at);
 }
 
-/* The scanner checks only the structure. One damaged string or number must not make a whole file
- * unreadable, so those are checked here. Python's own always pass. `text` is a whole string, so a
- * backslash is never its last byte, and the bytes up to `readable` can be read. */
-static bool is_sound_string(struct str text, const char *readable)
+/* The end of the string that starts at `at`, or NULL if it cannot be copied as it is. One damaged
+ * string or number must not make a whole file unreadable. Python's own always pass. */
+static const char *end_of_sound_string(const char *at, const char *end)
 {
-    const char *at = text.ptr, *end = at + text.len;
-    if (text.len <= BYTE_QUARTER && readable - at >= BYTE_QUARTER &&
-        !((quarter_unprintable(at) | quarter_matches(at, '\\')) & ((1U << text.len) - 1)))
-        return true;
-    uint64_t carry = 0;
-    for (; at < end && readable - at >= BYTE_BLOCK; at += BYTE_BLOCK) {
-        uint64_t inside = end - at < BYTE_BLOCK ? (UINT64_C(1) << (end - at)) - 1 : UINT64_MAX;
-        uint64_t rare = block_escaped(at, &carry) & inside;
-        if (block_unprintable(at) & inside)
-            return false;
-        if (rare)
-            rare &= ~(block_matches(at, '"') | block_matches(at, 'n'));
-        for (; rare; rare &= rare - 1)
-            if (!is_valid_escape(at + __builtin_ctzll(rare), end))
-                return false;
+    for (at++; at < end; at++) {
+        uint64_t stops = 0;
+        for (; end - at > BYTE_QUARTER; at += BYTE_QUARTER)
+            if ((stops = quarter_unprintable(at) | quarter_matches(at, '"') |
+                         quarter_matches(at, '\\')))
+                break;
+        at += stops ? __builtin_ctzll(stops) : 0;
+        if (*at == '"')
+            return at + 1;
+        if ((signed char)*at < ' ' || (*at == '\\' && (++at == end || !is_valid_escape(at, end))))
+            return NULL;
     }
-    for (at -= carry && at < end; at < end; at++)
-        if ((signed char)*at < ' ' || (*at == '\\' && !is_valid_escape(++at, end)))
-            return false;
-    return true;
+    return NULL;
 }
 
 static bool eat_digit_run(struct str *text)
@@ -68,37 +62,88 @@ static bool is_sound_number(struct str text)
 struct job {
     struct reformatter *reformatter;
     struct buf *out;
-    struct str text;
-    bool is_shallow; /* the nodes do not list what is inside the text's own members */
+    const char *end; /* of the text */
+    int depth;       /* of the text in its document, or REFORMAT_COMPACT */
+    const struct json_extra *extras;
+    size_t extra_count;
 };
 
-static void put_string(const struct job *job, struct str quoted)
+/* A member's place in the output, from its indentation to the comma after it. */
+struct written_member {
+    struct str key;
+    size_t start, size;
+};
+
+/* The put functions start at a value's first byte and return its end, or NULL if it is invalid. */
+static const char *put_string(const struct job *job, const char *at)
 {
-    if (is_sound_string(quoted, job->text.ptr + job->text.len)) {
-        buf_add(job->out, quoted);
-        return;
+    const char *end = end_of_sound_string(at, job->end);
+    if (end) {
+        buf_add(job->out, (struct str){at, (size_t)(end - at)});
+        return end;
     }
+    struct str rest = {at, (size_t)(job->end - at)}, quoted;
+    if (!json_take_value(&rest, &quoted))
+        return NULL;
     struct buf plain = {0};
     json_unescape(&plain, quoted);
     json_quote(job->out, buf_view(&plain));
     buf_free(&plain);
+    return rest.ptr;
 }
 
-static void start_line(struct buf *out, int depth)
+static const char *put_scalar(const struct job *job, const char *at)
 {
-    if (depth == REFORMAT_COMPACT)
+    struct str rest = {at, (size_t)(job->end - at)}, value;
+    if (!json_take_value(&rest, &value))
+        return NULL;
+    bool is_kept = *at == 't' || *at == 'f' || *at == 'n' || is_sound_number(value);
+    buf_add(job->out, is_kept ? value : str_of("null"));
+    return rest.ptr;
+}
+
+static inline void start_line(const struct job *job, int level)
+{
+    static const char usual[16] = "\n              ";
+    if (job->depth == REFORMAT_COMPACT)
         return;
-    size_t indent = 2 * (size_t)depth;
-    char *room = buf_room(out, indent + 1);
-    room[0] = '\n';
-    memset(room + 1, ' ', indent);
-    out->len += indent + 1;
+    size_t size = 1 + 2 * (size_t)(job->depth + level);
+    char *room = buf_room(job->out, size + sizeof usual);
+    memcpy(room, usual, sizeof usual);
+    if (size >= sizeof usual)
+        memset(room + 1, ' ', size - 1);
+    job->out->len += size;
+}
+
+static void put_colon(const struct job *job)
+{
+    buf_putc(job->out, ':');
+    if (job->depth != REFORMAT_COMPACT)
+        buf_putc(job->out, ' ');
+}
+
+static void end_member(const struct job *job, struct str key, size_t start)
+{
+    buf_putc(job->out, ',');
+    VEC_PUSH(job->reformatter->members, (struct written_member){key, start, job->out->len - start});
+}
+
+static void put_extra(const struct job *job, const struct json_extra *extra)
+{
+    size_t start = job->out->len;
+    start_line(job, 1);
+    buf_putc(job->out, '"');
+    buf_add(job->out, extra->key);
+    buf_putc(job->out, '"');
+    put_colon(job);
+    buf_add(job->out, extra->value);
+    end_member(job, extra->key, start);
 }
 
 static inline int by_key(const void *a, const void *b)
 {
-    struct str x = (*(const struct json_node *const *)a)->key;
-    struct str y = (*(const struct json_node *const *)b)->key;
+    struct str x = ((const struct written_member *)a)->key;
+    struct str y = ((const struct written_member *)b)->key;
     if (x.len && y.len && x.ptr[0] != y.ptr[0])
         return (unsigned char)x.ptr[0] - (unsigned char)y.ptr[0];
     int order = memcmp(x.ptr, y.ptr, MIN(x.len, y.len));
@@ -106,17 +151,17 @@ static inline int by_key(const void *a, const void *b)
 }
 
 /* Stable. Most objects have a few members, which this sorts in half of sort_stable()'s time. */
-static void sort_members(const struct json_node **members, size_t count)
+static void sort_members(struct written_member *members, size_t count)
 {
     enum {
         MOST_INSERTED = 16
     };
     if (count > MOST_INSERTED) {
-        sort_stable(members, count, sizeof(void *), by_key);
+        sort_stable(members, count, sizeof *members, by_key);
         return;
     }
     for (size_t i = 1; i < count; i++) {
-        const struct json_node *member = members[i];
+        struct written_member member = members[i];
         size_t at = i;
         for (; at && by_key(&member, &members[at - 1]) < 0; at--)
             members[at] = members[at - 1];
@@ -124,114 +169,97 @@ static void sort_members(const struct json_node **members, size_t count)
     }
 }
 
-static void put_value(const struct job *job, const struct json_node *node, int depth);
-
-/* An extra has size 0, and is written as it stands. */
-static void put_member(const struct job *job, const struct json_node *node, int depth)
+/* Writes the members at the end of the output again, by key. Of those with one key, the last stays.
+ */
+static void reorder(const struct job *job, struct written_member *members, size_t count)
 {
-    if (node->size) {
-        put_string(job, (struct str){node->key.ptr - 1, node->key.len + 2});
-    } else {
-        buf_putc(job->out, '"');
-        buf_add(job->out, node->key);
-        buf_putc(job->out, '"');
-    }
-    buf_putc(job->out, ':');
-    if (depth != REFORMAT_COMPACT)
-        buf_putc(job->out, ' ');
-    if (node->size)
-        put_value(job, node, depth);
-    else
-        buf_add(job->out, node->value);
+    size_t start = members->start, in_order = 1;
+    while (in_order < count && by_key(&members[in_order - 1], &members[in_order]) < 0)
+        in_order++;
+    if (in_order == count)
+        return;
+    struct buf *unsorted = &job->reformatter->unsorted;
+    unsorted->len = 0;
+    buf_add(unsorted, str_skip(buf_view(job->out), start));
+    job->out->len = start;
+    sort_members(members, count);
+    for (size_t i = 0; i < count; i++)
+        if (i + 1 == count || !str_equal(members[i].key, members[i + 1].key))
+            buf_add(job->out,
+                    (struct str){unsorted->data + members[i].start - start, members[i].size});
 }
 
-/* Of members with one key, the last is kept. */
-static void put_container(const struct job *job, const struct json_node *node, int depth,
-                          const struct json_node *extras, size_t extra_count)
+static const char *put_value(const struct job *job, const char *at, int level);
+
+static void put_items(const struct job *job, struct json_cursor *cursor, int level)
+{
+    struct str no_key;
+    for (const char *at; cursor->at && (at = json_next_start(cursor, &no_key));) {
+        start_line(job, level);
+        cursor->at = put_value(job, at, level);
+        buf_putc(job->out, ',');
+    }
+}
+
+static void put_members(const struct job *job, struct json_cursor *cursor, int level)
 {
     struct reformatter *shared = job->reformatter;
-    bool is_object = node->value.ptr[0] == '{', any = false;
-    size_t first = shared->children.count;
-    for (const struct json_node *child = node + 1; child < node + node->size; child += child->size)
-        VEC_PUSH(shared->children, child);
-    for (size_t i = 0; is_object && i < extra_count; i++)
-        VEC_PUSH(shared->children, &extras[i]);
-    size_t end = shared->children.count;
-    if (is_object && end - first > 1)
-        sort_members(shared->children.items + first, end - first);
-
-    int inner = depth == REFORMAT_COMPACT ? depth : depth + 1;
-    buf_putc(job->out, node->value.ptr[0]);
-    for (size_t i = first; i < end; i++) {
-        const struct json_node *child = shared->children.items[i];
-        if (is_object && i + 1 < end && str_equal(child->key, shared->children.items[i + 1]->key))
-            continue;
-        if (any)
-            buf_putc(job->out, ',');
-        any = true;
-        start_line(job->out, inner);
-        (is_object ? put_member : put_value)(job, child, inner);
+    size_t first = shared->members.count;
+    struct str key;
+    for (const char *at; cursor->at && (at = json_next_start(cursor, &key));) {
+        size_t start = job->out->len;
+        start_line(job, level);
+        put_string(job, key.ptr - 1);
+        put_colon(job);
+        cursor->at = put_value(job, at, level);
+        end_member(job, key, start);
     }
-    if (any)
-        start_line(job->out, depth);
-    buf_putc(job->out, is_object ? '}' : ']');
-    shared->children.count = first;
+    for (size_t i = 0; level == 1 && i < job->extra_count; i++)
+        put_extra(job, &job->extras[i]);
+    if (cursor->done && shared->members.count > first)
+        reorder(job, shared->members.items + first, shared->members.count - first);
+    shared->members.count = first;
 }
 
-static bool is_container(struct str value)
+static const char *put_container(const struct job *job, const char *at, int level)
 {
-    return value.ptr[0] == '{' || value.ptr[0] == '[';
+    struct json_cursor cursor = json_enter((struct str){at, (size_t)(job->end - at)});
+    buf_putc(job->out, *at);
+    size_t empty = job->out->len;
+    (*at == '{' ? put_members : put_items)(job, &cursor, level + 1);
+    if (job->out->len > empty) {
+        job->out->len--; /* the last comma */
+        start_line(job, level);
+    }
+    buf_putc(job->out, cursor.closer);
+    return cursor.done ? cursor.at : NULL;
 }
 
-static void put_value(const struct job *job, const struct json_node *node, int depth)
+static const char *put_value(const struct job *job, const char *at, int level)
 {
-    char first = node->value.ptr[0];
-    if (first == '"')
-        put_string(job, node->value);
-    else if (is_container(node->value) && job->is_shallow)
-        reformat_json(job->reformatter, job->out, node->value, depth, NULL, 0);
-    else if (is_container(node->value))
-        put_container(job, node, depth, NULL, 0);
-    else if (first == 't' || first == 'f' || first == 'n' || is_sound_number(node->value))
-        buf_add(job->out, node->value);
-    else
-        buf_puts(job->out, "null");
-}
-
-/* Lists a container and its own members. False unless `text` is one valid container. */
-static bool list_members(struct str text, json_nodes *nodes)
-{
-    struct json_cursor cursor = json_enter(text);
-    struct json_node member = {.size = 1};
-    VEC_PUSH(*nodes, (struct json_node){.value = text});
-    while (json_next_member(&cursor, &member.key, &member.value) ||
-           json_next_item(&cursor, &member.value))
-        VEC_PUSH(*nodes, member);
-    nodes->items[0].size = nodes->count;
-    return cursor.done && cursor.at == cursor.end;
+    if (level > JSON_MAX_DEPTH)
+        return NULL;
+    if (*at == '"')
+        return put_string(job, at);
+    return *at == '{' || *at == '[' ? put_container(job, at, level) : put_scalar(job, at);
 }
 
 bool reformat_json(struct reformatter *reformatter, struct buf *out, struct str text, int depth,
-                   const struct json_node *extras, size_t extra_count)
+                   const struct json_extra *extras, size_t extra_count)
 {
-    /* Listing every value of a larger text at once could take twenty times its size. */
-    enum {
-        LARGEST_LISTED = 1 << 20
-    };
     text = str_trim(text);
-    struct job job = {reformatter, out, text, text.len > LARGEST_LISTED && is_container(text)};
-    json_nodes members = {0}, *nodes = job.is_shallow ? &members : &reformatter->nodes;
-    bool is_valid = (job.is_shallow ? list_members : json_list_nodes)(text, nodes);
-    if (is_valid && is_container(text))
-        put_container(&job, nodes->items, depth, extras, extra_count);
-    else if (is_valid)
-        put_value(&job, nodes->items, depth);
-    VEC_FREE(members);
+    if (!text.len)
+        return false;
+    struct job job = {reformatter, out, text.ptr + text.len, depth, extras, extra_count};
+    size_t before = out->len;
+    bool is_valid = put_value(&job, text.ptr, 0) == job.end;
+    if (!is_valid)
+        out->len = before;
     return is_valid;
 }
 
 void reformatter_free(struct reformatter *reformatter)
 {
-    VEC_FREE(reformatter->nodes);
-    VEC_FREE(reformatter->children);
+    VEC_FREE(reformatter->members);
+    buf_free(&reformatter->unsorted);
 }

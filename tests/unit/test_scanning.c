@@ -101,7 +101,6 @@ static void reformatting_mends_only_damaged_strings(void **state)
     reformatter_free(&reformatter);
 }
 
-/* A text of megabytes is listed one level at a time. */
 static void a_large_text_is_reformatted_like_a_small_one(void **state)
 {
     (void)state;
@@ -113,10 +112,10 @@ static void a_large_text_is_reformatted_like_a_small_one(void **state)
     buf_repeat(&expected, "{\"a\":{},\"b\":[1,null]},", 50000);
     buf_puts(&expected, "2]}");
     struct reformatter reformatter = {0};
-    const struct json_node extra = {.key = str_of("x"), .value = str_of("0")};
+    const struct json_extra extra = {.key = str_of("x"), .value = str_of("0")};
     assert_true(reformat_json(&reformatter, &out, buf_view(&text), REFORMAT_COMPACT, &extra, 1));
     assert_true(str_equal(buf_view(&out), buf_view(&expected)));
-    assert_in_range(reformatter.nodes.capacity, 1, 100);
+    assert_in_range(reformatter.members.capacity, 1, 100);
     buf_putc(&text, '}');
     assert_false(reformat_json(&reformatter, &out, buf_view(&text), 0, NULL, 0));
     assert_int_equal(out.len, expected.len);

@@ -85,42 +85,29 @@ static inline const char *find_value(struct json_cursor *cursor, struct str *key
     return at < end && *at == ':' ? skip_space(at + 1, end) : NULL;
 }
 
-static const char *skip_container(const char *at, const char *end, int depth, json_nodes *nodes);
+static const char *skip_container(const char *at, const char *end, int depth);
 
-/* Adds the values inside this one to `nodes`, unless that is NULL. */
-static inline const char *skip_value(const char *at, const char *end, int depth, json_nodes *nodes)
+static inline const char *skip_value(const char *at, const char *end, int depth)
 {
     if (at == end || depth > JSON_MAX_DEPTH)
         return NULL;
     if (*at == '"')
         return skip_string(at, end);
-    return *at == '{' || *at == '[' ? skip_container(at, end, depth, nodes) : skip_scalar(at, end);
+    return *at == '{' || *at == '[' ? skip_container(at, end, depth) : skip_scalar(at, end);
 }
 
-static const char *add_node(struct str key, const char *at, const char *end, int depth,
-                            json_nodes *nodes)
-{
-    size_t index = nodes->count;
-    VEC_PUSH(*nodes, (struct json_node){.key = key, .value.ptr = at});
-    end = skip_value(at, end, depth, nodes);
-    nodes->items[index].value.len = end ? (size_t)(end - at) : 0;
-    nodes->items[index].size = nodes->count - index;
-    return end;
-}
-
-static const char *skip_container(const char *at, const char *end, int depth, json_nodes *nodes)
+static const char *skip_container(const char *at, const char *end, int depth)
 {
     struct json_cursor inner = {.at = at + 1, .end = end, .closer = *at == '{' ? '}' : ']'};
     for (struct str key = {0}; inner.at && (at = find_value(&inner, &key));)
-        inner.at =
-            nodes ? add_node(key, at, end, depth + 1, nodes) : skip_value(at, end, depth + 1, NULL);
+        inner.at = skip_value(at, end, depth + 1);
     return inner.done ? inner.at : NULL;
 }
 
 static bool advance(struct json_cursor *cursor, struct str *key, struct str *value)
 {
     const char *at = find_value(cursor, key),
-               *end = at ? skip_value(at, cursor->end, 1, NULL) : NULL;
+               *end = at ? skip_value(at, cursor->end, 1) : NULL;
     if (!end) {
         cursor->closer = '\0';
         return false;
@@ -130,14 +117,10 @@ static bool advance(struct json_cursor *cursor, struct str *key, struct str *val
     return true;
 }
 
-bool json_list_nodes(struct str text, json_nodes *nodes)
+const char *json_next_start(struct json_cursor *cursor, struct str *key)
 {
-    nodes->count = 0;
-    if (!text.len)
-        return false;
-    const char *end = text.ptr + text.len;
-    const char *value_end = add_node(str_of(""), skip_space(text.ptr, end), end, 0, nodes);
-    return value_end && skip_space(value_end, end) == end;
+    const char *at = find_value(cursor, key);
+    return at == cursor->end ? NULL : at;
 }
 
 bool json_take_value(struct str *rest, struct str *value)
@@ -145,7 +128,7 @@ bool json_take_value(struct str *rest, struct str *value)
     if (!rest->len)
         return false;
     const char *end = rest->ptr + rest->len, *at = skip_space(rest->ptr, end);
-    const char *value_end = skip_value(at, end, 0, NULL);
+    const char *value_end = skip_value(at, end, 0);
     if (!value_end)
         return false;
     *value = (struct str){at, (size_t)(value_end - at)};

@@ -23,23 +23,15 @@ struct json_cursor {
 /* Takes one whole value off the front of `rest`. False if it is not valid JSON. */
 bool json_take_value(struct str *rest, struct str *value);
 
-/* A value, and after it all those inside it. */
-struct json_node {
-    struct str key, value; /* the key is empty outside an object */
-    size_t size;           /* in nodes, with itself */
-};
-
-typedef VEC(struct json_node) json_nodes;
-
-/* Lists every value in one pass. False unless `text` is one JSON value. */
-bool json_list_nodes(struct str text, json_nodes *nodes);
-
 /* A cursor over the object or array at the start of `text`. Anything else yields nothing. */
 struct json_cursor json_enter(struct str text);
 
 /* The next member, whose key comes without quotes and still escaped, or the next element. */
 bool json_next_member(struct json_cursor *cursor, struct str *key, struct str *value);
 bool json_next_item(struct json_cursor *cursor, struct str *value);
+
+/* The first byte of the next value, or NULL. The caller reads it, and sets `at` to its end. */
+const char *json_next_start(struct json_cursor *cursor, struct str *key);
 
 /* Looks up one key. Use json_fields() for several: each call scans from the start. */
 struct str json_member(struct str object, const char *key);
