@@ -4,9 +4,8 @@
 
 /* Bit c is set if the character c, which is below 64, is plain. */
 #define BIT(c) (UINT64_C(1) << (c))
-static const uint64_t PLAIN_BELOW_64 =
-    (~(BIT(' ') - 1) | BIT('\n') | BIT('\t') | BIT('\r')) &
-    ~(BIT('&') | BIT('<') | BIT('>') | BIT('"') | BIT('\''));
+static const uint64_t PLAIN_BELOW_64 = (~(BIT(' ') - 1) | BIT('\n') | BIT('\t') | BIT('\r')) &
+                                       ~(BIT('&') | BIT('<') | BIT('>') | BIT('"') | BIT('\''));
 
 static bool is_plain(char c)
 {

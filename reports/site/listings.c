@@ -101,7 +101,8 @@ int listings_write(struct listings *listings, const struct site *site,
         }
         rows->len = 0;
         if (run->size && !problem)
-            problem = store_read(&reader, listings->store.path, run->offset, (size_t)run->size, rows);
+            problem =
+                store_read(&reader, listings->store.path, run->offset, (size_t)run->size, rows);
         buf_add(&out, str_skip(buf_view(rows), !has_rows)); /* every row starts with a comma */
         has_rows |= rows->len > 0;
         if (i + 1 == count || run[1].label != run->label)

@@ -82,10 +82,10 @@ static void add_line(struct raw_records *raw_records, const struct record *recor
                      const char *payload_path)
 {
     struct json_extra extras[] = {{.key = str_of("timestamp")},
-                                 {.key = str_of("thread")},
-                                 {.key = str_of("pathname")},
-                                 {.key = str_of("lineno")},
-                                 {.key = str_of("payload_filename")}};
+                                  {.key = str_of("thread")},
+                                  {.key = str_of("pathname")},
+                                  {.key = str_of("lineno")},
+                                  {.key = str_of("payload_filename")}};
     size_t ends[COUNT_OF(extras)], count = COUNT_OF(extras) - !payload_path;
     struct str path = str_without_number(record->origin), stamp = record->stamp;
     int64_t line = number_or(str_skip(record->origin, path.len), 0);

@@ -38,8 +38,7 @@ static void print_figures(struct doc *doc, struct pool *pool, const struct analy
     const struct compile *compile = where.compile;
     bool knows_breaks = where.process->knows & KNOWS_BREAKS || compile->breaks.count;
     double share = (double)compile->time / (double)analysis->totals.time;
-    struct quantity time = time_text(compile->time),
-                    latency = nanoseconds_text((double)to_nanos(compile->overheads.guard_latency));
+    struct quantity time = time_text(compile->time), latency;
     phrase_vec figures = {0};
     figure_add(&figures, time.text, "compiling", STYLE_PLAIN);
     figure_add(&figures,
@@ -51,8 +50,10 @@ static void print_figures(struct doc *doc, struct pool *pool, const struct analy
                      "graph break", STYLE_WARNING);
     if (compile_cache_result(compile))
         figure_add(&figures, compile_cache_result(compile), "cache", STYLE_PLAIN);
-    if (compile->overheads.guard_latency != UNKNOWN)
+    if (compile->overheads.guard_latency != UNKNOWN) {
+        latency = nanoseconds_text((double)to_nanos(compile->overheads.guard_latency));
         figure_add(&figures, latency.text, "guards, on each call", STYLE_PLAIN);
+    }
     figure_add(&figures, compile->timing ? TIMING_KEYS[compile->timing] : "nothing",
                "times come from", STYLE_PLAIN);
     doc_figures(doc, &figures);

@@ -60,13 +60,17 @@ void buf_add_growing(struct buf *buf, struct str bytes)
 
 void buf_put_number(struct buf *buf, uint64_t number, size_t width)
 {
-    char digits[20];
-    size_t count = 0;
-    do {
-        digits[sizeof digits - ++count] = (char)('0' + number % 10);
-        number /= 10;
-    } while (number || count < MIN(width, sizeof digits));
-    buf_add(buf, (struct str){digits + sizeof digits - count, count});
+    enum {
+        MOST_DIGITS = 20
+    };
+    char digits[2 * MOST_DIGITS] = {0}, *end = digits + MOST_DIGITS, *start = end;
+    do
+        *--start = (char)('0' + number % 10);
+    while (number /= 10);
+    while (start > end - MIN(width, MOST_DIGITS))
+        *--start = '0';
+    memcpy(buf_room(buf, MOST_DIGITS), start, MOST_DIGITS); /* a constant size needs no call */
+    buf->len += (size_t)(end - start);
 }
 
 void buf_repeat(struct buf *buf, const char *text, size_t times)

@@ -143,7 +143,8 @@ static const char *intern(struct shard *shard, struct str bytes, uint32_t hash, 
 const char *pool_text(struct pool *pool, struct str bytes)
 {
     uint64_t hash = str_hash(bytes);
-    const char *text = intern(&pool->strings[hash % SHARDS], bytes, (uint32_t)(hash / SHARDS), true);
+    const char *text =
+        intern(&pool->strings[hash % SHARDS], bytes, (uint32_t)(hash / SHARDS), true);
     if (!text) {
         struct buf clean = {0};
         utf8_add_clean(&clean, bytes);

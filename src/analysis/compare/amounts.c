@@ -59,7 +59,7 @@ struct amount_builder {
     const struct pairing *pairing;
     struct cost_selection selection;
     amount_vec amounts;
-    VEC(double) most; /* for each amount: the most of its phase in an earlier unit */
+    VEC(double) most;          /* for each amount: the most of its phase in an earlier unit */
     struct map latest_amounts; /* by phase */
 
     /* Of the baseline's earlier units in the process: by phase, the most work; and their setup. */

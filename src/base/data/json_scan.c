@@ -106,8 +106,7 @@ static const char *skip_container(const char *at, const char *end, int depth)
 
 static bool advance(struct json_cursor *cursor, struct str *key, struct str *value)
 {
-    const char *at = find_value(cursor, key),
-               *end = at ? skip_value(at, cursor->end, 1) : NULL;
+    const char *at = find_value(cursor, key), *end = at ? skip_value(at, cursor->end, 1) : NULL;
     if (!end) {
         cursor->closer = '\0';
         return false;

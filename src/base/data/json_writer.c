@@ -65,9 +65,22 @@ void json_quote(struct buf *out, struct str text)
     quote(out, text, '<');
 }
 
-static void put_string(struct json *json, const char *text)
+/* Most keys and many values are short names, which need neither measuring nor escapes. */
+static inline void put_string(struct json *json, const char *text)
 {
-    quote(json->out, str_of(text), json->for_people ? '"' : '<');
+    enum {
+        LONGEST_NAME = 30
+    };
+    char *room = buf_room(json->out, LONGEST_NAME + 2);
+    size_t length = 0;
+    for (; length < LONGEST_NAME && text[length] >= '_' && text[length] <= 'z'; length++)
+        room[1 + length] = text[length];
+    if (text[length]) {
+        quote(json->out, str_of(text), json->for_people ? '"' : '<');
+        return;
+    }
+    room[0] = room[1 + length] = '"';
+    json->out->len += length + 2;
 }
 
 static void new_line(struct json *json)

@@ -50,7 +50,8 @@ static int add_tree(struct listing *listing, const char *prefix, const struct di
     struct stat status;
     struct file_list entries = {0};
     if (entry->d_type == DT_DIR ||
-        (fstatat(listing->root, path, &status, AT_SYMLINK_NOFOLLOW) == 0 && S_ISDIR(status.st_mode)))
+        (fstatat(listing->root, path, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+         S_ISDIR(status.st_mode)))
         entries = file_list(listing->root, path);
     int problem = entries.problem;
     for (int i = 0; i < entries.count && !problem; i++)
