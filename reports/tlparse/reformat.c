@@ -5,6 +5,13 @@
 
 #include <ctype.h>
 
+enum {
+    /* Of an array, in bytes: see put_strings(). */
+    SHORTEST_ENDING = 8 << 10,
+    LONGEST_ENDING = 1 << 20,
+    PROBE_SIZE = 16,
+};
+
 /* `at` follows a backslash. */
 static bool is_valid_escape(const char *at, const char *end)
 {
@@ -72,6 +79,11 @@ struct job {
 struct written_member {
     struct str key;
     size_t start, size;
+};
+
+struct written_item {
+    const char *text;
+    size_t start; /* in the output */
 };
 
 /* The put functions start at a value's first byte and return its end, or NULL if it is invalid. */
@@ -191,13 +203,64 @@ static void reorder(const struct job *job, struct written_member *members, size_
 
 static const char *put_value(const struct job *job, const char *at, int level);
 
+/* Keeps the part of the array that the last one ended with too, or else all of it. */
+static void remember_ending(const struct job *job, struct reformatted_ending *ending,
+                            const char *end)
+{
+    const struct written_item *item = job->reformatter->items.items;
+    struct str all = {item->text, (size_t)(end - item->text)};
+    size_t common = str_common_ending(all, buf_view(&ending->text));
+    while (common >= SHORTEST_ENDING && (size_t)(end - item->text) > common &&
+           item != VEC_LAST(job->reformatter->items))
+        item++;
+    ending->text.len = ending->written.len = 0;
+    buf_add(&ending->text, (struct str){item->text, (size_t)(end - item->text)});
+    buf_add(&ending->written, str_skip(buf_view(job->out), item->start));
+}
+
+/* Most of a trace is cache keys: arrays of strings that end with the same config. So the strings at
+ * the start of an array are written here, and an ending that is known is only copied. Returns the
+ * start of the first item that is left, or NULL. */
+static const char *put_strings(const struct job *job, struct json_cursor *cursor, int level)
+{
+    struct reformatter *shared = job->reformatter;
+    int indent = job->depth == REFORMAT_COMPACT ? 0 : job->depth + level;
+    struct reformatted_ending *ending = &shared->endings[indent % COUNT_OF(shared->endings)];
+    struct str known = ending->indent == indent ? buf_view(&ending->text) : str_of(""), no_key;
+    const char *at, *first = cursor->at, *end = first;
+    shared->items.count = 0;
+    while ((at = json_next_start(cursor, &no_key)) && *at == '"' && at - first < LONGEST_ENDING &&
+           level <= JSON_MAX_DEPTH) {
+        if (known.len > PROBE_SIZE && (size_t)(job->end - at) >= known.len &&
+            memcmp(at, known.ptr, PROBE_SIZE) == 0) {
+            if (memcmp(at, known.ptr, known.len) == 0) {
+                buf_add(job->out, buf_view(&ending->written));
+                cursor->at = at + known.len;
+                return json_next_start(cursor, &no_key);
+            }
+            known.len = 0; /* comparing again could take quadratic time */
+        }
+        VEC_PUSH(shared->items, (struct written_item){at, job->out->len});
+        start_line(job, level);
+        if (!(end = cursor->at = put_string(job, at)))
+            return NULL;
+        buf_putc(job->out, ',');
+    }
+    if (cursor->done && end - first >= SHORTEST_ENDING && end - first < LONGEST_ENDING) {
+        ending->indent = indent;
+        remember_ending(job, ending, end);
+    }
+    return at;
+}
+
 static void put_items(const struct job *job, struct json_cursor *cursor, int level)
 {
     struct str no_key;
-    for (const char *at; cursor->at && (at = json_next_start(cursor, &no_key));) {
+    for (const char *at = put_strings(job, cursor, level); at;) {
         start_line(job, level);
         cursor->at = put_value(job, at, level);
         buf_putc(job->out, ',');
+        at = cursor->at ? json_next_start(cursor, &no_key) : NULL;
     }
 }
 
@@ -262,4 +325,9 @@ void reformatter_free(struct reformatter *reformatter)
 {
     VEC_FREE(reformatter->members);
     buf_free(&reformatter->unsorted);
+    VEC_FREE(reformatter->items);
+    for (size_t i = 0; i < COUNT_OF(reformatter->endings); i++) {
+        buf_free(&reformatter->endings[i].text);
+        buf_free(&reformatter->endings[i].written);
+    }
 }

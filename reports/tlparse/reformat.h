@@ -17,10 +17,18 @@ struct json_extra {
     struct str key, value;
 };
 
+/* The last items of a long array of strings, as they were read and as they were written. */
+struct reformatted_ending {
+    struct buf text, written;
+    int indent;
+};
+
 /* Scratch space that calls share. A zeroed one is ready. */
 struct reformatter {
     VEC(struct written_member) members; /* of the objects being written */
     struct buf unsorted;
+    VEC(struct written_item) items;       /* of the array of strings being written */
+    struct reformatted_ending endings[4]; /* for several depths */
 };
 
 /*

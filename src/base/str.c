@@ -100,6 +100,18 @@ struct str str_without_number(struct str view)
     return view;
 }
 
+size_t str_common_ending(struct str a, struct str b)
+{
+    enum {
+        STEP = 256
+    };
+    size_t common = 0;
+    while (common + STEP <= a.len && common + STEP <= b.len &&
+           memcmp(a.ptr + a.len - common - STEP, b.ptr + b.len - common - STEP, STEP) == 0)
+        common += STEP;
+    return common;
+}
+
 bool str_eat_digits(struct str *view, int64_t *value)
 {
     int64_t total = 0;

@@ -87,6 +87,9 @@ struct str str_basename(struct str path);
 /* "layer" of "layer12". */
 struct str str_without_number(struct str view);
 
+/* How many bytes both end with, rounded down by less than 256. */
+size_t str_common_ending(struct str a, struct str b);
+
 /* Takes leading decimal digits off `view`. False if there are none or they overflow. */
 bool str_eat_digits(struct str *view, int64_t *value);
 

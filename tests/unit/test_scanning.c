@@ -101,6 +101,37 @@ static void reformatting_mends_only_damaged_strings(void **state)
     reformatter_free(&reformatter);
 }
 
+/* Arrays of strings share an ending or a part of one, go on after it, or are cut off in it. */
+static void what_was_reformatted_before_changes_nothing(void **state)
+{
+    (void)state;
+    static const char *const tails[] = {"]", "]", ", \"more\"]", ", {}]", "", "x]"};
+    struct reformatter used = {0};
+    uint64_t seed = 1;
+    for (int round = 0; round < 300; round++) {
+        struct buf text = {0}, expected = {0}, out = {0};
+        seed = seed * 6364136223846793005u + 1442695040888963407u;
+        uint64_t changed = (seed >> 20) % 1500, depth = (seed >> 40) % 6;
+        buf_printf(&text, "[\"head %d\"", round / 3);
+        for (uint64_t i = 0; i < 600; i++)
+            buf_printf(&text, ",\n\"[%d] config: \\\"%d\\\"\"", (int)i, i == changed);
+        const char *tail = tails[(seed >> 50) % COUNT_OF(tails)];
+        buf_puts(&text, tail);
+        struct reformatter fresh = {0};
+        bool is_valid = *tail && *tail != 'x';
+        assert_int_equal(reformat_json(&fresh, &expected, buf_view(&text), (int)depth - 1, NULL, 0),
+                         is_valid);
+        assert_int_equal(reformat_json(&used, &out, buf_view(&text), (int)depth - 1, NULL, 0),
+                         is_valid);
+        assert_true(str_equal(buf_view(&out), buf_view(&expected)));
+        reformatter_free(&fresh);
+        buf_free(&text);
+        buf_free(&expected);
+        buf_free(&out);
+    }
+    reformatter_free(&used);
+}
+
 static void a_large_text_is_reformatted_like_a_small_one(void **state)
 {
     (void)state;
@@ -156,6 +187,7 @@ int main(void)
         cmocka_unit_test(search_agrees_with_memmem),
         cmocka_unit_test(a_memo_changes_no_list),
         cmocka_unit_test(strings_end_and_read_as_in_cjson),
+        cmocka_unit_test(what_was_reformatted_before_changes_nothing),
         cmocka_unit_test(a_large_text_is_reformatted_like_a_small_one),
         cmocka_unit_test(reformatting_mends_only_damaged_strings)};
     return cmocka_run_group_tests(tests, NULL, NULL);

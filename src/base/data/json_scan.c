@@ -241,18 +241,6 @@ const char *json_text(struct pool *pool, struct str value)
     return pool_take(pool, &plain);
 }
 
-static size_t common_ending(struct str a, struct str b)
-{
-    enum {
-        STEP = 256
-    };
-    size_t common = 0;
-    while (common + STEP <= MIN(a.len, b.len) &&
-           memcmp(a.ptr + a.len - common - STEP, b.ptr + b.len - common - STEP, STEP) == 0)
-        common += STEP;
-    return common;
-}
-
 const struct texts *json_texts_after(struct pool *pool, struct str value, struct json_memo *memo)
 {
     struct json_cursor cursor = json_enter(value);
@@ -260,7 +248,7 @@ const struct texts *json_texts_after(struct pool *pool, struct str value, struct
         return NULL;
     struct json_memo next = {0};
     text_vec items = {0};
-    size_t common = common_ending(value, buf_view(&memo->text)), earlier = 0;
+    size_t common = str_common_ending(value, buf_view(&memo->text)), earlier = 0;
     for (struct str item; json_next_item(&cursor, &item);) {
         size_t left = (size_t)(cursor.end - cursor.at);
         VEC_PUSH(items, json_is_string(item) ? json_text(pool, item) : pool_text(pool, item));
