@@ -25,17 +25,21 @@ void fix_write_json(struct json *json, const char *python)
     json_close(json, '}');
 }
 
+void finding_write_json(struct json *json, const struct finding *finding)
+{
+    json_open(json, NULL, '{');
+    schema_write(json, &FINDING_SCHEMA, finding);
+    fix_write_json(json, finding->fix);
+    if (finding->guard)
+        json_put_object(json, "guard", &GUARD_SCHEMA, finding->guard);
+    compile_refs_write_json(json, finding->compiles.items, finding->compiles.count);
+    json_close(json, '}');
+}
+
 void findings_write_json(struct json *json, const finding_vec *findings)
 {
     json_open(json, "findings", '[');
-    VEC_EACH (finding, *findings) {
-        json_open(json, NULL, '{');
-        schema_write(json, &FINDING_SCHEMA, finding);
-        fix_write_json(json, finding->fix);
-        if (finding->guard)
-            json_put_object(json, "guard", &GUARD_SCHEMA, finding->guard);
-        compile_refs_write_json(json, finding->compiles.items, finding->compiles.count);
-        json_close(json, '}');
-    }
+    VEC_EACH (finding, *findings)
+        finding_write_json(json, finding);
     json_close(json, ']');
 }

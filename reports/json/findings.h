@@ -5,6 +5,9 @@
 #include "base/data/json_writer.h"
 #include "model/finding.h"
 
+/* Into an open array. */
+void finding_write_json(struct json *json, const struct finding *finding);
+
 /* As "findings", into an open object. */
 void findings_write_json(struct json *json, const finding_vec *findings);
 

@@ -2,40 +2,138 @@
 
 #include "reports/json/findings.h"
 
-static void put_change(struct json *json, const struct totals *before, const struct totals *after)
+static void put_change(struct json *json, const struct trial_run *before,
+                       const struct trial_run *after)
 {
-    json_put_object(json, "before", &TOTALS_SCHEMA, before);
-    json_put_object(json, "after", &TOTALS_SCHEMA, after);
+    json_put_object(json, "before", &TOTALS_SCHEMA, &before->totals);
+    json_put_object(json, "after", &TOTALS_SCHEMA, &after->totals);
+    json_open(json, "start_s", '{');
+    json_put_seconds(json, "before", before->start);
+    json_put_seconds(json, "after", after->start);
+    json_close(json, '}');
+    json_put_number(json, "compiled_share", after->compiled_share);
 }
 
-static void open_fix(struct json *json, const char *python, const char *finding)
+static void put_results(struct json *json, const struct results_verdict *results)
+{
+    json_open(json, "results", '{');
+    if (results->outcome == RESULTS_UNKNOWN)
+        json_put_text(json, "same", NULL);
+    else
+        json_put_flag(json, "same", results->outcome == RESULTS_SAME);
+    json_put_text(json, "reason", results->reason);
+    json_put_number(json, "difference", results->difference);
+    json_close(json, '}');
+}
+
+static void put_edit(struct json *json, const char *key, const struct site_edit *edit)
+{
+    json_open(json, key, '{');
+    json_put_text(json, "description", edit->description);
+    json_put_text(json, "file", edit->site->file);
+    json_put_line(json, "line", edit->site->line);
+    json_put_line(json, "end_line", edit->site->end_line);
+    json_put_text(json, "python", edit->python);
+    json_put_flag(json, "replaces", !edit->is_insertion);
+    json_put_flag(json, "turn_off_library_compile", edit->ends_indirect_call);
+    json_close(json, '}');
+}
+
+static void open_trial(struct json *json, const struct trial *trial)
 {
     json_open(json, NULL, '{');
-    json_put_text(json, "python", python);
-    json_put_text(json, "finding", finding);
+    json_put_text(json, "python", text_or(trial->python, ""));
+    json_put_text(json, "finding", trial->candidate.finding);
+    if (trial->edit.site)
+        put_edit(json, "edit", &trial->edit);
 }
 
-void trials_write_json(struct buf *out, const struct trials *trials)
+static void put_trial(struct json *json, const struct trial *trial)
 {
+    open_trial(json, trial);
+    json_put_text(json, "result", TRIAL_RESULT_KEYS[trial->verdict.result]);
+    json_put_text(json, "reason", trial->verdict.reason);
+    json_put_text(json, "moved_break", trial->moved_break);
+    json_put_flag(json, "output_changed", trial->after.output_hash != trial->before.output_hash);
+    put_results(json, &trial->after.results);
+    json_put_seconds(json, "step_s", trial->after.step);
+    put_change(json, &trial->before, &trial->after);
+    json_close(json, '}');
+}
+
+static void put_payoff(struct json *json, const struct experiment *experiment)
+{
+    const struct controls *controls = &experiment->controls;
+    const struct trial_run *before = &controls->first, *after = &experiment->trials.after;
+    json_open(json, "eager", '{');
+    json_put_seconds(json, "step_s", controls->eager_step);
+    json_put_text(json, "problem", controls->eager_problem);
+    put_results(json, &controls->eager_results);
+    json_close(json, '}');
+    json_put_count(json, "break_even_steps",
+                   break_even_steps(controls->noise, before, controls->eager_step));
+    json_put_count(json, "break_even_steps_after",
+                   break_even_steps(controls->noise, after, controls->eager_step));
+    int64_t steps = experiment->job_steps;
+    if (!steps)
+        return;
+    json_open(json, "job", '{');
+    json_put_count(json, "steps", steps);
+    json_put_seconds(json, "eager_s", job_time(0, controls->eager_step, steps));
+    json_put_seconds(json, "before_s", job_time(before->start, before->step, steps));
+    json_put_seconds(json, "after_s", job_time(after->start, after->step, steps));
+    json_close(json, '}');
+}
+
+static void put_warm(struct json *json, const struct warm_starts *warm)
+{
+    json_open(json, "warm", '{');
+    json_put_seconds(json, "cold_s", warm->list.count ? warm->cold : UNKNOWN);
+    json_put_text(json, "best", warm->best ? warm->best->recipe->key : NULL);
+    json_open(json, "starts", '[');
+    VEC_EACH (each, warm->list) {
+        json_open(json, NULL, '{');
+        json_put_text(json, "name", each->recipe->key);
+        json_put_seconds(json, "start_s", each->start);
+        json_put_text(json, "problem", each->problem);
+        json_put_texts(json, "misses", each->misses ? each->misses->items : NULL,
+                       texts_count(each->misses));
+        json_put_text(json, "recipe", each->recipe->steps);
+        json_put_text(json, "python", each->recipe->python);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+    json_close(json, '}');
+}
+
+void experiment_write_json(struct buf *out, const struct experiment *experiment)
+{
+    const struct trials *trials = &experiment->trials;
     struct json json = {.out = out, .lines_to_depth = 3};
     json_open_document(&json, "pt2scope-try", 1);
-    put_change(&json, &trials->before, &trials->after);
+    json_put_text(&json, "unrepeatable", experiment->controls.unrepeatable);
+    put_payoff(&json, experiment);
+    put_change(&json, &experiment->controls.first, &trials->after);
     json_open(&json, "trials", '[');
-    VEC_EACH (trial, trials->list) {
-        open_fix(&json, trial->python, trial->finding);
-        json_put_text(&json, "result", TRIAL_RESULT_KEYS[trial->result]);
-        json_put_text(&json, "reason", trial->reason);
-        json_put_flag(&json, "output_changed", trial->output_changed);
-        put_change(&json, &trial->before, &trial->after);
-        json_close(&json, '}');
-    }
+    VEC_EACH (trial, trials->list)
+        put_trial(&json, trial);
     json_close(&json, ']');
     json_open(&json, "untried", '[');
-    VEC_EACH (fix, trials->untried) {
-        open_fix(&json, fix->python, fix->finding);
+    VEC_EACH (trial, trials->untried) {
+        open_trial(&json, trial);
         json_close(&json, '}');
     }
     json_close(&json, ']');
     fix_write_json(&json, trials->block);
+    json_open(&json, "edits", '[');
+    VEC_EACH (edit, trials->edits)
+        put_edit(&json, NULL, edit);
+    json_close(&json, ']');
+    if (experiment->is_warm)
+        put_warm(&json, &experiment->warm);
+    json_open(&json, "remaining", '[');
+    VEC_EACH (finding, *trials->after.findings)
+        finding_write_json(&json, finding);
+    json_close(&json, ']');
     json_close(&json, '}');
 }

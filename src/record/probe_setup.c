@@ -16,6 +16,31 @@ static void add_file(const char *folder, const char *name, struct str contents, 
     free(path);
 }
 
+static void put_text(struct buf *out, const char *name, const char *text)
+{
+    buf_printf(out, "%s = ", name);
+    if (text)
+        json_quote(out, str_of(text));
+    else
+        buf_puts(out, "None");
+    buf_putc(out, '\n');
+}
+
+static void write_trial_config(struct buf *out, const struct probe_options *options)
+{
+    buf_puts(out, "MODULES['trial.caches'] = None\n"
+                  "MODULES['trial.sites'] = MODULES['trial.artifacts'] = 'torch'\n"
+                  "MODULES['trial.survey'] = 'torch._dynamo.output_graph'\n");
+    put_text(out, "CACHES", options->caches);
+    put_text(out, "ARTIFACTS", options->artifacts);
+    buf_puts(out, "EDITS = {");
+    for (size_t i = 0; i < texts_count(options->edits); i++) {
+        json_quote(out, str_of(options->edits->items[i]));
+        buf_puts(out, i % 2 ? ", " : ": ");
+    }
+    buf_puts(out, "}\n");
+}
+
 /* It is Python, since reading JSON would import modules that the program may not. */
 static void write_config(struct buf *out, const struct probe_options *options)
 {
@@ -26,10 +51,11 @@ static void write_config(struct buf *out, const struct probe_options *options)
         buf_puts(out, "MODULES.update(samples=MODULES['calls'], seeds='torch')\n");
     if (options->profile)
         buf_puts(out, "MODULES['profile'] = 'torch._dynamo'\n");
+    if (options->caches)
+        write_trial_config(out, options);
     if (options->fixes) {
-        buf_puts(out, "MODULES['fixes'] = 'torch._dynamo'\nFIXES = ");
-        json_quote(out, str_of(options->fixes));
-        buf_putc(out, '\n');
+        buf_puts(out, "MODULES['trial.fixes'] = 'torch._dynamo'\n");
+        put_text(out, "FIXES", options->fixes);
     }
 }
 

@@ -66,14 +66,16 @@ static bool install_probe(struct session *session, const struct probe_options *o
     return installed;
 }
 
-static bool empty_caches(struct session *session, struct error *error)
+/* Without a folder, the caches are new and temporary. */
+static bool set_caches(struct session *session, const char *folder, struct error *error)
 {
-    session->caches = temporary_folder_create("caches", error);
-    if (!session->caches)
+    if (!folder)
+        folder = session->caches = temporary_folder_create("caches", error);
+    if (!folder)
         return false;
-    SET(session, "TORCHINDUCTOR_CACHE_DIR=%s", session->caches);
-    SET(session, "TRITON_CACHE_DIR=%s/triton", session->caches);
-    SET(session, "VLLM_CACHE_ROOT=%s/vllm", session->caches); /* vLLM puts those two under it */
+    SET(session, "TORCHINDUCTOR_CACHE_DIR=%s", folder);
+    SET(session, "TRITON_CACHE_DIR=%s/triton", folder);
+    SET(session, "VLLM_CACHE_ROOT=%s/vllm", folder); /* vLLM puts those two under it */
     SET(session, "TORCH_DYNAMO_AUTOMATIC_DYNAMIC_REMOTE_PGO=0");
     static const char *const remote[] = {"FX_GRAPH", "AUTOGRAD", "AUTOTUNE", "BUNDLED_AUTOTUNE"};
     for (size_t i = 0; i < COUNT_OF(remote); i++)
@@ -112,8 +114,11 @@ static bool prepare(struct session *session, const struct record_options *option
     if (*text_or(getenv("TORCH_DTRACE"), "")) /* PyTorch would prefer its folder to ours */
         SET(session, "TORCH_DTRACE=%s", path);
     if (!install_probe(session, &options->probe, error) ||
-        (options->cold && !empty_caches(session, error)))
+        ((options->cold || options->probe.caches) &&
+         !set_caches(session, options->probe.caches, error)))
         return false;
+    if (options->variable)
+        SET(session, "%s", options->variable);
     if (options->probe.profile)
         log_kernels(session);
     if (options->probe.samples && !getenv("PYTHONHASHSEED"))

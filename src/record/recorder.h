@@ -19,6 +19,7 @@ struct record_options {
     bool overwrite;             /* it may also hold an earlier recording, and nothing else */
     bool cold;                  /* give the program empty caches */
     bool unattended;            /* give it no input, and do not show its output */
+    const char *variable;       /* "NAME=value" to add to its environment, or NULL */
     struct probe_options probe;
     double time_limit; /* seconds after which it is stopped, or 0 */
 };

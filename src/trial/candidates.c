@@ -2,31 +2,58 @@
 
 #include "analysis/findings/fixes.h"
 
-candidate_vec candidates_of(const struct analysis *analysis)
+bool candidates_share_site(const struct candidate *a, const struct candidate *b)
 {
-    candidate_vec candidates = {0};
-    fix_vec fixes = findings_fixes(&analysis->findings);
-    VEC_EACH (finding, fixes)
-        VEC_PUSH(candidates, (struct candidate){(*finding)->fix, (*finding)->message});
-    VEC_FREE(fixes);
-    return candidates;
+    return a->site && b->site && a->site->key == b->site->key;
 }
 
 bool candidates_contain(const candidate_vec *candidates, const struct candidate *wanted)
 {
     VEC_EACH (candidate, *candidates)
-        if (candidate->python == wanted->python)
+        if (candidate->kind == wanted->kind && candidate->python == wanted->python &&
+            candidate->description == wanted->description &&
+            (!wanted->site || candidates_share_site(candidate, wanted)))
             return true;
     return false;
 }
 
-const char *candidates_join(struct pool *pool, candidate_vec first, candidate_vec second)
+static bool sets_dynamic(const struct candidate *candidate)
+{
+    return candidate->kind == CHANGE_DYNAMIC || candidate->kind == CHANGE_STATIC;
+}
+
+/* Once other code is compiled, the changes that were made for the earlier code may be useless. */
+static bool replaces(const struct candidate *later, const struct candidate *earlier)
+{
+    if (earlier->kind == CHANGE_SETTING)
+        return candidate_moves_compile(later);
+    if (!candidates_share_site(later, earlier))
+        return false;
+    return candidate_moves_compile(later) ? earlier->kind >= CHANGE_LEAVE_OUT
+                                          : sets_dynamic(later) && sets_dynamic(earlier);
+}
+
+candidate_vec candidates_combine(const candidate_vec *kept, const candidate_vec *added)
+{
+    candidate_vec all = {0};
+    VEC_EACH (earlier, *kept) {
+        bool stays = true;
+        VEC_EACH (later, *added)
+            stays &= !replaces(later, earlier);
+        if (stays)
+            VEC_PUSH(all, *earlier);
+    }
+    VEC_EACH (later, *added)
+        VEC_PUSH(all, *later);
+    return all;
+}
+
+const char *candidates_settings(struct pool *pool, const candidate_vec *candidates)
 {
     text_vec parts = {0};
-    VEC_EACH (candidate, first)
-        VEC_PUSH(parts, candidate->python);
-    VEC_EACH (candidate, second)
-        VEC_PUSH(parts, candidate->python);
+    VEC_EACH (candidate, *candidates)
+        if (candidate->kind == CHANGE_SETTING)
+            VEC_PUSH(parts, candidate->python);
     const char *block = fixes_join(pool, &parts);
     VEC_FREE(parts);
     return block;

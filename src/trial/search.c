@@ -1,30 +1,149 @@
 #include "trial/search.h"
 
+#include "base/data/wording.h"
+
 struct trial_search {
-    struct pool *pool;
+    const struct judge *judge;
+    struct trial_runner runner;
     struct trials trials;
     struct trial_run best;
     candidate_vec kept, tried;
-    candidate_vec harmless; /* dropped, but not for a crash */
-    size_t limit;
-    trial_runner *runner;
-    void *context;
+    candidate_vec harmless; /* settings that only failed to help */
+    size_t runs_left;
 };
 
 static void append(candidate_vec *to, const candidate_vec *from)
 {
-    VEC_EACH (fix, *from)
-        VEC_PUSH(*to, *fix);
+    VEC_EACH (candidate, *from)
+        VEC_PUSH(*to, *candidate);
 }
 
-/* A fix may only uncover the next cause, so that it helps with that one's fix but not alone. */
+static bool blocks_were_slower(const struct trial_search *search, const struct candidate *candidate)
+{
+    VEC_EACH (trial, search->trials.list)
+        if (trial->candidate.kind == CHANGE_BLOCKS && trial->verdict.result == TRIAL_SLOWER &&
+            candidates_share_site(&trial->candidate, candidate))
+            return true;
+    return false;
+}
+
+/* Whether a kept change at the same site leaves nothing for the candidate to gain. */
+static bool rules_out(const struct candidate *kept, const struct candidate *candidate)
+{
+    bool is_for_blocks = candidate->kind == CHANGE_REGION || candidate->kind >= CHANGE_BLOCKS;
+    if (kept->kind == CHANGE_CUDA_GRAPHS)
+        return candidate->kind == CHANGE_DECODING || candidate->kind >= CHANGE_BLOCKS;
+    if (kept->kind == CHANGE_DECODING)
+        return candidate_moves_compile(candidate);
+    return (kept->kind >= CHANGE_BLOCKS && is_for_blocks) ||
+           (candidate_moves_compile(kept) && candidate->kind == CHANGE_PART);
+}
+
+static bool is_due(const struct trial_search *search, const struct candidate *candidate)
+{
+    VEC_EACH (kept, search->kept)
+        if (candidates_share_site(kept, candidate) && rules_out(kept, candidate))
+            return false;
+    return !candidates_contain(&search->tried, candidate) &&
+           !candidates_contain(&search->kept, candidate) &&
+           (candidate->kind != CHANGE_BLOCKS_AND_REST || blocks_were_slower(search, candidate));
+}
+
+static candidate_vec due_candidates(const struct trial_search *search)
+{
+    candidate_vec due = {0};
+    VEC_EACH (candidate, *search->best.candidates)
+        if (is_due(search, candidate))
+            VEC_PUSH(due, *candidate);
+    return due;
+}
+
+static bool has_break_at(const finding_vec *findings, const struct finding *place)
+{
+    VEC_EACH (finding, *findings)
+        if (finding->kind == FINDING_GRAPH_BREAK && finding->file == place->file &&
+            finding->line == place->line)
+            return true;
+    return false;
+}
+
+static const char *moved_break(struct pool *pool, const struct trial *trial)
+{
+    const finding_vec *before = trial->before.findings, *after = trial->after.findings;
+    if (trial->candidate.site || !after)
+        return NULL;
+    VEC_EACH (old, *before) {
+        if (old->kind != FINDING_GRAPH_BREAK || old->fix != trial->candidate.python ||
+            has_break_at(after, old))
+            continue;
+        VEC_EACH (new, *after)
+            if (new->kind == FINDING_GRAPH_BREAK &&new->file == old->file &&
+                !has_break_at(before, new))
+                return pool_format(pool, "The break at %s moved to %s",
+                                   short_place(pool, old->file, old->line),
+                                   place_and_code(pool, str_basename(str_of(new->file)).ptr,
+                                                  new->line, new->code));
+    }
+    return NULL;
+}
+
+static struct trial trial_of(const struct trial_search *search, const candidate_vec *group,
+                             const candidate_vec *changes)
+{
+    struct pool *pool = search->judge->pool;
+    struct trial trial = {.candidate = *VEC_LAST(*group),
+                          .python = candidates_settings(pool, group)};
+    if (group->items[0].site) {
+        trial.candidate = group->items[0];
+        trial.edit = edit_of(pool, changes, trial.candidate.site);
+    }
+    return trial;
+}
+
+/* Each doubt is worth one more run. A gain that stays in doubt is not kept. */
+static struct verdict settle(struct trial_search *search, enum change_kind kind,
+                             struct trial_run *run)
+{
+    for (unsigned settled = 0;;) {
+        struct verdict verdict = trial_judge(search->judge, kind, &search->best, run);
+        unsigned open = verdict.doubts & ~settled;
+        if (!open)
+            return verdict;
+        unsigned doubt = 1U << __builtin_ctz(open);
+        settled |= doubt;
+        bool is_of_best = doubt == DOUBT_BEST_STEP || doubt == DOUBT_BEST_START;
+        if (search->runs_left &&
+            search->runner.repeat(search->runner.context, is_of_best ? &search->best : run,
+                                  doubt >= DOUBT_BEST_START)) {
+            search->runs_left--;
+            continue;
+        }
+        search->runs_left = 0;
+        if (verdict.result != TRIAL_KEPT)
+            return verdict;
+        return (struct verdict){TRIAL_NO_CHANGE, .reason = "no run was left to confirm its gain"};
+    }
+}
+
+/* A fix may only uncover the next cause, so that it helps with that one's fix but not alone. And
+ * blocks that share one compile also share its recompiles. */
+static bool is_uncovered(const struct trial_search *search, const struct candidate *first,
+                         const struct candidate *next)
+{
+    if (next->kind == CHANGE_DYNAMIC)
+        return candidates_share_site(first, next);
+    return next->kind == CHANGE_SETTING && !candidates_contain(search->best.candidates, next) &&
+           !candidates_contain(&search->kept, next);
+}
+
 static bool add_uncovered(const struct trial_search *search, const struct trial_run *run,
                           candidate_vec *group)
 {
-    VEC_EACH (candidate, run->candidates) {
-        if (!candidates_contain(&search->best.candidates, candidate) &&
-            !candidates_contain(&search->kept, candidate) &&
-            !candidates_contain(group, candidate)) {
+    const struct candidate *first = group->items;
+    if (first->site && (!candidate_moves_compile(first) || group->count > 1))
+        return false;
+    VEC_EACH (candidate, *run->candidates) {
+        if (is_uncovered(search, first, candidate) && !candidates_contain(group, candidate)) {
             VEC_PUSH(*group, *candidate);
             return true;
         }
@@ -32,91 +151,112 @@ static bool add_uncovered(const struct trial_search *search, const struct trial_
     return false;
 }
 
-static void try_group(struct trial_search *search, candidate_vec *group)
+static void keep(struct trial_search *search, candidate_vec changes, const struct trial *trial)
 {
-    for (bool again = true; again && search->trials.list.count < search->limit;) {
-        struct trial_run run = {0};
-        if (!search->runner(search->context, candidates_join(search->pool, search->kept, *group),
-                            &run)) {
-            search->limit = 0;
-            return;
-        }
-        append(&search->tried, group);
-        struct trial trial = {.python = candidates_join(search->pool, *group, (candidate_vec){0}),
-                              .finding = VEC_LAST(*group)->finding,
-                              .output_changed = run.output_hash != search->best.output_hash,
-                              .before = search->best.totals,
-                              .after = run.totals};
-        enum trial_result result = trial_judge(&trial, &search->best, &run);
-        VEC_PUSH(search->trials.list, trial);
-        if (result == TRIAL_KEPT) {
-            append(&search->kept, group);
-            VEC_FREE(search->best.candidates);
-            search->best = run;
-            return;
-        }
-        if (result != TRIAL_CRASHED)
-            append(&search->harmless, group);
-        again = result != TRIAL_CRASHED && add_uncovered(search, &run, group);
-        VEC_FREE(run.candidates);
+    VEC_FREE(search->kept);
+    search->kept = changes;
+    search->best = trial->after;
+    /* Other code is compiled now, for which the settings and options may work. */
+    for (size_t i = search->tried.count; candidate_moves_compile(&trial->candidate) && i--;)
+        if (search->tried.items[i].kind <= CHANGE_CUDA_GRAPHS &&
+            !candidates_contain(&changes, &search->tried.items[i]))
+            VEC_REMOVE(search->tried, i);
+}
+
+/* True if the group has grown, and should be tried again. */
+static bool try_group(struct trial_search *search, candidate_vec *group, size_t waiting)
+{
+    candidate_vec changes = candidates_combine(&search->kept, group);
+    struct trial trial = trial_of(search, group, &changes);
+    search->runs_left--;
+    if (!search->runner.run(search->runner.context, &changes, waiting, &trial.after)) {
+        search->runs_left = 0;
+        VEC_FREE(changes);
+        return false;
     }
+    /* What was added to an edit may still help without it. */
+    append(&search->tried, trial.edit.site ? &(candidate_vec){group->items, 1, 1} : group);
+    trial.verdict = settle(search, trial.candidate.kind, &trial.after);
+    trial.before = search->best;
+    trial.moved_break = moved_break(search->judge->pool, &trial);
+    VEC_PUSH(search->trials.list, trial);
+    enum trial_result result = trial.verdict.result;
+    if (result == TRIAL_KEPT) {
+        keep(search, changes, &trial);
+        return false;
+    }
+    VEC_FREE(changes);
+    if ((result != TRIAL_NO_CHANGE && result != TRIAL_WORSE) || trial.after.not_applied)
+        return false;
+    if (!trial.candidate.site)
+        append(&search->harmless, group);
+    return add_uncovered(search, &trial.after, group);
 }
 
-/* The best run's candidates that are in `fixes`, or that are not. */
-static candidate_vec candidates_among(const struct trial_search *search, const candidate_vec *fixes,
-                                      bool wanted)
+/* Settings that did not help alone are tried together, unless that would repeat a run: two inputs
+ * that both change size need both fixes. */
+static candidate_vec harmless_together(const struct trial_search *search)
 {
-    candidate_vec found = {0};
-    VEC_EACH (candidate, search->best.candidates)
-        if (candidates_contain(fixes, candidate) == wanted &&
+    candidate_vec group = {0};
+    VEC_EACH (candidate, *search->best.candidates)
+        if (candidates_contain(&search->harmless, candidate) &&
             !candidates_contain(&search->kept, candidate))
-            VEC_PUSH(found, *candidate);
-    return found;
-}
-
-/* Each fix is tried alone, in the order of the findings. Those that did not help are then tried
- * together, unless that would repeat a run: two inputs that both change size need both fixes. */
-static candidate_vec next_group(struct trial_search *search)
-{
-    candidate_vec group = candidates_among(search, &search->tried, false);
-    group.count = MIN(group.count, 1);
-    if (group.count)
-        return group;
-    group = candidates_among(search, &search->harmless, true);
-    const char *python = candidates_join(search->pool, group, (candidate_vec){0});
+            VEC_PUSH(group, *candidate);
+    const char *python = candidates_settings(search->judge->pool, &group);
     VEC_EACH (trial, search->trials.list)
-        if (trial->python == python &&
-            memcmp(&trial->before, &search->best.totals, sizeof trial->before) == 0)
+        if (group.count < 2 ||
+            (trial->python == python && trial->before.candidates == search->best.candidates))
             group.count = 0;
     return group;
 }
 
-struct trials trials_search(struct pool *pool, struct trial_run first, size_t limit,
-                            trial_runner *runner, void *context)
+static bool try_next(struct trial_search *search)
 {
-    struct trial_search search = {pool,           {.before = first.totals}, first,
-                                  .limit = limit, .runner = runner,         .context = context};
-    for (bool more = true; more && search.trials.list.count < search.limit;) {
-        candidate_vec group = next_group(&search);
-        more = group.count > 0;
-        if (more)
-            try_group(&search, &group);
+    candidate_vec group = due_candidates(search);
+    size_t waiting = group.count ? group.count - 1 : 0;
+    group.count -= waiting;
+    if (!group.count) {
         VEC_FREE(group);
+        group = harmless_together(search);
     }
-    struct trials trials = search.trials;
-    trials.after = search.best.totals;
-    trials.untried = candidates_among(&search, &search.tried, false);
-    trials.block =
-        search.kept.count ? candidates_join(pool, search.kept, (candidate_vec){0}) : NULL;
-    VEC_FREE(search.best.candidates);
+    bool found = group.count > 0;
+    for (bool again = found; again && search->runs_left;)
+        again = try_group(search, &group, waiting);
+    VEC_FREE(group);
+    return found;
+}
+
+static void list_untried(struct trial_search *search)
+{
+    candidate_vec due = due_candidates(search);
+    VEC_EACH (candidate, due) {
+        candidate_vec group = {candidate, 1, 1};
+        candidate_vec changes = candidates_combine(&search->kept, &group);
+        VEC_PUSH(search->trials.untried, trial_of(search, &group, &changes));
+        VEC_FREE(changes);
+    }
+    VEC_FREE(due);
+}
+
+struct trials trials_search(const struct judge *judge, struct trial_run first, size_t limit,
+                            struct trial_runner runner)
+{
+    struct trial_search search = {judge, runner, .best = first, .runs_left = limit};
+    while (search.runs_left && try_next(&search))
+        continue;
+    list_untried(&search);
+    search.trials.after = search.best;
+    search.trials.block = candidates_settings(judge->pool, &search.kept);
+    search.trials.edits = edits_of(judge->pool, &search.kept);
     VEC_FREE(search.kept);
     VEC_FREE(search.tried);
     VEC_FREE(search.harmless);
-    return trials;
+    return search.trials;
 }
 
 void trials_free(struct trials *trials)
 {
     VEC_FREE(trials->list);
     VEC_FREE(trials->untried);
+    VEC_FREE(trials->edits);
 }

@@ -27,3 +27,13 @@ def judge_results(mode, first, repeat, other):
     """The verdict on three recordings, as "OUTCOME: REASON"."""
     command = [Path(PROGRAM).parent / "tests/judge_results", mode, first, repeat, other]
     return subprocess.check_output(command, text=True, env=environment()).strip()
+
+
+def write_edit(edit):
+    """Does to the user's file what an `edit` of `try` says."""
+    path = Path(edit["file"])
+    lines = path.read_text().splitlines(keepends=True)
+    first = lines[edit["line"] - 1]
+    python = textwrap.indent(edit["python"], first[: len(first) - len(first.lstrip())])
+    lines[edit["line"] - 1 : edit["end_line"] if edit["replaces"] else edit["line"] - 1] = [python]
+    path.write_text("".join(lines))

@@ -3,47 +3,66 @@
 #include "record/folder.h"
 #include "reports/json/trials.h"
 #include "reports/views/trials.h"
-#include "trial/runner.h"
+#include "trial/experiment.h"
 
 #include <signal.h>
 
 struct settings {
     const char *output;
-    int64_t max_runs;
+    int64_t max_runs, job_steps;
+    bool modes, warm;
 };
 
 static const struct option OPTIONS[] = {
+    {"job-steps", 0, "N", "keep what makes a job of N steps shortest",
+     SETS(struct settings, job_steps), .least = 1},
+    {"modes", 0, NULL, "also try autotuning", SETS(struct settings, modes)},
+    {"warm", 0, NULL, "measure ways to make a second start short, in place of changes",
+     SETS(struct settings, warm)},
     {"max-runs", 0, "N", "run COMMAND at most N times", SETS(struct settings, max_runs),
-     .preset = &(int64_t){10}, .least = 2},
+     .preset = &(int64_t){14}, .least = 2},
     {"output", 'o', "DIR", "keep the recordings, as DIR/1, DIR/2 and so on",
      SETS(struct settings, output)},
     {0},
 };
 
+static void report(struct cli *cli, const struct experiment *experiment)
+{
+    if (cli_format_is(cli, "json"))
+        experiment_write_json(&cli->out, experiment);
+    else
+        experiment_print(&cli->doc, cli->pool, experiment);
+    buf_flush(&cli->out);
+}
+
 static enum outcome run_try(struct cli *cli, void *given)
 {
     const struct settings *settings = given;
-    char *temporary = settings->output ? NULL : temporary_folder_create("try", &cli->error);
+    if (settings->warm && settings->modes) {
+        error_set(&cli->error, "--warm tries no changes, so --modes does not apply; leave one out");
+        return EXIT_TROUBLE;
+    }
+    char *temporary = temporary_folder_create("try", &cli->error);
+    if (!temporary)
+        return EXIT_TROUBLE;
     struct runner runner = {.pool = cli->pool,
                             .command = cli->paths.items,
                             .parent = text_or(settings->output, temporary),
+                            .caches = pool_format(cli->pool, "%s/caches", temporary),
                             .threads = (size_t)cli->threads,
+                            .max_runs = (size_t)settings->max_runs,
+                            .autotunes = settings->modes,
                             .quiet = cli->quiet,
                             .error = &cli->error};
-    struct trials trials;
-    if (runner.parent && runner_search(&runner, (size_t)settings->max_runs - 1, &trials)) {
-        if (cli_format_is(cli, "json"))
-            trials_write_json(&cli->out, &trials);
-        else
-            trials_print(&cli->doc, cli->pool, &trials);
-        buf_flush(&cli->out);
-        trials_free(&trials);
-    }
+    struct experiment experiment = {.job_steps = MAX(settings->job_steps, 0),
+                                    .is_warm = settings->warm};
+    if (experiment_run(&experiment, &runner))
+        report(cli, &experiment);
     VEC_EACH (warning, runner.warnings)
         cli_warn(cli, *warning);
-    VEC_FREE(runner.warnings);
-    if (temporary)
-        file_remove_tree(temporary);
+    experiment_free(&experiment);
+    runner_free(&runner);
+    file_remove_tree(temporary);
     free(temporary);
     if (runner.interruption)
         raise(runner.interruption);
@@ -52,14 +71,16 @@ static enum outcome run_try(struct cli *cli, void *given)
 
 const struct command TRY_COMMAND = {
     .name = "try",
-    .summary = "run a program with each finding's fix, and keep what helps",
+    .summary = "find out whether compiling pays, and which changes help",
     .usage = "[OPTIONS] -- COMMAND...",
     .description =
-        "Records COMMAND, and then again with the fix of each finding. Drops the fixes that\n"
-        "crash or do not help, and prints the rest as a block to paste. Your files are not\n"
+        "Runs COMMAND twice as it is and once without compiling. Then tries each finding's\n"
+        "fix and other ways to compile it. Drops the changes that alter its results, slow its\n"
+        "steps or do not help, and prints the rest as lines to write. Your files are not\n"
         "edited. COMMAND runs several times, so give it a short job.",
-    .examples = "pt2scope try -- python train.py --steps 10\n"
-                "pt2scope try --max-runs 4 -o runs -- python generate.py",
+    .examples = "pt2scope try -- python train.py --steps 20\n"
+                "pt2scope try --job-steps 50000 --modes -- python train.py --steps 20\n"
+                "pt2scope try --warm -- python generate.py",
     .formats = "text|json|markdown",
     .options = (const struct option_table[]){{OPTIONS, 0}, {0}},
     .settings_size = sizeof(struct settings),

@@ -41,7 +41,9 @@ static bool is_generated(struct str path)
 
 enum frame_owner frame_owner(struct str path)
 {
-    if (str_starts(path, "<eval_with_key>") || is_generated(path))
+    /* The probe's wrappers stand in for those of Dynamo. */
+    if (str_starts(path, "<eval_with_key>") || is_generated(path) ||
+        str_contains(path, "/pt2scope_probe/"))
         return FRAME_TORCH;
     enum frame_owner owner = str_starts(path, "<frozen ") ? FRAME_LIBRARY : FRAME_USER;
     for (struct str parent = {0}, name; path.len; parent = name) {

@@ -213,6 +213,12 @@ static void compare_calls(struct comparison_state *state, const struct sample *e
     }
 }
 
+/* Later calls are sampled for new shapes, which a change such as a static cache can do away with.
+ */
+enum {
+    ALWAYS_SAMPLED = 3
+};
+
 struct results_verdict samples_compare(struct pool *pool, const struct compared_samples *runs)
 {
     struct comparison_state state = {pool, runs, {RESULTS_SAME, NULL, NAN, NAN}, .worst_ratio = -1};
@@ -222,7 +228,8 @@ struct results_verdict samples_compare(struct pool *pool, const struct compared_
         calls += actual != NULL;
         if (actual)
             compare_calls(&state, expected, actual);
-        else if (!state.doubt && (!runs->repeats[1] || samples_find(runs->repeats[1], expected)))
+        else if (!state.doubt && expected->call <= ALWAYS_SAMPLED &&
+                 (!runs->repeats[1] || samples_find(runs->repeats[1], expected)))
             state.doubt =
                 pool_format(pool, "there is no sample of call %" PRId64 " of %s to compare",
                             expected->call, expected->function);

@@ -22,6 +22,9 @@ static const char PYTORCH_LOG[] = RANK
     "(?:[VDIWEC]\\d{4} [\\d:.]+ +\\d+ \\S*torch/|\\[[IWE]\\d{3,4} [\\d:.]+ \\w+\\.\\w+:\\d+\\]|"
     "(?:SingleProcess |SubProcess )?AUTOTUNE |Autotune Choices|\\{\"num_choices\"|"
     "(?:strides|dtypes): |  \\S+ [\\d.]+ ms [\\d.]+%|skipping cudagraphs)";
+/* Lightning words its advice so, and gives some of it only to a module that is compiled whole. */
+static const char LIBRARY_ADVICE[] =
+    RANK "\\S*/(?:site|dist)-packages/\\S+:\\d+: (?!\\w*Warning: )";
 static const char WARNING[] = RANK "(\\S+):\\d+: (\\w*Warning: .*)";
 static const char SOURCE_LINE[] = RANK "  \\S";
 /* A warning that names its caller can be put down to one of PyTorch's wrappers. */
@@ -104,6 +107,7 @@ void printed_read(struct printed *printed, struct pool *pool, struct str text)
         struct str line = buf_view(&plain);
         if (str_trim(line).len && !regex_find(&regexes, PROGRESS_BAR, line, NULL) &&
             !regex_find(&regexes, PYTORCH_LOG, line, NULL) &&
+            !regex_find(&regexes, LIBRARY_ADVICE, line, NULL) &&
             !regex_find(&regexes, TENSOR_ROW, line, NULL))
             add_line(printed, pool, &regexes, line, &text);
     }

@@ -161,6 +161,7 @@ class Lines(ResultsCase):
                 "/v/torch/_dynamo/utils.py:1: UserWarning: Dynamo cannot\ntrace this.\n  warn(m)\n",
                 "",
             ),
+            ("/v/site-packages/lightning/x.py:70: You defined a `validation_step`\n", ""),
             ("m.py:3: UserWarning: a\n  warn()\n" * 2, "/v/torch/x.py:8: UserWarning: a\n  f()\n"),
         ]:
             self.assertRegex(self.judge(first, changed), "^same", first)

@@ -9,6 +9,7 @@ from support import main, run, summary
 
 SCALARS = "torch._dynamo.config.capture_scalar_outputs = True"
 SHAPES = "torch._dynamo.config.capture_dynamic_output_shape_ops = True"
+COMPILES = "import torch\nwith torch.compiling(): pass\n"
 
 # The reasons are PyTorch 2.16's. The second break shows only once the first is gone.
 PROGRAM_SOURCE = """
@@ -50,11 +51,11 @@ class Try(RecordCase):
         document = json.loads(self.call("--format", "json", *options, **others).stdout)
         return document, [each["result"] for each in document["trials"]]
 
-    def test_it_ends_with_the_block_and_leaves_no_file(self):
+    def test_it_prints_the_block_and_leaves_no_file(self):
         text = self.call().stdout
-        self.assertTrue(text.endswith(f"\nimport torch._dynamo\n{SCALARS}\n{SHAPES}\n"), text)
+        self.assertIn(f"\nimport torch._dynamo\n{SCALARS}\n{SHAPES}\n", text)
         self.assertIn("Compiles 3 -> 1, graph breaks 2 -> 0", text)
-        self.assertNotRegex(text, "result|differs")
+        self.assertNotRegex(text, "(?m)^result|differs|What remains")
         self.assertEqual([file.name for file in self.tmp.iterdir()], ["program.py"])
         self.assertEqual((self.tmp / "program.py").read_text(), PROGRAM_SOURCE)
 
@@ -67,16 +68,54 @@ class Try(RecordCase):
 
     def test_a_fix_that_pytorch_rejects_is_dropped(self):
         shutil.copytree(STAND_IN / "torch", self.tmp / "torch")
-        self.write("torch/_dynamo/__init__.py", "class config: __slots__ = ()\nconfig = config()")
+        with (self.tmp / "torch/_dynamo/__init__.py").open("a") as file:
+            file.write("class config: __slots__ = ()\nconfig = config()")
         source = PROGRAM_SOURCE.replace("not config.capture_scalar_outputs", "True")
         document, results = self.trials(source=source)
         self.assertEqual((results, "fix" in document), (["crashed"], False))
         self.assertIn("AttributeError", document["trials"][0]["reason"])
 
-    def test_more_work_is_dropped_and_a_changed_output_is_pointed_out(self):
+    def test_more_work_is_dropped_and_what_remains_is_said(self):
         costly = "with torch.compiling(): torch.allocate(100_000)"
-        self.assertEqual(self.trials(with_both=costly)[1], ["kept", "worse"])
-        self.assertEqual(self.call(with_both="print(1)").stdout.count("output differs"), 1)
+        document, results = self.trials(with_both=costly)
+        self.assertEqual(results, ["kept", "worse"])
+        self.assertEqual([each["line"] for each in document["remaining"]], [8])
+        moved = "The break at model.py:7 moved to model.py:8: x.nonzero()"
+        self.assertEqual(document["trials"][0]["moved_break"], moved)
+        self.assertRegex(self.call(with_both=costly).stdout, r"What remains\n.*model.py:8")
+
+    def test_a_fix_that_loses_a_line_is_unsafe(self):
+        source = PROGRAM_SOURCE + "if not config.capture_scalar_outputs: print('clipped')\n"
+        document, results = self.trials(source=source)
+        self.assertEqual((results, "fix" in document), (["unsafe"], False))
+        self.assertIn("clipped", document["trials"][0]["reason"])
+
+    def test_a_fix_that_the_program_overrides_did_not_take_effect(self):
+        undoes = "config.capture_scalar_outputs = False\nprint("
+        document, results = self.trials(source=PROGRAM_SOURCE.replace("print(", undoes))
+        self.assertEqual(results, ["no-change"])
+        self.assertRegex(document["trials"][0]["reason"], "not take effect.*capture_scalar_outputs")
+
+    def test_a_program_that_resumes_keeps_nothing(self):
+        source = PROGRAM_SOURCE + (
+            "if not os.path.exists('checkpoint'):\n"
+            "    with torch.compiling(), open('checkpoint', 'w'): pass\n"
+        )
+        document, results = self.trials(source=source)
+        self.assertEqual((results, "fix" in document), ([], False))
+        self.assertRegex(document["unrepeatable"], "compiles went from 4 to 3.*wrote to checkpoint")
+
+    def test_runs_are_cold_whatever_cache_the_program_chooses(self):
+        for name in ("TORCHINDUCTOR_CACHE_DIR", "VLLM_CACHE_ROOT"):
+            fills = f"os.environ['{name}'] = 'mine'\nos.makedirs(os.environ['{name}'] + '/entry')\n"
+            for source in (PROGRAM_SOURCE + fills, f"import os, torch\n{fills}{COMPILES}"):
+                self.assertIsNone(self.trials(source=source)[0]["unrepeatable"])
+                self.assertFalse((self.tmp / "mine").exists())
+
+    def test_progress_names_each_run(self):
+        lines = self.call().stderr.splitlines()
+        self.assertEqual(lines[0], "Run 1: as it is")
+        self.assertRegex(lines[3], rf"^Run 4: {SCALARS} \(about \d+ s left\)$")
 
     def test_the_limit_on_runs(self):
         document, results = self.trials("--max-runs", "2")
@@ -86,14 +125,13 @@ class Try(RecordCase):
     def test_an_interrupt_shows_what_was_found(self):
         hang = "os.kill(os.getppid(), 15); time.sleep(1); os._exit(1)"
         done = self.call(with_both=hang, code=-signal.SIGTERM)
-        self.assertTrue(done.stdout.endswith(f"{SCALARS}\n"))
+        self.assertIn(f"import torch._dynamo\n{SCALARS}\n", done.stdout)
         self.assertEqual([file.name for file in self.tmp.iterdir()], ["program.py"])
 
     def test_when_there_is_nothing_to_do(self):
-        compiles = "import torch\nwith torch.compiling(): pass\n"
-        self.assertIn("Nothing to try", self.call(source=compiles).stdout)
+        self.assertIn("Nothing to try", self.call(source=COMPILES).stdout)
         for cause, options in (
-            ("ZeroDivisionError", {"source": compiles + "1 / 0"}),
+            ("ZeroDivisionError", {"source": COMPILES + "1 / 0"}),
             ("compiled nothing", {"source": "pass"}),
             ("did not load the probe", {"flags": ["-S"]}),
         ):

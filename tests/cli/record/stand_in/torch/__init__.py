@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import importlib
 import itertools
 import json
 import logging
@@ -63,7 +64,7 @@ def allocate(count):
 # What the step clock and the samples use. A test sets the flags.
 has_grad = is_profiling = False
 Tensor = type("Tensor", (), {})
-nn = SimpleNamespace(Module=type("Module", (), {}), Parameter=type("Parameter", (Tensor,), {}))
+nn = importlib.import_module("torch.nn")
 autograd = SimpleNamespace(_profiler_enabled=lambda: is_profiling)
 distributed = SimpleNamespace(is_available=lambda: False)
 default_generator = SimpleNamespace(manual_seed=bool, get_state=lambda: memoryview(b""))
@@ -81,7 +82,7 @@ def while_compiling():
     pass
 
 
-def compile(function):
+def compile(function, **options):
     from ._dynamo.eval_frame import OptimizeContext
 
     return OptimizeContext()(function)

@@ -2,4 +2,10 @@
 
 from types import SimpleNamespace
 
+from . import output_graph as output_graph
+
 config = SimpleNamespace(capture_scalar_outputs=False, capture_dynamic_output_shape_ops=False)
+
+
+def OptimizedModule(module, context):
+    return context(module.__call__)

@@ -15,6 +15,8 @@ class OptimizeContext:
         self.enter_exit_hooks = []
 
     def __call__(self, fn):
+        if isinstance(fn, torch.nn.Module):
+            return self(fn.__call__)
         shapes = set()
 
         @functools.wraps(fn)

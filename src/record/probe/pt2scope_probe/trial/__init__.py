@@ -1,0 +1,1 @@
+"""The modules that only `pt2scope try` starts."""
