@@ -168,6 +168,17 @@ static void survey_scalars(struct break_finder *finder, const struct process *pr
     }
 }
 
+/* With that setting, PyTorch 2.11 prints a traceback and loses its metrics at every compile. 2.16
+ * does not. */
+static bool can_ignore_loggers(const struct process *process)
+{
+    enum {
+        FAULTY_SINCE = 211,
+        SOUND_SINCE = 216
+    };
+    return process->torch_at_least < FAULTY_SINCE || process->torch_at_least >= SOUND_SINCE;
+}
+
 static bool fix_is_safe(const struct break_finder *finder, const struct process *process,
                         const struct graph_break *found)
 {
@@ -176,7 +187,7 @@ static bool fix_is_safe(const struct break_finder *finder, const struct process 
     if (found->kind == BREAK_DATA_SHAPE)
         return can_capture_sizes(finder, process);
     if (found->is_below_level)
-        return !finder->shows_low_levels;
+        return !finder->shows_low_levels && can_ignore_loggers(process);
     if (!is_logging(found))
         return true;
     return !finder->cannot_reorder[found->kind] && !finder->has_inner_breaks;

@@ -142,7 +142,6 @@ void finding_advise_network(finding_vec *findings, struct finding *finding, stru
                             const struct network *network)
 {
     finding_advise(finding, pool, ADVICE_COMPILE_LESS,
-                   SLOTS({"network", network->path}, {"function", network->function},
-                         {"statement", network->statement}));
+                   SLOTS({"network", network->path}, {"statement", network->statement}));
     finding_follow_same(findings, finding);
 }

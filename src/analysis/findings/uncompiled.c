@@ -38,10 +38,9 @@ static struct finding *count_function(struct uncompiled_finder *finder, struct c
     struct group_key key = {compile->name, function.function, function.file, function.line};
     struct group *group = groups_find(&finder->groups, finder->findings, FINDING_NOT_COMPILED, key);
     struct finding *finding = &finder->findings->items[group->finding];
-    finding_count(finding, where, compile->time);
+    finding_count(finding, where, UNKNOWN); /* its cost is in every step, which logs do not time */
     if (finding->count > 1)
         return NULL;
-    finding->saving = 0; /* compiling it takes time */
     finding->message = pool_format(finder->pool, "%s%s is not compiled and runs eagerly: %s",
                                    compile->resumed_from ? "The rest of " : "",
                                    compile_phrase(finder->pool, compile), reason);

@@ -188,6 +188,13 @@ class Fixes(Case):
         log += recompiled((0, 1), "cache.is_updated[0] == False", written, stack=GENERATE)
         self.assertEqual(only(log, "recompile")["severity"], "info")
 
+    def test_a_fix_is_withheld_on_a_version_that_it_troubles(self):
+        context = "method: <Logger m (INFO)>.debug, args: [], kwargs: {}"
+        logs = break_record("logging.Logger method not supported", context=context)
+        versions = ("2.10.0", "2.11.0", "2.16.0")
+        offered = ["fix" in read(compiled((0, 0), logs, version=each)) for each in versions]
+        self.assertEqual(offered, [True, False, True])
+
     def test_no_edit_inside_a_library(self):
         found = only(broken(ITEM, inner=inside(LIBRARY)), "graph-break")
         self.assertNotIn("tensor", found["remedy"])

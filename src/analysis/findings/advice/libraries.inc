@@ -1,9 +1,8 @@
 /* Causes in a library's code, which the user cannot edit. */
 ADVICE(COMPILE_LESS, "compile-less",
        .remedy = "The cause is in a library's code around your network. Compile less: remove the "
-                 "torch.compile that covers {function}, and compile only {network}, as below. "
-                 "What is around it, such as the loss, then runs eagerly, which can slow each "
-                 "step.",
+                 "torch.compile that covers both, and compile only {network}, as below. What is "
+                 "around it, such as the loss, then runs eagerly, which can slow each step.",
        .example = "{statement}\n")
 ADVICE(BREAK_LIBRARY_CALL, "break-library-call",
        .remedy = "The break is inside a library's function that this line calls. Return what the "
