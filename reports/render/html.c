@@ -19,9 +19,15 @@ static void set_list(struct doc *doc, const char *list)
     doc->in_item = false;
     if (doc->in_fold || doc->list == list)
         return;
-    buf_puts(doc->out, doc->list ? "</div>" : "");
-    if (list)
-        buf_printf(doc->out, "<div class='%s'>", list);
+    /* The report's scripts parse only the items that they show. */
+    const char *unparsed = doc->compile_numbers ? LISTS[BLOCK_ITEM] : NULL;
+    if (doc->list)
+        buf_puts(doc->out, doc->list == unparsed ? "</script></div>" : "</div>");
+    if (list) {
+        buf_puts(doc->out, "<div class='");
+        buf_puts(doc->out, list);
+        buf_puts(doc->out, list == unparsed ? "'><script type='text/html'>" : "'>");
+    }
     doc->list = list;
 }
 

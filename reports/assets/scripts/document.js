@@ -44,32 +44,36 @@ function drawTable(source, keep) {
   return picture ? pictureOrTable(titles, rows, picture === "tree", table) : table;
 }
 
-/** @param {Element} item */
-function compilesOf(item) {
-  return (item.getAttribute("data-compiles") || "").split(" ").filter(Boolean).map(Number);
-}
+/** @typedef {{html: string, kind: string, compiles: number[]}} ListItem */
 
-/** @param {Element} item */
-function kindOf(item) {
-  return item.querySelector(".badge")?.textContent || "";
+/**
+ * @param {Element} list
+ * @returns {ListItem[]}
+ */
+function itemsOf(list) {
+  return (list.textContent || "").split(/(?=<details)/).map((html) => ({
+    html,
+    kind: /class='badge[^>]*>([^<]*)/.exec(html)?.[1] || "",
+    compiles: (/data-compiles='([^']+)/.exec(html)?.[1].split(" ") || []).map(Number),
+  }));
 }
 
 /**
  * Each item ends with links to its compiles. A menu keeps one kind of item.
- * @param {Element[]} all
+ * @param {ListItem[]} all
  * @param {Filter} [keep]
  */
 function drawItems(all, keep, pageSize = 6) {
-  const items = keep ? all.filter((item) => compilesOf(item).some(keep)) : all;
-  const kinds = groupBy(items, kindOf);
+  const items = keep ? all.filter((item) => item.compiles.some(keep)) : all;
+  const kinds = groupBy(items, (item) => item.kind);
   const [list, footer] = [el("div"), el("div")];
   const menu = el("select", {"aria-label": "Kind"},
     el("option", {value: ""}, `All ${countText(items.length)}`),
     [...kinds].map(([kind, each]) => el("option", {value: kind}, `${kind} (${each.length})`)));
-  /** @param {Element} item */
+  /** @param {ListItem} item */
   function drawItem(item) {
-    const copy = drawChildren(item);
-    const compiles = compilesOf(item).filter(keep || (() => true));
+    const copy = drawChildren(parseHtml(item.html).children[0]);
+    const compiles = item.compiles.filter(keep || (() => true));
     const unlisted = compiles.length - COMPILES_LINKED;
     append(copy.children[1], compiles.length > 0 && el("p", {}, faint("In "),
       compiles.slice(0, COMPILES_LINKED).map((index, i) => [i > 0 && ", ", compileLink(index)]),
@@ -105,7 +109,7 @@ function draw(source, keep) {
   if (!(source instanceof Element)) return source.cloneNode();
   const data = () => JSON.parse(source.textContent || "");
   if (source.matches(".table")) return drawTable(source, keep);
-  if (source.matches(".items")) return drawItems([...source.children], keep);
+  if (source.matches(".items")) return drawItems(itemsOf(source), keep);
   if (source.matches(".python")) return drawPython(source);
   if (source.matches("script.timeline")) return drawTimeline(data(), keep);
   if (source.matches("script.scatter")) return logPlot(data());

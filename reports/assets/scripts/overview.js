@@ -20,8 +20,8 @@ function filteredSection(id, keep) {
  * @param {string[]} [kinds]
  */
 function findingSection(keep, kinds) {
-  const items = [...overviewTemplate().querySelectorAll("#findings .item")];
-  const list = drawItems(items.filter((item) => !kinds || kinds.includes(kindOf(item))), keep,
+  const items = [...overviewTemplate().querySelectorAll("#findings .items")].flatMap(itemsOf);
+  const list = drawItems(items.filter((item) => !kinds || kinds.includes(item.kind)), keep,
     kinds ? 50 : 6);
   return list && section("own-findings", "Findings",
     keep && el("p", {class: "faint"}, "Counts and times are those of the whole run."), list);
