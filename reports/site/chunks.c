@@ -1,6 +1,7 @@
 #include "reports/site/chunks.h"
 
 #include "base/bytes.h"
+#include "parsers/text/rows/labelled_rows.h"
 #include "parsers/text/rows/record_rows.h"
 
 #include <inttypes.h>
@@ -103,9 +104,11 @@ void chunks_add(struct chunks *chunks, const struct record *record, enum artifac
     buf_printf(&chunks->held, "[%" PRId64, owner);
     add_literal(chunks, record->kind);
     add_literal(chunks, role == ARTIFACT_FACTS ? str_of("") : record->body);
-    add_literal(chunks, record->payload);
     chunks->rows.len = 0;
     uint64_t config = record_rows(&chunks->rows, record, role);
+    /* The stacks of kernels are large, and the page shows only their rows. */
+    bool is_replaced = chunks->rows.len && str_ends(record->name, KERNEL_STACKS_ENDING);
+    add_literal(chunks, is_replaced ? str_of("") : record->payload);
     add_literal(chunks, buf_view(&chunks->rows));
     if (config)
         add_config(chunks, record, config);

@@ -37,7 +37,7 @@ interface LoggedFile { path: Maybe; owner: "user" | "library" | "torch" }
 
 /**
  * A record. `order` is its place in the log, and a fact has no `body`. `rows` and `config` are what
- * parsers/text/rows/record_rows.h reads from it.
+ * parsers/text/rows/record_rows.h reads from it. The stacks of kernels have no `payload`.
  */
 interface Item {
   kind: string; body: string; payload: string; order: number; rows: string[][]; config: string[][];

@@ -144,6 +144,6 @@ void provenance_rows(struct buf *out, const struct record *record)
                                              {0}};
     if (str_is(record->name, "inductor_provenance_tracking_node_mappings"))
         add_members(out, mappings, record->payload);
-    else if (str_ends(record->name, "_kernel_stack_traces"))
+    else if (str_ends(record->name, KERNEL_STACKS_ENDING))
         add_entries(out, "stacks", record->payload);
 }

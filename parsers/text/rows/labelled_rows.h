@@ -13,6 +13,8 @@ void row_add_cell(struct buf *out, struct str value);
 /* For a symbol, a guard on shapes, an expression, a stack by itself, or an issue of export. */
 void fact_rows(struct buf *out, const struct record *record);
 
+#define KERNEL_STACKS_ENDING "_kernel_stack_traces"
+
 /* For the two artifacts that map nodes to nodes and kernels, and kernels to stacks. */
 void provenance_rows(struct buf *out, const struct record *record);
 

@@ -67,11 +67,7 @@ function numberedCode(text, route, picked) {
  */
 async function fileView(compile, artifact, line) {
   if (artifact.role === "export_issue") return exportIssueView(compile, artifact);
-  // Each kernel's stacks are strings with line ends in them, which read badly as JSON.
-  const stacks = !artifact.name.endsWith("_kernel_stack_traces") ? [] :
-    rowsWith((await loadItems(artifact))[0].rows, "stacks")
-      .map(([kernel, ...each]) => `# ${kernel}\n${each.join("\n\n")}\n`);
-  const text = stacks.join("\n") || await loadText(artifact);
+  const text = await loadText(artifact);
   const others = listedArtifacts(compile).filter((other) => other.chunk && other !== artifact);
   const compare = el("select", {"aria-label": "Compare with"}, el("option", {}, "Choose a file"),
     others.map((other) => el("option", {}, [groupName(other), other.name].join(" ").trim())));

@@ -110,7 +110,12 @@ async function loadItems(artifact) {
 
 /** @param {Artifact} artifact */
 async function loadText(artifact) {
-  const [{body, payload}] = await loadItems(artifact);
+  const [{body, payload, rows}] = await loadItems(artifact);
+  // Each kernel's stacks are strings with line ends in them, which read badly as JSON.
+  const stacks = rowsWith(rows, "stacks");
+  if (!payload && stacks.length) {
+    return stacks.map(([kernel, ...each]) => `# ${kernel}\n${each.join("\n\n")}\n`).join("\n");
+  }
   if (!artifact.path) return indented(body);
   // JavaScript would round a longer integer.
   return artifact.path.endsWith(".json") && !/\d{16}/.test(payload) ? indented(payload) : payload;
