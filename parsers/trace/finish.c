@@ -60,6 +60,8 @@ void trace_finish_process(struct record_context *context)
     map_free(&trace_state->by_id);
     module_names_free(&trace_state->module_names);
     traced_graph_free(&trace_state->traced);
+    traced_graph_free(&trace_state->part);
+    VEC_FREE(trace_state->part_outline.lines);
     traced_graph_free(&trace_state->lowered);
     VEC_FREE(trace_state->lowered_outline.lines);
 }

@@ -28,6 +28,11 @@ static bool is_for_size(const struct record_context *context)
     return false;
 }
 
+static bool is_split(const struct record_context *context)
+{
+    return context->trace_state && context->trace_state->is_split;
+}
+
 static bool follows_break(const struct record_context *context)
 {
     enum {
@@ -136,6 +141,8 @@ static const struct rule RULES[] = {
      true, .parse = parse_generated_code},
     {DEBUG_FILE_KIND, "output_code.py", NEED_MATMULS | NEED_KERNELS, true,
      .parse = parse_generated_code},
+    {"optimize_ddp_split_graph", NULL, NEED_KERNELS, .parse = parse_split},
+    {"artifact", "before_pre_grad_graph", NEED_KERNELS, true, is_split, parse_graph_part},
     {"inductor_post_grad_graph", NULL, NEED_KERNELS, true, .parse = parse_graph_nodes},
     {"artifact", "inductor_post_grad_graph", NEED_KERNELS, true, .parse = parse_graph_nodes},
     {"artifact", "after_post_grad_graph", NEED_KERNELS, true, .parse = parse_graph_nodes},

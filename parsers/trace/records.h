@@ -57,8 +57,8 @@ bool wants_names(const struct record_context *context);
 record_parser parse_cache_result, parse_cache_key, parse_cache_details, parse_cache_unsaved,
     parse_precompile_bypass;
 record_parser parse_collective_schedule, parse_tensor_shapes, parse_execution_order;
-record_parser parse_generated_code, parse_graph_nodes, parse_kernel_stacks, parse_call_estimates,
-    parse_graph_key;
+record_parser parse_generated_code, parse_graph_nodes, parse_split, parse_graph_part,
+    parse_kernel_stacks, parse_call_estimates, parse_graph_key;
 record_parser parse_post_grad_graph, parse_graph_end, parse_symbol, parse_device_name,
     parse_tf32_setting, parse_estimates, parse_autotune_span;
 

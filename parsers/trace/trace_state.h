@@ -99,6 +99,10 @@ struct trace_state {
     struct module_names module_names;
     struct traced_graph lowered; /* the latest post-grad graph; only with NEED_KERNELS */
     struct outline lowered_outline;
+    /* DDP compiles Dynamo's graph in parts, each of which names its nodes anew. */
+    bool is_split;
+    struct traced_graph part; /* the one being compiled, until its cache result */
+    struct outline part_outline;
     bool graph_is_open; /* its code has been logged, and its cache result has not */
     size_t guard_bytes_read, most_nodes_counted;
     bool lists_all_kernels;

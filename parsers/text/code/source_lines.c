@@ -44,14 +44,13 @@ static const char *module_of(struct pool *pool, const struct traced_graph *graph
     return outer ? pool_format(pool, "%s.%s", outer, module->name) : module->name;
 }
 
-/* A library call computes its last node, and the others are views and casts of its inputs. A fused
- * kernel is shown at the line that most of its nodes have. */
+/* A library call computes the last of its nodes in the graph, and the others make its inputs. A
+ * fused kernel is shown at the line that most of its nodes have. */
 void call_place_by_nodes(struct kernel_call *call, const struct kernel *kernel, struct pool *pool,
                          const struct node_lines *nodes, struct str names)
 {
     bool is_one_op = !kernel_is_generated(kernel);
     line_list lines = {0};
-    int64_t position = 0;
     for (struct str name; list_next(&names, &name);) {
         int64_t index = map_get(&nodes->graph->node_of_name, name);
         const struct traced_node *node = index < 0 ? NULL : &nodes->graph->nodes.items[index];
@@ -61,7 +60,9 @@ void call_place_by_nodes(struct kernel_call *call, const struct kernel *kernel, 
         struct ranked_line *line =
             add_line(&lines, frame_make(pool, str_of(at->file), at->line, str_of(at->function),
                                         str_of(at->code)));
-        line->weight = is_one_op ? ++position : line->weight + 1;
+        if (is_one_op && index < line->weight)
+            continue;
+        line->weight = is_one_op ? index + 1 : line->weight + 1;
         if (is_one_op || !line->node || (node->uses_parameter && !line->node->uses_parameter))
             line->node = node;
     }

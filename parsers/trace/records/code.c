@@ -22,6 +22,23 @@ bool parse_graph_nodes(struct record_context *context, const struct record *reco
     return true;
 }
 
+bool parse_split(struct record_context *context, const struct record *record)
+{
+    (void)record;
+    context->trace_state->is_split = true;
+    return true;
+}
+
+bool parse_graph_part(struct record_context *context, const struct record *record)
+{
+    struct trace_state *state = context->trace_state;
+    traced_graph_free(&state->part);
+    state->part_outline.lines.count = 0;
+    outline_read_nodes(&state->part_outline, &state->part, context->parser->pool,
+                       &state->module_names, record->payload);
+    return true;
+}
+
 static void add_graph(struct record_context *context, const struct code *code,
                       const char *const *matmuls)
 {
@@ -29,6 +46,8 @@ static void add_graph(struct record_context *context, const struct code *code,
     struct node_lines nodes = {traced_graph_of(context), &context->compile->outline};
     if (state && code->is_backward)
         nodes = (struct node_lines){&state->lowered, &state->lowered_outline};
+    else if (state && state->is_split)
+        nodes = (struct node_lines){&state->part, &state->part_outline};
     /* Autotuning logs code for parts of a graph, before the graph's own. */
     struct graph *part = open_graph(context);
     if (part) {
@@ -106,5 +125,6 @@ bool parse_graph_key(struct record_context *context, const struct record *record
     if (graph && !str_ends(record->name, "_bypass"))
         graph->cache_key = json_text(context->parser->pool, json_member(record->payload, "key"));
     context->trace_state->graph_is_open = false;
+    traced_graph_free(&context->trace_state->part);
     return true;
 }

@@ -23,6 +23,7 @@ bool parse_outline_graph(struct record_context *context, const struct record *re
 {
     struct trace_state *state = context->trace_state;
     struct outline *outline = &context->compile->outline;
+    state->is_split = false;
     /* A compile that restarts may log a graph for each attempt. */
     outline->modules.count = outline->lines.count = outline->repeats.count = 0;
     traced_graph_free(&state->traced);
