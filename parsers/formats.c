@@ -1,6 +1,9 @@
 #include "parsers/formats.h"
 
 #include "parsers/files/saved.h"
+#include "parsers/profile/profile.h"
+
+static const struct format PROFILE_FILE = {profile_recognize, profile_parse};
 
 /* In a document whose keys were reordered, this much may stand before "format". */
 enum {

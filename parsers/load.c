@@ -5,8 +5,11 @@
 #include "input/report_folder.h"
 #include "input/unpack.h"
 #include "input/walk.h"
+#include "model/link/launches.h"
+#include "model/measure/measure.h"
 #include "model/merge/merge.h"
 #include "parsers/formats.h"
+#include "parsers/profile/profile.h"
 #include "parsers/rotation.h"
 #include "parsers/text/facts.h"
 
@@ -66,6 +69,9 @@ static bool visit(void *context, const char *name, struct stream *contents, bool
     job->wants_last_resort |= parser.wants_last_resort;
     if (!in_archive)
         job->extent = parser.extent;
+    /* Here and not after the merge, so that each rank's trace shrinks before the next is read. */
+    VEC_EACH (events, found.profile_events)
+        link_launches(events);
     bool used = !run_is_empty(&found);
     const char *failure = pool_optional(part->pool, str_of(error.message));
     if (used || failure || found.damage.count)
@@ -319,6 +325,7 @@ static bool finish(struct run *run, const char *first_path, size_t count, struct
     if (!run_is_empty(run)) {
         run_merge(run);
         facts_parse(run);
+        run_measure(run);
         return true;
     }
     const char *where = text_equal(first_path, "-") ? "standard input" : first_path;
@@ -329,6 +336,45 @@ static bool finish(struct run *run, const char *first_path, size_t count, struct
                 count > 1 ? " or the other paths" : "", HOW_TO_RECORD);
 }
 
+/* Sets the error to stop at the first file, as an archive is too costly to search twice. */
+static bool look_for_profile(void *context, const char *name, struct stream *contents,
+                             bool in_archive)
+{
+    (void)name;
+    struct parser *parser = context;
+    if (in_archive || profile_recognize(parser, stream_peek(contents, FORMAT_HEAD_SIZE)))
+        error_set(parser->error, "found");
+    return true;
+}
+
+static void ignore_fault(void *context, const char *name, enum stream_fault fault)
+{
+    (void)context, (void)name, (void)fault;
+}
+
+/* Generated code is worth reading only beside a profile, which may come after it. */
+static bool may_have_profile(const struct walk *walk)
+{
+    struct regexes regexes = {0};
+    struct error found = {0};
+    struct parser parser = {.regexes = &regexes, .error = &found};
+    const struct unpacker unpacker = {.visit = look_for_profile,
+                                      .report_fault = ignore_fault,
+                                      .context = &parser,
+                                      .error = &found};
+    bool has_stream = false;
+    VEC_EACH (file, walk->files) {
+        struct str path = str_of(file->path);
+        if (!file->size) /* such as a pipe, which cannot be read twice */
+            has_stream |= file->named;
+        else if (!error_is_set(&found) && !str_ends(path, ".log") && !str_ends(path, ".log.gz") &&
+                 !str_ends(path, ".py") && !str_ends(path, ".txt"))
+            unpack_path(&unpacker, file->path, file->size, NULL);
+    }
+    regexes_free(&regexes);
+    return has_stream || error_is_set(&found);
+}
+
 bool load_run(struct run *run, const char *const *paths, size_t count,
               const struct load_options *options, struct error *error)
 {
@@ -337,8 +383,11 @@ bool load_run(struct run *run, const char *const *paths, size_t count,
     for (size_t i = 0; i < count && !error_is_set(error); i++)
         if (!walk_add(&walk, paths[i], &problem))
             error_set(error, "%s; check the path, or %s", problem.message, HOW_TO_RECORD);
+    struct load_options widened = *options;
+    if (options->needs & NEED_MATMULS && may_have_profile(&walk))
+        widened.needs |= NEED_KERNELS;
     if (!error_is_set(error))
-        read_files(run, &walk, false, options, error);
+        read_files(run, &walk, false, &widened, error);
     if (!error_is_set(error) && run_is_empty(run))
         read_files(run, &walk, true, options, error);
     walk_free(&walk);

@@ -11,11 +11,17 @@ from pathlib import Path
 
 MAX_FILES = 22
 
-MODEL = ["src/model", "src/model/facts", "src/model/matmul", "src/model/code"]
+MODEL = ["src/model", "src/model/facts", "src/model/matmul", "src/model/code", "src/model/runtime"]
 LOG = [*MODEL, "src/input", "parsers/text", "parsers/log"]
 FINDERS = [*MODEL, "src/analysis/stats", "src/analysis/findings"]
 SLOW = ["src/analysis/attribution", "src/analysis/slow_compile"]
-RUN_ANALYSES = [*FINDERS, *SLOW, "src/analysis/ranks", "src/analysis/matmul"]
+RUN_ANALYSES = [
+    *FINDERS,
+    *SLOW,
+    "src/analysis/ranks",
+    "src/analysis/matmul",
+    "src/analysis/runtime",
+]
 VIEWS = [*RUN_ANALYSES, "src/analysis", "src/trial", "src/analysis/compare", "reports/document"]
 
 # What each layer may include besides itself and src/base. A folder that is not listed is part of
@@ -27,21 +33,33 @@ LAYERS = {
     "src/model/matmul": [],
     "src/model/facts": [],
     "src/model/code": ["src/model/facts"],
+    "src/model/runtime": ["src/model/facts", "src/model/matmul", "src/model/code"],
     "src/model": MODEL,
+    "src/model/link": MODEL,
+    "src/model/measure": [*MODEL, "src/model/link"],
     "src/model/merge": MODEL,
     "parsers/text": MODEL,
     "parsers/log": LOG,
     "parsers/trace": LOG,
     "parsers/console": LOG,
     "parsers/unwrap": LOG,
+    "parsers/profile": LOG,
     "parsers/files": [*LOG, "parsers/unwrap", "parsers/trace", "parsers/console"],
-    "parsers": [*LOG, "src/model/merge", "parsers/files"],
+    "parsers": [
+        *LOG,
+        "src/model/merge",
+        "src/model/link",
+        "src/model/measure",
+        "parsers/files",
+        "parsers/profile",
+    ],
     "src/analysis/stats": [],
     "src/analysis/findings": MODEL,
     "src/analysis/attribution": MODEL,
     "src/analysis/slow_compile": [*FINDERS, "src/analysis/attribution"],
     "src/analysis/ranks": FINDERS,
     "src/analysis/matmul": FINDERS,
+    "src/analysis/runtime": [*FINDERS, "src/analysis/matmul"],
     "src/analysis/compare": FINDERS,
     "src/analysis/gate": [*FINDERS, "src/analysis/compare"],
     "src/analysis/diff": [*FINDERS, "src/analysis/compare", "src/analysis/gate"],

@@ -8,7 +8,7 @@
 /* Keys that no schema has: they are read by name below, or are worked out again from the rest. */
 static const char OTHER_KEYS[] =
     " format version compact totals stages notes headline fix other_ops findings phases kernels"
-    " wait_stages server_start module_costs ranks calls stalls lists strings"
+    " wait_stages server_start module_costs ranks run_time calls stalls lists strings"
     " matmuls matmul_notes device machine measured_agreement replay_agreement"
     " processes sources compiles outside_compiles cache spans children work partial_graph_breaks ";
 

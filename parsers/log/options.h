@@ -8,7 +8,7 @@
 enum need {
     NEED_CAUSES = 1 << 0, /* the text of breaks, guards and cache keys */
     NEED_SCHEDULES = 1 << 1,
-    NEED_MATMULS = 1 << 2,
+    NEED_MATMULS = 1 << 2,  /* and profiles; beside one of those, NEED_KERNELS too */
     NEED_OUTLINES = 1 << 3, /* the modules and lines of traced graphs, and the times of kernels */
     NEED_GUARD_TREES = 1 << 4, /* of every compile, which can be most of a log; not in NEED_ALL */
     NEED_KERNELS = 1 << 5,     /* each compile's `graphs`, with their calls; not in NEED_ALL */

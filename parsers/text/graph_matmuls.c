@@ -66,7 +66,8 @@ void graph_text_read(struct compile *compile, struct pool *pool, struct str text
                      enum matmul_source source)
 {
     struct matmul_search search = {.compile = compile, .pool = pool, .source = source};
-    if (str_contains(text, "mm") || str_contains(text, "linear") || text_may_have_other_ops(text))
+    if (str_contains(text, "mm") || str_contains(text, "linear") ||
+        str_contains(text, "_matmul_4bit") || text_may_have_other_ops(text))
         fx_visit(text, visit, &search);
     matmuls_fold(&search.found, 0);
     VEC_EACH (matmul, search.found)

@@ -194,9 +194,11 @@ void operands_add_matmuls(matmul_vec *matmuls, struct pool *pool, const struct m
         const struct operand *out = &operands->out;
         struct op_key key = key_of(pool, op, a, b, out);
         struct matmul matmul = matmul_from_key(pool, &key, source);
-        matmul_set_dtypes(&matmul, pool, a->dtype, b->dtype, out->dtype);
+        matmul_set_dtypes(&matmul, pool, a->dtype,
+                          op->packed_dtype ? str_of(op->packed_dtype) : b->dtype, out->dtype);
         const char layout[] = {order_of(a, false), order_of(b, op->form == OP_LINEAR), 0};
-        matmul.layout = layout[0] && layout[1] ? pool_text(pool, str_of(layout)) : NULL;
+        matmul.layout =
+            layout[0] && layout[1] && !op->packed_dtype ? pool_text(pool, str_of(layout)) : NULL;
         struct str device = either(out->device, either(a->device, b->device));
         matmul.device = pool_optional(pool, str_before(device, ":"));
         matmul.has_padded_strides = has_padded_strides(a, b, out);

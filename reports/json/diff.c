@@ -1,5 +1,6 @@
 #include "reports/json/diff.h"
 #include "base/data/json_writer.h"
+#include "reports/json/kernels.h"
 
 enum {
     DIFF_VERSION = 1,
@@ -147,13 +148,25 @@ static void put_run(struct json *json, const char *key, const struct compared_ru
     json_close(json, '}');
 }
 
-void difference_write_json(struct buf *out, const struct difference *difference)
+void difference_write_json(struct buf *out, const struct difference *difference,
+                           const struct runtime_change *run_time)
 {
     struct json json = {.out = out, .lines_to_depth = 2};
     json_open_document(&json, "pt2scope-diff", DIFF_VERSION);
-    put_difference(&json, difference);
-    put_run(&json, "before", &difference->comparison.runs.all.items[BEFORE]);
-    put_run(&json, "after", &difference->comparison.runs.all.items[AFTER]);
+    if (difference) {
+        put_difference(&json, difference);
+        put_run(&json, "before", &difference->comparison.runs.all.items[BEFORE]);
+        put_run(&json, "after", &difference->comparison.runs.all.items[AFTER]);
+    } else {
+        runtime_change_write(&json, run_time);
+        json_put_texts(&json, "settings", NULL, 0);
+    }
+    if (run_time) {
+        json.lines_to_depth = 3;
+        json_open(&json, "run_time", '{');
+        runtime_change_write(&json, run_time);
+        json_close(&json, '}');
+    }
     json_close(&json, '}');
 }
 

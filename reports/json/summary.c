@@ -1,5 +1,6 @@
 #include "reports/json/summary.h"
 #include "reports/json/findings.h"
+#include "reports/json/kernels.h"
 #include "reports/json/matmuls.h"
 
 static void put_stages(struct json *json, const char *key, const micros *stages)
@@ -111,6 +112,11 @@ void summary_write_json(struct buf *out, const struct analysis *analysis, bool c
     findings_write_json(&json, &analysis->findings);
     if (!compact)
         put_rankings(&json, analysis);
+    if (!compact && analysis->runtime.first) {
+        json_open(&json, "run_time", '{');
+        runtime_write_overview(&json, &analysis->runtime);
+        json_close(&json, '}');
+    }
     matmuls_put_json(&json, &analysis->matmuls);
     if (!run->processes.count)
         json.audience = TO_SUMMARY; /* the details are all that the run has */

@@ -135,6 +135,7 @@ static void print_details(struct doc *doc, const struct analysis *analysis, size
     triton_stages_print(doc, &analysis->triton_stages);
     costs_print(doc, run->pool, &analysis->costs, top);
     ranks_print(doc, run->pool, &analysis->ranks, top);
+    runtime_sections_print(doc, analysis, top);
     executors_print(doc, run, top);
     VEC_EACH (table, run->tables)
         print_logged_table(doc, table, top > SIZE_MAX / 2 ? top : 2 * top);

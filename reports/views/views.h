@@ -7,6 +7,7 @@
 #define PT2SCOPE_REPORTS_VIEWS_VIEWS_H
 
 #include "analysis/analysis.h"
+#include "analysis/runtime/change.h"
 #include "base/data/wording.h"
 #include "reports/document/chart.h"
 #include "reports/document/table.h"
@@ -19,6 +20,9 @@ void overview_print(struct doc *doc, const struct analysis *analysis);
 void compile_page_print(struct doc *doc, struct pool *pool, const struct analysis *analysis,
                         struct compile_ref where);
 void matmuls_print(struct doc *doc, const struct analysis *analysis, size_t top);
+void kernels_print(struct doc *doc, const struct analysis *analysis, size_t top);
+void runtime_change_print(struct doc *doc, struct pool *pool, const struct runtime_change *change,
+                          size_t top);
 void costs_print(struct doc *doc, struct pool *pool, const struct attribution *costs, size_t top);
 
 struct timeline_options {
@@ -63,6 +67,7 @@ void executors_print(struct doc *doc, const struct run *run, size_t top);
 void executor_print(struct doc *doc, const struct executor *executor);
 void export_print(struct doc *doc, const struct run *run);
 void vllm_pieces_print(struct doc *doc, const struct run *run);
+void runtime_sections_print(struct doc *doc, const struct analysis *analysis, size_t top);
 void matmul_sections_print(struct doc *doc, const struct analysis *analysis, size_t top);
 
 #endif

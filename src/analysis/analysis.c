@@ -88,6 +88,8 @@ struct analysis analysis_create(const struct run *run, const struct analysis_opt
     find_cache_misses(run, options->baseline, &analysis.findings);
     find_vllm_misses(run, options->baseline, &analysis.findings);
     analysis.matmuls = matmuls_analyze(run, &options->matmuls, &analysis.findings);
+    analysis.runtime =
+        runtime_analyze(run, &analysis.matmuls.device, options->profiled_id, &analysis.findings);
     find_repeated_blocks(run, &analysis.findings);
     analysis.server_start = server_start_of(run);
     find_slow_server_start(run, &analysis.server_start, &analysis.findings);
@@ -122,5 +124,6 @@ void analysis_free(struct analysis *analysis)
     matmul_report_free(&analysis->matmuls);
     VEC_FREE(analysis->calls);
     VEC_FREE(analysis->stalls);
+    runtime_report_free(&analysis->runtime);
     VEC_FREE(analysis->notes);
 }

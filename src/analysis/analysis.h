@@ -6,6 +6,7 @@
 #include "analysis/findings/headline.h"
 #include "analysis/matmul/matmuls.h"
 #include "analysis/ranks/ranks.h"
+#include "analysis/runtime/runtime.h"
 #include "analysis/slow_compile/server_start.h"
 #include "model/finding.h"
 #include "model/run.h"
@@ -13,6 +14,7 @@
 struct analysis_options {
     const struct run *baseline; /* whose cache keys may explain misses, or NULL */
     struct matmul_options matmuls;
+    const char *profiled_id; /* the only compile whose kernels count, or NULL */
 };
 
 struct analysis {
@@ -31,6 +33,7 @@ struct analysis {
     struct matmul_report matmuls;
     calls_vec calls;
     stall_vec stalls;
+    struct runtime_report runtime;
     text_vec notes; /* what these logs cannot tell */
 };
 

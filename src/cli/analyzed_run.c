@@ -49,7 +49,8 @@ bool analyzed_run_open(struct analyzed_run *analyzed, struct cli *cli,
 {
     *analyzed = (struct analyzed_run){.run.pool = cli->pool};
     text_vec baselines = settings->baselines, paths = cli->paths;
-    struct analysis_options options = {.baseline = baselines.count ? &analyzed->baseline : NULL};
+    struct analysis_options options = {.baseline = baselines.count ? &analyzed->baseline : NULL,
+                                       .profiled_id = settings->profiled_id};
     bool has_only_keys = !paths.count && settings->matmuls.options.keys.count;
     bool loaded =
         cli_matmul_options(cli, &settings->matmuls, &options.matmuls) &&

@@ -10,6 +10,7 @@
 struct analysis_settings {
     text_vec baselines;
     struct matmul_settings matmuls;
+    const char *profiled_id;
 };
 
 /* --baseline, for commands that explain cache misses. It sets a struct analysis_settings. */

@@ -19,10 +19,14 @@ const struct option KEY_OPTIONS[] = {
     {0},
 };
 
-const struct option AUDIT_OPTIONS[] = {
+const struct option BIND_OPTIONS[] = {
     {"bind", 0, "SYMBOL=N", "give a symbolic size a value; repeatable",
      SETS(struct matmul_settings, bindings)},
-    {"device", 0, "NAME", "judge estimates against this GPU, such as H100",
+    {0},
+};
+
+const struct option DEVICE_OPTIONS[] = {
+    {"device", 0, "NAME", "judge against this GPU's peaks, such as H100",
      SETS(struct matmul_settings, options.device)},
     {"peak-tflops", 0, "X", "the device's peak, for every dtype",
      SETS(struct matmul_settings, options.peak_tflops), .least = 1e-6, .most = 1e9},
@@ -70,6 +74,12 @@ static bool read_bindings(struct cli *cli, text_vec values, symbol_vec *bindings
 
 static bool check_device(struct cli *cli, const char *name)
 {
+    if (device_is_partial(name))
+        return FAIL(
+            &cli->error,
+            "--device '%s' is a MIG slice or a laptop's GPU, which is slower than the whole "
+            "card; give its --peak-tflops and --bandwidth-gbs",
+            name);
     if (!name || device_by_name(name, NAN))
         return true;
     struct buf known = {0};

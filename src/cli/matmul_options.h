@@ -11,7 +11,7 @@ struct matmul_settings {
 };
 
 /* Both set a struct matmul_settings. */
-extern const struct option KEY_OPTIONS[], AUDIT_OPTIONS[];
+extern const struct option KEY_OPTIONS[], BIND_OPTIONS[], DEVICE_OPTIONS[];
 
 /* Checks the settings, before logs are read. The caller frees `options->bindings`, even after a
  * failure. */

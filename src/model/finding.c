@@ -1,5 +1,7 @@
 #include "model/finding.h"
 
+#include <math.h>
+
 const char *const FINDING_KEYS[] = {
     [FINDING_GRAPH_BREAK] = "graph-break",
     [FINDING_RECOMPILE] = "recompile",
@@ -23,6 +25,9 @@ const char *const FINDING_KEYS[] = {
     [FINDING_ESTIMATE_IMPLAUSIBLE] = "estimate-implausible",
     [FINDING_MATMUL_MISALIGNED] = "matmul-misaligned",
     [FINDING_MATMUL_TF32] = "matmul-tf32",
+    [FINDING_SLOW_KERNEL] = "slow-kernel",
+    [FINDING_DEVICE_IDLE] = "device-idle",
+    [FINDING_MISESTIMATED] = "misestimated",
     NULL,
 };
 
@@ -52,6 +57,8 @@ static const struct field FINDING_FIELDS[] = {
     {OF(count, "count", FIELD_COUNT)},
     {OF(cost, "cost_s", FIELD_SECONDS)},
     {OF(saving, "saving_s", FIELD_SECONDS)},
+    {OF(step_cost, "step_cost_s", FIELD_SECONDS), .flags = FIELD_OPTIONAL},
+    {OF(step_share, "step_share", FIELD_NUMBER), .flags = FIELD_OPTIONAL},
     {OF(course, "course", FIELD_CHOICE), .choices = COURSE_KEYS, .flags = FIELD_OPTIONAL},
     {OF(is_crash, "crash", FIELD_FLAG), .flags = FIELD_OPTIONAL},
     {OF(is_routine, "routine", FIELD_FLAG), .flags = FIELD_OPTIONAL},
@@ -120,6 +127,9 @@ static int largest_saving_first(const void *a, const void *b)
 {
     int order = COMPARE(leads(b), leads(a));
     order = order ? order : COMPARE(finding_weight(b), finding_weight(a));
+    if (!order)
+        order = COMPARE(fmax(((const struct finding *)b)->step_share, -1),
+                        fmax(((const struct finding *)a)->step_share, -1));
     return order ? order
                  : COMPARE(((const struct finding *)b)->severity,
                            ((const struct finding *)a)->severity);

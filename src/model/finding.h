@@ -27,6 +27,9 @@ enum finding_kind {
     FINDING_ESTIMATE_IMPLAUSIBLE,
     FINDING_MATMUL_MISALIGNED,
     FINDING_MATMUL_TF32,
+    FINDING_SLOW_KERNEL,
+    FINDING_DEVICE_IDLE,
+    FINDING_MISESTIMATED,
 };
 
 enum severity {
@@ -54,6 +57,8 @@ struct finding {
     int64_t count;       /* occurrences */
     micros cost;         /* the compile time that it took, where that can be told */
     micros saving;       /* what following the advice would save, where that can be told */
+    micros step_cost;    /* what it costs each step, where a profile tells */
+    double step_share;   /* the same, as a part of the step; or NaN */
     enum course course;
     bool is_crash;    /* it ended the program */
     bool is_routine;  /* as it should be, so only the full JSON and --fail-on have it */
@@ -114,11 +119,16 @@ static inline micros finding_weight(const struct finding *finding)
     return finding->saving == UNKNOWN ? finding->cost : finding->saving;
 }
 
+static inline bool finding_is_of_run_time(const struct finding *finding)
+{
+    return finding->kind >= FINDING_SLOW_KERNEL && finding->kind <= FINDING_MISESTIMATED;
+}
+
 /* Notes that a finding follows from another, and gives it that one's fix and example. */
 void finding_follow(struct finding *finding, const struct finding *cause);
 
-/* Sorts by weight and then severity, with code that is not compiled first, and keeps `index` and
- * `cause` true. */
+/* Sorts by weight, cost for each step and severity, with code that is not compiled first, and keeps
+ * `index` and `cause` true. */
 void findings_rank(finding_vec *findings);
 
 void findings_free(finding_vec *findings);

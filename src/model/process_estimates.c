@@ -78,13 +78,12 @@ static double bytes_per_unit(const struct process *process)
     return median;
 }
 
-/* The evidence comes before the version, as nightly builds of 2.9 have both units. */
+/* Only the bytes that an op writes are logged, so the rates that estimates imply are too low, and
+ * for a reduction far too low. A high rate proves milliseconds, but a low one proves nothing. */
 static enum estimate_unit decide_unit(const struct process *process)
 {
-    /* 200 TB/s if the unit is the nanosecond, and 0.2 GB/s if it is the millisecond. */
-    const double divide = 2e5;
-    /* A lower rate is that of reductions, which read far more than they write. */
-    const double least_gbs = 100;
+    /* 20 TB/s if the unit is the nanosecond, which no device has. */
+    const double divide = 2e4;
     bool any = false;
     double matmul_rate = NAN;
     EACH_COMPILE_AND_OUTSIDE (compile, process) {
@@ -98,12 +97,14 @@ static enum estimate_unit decide_unit(const struct process *process)
     if (!any)
         return UNIT_UNKNOWN;
     double rate = bytes_per_unit(process);
-    if (rate > least_gbs)
-        return rate > divide ? UNIT_MILLISECONDS : UNIT_NANOSECONDS;
     int64_t version = process_torch_version(process);
-    if (version != UNKNOWN)
-        return version >= 209 ? UNIT_MILLISECONDS : UNIT_NANOSECONDS;
-    return matmul_rate > divide ? UNIT_MILLISECONDS : UNIT_NANOSECONDS;
+    if (rate > divide || version > 209)
+        return UNIT_MILLISECONDS;
+    /* Nightly builds of 2.9 have both units, so there a rate that a device could have decides. */
+    const double least_gbs = 100;
+    if (rate > least_gbs || (version != UNKNOWN && version < 209))
+        return UNIT_NANOSECONDS;
+    return version == 209 || matmul_rate > 10 * divide ? UNIT_MILLISECONDS : UNIT_NANOSECONDS;
 }
 
 void process_finalize_estimates(struct process *process)

@@ -1,5 +1,7 @@
 #include "model/run.h"
 
+#include "model/runtime/events.h"
+
 #include <time.h>
 
 static const struct field ROW_FIELDS[] = {
@@ -44,6 +46,8 @@ static const struct field RUN_FIELDS[] = {
      .flags = FIELD_OPTIONAL | FIELD_DETAIL | FIELD_ADDS},
     {FIELD(struct run, measurements, "measurements", FIELD_LIST), .items = &MEASUREMENT_SCHEMA,
      .flags = FIELD_OPTIONAL | FIELD_DETAIL | FIELD_ADDS},
+    {FIELD(struct run, profiles, "profiles", FIELD_LIST), .items = &PROFILE_SCHEMA,
+     .flags = FIELD_OPTIONAL | FIELD_ADDS},
     {FIELD(struct run, triton_stages, "triton_stages", FIELD_LIST), .items = &TRITON_STAGE_SCHEMA,
      .flags = FIELD_OPTIONAL | FIELD_DETAIL | FIELD_ADDS},
 };
@@ -120,7 +124,8 @@ void run_warn(struct run *run, const char *message)
 bool run_is_empty(const struct run *run)
 {
     return !run->processes.count && !run->tables.count && !run->measurements.count &&
-           !run->triton_stages.count && !run->has_summary && !run->baseline.count;
+           !run->triton_stages.count && !run->profiles.count && !run->profile_events.count &&
+           !run->has_summary && !run->baseline.count;
 }
 
 bool run_is_eager(const struct run *run)
@@ -148,6 +153,8 @@ bool run_keep_rank(struct run *run, int64_t rank)
     size_t kept = 0;
     VEC_EACH (process, run->processes)
         kept += process->rank == rank;
+    VEC_EACH (profile, run->profiles)
+        kept += profile->rank == rank;
     if (!kept)
         return false;
     if (kept < run->processes.count)
@@ -165,6 +172,14 @@ bool run_keep_rank(struct run *run, int64_t rank)
         if (measurement->rank == rank || measurement->rank == UNKNOWN)
             run->measurements.items[kept++] = *measurement;
     run->measurements.count = kept;
+    kept = 0;
+    VEC_EACH (profile, run->profiles) {
+        if (profile->rank == rank || profile->rank == UNKNOWN)
+            run->profiles.items[kept++] = *profile;
+        else
+            schema_free(&PROFILE_SCHEMA, profile);
+    }
+    run->profiles.count = kept;
     return true;
 }
 
@@ -181,6 +196,9 @@ void run_free(struct run *run)
     VEC_EACH (process, run->processes)
         process_free(process);
     VEC_FREE(run->processes);
+    VEC_EACH (events, run->profile_events)
+        events_free(events);
+    VEC_FREE(run->profile_events);
     schema_free(&RUN_SCHEMA, run);
 }
 

@@ -15,6 +15,7 @@
 #include "model/finding.h"
 #include "model/matmul/replay_machine.h"
 #include "model/process.h"
+#include "model/runtime/profile.h"
 
 #define SUMMARY_FORMAT "pt2scope-summary"
 #define MATMULS_FORMAT "pt2scope-matmuls"
@@ -42,6 +43,8 @@ struct warning {
     const char *message;
 };
 
+struct profile_events;
+
 struct run {
     struct pool *pool;
     const char *recorded_at; /* its start: ISO 8601 in UTC, so that it sorts as text; or NULL */
@@ -52,9 +55,11 @@ struct run {
     VEC(struct process) processes;
     VEC(struct table) tables;
     measurement_vec measurements; /* not by process: a profile is often of another execution */
-    VEC(struct replay_machine) machines;  /* of saved replay results */
-    triton_stage_vec triton_stages;       /* not by process: workers compile the kernels */
-    struct saved_findings saved_findings; /* dropped when another file adds processes */
+    VEC(struct profile) profiles; /* the same; in order of rank */
+    VEC(struct profile_events) profile_events; /* until model/measure makes profiles of them */
+    VEC(struct replay_machine) machines;       /* of saved replay results */
+    triton_stage_vec triton_stages;            /* not by process: workers compile the kernels */
+    struct saved_findings saved_findings;      /* dropped when another file adds processes */
     bool has_summary; /* a saved summary was read, which may hold nothing else */
     VEC(struct damage) damage;
     VEC(struct unknown_kind) unknown_kinds;

@@ -1,4 +1,4 @@
-/* Saved summaries, signposts and profiler traces. */
+/* Saved summaries and signposts. */
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

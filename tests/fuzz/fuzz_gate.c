@@ -21,7 +21,7 @@ static void render(const struct verdict *verdict, const struct compared_runs *ru
     struct difference difference = difference_of(runs->all.items, VEC_LAST(runs->all));
     difference_print(&(struct doc){.render = render_text, .out = &out, .width = 40}, &difference,
                      2);
-    difference_write_json(&out, &difference);
+    difference_write_json(&out, &difference, NULL);
     difference_print(&page, &difference, 2);
     difference_free(&difference);
     if (memchr(out.data, '\033', out.len))

@@ -90,6 +90,22 @@ def documents(program):
         yield json.dumps({"schemaVersion": 1, "traceEvents": events[:6]})
 
 
+def profiles():
+    """The first step of each, alone and after the generated code of its run."""
+    kinds = r"\n(?=V.{0,120}(?:output_code|runtime_and|fx_graph_cache_|graph_break_reason))"
+    for sample in ("h100-waits", "h100-cudagraphs", "profile-2.16"):
+        (text,) = texts(f"{sample}/profile*.gz")
+        document = json.loads(text)
+        ranges = [each for each in document["traceEvents"] if "dur" in each]
+        events = sorted(ranges, key=lambda each: each["ts"])
+        (trace,) = texts(f"{sample}/**/*.log.gz")
+        records = [re.split(r"\n(?!\t)", each)[0] for each in re.split(kinds, trace)[1:4]]
+        log = "\n".join(re.sub(r"(?s)\n\t.*?(\n\t *def call)", r"\1", r)[:3000] for r in records)
+        for start in range(0, 120, 30):
+            profile = json.dumps({**document, "traceEvents": events[:8] + events[8 + start :][:22]})
+            yield from (profile, f"{log}\n\f{profile}")
+
+
 def comparisons(program):
     runs = sorted(documents(program), key=len)[:8]
     for before, after in zip(runs, runs[1:]):
@@ -123,6 +139,7 @@ def seeds(name, program):
         "text": text_lines,
         "documents": lambda: documents(program),
         "gate": lambda: comparisons(program),
+        "profile": profiles,
         "graph": graphs,
         "outline": outlines,
         "csv": lambda: [

@@ -19,23 +19,60 @@ const struct device_choice_text DEVICE_CHOICES[] = {
     [DEVICE_FROM_FIT] = {"fit", "on which the estimates fit best; --device names the real one"},
 };
 
-struct roofline {
-    double peak_tflops, time_ns;
-};
-
 double audit_device_tflops(const struct audit_device *device, const char *dtype, bool with_tf32)
 {
     return isnan(device->peak_tflops) && device->row ? device_tflops(device->row, dtype, with_tf32)
                                                      : device->peak_tflops;
 }
 
+struct roofline roofline_of(const struct audit_device *device, double flops, double bytes,
+                            const char *dtype, bool with_tf32)
+{
+    double peak = audit_device_tflops(device, dtype, with_tf32);
+    double compute_ns = flops / peak / 1000, memory_ns = bytes / device->bandwidth_gbs;
+    return (struct roofline){peak, compute_ns > 0 ? fmax(compute_ns, memory_ns) : NAN};
+}
+
 static struct roofline roofline_at(const struct matmul *matmul, const struct audit_device *device,
                                    bool with_tf32)
 {
-    double peak = audit_device_tflops(device, matmul->dtype, with_tf32);
-    double compute_ns = matmul_flops(matmul) / peak / 1000;
-    double memory_ns = matmul_bytes(matmul) / device->bandwidth_gbs;
-    return (struct roofline){peak, compute_ns > 0 ? fmax(compute_ns, memory_ns) : NAN};
+    return roofline_of(device, matmul_flops(matmul), matmul_bytes(matmul), matmul->dtype,
+                       with_tf32);
+}
+
+/* The factor is 1,000 times the datasheet's peak over Triton's, which can be a few times lower. */
+bool is_clock_unit_error(const struct run *run, double factor)
+{
+    VEC_EACH (process, run->processes)
+        if (process_torch_version(process) >= 216)
+            return false;
+    return factor > 450 && factor < 4500;
+}
+
+static bool may_communicate(const struct run *run)
+{
+    VEC_EACH (profile, run->profiles)
+        VEC_EACH (kernel, profile->kernels)
+            if (kernel->kind == WORK_COLLECTIVE)
+                return true;
+    VEC_EACH (process, run->processes) {
+        if (process->rank != UNKNOWN)
+            return true;
+        EACH_COMPILE_AND_OUTSIDE (compile, process)
+            VEC_EACH (schedule, compile->schedules)
+                if (texts_count(schedule->collectives) || schedule->collective_calls > 0)
+                    return true;
+    }
+    return !run->processes.count; /* saved results do not tell */
+}
+
+void weigh_wrong_estimates(struct finding *finding, const struct run *run)
+{
+    if (may_communicate(run))
+        return;
+    finding->severity = SEVERITY_INFO;
+    finding_add_detail(finding, run->pool,
+                       "This job has no collectives for Inductor to order by these estimates.");
 }
 
 /* Not every version of Inductor heeds TF32, so an estimate gets the nearer of the two peaks. */
@@ -100,6 +137,9 @@ static void read_logged_device(struct audit_device *device, const struct run *ru
         if (process_implied_bandwidth(process) > 0)
             tallies_add(&bandwidths, process_implied_bandwidth(process) / 1e9, 1);
     }
+    VEC_EACH (profile, run->profiles)
+        if (!profile->host_is_device)
+            device->logged_name = text_or(device->logged_name, profile->device);
     VEC_EACH (measurement, run->measurements)
         if (measurement->shape.source != MATMUL_FROM_REPLAY)
             device->logged_name = text_or(device->logged_name, measurement->device);
@@ -152,75 +192,124 @@ static void count_sites(struct finding *finding, struct compile_ref where, int64
     finding->count = MIN(count, INT64_MAX - 1);
 }
 
-static void describe_implausible(struct finding *finding, struct pool *pool,
-                                 const struct matmul *matmul, double estimate_ns,
-                                 const struct audit_device *device)
+struct suspect {
+    double error, estimate_ns;
+    const struct matmul *matmul;
+    const char *key; /* of its shape */
+};
+
+/* The call sites whose estimates are wrong in one direction. */
+struct suspects {
+    size_t finding;
+    bool is_clock_error; /* for all of them */
+    VEC(struct suspect) list;
+};
+
+struct audit {
+    const struct audit_device *device;
+    const struct run *run;
+    finding_vec *findings;
+    KEYED_VEC(struct suspects) reasons;
+};
+
+static void describe_implausible(const struct audit *audit, struct suspects *suspects)
 {
-    struct roofline roofline = roofline_near(matmul, device, estimate_ns);
-    finding->message =
-        pool_format(pool, "%s (%s) is estimated at %s, %sx too %s for %s", matmul->key,
-                    text_or(matmul->dtype, "dtype unknown"), nanoseconds_text(estimate_ns).text,
-                    number_text(error_factor(estimate_ns, roofline)).text,
-                    estimate_ns > roofline.time_ns ? "slow" : "fast",
-                    device->name ? pool_format(pool, "the %s", device->name) : "the figures given");
+    struct pool *pool = audit->run->pool;
+    const struct audit_device *device = audit->device;
+    struct finding *finding = &audit->findings->items[suspects->finding];
+    struct set keys = {0};
+    VEC_EACH (each, suspects->list)
+        set_add(&keys, MAP_KEY(each->key));
+    size_t others = set_count(&keys) - 1;
+    set_free(&keys);
+    VEC_SORT(suspects->list, compare_doubles);
+    const struct suspect *typical = &suspects->list.items[(suspects->list.count - 1) / 2];
+    const struct matmul *matmul = typical->matmul;
+    struct roofline roofline = roofline_near(matmul, device, typical->estimate_ns);
+    struct quantity tflops = number_text(matmul_flops(matmul) / typical->estimate_ns / 1000);
+    finding->message = pool_format(
+        pool, "%s (%s) is estimated at %s, %sx too %s for %s%s", matmul->key,
+        text_or(matmul->dtype, "dtype unknown"), nanoseconds_text(typical->estimate_ns).text,
+        number_text(typical->error).text, typical->estimate_ns > roofline.time_ns ? "slow" : "fast",
+        device->name ? pool_format(pool, "the %s", device->name) : "the figures given",
+        others ? pool_format(pool, ", like %zu other shape%s", others, plural((int64_t)others))
+               : "");
     finding->file = matmul->file;
     finding->line = matmul->line;
     finding->code = matmul->code;
     finding_format_detail(
-        finding, pool, "That is %s TFLOP/s. At %s TFLOP/s and %s GB/s it takes %s.",
-        number_text(matmul_flops(matmul) / estimate_ns / 1000).text,
+        finding, pool, "That is %s TFLOP/s. At %s TFLOP/s and %s GB/s it takes %s.", tflops.text,
         number_text(roofline.peak_tflops).text, number_text(device->bandwidth_gbs).text,
         nanoseconds_text(roofline.time_ns).text);
-    finding_advise(finding, pool, ADVICE_ESTIMATE_IMPLAUSIBLE, NULL);
+    finding_advise(finding, pool,
+                   suspects->is_clock_error ? ADVICE_ESTIMATE_CLOCK_UNIT
+                                            : ADVICE_ESTIMATE_IMPLAUSIBLE,
+                   SLOTS({"tflops", tflops.text}));
+    weigh_wrong_estimates(finding, audit->run);
+    struct quantity least = number_text(suspects->list.items[0].error);
+    struct quantity most = number_text(VEC_LAST(suspects->list)->error);
+    if (!text_equal(least.text, most.text))
+        finding_format_detail(finding, pool, "Its call sites are off by %sx to %sx.", least.text,
+                              most.text);
 }
 
-struct suspect {
-    double error, estimate_ns;
-    const struct matmul *matmul;
-};
+/* Returns the finding for an estimate that is implausible, or else NULL. */
+static struct finding *judge_estimate(struct audit *audit, const struct shape *shape,
+                                      const struct matmul *matmul, double estimate_ns)
+{
+    struct roofline roofline = roofline_near(matmul, audit->device, estimate_ns);
+    double error = estimate_ns > 0 ? error_factor(estimate_ns, roofline) : 0;
+    if (!(error > IMPLAUSIBLE_FACTOR))
+        return NULL;
+    double tflops = matmul_flops(matmul) / estimate_ns / 1000;
+    bool is_clock_error = audit->device->choice <= DEVICE_FROM_BANDWIDTH &&
+                          is_clock_unit_error(audit->run, roofline.peak_tflops / tflops);
+    bool is_too_slow = estimate_ns > roofline.time_ns;
+    struct suspects *suspects =
+        KEYED_ENTRY(audit->reasons, MAP_KEY(is_too_slow),
+                    {.finding = audit->findings->count, .is_clock_error = true});
+    suspects->is_clock_error &= is_clock_error;
+    if (!suspects->list.count)
+        finding_add(audit->findings, FINDING_ESTIMATE_IMPLAUSIBLE);
+    VEC_PUSH(suspects->list, (struct suspect){error, estimate_ns, matmul, shape->matmul.key});
+    return &audit->findings->items[suspects->finding];
+}
 
 /* Judges each call site at its own compile's sizes, as their median could hide a wrong one. */
-static void find_implausible(struct shape *shape, const struct audit_device *device,
-                             const struct run *run, finding_vec *findings)
+static void judge_shape(struct audit *audit, struct shape *shape)
 {
-    struct finding *finding = NULL;
-    VEC(struct suspect) suspects = {0};
+    bool is_wrong = false;
     for (size_t i = 0; i < shape->entries.count; i++) {
         const struct matmul *matmul = shape->entries.items[i];
         struct compile_ref where = shape->compiles.items[i];
         VEC_EACH (estimate, matmul->estimates) {
             double ns = estimate->value * estimate_unit_ns(where.process->estimate_unit);
-            double error = ns > 0 ? error_factor(ns, roofline_near(matmul, device, ns)) : 0;
-            if (!(error > IMPLAUSIBLE_FACTOR))
-                continue;
-            finding = finding ? finding : finding_add(findings, FINDING_ESTIMATE_IMPLAUSIBLE);
-            count_sites(finding, where, estimate->count);
-            VEC_PUSH(suspects, (struct suspect){error, ns, matmul});
+            struct finding *finding = judge_estimate(audit, shape, matmul, ns);
+            if (finding)
+                count_sites(finding, where, estimate->count);
+            is_wrong |= finding != NULL;
         }
     }
     /* Saved results without their logs have only the median. */
     const struct matmul *saved = &shape->matmul;
-    if (!shape->entries.count && saved->estimate_ns > 0) {
-        double error =
-            error_factor(saved->estimate_ns, roofline_near(saved, device, saved->estimate_ns));
-        if (error > IMPLAUSIBLE_FACTOR) {
-            finding = finding_add(findings, FINDING_ESTIMATE_IMPLAUSIBLE);
-            finding->count = MAX(saved->count, 1);
-            VEC_PUSH(suspects, (struct suspect){error, saved->estimate_ns, saved});
-        }
-    }
-    if (!finding)
-        return;
-    shape->implausible = !isnan(shape->matmul.estimate_ns); /* --bind can have dropped it */
-    VEC_SORT(suspects, compare_doubles);
-    const struct suspect *typical = &suspects.items[(suspects.count - 1) / 2];
-    describe_implausible(finding, run->pool, typical->matmul, typical->estimate_ns, device);
-    struct quantity least = number_text(suspects.items[0].error);
-    struct quantity most = number_text(VEC_LAST(suspects)->error);
-    if (!text_equal(least.text, most.text))
-        finding_format_detail(finding, run->pool, "Its call sites are off by %sx to %sx.",
-                              least.text, most.text);
-    VEC_FREE(suspects);
+    struct finding *finding =
+        shape->entries.count ? NULL : judge_estimate(audit, shape, saved, saved->estimate_ns);
+    if (finding)
+        finding->count = add_known(finding->count, MAX(saved->count, 1));
+    /* --bind can have dropped the estimate. */
+    shape->implausible = (is_wrong || finding) && !isnan(shape->matmul.estimate_ns);
+}
+
+/* A compile is listed once, though its shapes come in any order. */
+static void drop_repeated_compiles(struct finding *finding)
+{
+    struct set seen = {0};
+    size_t kept = 0;
+    VEC_EACH (where, finding->compiles)
+        if (set_add(&seen, MAP_KEY(where->compile)))
+            finding->compiles.items[kept++] = *where;
+    finding->compiles.count = kept;
+    set_free(&seen);
 }
 
 static void find_wrong_unit(const struct run *run, finding_vec *findings)
@@ -287,12 +376,19 @@ void audit_estimates(struct matmul_report *report, const struct run *run,
 {
     const struct audit_device *device = &report->device;
     report->device = choose_device(run, options);
+    struct audit audit = {.device = device, .run = run, .findings = findings};
     VEC_EACH (shape, report->shapes) {
         struct roofline roofline = roofline_near(&shape->matmul, device, shape->matmul.estimate_ns);
         shape->peak_tflops = roofline.peak_tflops;
         shape->roofline_ns = roofline.time_ns;
-        find_implausible(shape, device, run, findings);
+        judge_shape(&audit, shape);
     }
+    VEC_EACH (suspects, audit.reasons) {
+        describe_implausible(&audit, suspects);
+        drop_repeated_compiles(&findings->items[suspects->finding]);
+        VEC_FREE(suspects->list);
+    }
+    KEYED_FREE(audit.reasons);
     find_wrong_unit(run, findings);
     find_missing(run, options->expects_estimates, findings);
 }

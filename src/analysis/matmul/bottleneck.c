@@ -51,11 +51,6 @@ static double device_peak(const struct matmul_report *report, const struct shape
                : audit_device_tflops(&report->device, matmul->dtype, matmul->tf32 == TF32_ON);
 }
 
-static double total_ns(struct bottleneck bottleneck, int64_t count)
-{
-    return bottleneck.time_ns * (double)MAX(count, 1);
-}
-
 void bottlenecks_find(struct matmul_report *report)
 {
     double total = 0;
@@ -67,7 +62,7 @@ void bottlenecks_find(struct matmul_report *report)
                               : shape->replay.peak_gflops;
         shape->bottleneck = judge(shape->flops, matmul_bytes(&matmul),
                                   limits_of(report, device_peak(report, shape), replayed));
-        total += fmax(total_ns(shape->bottleneck, shape->matmul.count), 0);
+        total += fmax(shape->bottleneck.time_ns * shape->calls, 0);
     }
     VEC_EACH (other, report->others) {
         /* cuDNN's convolutions use TF32 unless they are told not to. */
@@ -75,12 +70,12 @@ void bottlenecks_find(struct matmul_report *report)
                                           other->op.kind == OTHER_CONVOLUTION);
         double replayed = replayed_peak(report, other->op.dtype);
         other->bottleneck = judge(other->flops, other->bytes, limits_of(report, peak, replayed));
-        total += fmax(total_ns(other->bottleneck, other->op.count), 0);
+        total += fmax(other->bottleneck.time_ns * other->calls, 0);
     }
     VEC_EACH (shape, report->shapes)
-        shape->bottleneck.time_share = total_ns(shape->bottleneck, shape->matmul.count) / total;
+        shape->bottleneck.time_share = shape->bottleneck.time_ns * shape->calls / total;
     VEC_EACH (other, report->others)
-        other->bottleneck.time_share = total_ns(other->bottleneck, other->op.count) / total;
+        other->bottleneck.time_share = other->bottleneck.time_ns * other->calls / total;
 }
 
 size_t bottlenecks_unknown(const struct matmul_report *report)

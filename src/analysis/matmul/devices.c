@@ -87,8 +87,14 @@ const struct device *device_by_name(const char *name, double bandwidth_gbs)
             str_cut(rest, " ", &word, &rest);
             score += has_word(name, word, false);
         }
+        /* The driver calls the SXM card "H100 80GB HBM3". */
+        score +=
+            score && text_equal(device->variant, "SXM") && has_word(name, str_of("HBM3"), true);
+        /* A bandwidth that estimates imply is too low wherever kernels read more than they write.
+         */
+        bool fits_bandwidth = distance(device, bandwidth_gbs) < log2(1.05);
         if (score > best_score ||
-            (best && score == best_score &&
+            (best && score == best_score && fits_bandwidth &&
              distance(device, bandwidth_gbs) < distance(best, bandwidth_gbs))) {
             best = device;
             best_score = score;
@@ -111,6 +117,12 @@ const struct device *device_by_bandwidth(double bandwidth_gbs)
     return distance(best, bandwidth_gbs) <= 1 ? best : NULL;
 }
 
+/* Their tensor cores have no bfloat16, so it runs as float32. */
+static bool is_before_ampere(const struct device *device)
+{
+    return text_equal(device->family, "V100") || text_equal(device->family, "T4");
+}
+
 double device_tflops(const struct device *device, const char *dtype, bool with_tf32)
 {
     double rate = 0;
@@ -118,10 +130,14 @@ double device_tflops(const struct device *device, const char *dtype, bool with_t
         rate = device->float64;
     else if (text_equal(dtype, "float32"))
         rate = with_tf32 ? fmax(device->tf32, device->float32) : device->float32;
+    else if (text_equal(dtype, "bfloat16") && is_before_ampere(device))
+        rate = device->float32;
     else if (text_equal(dtype, "float16") || text_equal(dtype, "bfloat16"))
         rate = device->float16;
     else if (text_equal(dtype, "int8") && device->int8 > 0)
         rate = device->int8;
+    else if (dtype_values(dtype) == 2)
+        rate = 2 * device->eight_bit;
     else if (dtype_size(str_of(dtype)) == 1)
         rate = device->eight_bit == 0 ? device->float16 : device->eight_bit;
     return rate > 0 ? rate : NAN;

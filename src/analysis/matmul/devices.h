@@ -16,7 +16,7 @@ struct device {
 extern const struct device DEVICES[]; /* ends with a zeroed row */
 
 /* The device that a name such as "NVIDIA A100-SXM4-80GB" or "h100" stands for, or NULL. Between
- * variants that fit equally, `bandwidth_gbs` decides unless it is NaN. */
+ * variants that fit equally, `bandwidth_gbs` decides if it is close to one. */
 const struct device *device_by_name(const char *name, double bandwidth_gbs);
 
 /* A MIG slice or a laptop's GPU has its family's name, and a fraction of its speed. */

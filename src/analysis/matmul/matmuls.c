@@ -202,7 +202,7 @@ static void note_unknown_dtypes(struct matmul_report *report)
 
 static double total_flops(const struct shape *shape)
 {
-    return isnan(shape->flops) ? -1 : shape->flops * (double)MAX(shape->matmul.count, 1);
+    return isnan(shape->flops) ? -1 : shape->flops * shape->calls;
 }
 
 static int heaviest_first(const void *a, const void *b)
@@ -251,12 +251,35 @@ static void add_saved_other_ops(struct matmul_report *report, const struct run *
 
 static double other_flops(const struct other_shape *other)
 {
-    return other->flops * (double)MAX(other->op.count, 1);
+    return other->flops * other->calls;
 }
 
 static int heaviest_other_first(const void *a, const void *b)
 {
     return COMPARE(fmax(other_flops(b), -1), fmax(other_flops(a), -1));
+}
+
+static bool is_profiled(const struct shape *shape)
+{
+    return shape->measured && shape->measured->shape.source == MATMUL_FROM_PROFILER &&
+           shape->measured->calls > 0;
+}
+
+/* What a profile has no calls of is taken to run as often, for each call site, as is typical. */
+static void count_calls(struct matmul_report *report)
+{
+    tally_vec rates = {0};
+    VEC_EACH (shape, report->shapes)
+        if (is_profiled(shape))
+            tallies_add(&rates,
+                        (double)shape->measured->calls / (double)MAX(shape->matmul.count, 1), 1);
+    double rate = rates.count ? tallies_median(&rates) : 1;
+    VEC_FREE(rates);
+    VEC_EACH (shape, report->shapes)
+        shape->calls = is_profiled(shape) ? (double)shape->measured->calls
+                                          : rate * (double)MAX(shape->matmul.count, 1);
+    VEC_EACH (other, report->others)
+        other->calls = rate * (double)MAX(other->op.count, 1);
 }
 
 static void sort_by_flops(struct matmul_report *report)
@@ -306,11 +329,13 @@ struct matmul_report matmuls_analyze(const struct run *run, const struct matmul_
     scope_free(&scope);
     note_unused_bindings(&report, run->pool, &options->bindings);
     note_unknown_dtypes(&report);
+    measured_join(&report, run);
+    count_calls(&report);
     sort_by_flops(&report);
     audit_estimates(&report, run, options, findings);
     bottlenecks_find(&report);
     find_speedups(&report, run, findings);
-    measured_join(&report, run);
+    measured_validate(&report, run);
     return report;
 }
 

@@ -255,6 +255,10 @@ void measured_join(struct matmul_report *report, const struct run *run)
     if (!report->shapes.count && run->measurements.count)
         VEC_PUSH(report->notes, "The profile has matmuls but not their shapes; record it with "
                                 "record_shapes=True.");
+}
+
+void measured_validate(struct matmul_report *report, const struct run *run)
+{
     VEC_EACH (machine, run->machines)
         if (machine->backend && !report->machine_is_saved)
             join_saved_replay(report, run, machine);

@@ -4,8 +4,11 @@
 
 #include "analysis/matmul/report.h"
 
-/* Gives each shape the run's measurement that fits it best, and any saved result of a replay. */
+/* Gives each shape the run's measurement that fits it best. */
 void measured_join(struct matmul_report *report, const struct run *run);
+
+/* After the audit: adds any saved results of a replay, and compares the estimates with both. */
+void measured_validate(struct matmul_report *report, const struct run *run);
 
 /* Compares the estimates with the replay, once the shapes have their results. */
 void replay_validate(struct matmul_report *report);

@@ -28,7 +28,7 @@ enum bound {
 struct bottleneck {
     enum bound bound;
     double time_ns;    /* of one call */
-    double time_share; /* of all call sites of all ops */
+    double time_share; /* of all calls of all ops */
 };
 
 struct shape {
@@ -37,7 +37,8 @@ struct shape {
     VEC(const struct matmul *) entries; /* its entry in each of `compiles` */
     const char *problem;                /* why a size is unknown, or NULL */
     double flops, bytes;                /* of one call */
-    double share;                       /* of the FLOPs of all call sites, other ops included */
+    double calls; /* that its shares count: those in a profile, or else its call sites */
+    double share; /* of the FLOPs of all calls, other ops included */
 
     double peak_tflops, roofline_ns; /* on the report's device */
     bool implausible;
@@ -69,7 +70,7 @@ struct audit_device {
 /* Attention or a convolution, added up over the run. */
 struct other_shape {
     struct other_op op;
-    double flops, bytes, share;
+    double flops, bytes, calls, share;
     struct bottleneck bottleneck;
 };
 

@@ -55,15 +55,6 @@ static bool can_gain_from_padding(const struct matmul_report *report, const stru
            MIN(matmul->m, MIN(matmul->n, matmul->k)) >= MIN_TILE_SIZE;
 }
 
-/* Only a size that is contiguous in an operand or the result decides where rows start. */
-static bool is_row_length(const struct matmul *matmul, const int64_t *size)
-{
-    bool a_transposed = str_starts(str_of(matmul->layout), "T");
-    if (size == &matmul->k)
-        return !a_transposed || str_ends(str_of(matmul->layout), "T");
-    return size == &matmul->n || (size == &matmul->m && a_transposed);
-}
-
 /* The hint of a dynamic size is only an example, so that size is left alone. */
 static bool is_dynamic(const struct matmul *matmul, size_t index)
 {
@@ -76,14 +67,14 @@ static const char *pad(struct shape *shape, struct pool *pool)
 {
     const struct matmul *matmul = &shape->matmul;
     double element = dtype_size(str_of(text_or(matmul->dtype, matmul_usual_dtype(matmul))));
-    int64_t aligned = element > 0 ? ALIGNED_BYTES / (int64_t)element : 1;
+    int64_t aligned = element > 0 ? (int64_t)(ALIGNED_BYTES / element) : 1;
     int64_t step = MAX(aligned, 8); /* which stays aligned if the model moves to half precision */
     struct matmul padded = *matmul;
     struct str texts[MATMUL_SIZES];
     const char *changes = NULL;
     for (size_t i = 0; i < MATMUL_SIZES; i++) {
         int64_t size = matmul->sizes[i];
-        if (is_row_length(matmul, &matmul->sizes[i]) && !is_dynamic(matmul, i) && size % aligned) {
+        if (matmul_is_misaligned(matmul, i) && !is_dynamic(matmul, i)) {
             if (size < MIN_PADDED_SIZE || size > INT64_MAX - step)
                 return NULL; /* the kernel stays slow, whatever else is padded */
             padded.sizes[i] = size + step - size % step;

@@ -104,9 +104,48 @@ static const char *skip_container(const char *at, const char *end, int depth)
     return inner.done ? inner.at : NULL;
 }
 
+/* Each bit becomes the parity of those up to it, so that quotes give the bytes inside strings. */
+static inline uint64_t running_parity(uint64_t bits)
+{
+    for (int shift = 1; shift < BYTE_BLOCK; shift *= 2)
+        bits ^= bits << shift;
+    return bits;
+}
+
+/* From inside a container, finds its end by counting brackets, a block at a time. NULL where that
+ * cannot tell: near the end of the text, or if a stray quote has left a line's end in a string. */
+static const char *find_closer(const char *at, const char *end, char closer)
+{
+    uint64_t escape = 0, in_string = 0;
+    for (int64_t depth = 1; end - at >= BYTE_BLOCK; at += BYTE_BLOCK) {
+        uint64_t quotes = block_matches(at, '"') & ~block_escaped(at, &escape);
+        uint64_t quoted = running_parity(quotes) ^ in_string;
+        uint64_t stray = block_matches(at, '\n') & quoted;
+        uint64_t brackets =
+            (block_matches(at, closer == '}' ? '{' : '[') | block_matches(at, closer)) & ~quoted;
+        for (brackets |= stray; brackets; brackets &= brackets - 1) {
+            const char *bracket = at + __builtin_ctzll(brackets);
+            if (*bracket == '\n')
+                return NULL;
+            if ((depth += *bracket == closer ? -1 : 1) == 0)
+                return bracket + 1;
+        }
+        in_string = 0 - (quoted >> (BYTE_BLOCK - 1));
+    }
+    return NULL;
+}
+
+static inline const char *skip_member(const struct json_cursor *cursor, const char *at)
+{
+    bool is_container = cursor->is_lax && at < cursor->end && (*at == '{' || *at == '[');
+    const char *end =
+        is_container ? find_closer(at + 1, cursor->end, *at == '{' ? '}' : ']') : NULL;
+    return end ? end : skip_value(at, cursor->end, 1);
+}
+
 static bool advance(struct json_cursor *cursor, struct str *key, struct str *value)
 {
-    const char *at = find_value(cursor, key), *end = at ? skip_value(at, cursor->end, 1) : NULL;
+    const char *at = find_value(cursor, key), *end = at ? skip_member(cursor, at) : NULL;
     if (!end) {
         cursor->closer = '\0';
         return false;
@@ -154,6 +193,16 @@ bool json_next_item(struct json_cursor *cursor, struct str *value)
 {
     struct str no_key;
     return cursor->closer == ']' && advance(cursor, &no_key, value);
+}
+
+bool json_leave(struct json_cursor *cursor)
+{
+    const char *end = cursor->closer ? find_closer(cursor->at, cursor->end, cursor->closer) : NULL;
+    if (end)
+        cursor->at = end, cursor->done = true;
+    for (struct str key, value; cursor->closer && !cursor->done;)
+        advance(cursor, &key, &value);
+    return cursor->done;
 }
 
 struct str json_member(struct str object, const char *key)

@@ -17,7 +17,8 @@ struct json_cursor {
     const char *at, *end;
     char closer;
     bool started;
-    bool done; /* the container ended where it should; false after a syntax error */
+    bool is_lax; /* it finds the ends of containers inside it, without checking what they hold */
+    bool done;   /* the container ended where it should; false after a syntax error */
 };
 
 /* Takes one whole value off the front of `rest`. False if it is not valid JSON. */
@@ -32,6 +33,9 @@ bool json_next_item(struct json_cursor *cursor, struct str *value);
 
 /* The first byte of the next value, or NULL. The caller reads it, and sets `at` to its end. */
 const char *json_next_start(struct json_cursor *cursor, struct str *key);
+
+/* Moves past the rest of the container, which it does not check. Returns `done`. */
+bool json_leave(struct json_cursor *cursor);
 
 /* Looks up one key. Use json_fields() for several: each call scans from the start. */
 struct str json_member(struct str object, const char *key);

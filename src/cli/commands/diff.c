@@ -2,6 +2,7 @@
 #include "reports/json/diff.h"
 #include "reports/render/html.h"
 #include "reports/views/compare/compare.h"
+#include "reports/views/views.h"
 
 #include "cli/compared_runs.h"
 
@@ -22,9 +23,10 @@ static const struct option OPTIONS[] = {
 
 #define FORMATS "text|json|markdown|html"
 
-/* Exactly one of `difference` and `trend` is not NULL. */
+/* `trend` gives a trend. `diff` gives a difference in compile time, in run time, or both. */
 static void deliver(struct cli *cli, const struct settings *settings,
-                    const struct difference *difference, const struct trend *trend)
+                    const struct difference *difference, const struct runtime_change *run_time,
+                    const struct trend *trend)
 {
     struct buf saved = {0};
     struct doc doc = cli_output_begin(cli, settings->output, &saved);
@@ -34,9 +36,14 @@ static void deliver(struct cli *cli, const struct settings *settings,
     if (cli_format_is(cli, "html") || names_page)
         doc = html_begin_page(doc.out, trend ? "trend" : "diff");
     if (cli_format_is(cli, "json"))
-        trend ? trend_write_json(doc.out, trend) : difference_write_json(doc.out, difference);
-    else
-        trend ? trend_print(&doc, trend, top) : difference_print(&doc, difference, top);
+        trend ? trend_write_json(doc.out, trend)
+              : difference_write_json(doc.out, difference, run_time);
+    else if (trend)
+        trend_print(&doc, trend, top);
+    else if (difference)
+        difference_print(&doc, difference, top);
+    if (run_time && !cli_format_is(cli, "json"))
+        runtime_change_print(&doc, cli->pool, run_time, top);
     if (doc.is_page)
         html_end(&doc);
     cli_output_end(cli, settings->output, &saved);
@@ -54,18 +61,43 @@ static enum outcome finish(struct cli *cli, run_vec *runs)
     return outcome;
 }
 
+static bool has_compile_time(const struct run *run)
+{
+    struct totals totals = run->baseline.count ? run->baseline.items->totals : run_totals(run);
+    return add_known(totals.time, totals.other_time) > 0 || run_is_eager(run);
+}
+
 /* A run with no times would show as a fall to zero. */
 static bool have_times(struct cli *cli, run_vec runs)
 {
-    VEC_EACH (run, runs) {
-        struct totals totals =
-            run->run.baseline.count ? run->run.baseline.items->totals : run_totals(&run->run);
-        if (add_known(totals.time, totals.other_time) <= 0 && !run_is_eager(&run->run))
+    VEC_EACH (run, runs)
+        if (!has_compile_time(&run->run))
             return FAIL(&cli->error,
-                        "%s gives no compile time to compare; record it with `pt2scope record`",
-                        run->path);
-    }
+                        "%s gives no compile time to compare; record it with `pt2scope record`%s",
+                        run->path,
+                        run->run.profiles.count && runs.count == 2
+                            ? ", or give a profile on both sides"
+                            : "");
     return true;
+}
+
+static void compare_two(struct cli *cli, const struct settings *settings, run_vec runs)
+{
+    const struct run *const both[] = {&runs.items[BEFORE].run, &runs.items[AFTER].run};
+    bool has_profiles = both[0]->profiles.count && both[1]->profiles.count;
+    bool has_compiles = has_compile_time(both[0]) && has_compile_time(both[1]);
+    if (!has_profiles && !have_times(cli, runs))
+        return;
+    struct runtime_change run_time =
+        has_profiles ? runtime_compare(both) : (struct runtime_change){0};
+    struct difference difference;
+    if (has_compiles)
+        difference = difference_of(&runs.items[BEFORE], &runs.items[AFTER]);
+    deliver(cli, settings, has_compiles ? &difference : NULL, has_profiles ? &run_time : NULL,
+            NULL);
+    if (has_compiles)
+        difference_free(&difference);
+    VEC_FREE(run_time.changes);
 }
 
 static enum outcome run_diff(struct cli *cli, void *settings)
@@ -79,11 +111,8 @@ static enum outcome run_diff(struct cli *cli, void *settings)
         cli_misuse(
             cli, "diff takes two runs, BEFORE and AFTER, and got %zu; `pt2scope trend` takes many",
             MAX(runs.count, paths.count));
-    if (!error_is_set(&cli->error) && have_times(cli, runs)) {
-        struct difference difference = difference_of(&runs.items[BEFORE], &runs.items[AFTER]);
-        deliver(cli, settings, &difference, NULL);
-        difference_free(&difference);
-    }
+    else if (!error_is_set(&cli->error))
+        compare_two(cli, settings, runs);
     return finish(cli, &runs);
 }
 
@@ -133,7 +162,7 @@ static enum outcome run_trend(struct cli *cli, void *settings)
                               cli->pool,
                               "runs that do not say when they were recorded, such as %s, come last",
                               VEC_LAST(runs)->path));
-        deliver(cli, settings, NULL, &trend);
+        deliver(cli, settings, NULL, NULL, &trend);
         trend_free(&trend);
     }
     VEC_FREE(inside);
@@ -147,9 +176,12 @@ const struct command DIFF_COMMAND = {
     .description =
         "Names the likeliest cause of a change in compile time, then lists what differs:\n"
         "versions, config, time and work by function and phase, sites, graphs and\n"
-        "matmuls. Each run is logs or a saved summary. It gives no verdict.",
+        "matmuls. With a profile on both sides, it also lists the kernels and the idle\n"
+        "time that changed. Each run is logs, a profile or a saved summary. It gives no\n"
+        "verdict.",
     .examples = "pt2scope diff yesterday.json logs\n"
-                "pt2scope diff main new -o diff.html",
+                "pt2scope diff main new -o diff.html\n"
+                "pt2scope diff profile.json later-profile.json",
     .formats = FORMATS,
     .options = (const struct option_table[]){{OPTIONS, 0}, {0}},
     .settings_size = sizeof(struct settings),

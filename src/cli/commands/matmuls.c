@@ -60,7 +60,8 @@ const struct command MATMULS_COMMAND = {
     .formats = "text|json|markdown",
     .options =
         (const struct option_table[]){{KEY_OPTIONS, offsetof(struct settings, analysis.matmuls)},
-                                      {AUDIT_OPTIONS, offsetof(struct settings, analysis.matmuls)},
+                                      {BIND_OPTIONS, offsetof(struct settings, analysis.matmuls)},
+                                      {DEVICE_OPTIONS, offsetof(struct settings, analysis.matmuls)},
                                       {OPTIONS, 0},
                                       {0}},
     .settings_size = sizeof(struct settings),
@@ -81,7 +82,8 @@ const struct command REPLAY_COMMAND = {
     .formats = "text|json|markdown",
     .options =
         (const struct option_table[]){{KEY_OPTIONS, offsetof(struct settings, analysis.matmuls)},
-                                      {AUDIT_OPTIONS, offsetof(struct settings, analysis.matmuls)},
+                                      {BIND_OPTIONS, offsetof(struct settings, analysis.matmuls)},
+                                      {DEVICE_OPTIONS, offsetof(struct settings, analysis.matmuls)},
                                       {REPLAY_OPTIONS, offsetof(struct settings, replay)},
                                       {OPTIONS, 0},
                                       {0}},

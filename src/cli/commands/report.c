@@ -212,7 +212,8 @@ const struct command REPORT_COMMAND = {
     .options =
         (const struct option_table[]){{OPTIONS, 0},
                                       {CACHE_BASELINE_OPTIONS, offsetof(struct settings, analysis)},
-                                      {AUDIT_OPTIONS, offsetof(struct settings, analysis.matmuls)},
+                                      {BIND_OPTIONS, offsetof(struct settings, analysis.matmuls)},
+                                      {DEVICE_OPTIONS, offsetof(struct settings, analysis.matmuls)},
                                       {REPLAY_OPTIONS, offsetof(struct settings, replay)},
                                       {0}},
     .settings_size = sizeof(struct settings),

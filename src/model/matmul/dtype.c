@@ -4,7 +4,7 @@
 
 static const struct dtype {
     const char *name, *in_graphs, *in_profiles;
-    int size;
+    double size;
 } DTYPES[] = {
     {"float32", "f32", "float", 4},
     {"bfloat16", "bf16", "c10::BFloat16", 2},
@@ -16,6 +16,7 @@ static const struct dtype {
     {"float8_e5m2fnuz", "f8e5m2fnuz", "c10::Float8_e5m2fnuz", 1},
     {"float8_e8m0fnu", "f8e8m0fnu", "c10::Float8_e8m0fnu", 1},
     {"float4_e2m1fn_x2", "f4e2m1fnx2", "c10::Float4_e2m1fn_x2", 1},
+    {"int4", "i4", "c10::Int4", 0.5},
     {"int8", "i8", "signed char", 1},
     {"uint8", "u8", "unsigned char", 1},
     {"int16", "i16", "short int", 2},
@@ -45,5 +46,10 @@ const char *dtype_name(struct pool *pool, struct str spelling)
 double dtype_size(struct str spelling)
 {
     const struct dtype *dtype = find(spelling);
-    return dtype ? (double)dtype->size : NAN;
+    return dtype ? dtype->size : NAN;
+}
+
+int dtype_values(const char *name)
+{
+    return text_equal(name, "float4_e2m1fn_x2") ? 2 : 1;
 }

@@ -11,4 +11,7 @@ const char *dtype_name(struct pool *pool, struct str spelling);
 /* Bytes in an element, or NaN for an unfamiliar type. */
 double dtype_size(struct str spelling);
 
+/* How many values are packed into one element. */
+int dtype_values(const char *name);
+
 #endif

@@ -188,7 +188,8 @@ double matmul_flops(const struct matmul *matmul)
 {
     if (!matmul_is_sized(matmul))
         return NAN;
-    return 2 * (double)matmul->batch * (double)matmul->m * (double)matmul->n * (double)matmul->k;
+    double k = (double)matmul->k * dtype_values(matmul->dtype);
+    return 2 * (double)matmul->batch * (double)matmul->m * (double)matmul->n * k;
 }
 
 double matmul_bias_elements(const struct matmul *matmul)
@@ -210,6 +211,23 @@ double matmul_bytes(const struct matmul *matmul)
            batch * k * n * dtype_size(str_of(text_or(matmul->b_dtype, matmul->dtype))) +
            (batch * m * n + matmul_bias_elements(matmul)) *
                dtype_size(str_of(text_or(out_dtype, matmul->dtype)));
+}
+
+/* Only a size that is contiguous in an operand or the result decides where rows start. */
+static bool is_row_length(const struct matmul *matmul, const int64_t *size)
+{
+    bool a_transposed = str_starts(str_of(matmul->layout), "T");
+    if (size == &matmul->k)
+        return !a_transposed || str_ends(str_of(matmul->layout), "T");
+    return size == &matmul->n || (size == &matmul->m && a_transposed);
+}
+
+bool matmul_is_misaligned(const struct matmul *matmul, size_t index)
+{
+    const double aligned_bytes = 16;
+    double element = dtype_size(str_of(text_or(matmul->dtype, matmul_usual_dtype(matmul))));
+    return is_row_length(matmul, &matmul->sizes[index]) && matmul->sizes[index] > 0 &&
+           fmod((double)matmul->sizes[index] * element, aligned_bytes) > 0;
 }
 
 const char *matmul_usual_dtype(const struct matmul *matmul)

@@ -121,6 +121,10 @@ double matmul_flops(const struct matmul *matmul);
 double matmul_bytes(const struct matmul *matmul);
 double matmul_bias_elements(const struct matmul *matmul);
 
+/* Whether the size with this index is the length of a row that is no multiple of 16 bytes, which a
+ * GPU's fast kernels need. */
+bool matmul_is_misaligned(const struct matmul *matmul, size_t index);
+
 /* The dtype to assume where the logs give none. */
 const char *matmul_usual_dtype(const struct matmul *matmul);
 

@@ -4,6 +4,10 @@
 
 #define FP8 "float8_e4m3fn"
 
+enum {
+    NO_OPERAND = 11 /* a position after the last argument */
+};
+
 static const struct matmul_op OPS[] = {
     {"aten.mm", {"mm", "mm_dtype"}, .b = 1},
     {"aten.addmm", {"addmm", "bias_addmm", "addmm_dtype"}, .a = 1, .b = 2, .has_bias = true},
@@ -20,6 +24,34 @@ static const struct matmul_op OPS[] = {
      .form = OP_GROUPED,
      .is_scaled = true,
      .usual_dtype = FP8},
+    {"aten._scaled_grouped_mm_v2",
+     {"_scaled_grouped_mm_v2"},
+     .b = 1,
+     .form = OP_GROUPED,
+     .is_scaled = true,
+     .usual_dtype = FP8},
+    /* The weight is packed, but its scales are groups by N by 2. */
+    {"aten._weight_int4pack_mm",
+     {"_weight_int4pack_mm", "_weight_int4pack_mm_for_cpu"},
+     .b = 3,
+     .form = OP_LINEAR,
+     .packed_dtype = "int4"},
+    /* No argument of these has the weight's sizes, so only a graph's result tells N. */
+    {"aten._weight_int4pack_mm_with_scales_and_zeros",
+     {"_weight_int4pack_mm_with_scales_and_zeros"},
+     .b = NO_OPERAND,
+     .form = OP_LINEAR,
+     .packed_dtype = "int4"},
+    {"aten._dyn_quant_matmul_4bit",
+     {"_dyn_quant_matmul_4bit"},
+     .b = NO_OPERAND,
+     .form = OP_LINEAR,
+     .packed_dtype = "int4"},
+    {"quantized.int4mm_packed_weight_cpu",
+     {"int4mm_packed_weight_cpu"},
+     .b = 3,
+     .form = OP_LINEAR,
+     .packed_dtype = "int4"},
     {"aten._weight_int8pack_mm", {"_weight_int8pack_mm"}, .b = 1, .form = OP_LINEAR},
     {"aten.mm", {"mm_plus_mm", "_mm_plus_mm"}, .b = 1, .is_sum_of_two = true},
     {"mkl._mkl_linear", {"_mkl_linear", "packed_linear"}, .b = 2, .form = OP_LINEAR},
@@ -33,10 +65,10 @@ static const struct matmul_op OPS[] = {
 
 const struct matmul_op *matmul_op_find(struct str name)
 {
-    static const char *const namespaces[] = {"aten.",    "aten::",  "extern_kernels.",
-                                             "mkl.",     "mkl::",   "mkldnn.",
-                                             "mkldnn::", "onednn.", "onednn::"};
-    if (!str_contains(name, "mm") && !str_contains(name, "linear"))
+    static const char *const namespaces[] = {"aten.",    "aten::",     "extern_kernels.", "mkl.",
+                                             "mkl::",    "mkldnn.",    "mkldnn::",        "onednn.",
+                                             "onednn::", "quantized.", "quantized::"};
+    if (!str_contains(name, "mm") && !str_contains(name, "linear") && !str_contains(name, "matmul"))
         return NULL;
     /* A graph names this fusion by the Python path of its lowering. */
     if (str_ends(name, "_mm_plus_mm"))

@@ -16,11 +16,12 @@ struct matmul_op {
     const char *spellings[3]; /* without a namespace, in graphs, code, autotuning and profiles */
     int a, b;                 /* positions among the arguments */
     enum op_form form;
-    bool has_bias;           /* as the first argument */
-    bool is_scaled;          /* multiplies the product by scales */
-    bool is_sum_of_two;      /* the next two arguments are a second product */
-    const char *usual_dtype; /* where that is not float32 */
-    const char *out_dtype;   /* where the op has only one */
+    bool has_bias;            /* as the first argument */
+    bool is_scaled;           /* multiplies the product by scales */
+    bool is_sum_of_two;       /* the next two arguments are a second product */
+    const char *usual_dtype;  /* where that is not float32 */
+    const char *packed_dtype; /* of a weight that is packed, so that `b` only gives its sizes */
+    const char *out_dtype;    /* where the op has only one */
 };
 
 /* Knows "torch.ops.aten.mm.default", "extern_kernels.mm", "aten::mm" and "mm". Else NULL. */

@@ -1,6 +1,7 @@
 #include "model/merge/merge.h"
 
 #include "model/merge/steps.h"
+#include "model/runtime/events.h"
 
 static bool has_table(const struct run *run, const struct table *table)
 {
@@ -37,7 +38,9 @@ void run_absorb(struct run *run, struct run *part)
         run_warn(run, warning->message);
     if (text_compare(part->recorded_at, run->recorded_at) < 0)
         run->recorded_at = part->recorded_at;
-    part->processes.count = 0;
+    VEC_EACH (events, part->profile_events)
+        VEC_PUSH(run->profile_events, *events);
+    part->processes.count = part->profile_events.count = 0;
     schema_fill(&RUN_SCHEMA, run, part);
     run_free(part);
 }

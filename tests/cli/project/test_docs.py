@@ -22,6 +22,7 @@ INPUTS = {
     "new": "train-2.5",
     "paste.txt": "short/console.log.gz",
     "profile.json": "matmuls/profile.json.gz",
+    "later-profile.json": "h100-cudagraphs/profile.json.gz",
     "yesterday.json": "gate/base-1.json.gz",
     **{f"{side}-{i}": f"gate/base-{i}.json.gz" for side in ("main", "new") for i in (1, 2, 3)},
     **{f"history/{i}.json": f"gate/base-{i}.json.gz" for i in (1, 2, 3)},
@@ -140,9 +141,21 @@ class Reference(Case):
         self.assertEqual([key for key in keys if key not in listed], [])
 
     def test_every_field_of_a_summary_is_named(self):
-        pages = "".join((ROOT / f"docs/{n}.md").read_text() for n in ("json", "matmuls", "summary"))
+        pages = "".join(
+            (ROOT / f"docs/{n}.md").read_text() for n in ("json", "kernels", "matmuls", "summary")
+        )
         named = set(re.findall(r"`(\w+)`", pages))
-        for sample in ("train", "errors", "ranks", "matmuls", "script", "export", "pytest-2.16"):
+        for sample in (
+            "train",
+            "errors",
+            "ranks",
+            "matmuls",
+            "script",
+            "export",
+            "pytest-2.16",
+            "h100-gpt",
+            "h100-waits",
+        ):
             document = summary(TESTDATA / sample)
             (document.get("device") or {}).pop("peak_tflops", None)  # its keys are dtypes
             self.assertEqual(field_names(document) - named, set(), sample)

@@ -9,6 +9,7 @@
 #include "analysis/findings/advice/ranks.inc"
 #include "analysis/findings/advice/recompiles.inc"
 #include "analysis/findings/advice/servers.inc"
+#include "analysis/findings/advice/run_time.inc"
 #include "analysis/findings/advice/shapes.inc"
 #include "analysis/findings/advice/slow_compile.inc"
 #include "analysis/findings/advice/stages.inc"

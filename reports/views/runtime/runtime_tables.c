@@ -1,0 +1,281 @@
+#include "analysis/runtime/estimates.h"
+#include "reports/views/runtime/runtime_view.h"
+
+static void add_calls(struct doc_table *table, const struct runtime_view *view, int64_t calls)
+{
+    double each = (double)calls / view->divisor;
+    if (each == floor(each) || each >= 100)
+        doc_cell_text(table, count_text(view->pool, each))->value = each;
+    else
+        doc_cell(table, STYLE_PLAIN, "%.1f", each)->value = each;
+}
+
+/* A time, and its share of all the device's work. Returns the bar. */
+static struct phrase *add_time(struct doc_table *table, const struct runtime_view *view, double ns)
+{
+    doc_cell_nanoseconds(table, ns / view->divisor);
+    return doc_cells_share(table, ns, view->report->totals.device_ns);
+}
+
+static void add_percent(struct doc_table *table, double share)
+{
+    if (isnan(share))
+        doc_cell_text(table, NULL);
+    else
+        doc_cell(table, STYLE_PLAIN, "%.0f%%", 100 * share)->value = share;
+}
+
+static void print_rest(const struct runtime_view *view, size_t count, double rest_ns)
+{
+    if (count > view->top)
+        doc_line(view->doc, STYLE_FAINT, "%zu more take %s.", count - view->top,
+                 nanoseconds_text(rest_ns / view->divisor).text);
+}
+
+void kinds_print(const struct runtime_view *view)
+{
+    static const struct doc_column columns[] = {
+        {.title = "Kind"}, NUMBER_COLUMN("Calls"), NUMBER_COLUMN("Time"), SHARE_COLUMNS()};
+    struct row {
+        const char *kind;
+        struct time_sum sum;
+    };
+    VEC(struct row) rows = {0};
+    for (size_t kind = 0; kind < WORK_KIND_COUNT; kind++)
+        if (view->report->kinds[kind].calls)
+            VEC_PUSH(rows, (struct row){WORK_KIND_KEYS[kind], view->report->kinds[kind]});
+    VEC_SORT_BY(rows, sum.device_ns, DESCENDING);
+    struct doc_table table = DOC_TABLE(columns);
+    VEC_EACH (row, rows) {
+        doc_cell_text(&table, row->kind)->colour = row->kind;
+        add_calls(&table, view, row->sum.calls);
+        add_time(&table, view, row->sum.device_ns)->colour = row->kind;
+    }
+    if (rows.count)
+        doc_section(view->doc, "kernel-kinds", "Time by kind, %s", view->period);
+    doc_print_table(view->doc, &table);
+    VEC_FREE(rows);
+}
+
+void rank_times_print(const struct runtime_view *view)
+{
+    static const struct doc_column columns[] = {
+        NUMBER_COLUMN("Rank"), NUMBER_COLUMN("Steps"),       NUMBER_COLUMN("Busy"),
+        NUMBER_COLUMN("Idle"), NUMBER_COLUMN("Collectives"), NUMBER_COLUMN("Not overlapped")};
+    const struct runtime_report *report = view->report;
+    if (report->ranks.count < 2)
+        return;
+    struct doc_table table = DOC_TABLE(columns);
+    for (size_t i = 0; i < MIN(report->ranks.count, view->top); i++) {
+        const struct runtime_totals *rank = &report->ranks.items[i];
+        doc_cell_count(&table, rank->rank);
+        doc_cell_count(&table, rank->steps);
+        doc_cell_nanoseconds(&table, rank->busy_ns);
+        doc_cell_nanoseconds(&table, rank->window_ns - rank->busy_ns);
+        doc_cell_nanoseconds(&table, rank->collective_ns);
+        doc_cell_nanoseconds(&table, rank->exposed_ns);
+    }
+    doc_section(view->doc, "rank-times", "Time by rank, in the whole profile");
+    doc_print_table(view->doc, &table);
+    if (report->ranks.count > view->top)
+        doc_line(view->doc, STYLE_FAINT, "%zu more.", report->ranks.count - view->top);
+}
+
+void graphs_print(const struct runtime_view *view)
+{
+    static const struct doc_column columns[] = {
+        {.title = "Graph"},     CODE_COLUMN("Function"), CODE_COLUMN("Place"), {.title = "Runs as"},
+        NUMBER_COLUMN("Calls"), NUMBER_COLUMN("Time"),   SHARE_COLUMNS()};
+    const struct runtime_report *report = view->report;
+    struct doc_table table = DOC_TABLE(columns, .page_rows = 8);
+    double rest_ns = 0;
+    VEC_EACH (row, report->graphs) {
+        if ((size_t)(row - report->graphs.items) >= view->top) {
+            rest_ns += row->device_ns;
+            continue;
+        }
+        doc_cell_text(&table, graph_title(view->pool, &row->graph))->tooltip = row->graph.key;
+        doc_cell_text(&table, row->graph.function);
+        doc_cell_place(&table, row->graph.file, row->graph.line);
+        doc_cell_text(&table, row->graph.replays ? "CUDA graph" : NULL);
+        add_calls(&table, view, row->graph.calls);
+        add_time(&table, view, row->device_ns);
+    }
+    if (report->graphs.count)
+        doc_section(view->doc, "graph-times", "Time by graph, %s", view->period);
+    doc_print_table(view->doc, &table);
+    print_rest(view, report->graphs.count, rest_ns);
+}
+
+static void add_kernel(struct doc_table *table, const struct runtime_view *view,
+                       const struct kernel_row *row)
+{
+    const struct timed_kernel *kernel = &row->timed;
+    const struct profiled_graph *graph = row_graph(view->report, row);
+    doc_cell_text(table, short_kernel_title(view->pool, kernel,
+                                            view->doc->is_page ? PAGE_TITLE : TERMINAL_TITLE))
+        ->tooltip = kernel->name;
+    doc_cell_text(table, graph ? graph_title(view->pool, graph) : NULL);
+    doc_cell_place(table, kernel->file, kernel->line);
+    add_calls(table, view, kernel->calls);
+    add_time(table, view, kernel->device_ns)->colour = WORK_KIND_KEYS[kernel->kind];
+    doc_cell_nanoseconds(table, kernel->median_ns);
+    add_percent(table, row_roofline_share(row));
+    doc_cell_nanoseconds(table, kernel->estimate_ns);
+}
+
+static void print_joins(const struct runtime_view *view)
+{
+    static const char *const ways[JOIN_COUNT] = {[JOIN_NONE] = "not at all",
+                                                 [JOIN_FUNCTION] = "as copies into CUDA graphs",
+                                                 [JOIN_NAME] = "as one of several calls",
+                                                 [JOIN_NEIGHBOURS] = "by neighbours",
+                                                 [JOIN_ORDER] = "by name and order",
+                                                 [JOIN_HASH] = "by hash and order",
+                                                 [JOIN_MARKER] = "by marker"};
+    const struct time_sum *joins = view->report->joins;
+    double total_ns = 0;
+    for (size_t join = 0; join < JOIN_COUNT; join++)
+        total_ns += joins[join].device_ns;
+    struct buf parts = {0};
+    for (size_t join = JOIN_COUNT; join--;)
+        if (joins[join].device_ns >= total_ns / 2000 && ways[join])
+            buf_printf(&parts, "%s%.1f%% %s", parts.len ? ", " : "",
+                       100 * joins[join].device_ns / total_ns, ways[join]);
+    if (total_ns > joins[JOIN_NONE].device_ns)
+        doc_line(view->doc, STYLE_FAINT, "Compiled time is joined to the generated code: %s.",
+                 buf_text(&parts));
+    buf_free(&parts);
+}
+
+void timed_kernels_print(const struct runtime_view *view)
+{
+    static const struct doc_column columns[] = {
+        CODE_COLUMN("Kernel"),
+        {.title = "Graph", .wide_only = true, .is_code = true},
+        {.title = "Line", .is_code = true},
+        NUMBER_COLUMN("Calls"),
+        NUMBER_COLUMN("Time"),
+        NUMBER_COLUMN("Share"),
+        {.page_only = true},
+        NUMBER_COLUMN("Each", .wide_only = true),
+        NUMBER_COLUMN("Roofline"),
+        NUMBER_COLUMN("Estimate", .wide_only = true)};
+    const struct runtime_report *report = view->report;
+    struct doc_table table = DOC_TABLE(columns, .page_rows = 12);
+    double rest_ns = 0;
+    VEC_EACH (row, report->kernels) {
+        if ((size_t)(row - report->kernels.items) < view->top)
+            add_kernel(&table, view, row);
+        else
+            rest_ns += row->timed.device_ns;
+    }
+    if (report->kernels.count)
+        doc_section(view->doc, "kernels", "Time by kernel, %s", view->period);
+    doc_print_table(view->doc, &table);
+    print_rest(view, report->kernels.count, rest_ns);
+    print_joins(view);
+}
+
+void timed_lines_print(const struct runtime_view *view)
+{
+    static const struct doc_column columns[] = {{.title = "Line", .is_code = true},
+                                                CODE_COLUMN("Module", .wide_only = true),
+                                                CODE_COLUMN("Code"),
+                                                NUMBER_COLUMN("Backward", .wide_only = true),
+                                                NUMBER_COLUMN("Time"),
+                                                SHARE_COLUMNS()};
+    const struct runtime_report *report = view->report;
+    struct doc_table table = DOC_TABLE(columns, .page_rows = 10);
+    double rest_ns = 0;
+    VEC_EACH (line, report->lines) {
+        if ((size_t)(line - report->lines.items) >= view->top) {
+            rest_ns += line->device_ns;
+            continue;
+        }
+        doc_cell_place(&table, line->file, line->line);
+        doc_cell_text(&table, line->module);
+        doc_cell_text(&table, line->code);
+        doc_cell_nanoseconds(&table,
+                             line->backward_ns > 0 ? line->backward_ns / view->divisor : NAN);
+        add_time(&table, view, line->device_ns);
+    }
+    if (report->lines.count)
+        doc_section(view->doc, "line-times", "Time by source line, %s", view->period);
+    doc_print_table(view->doc, &table);
+    print_rest(view, report->lines.count, rest_ns);
+}
+
+static const char *idle_text(struct pool *pool, const struct idle_time *idle)
+{
+    static const char *const texts[CONTEXT_COUNT] = {
+        [CONTEXT_EAGER] = "before operators that are not compiled",
+        [CONTEXT_OPTIMIZER] = "before the optimizer's kernels",
+        [CONTEXT_COMPILED] = "before compiled kernels",
+        [CONTEXT_REPLAY] = "before CUDA graphs",
+        [CONTEXT_DATA_LOADER] = "in the DataLoader",
+        [CONTEXT_QUEUED] = "between kernels that were queued",
+        [CONTEXT_NO_LAUNCH] = "before work that has no launch",
+        [CONTEXT_UNRECORDED] = "work that the profile lacks"};
+    if (idle->op)
+        return pool_format(pool, "after %s", idle->op);
+    return idle->cause == IDLE_GRAPH_BREAK ? "between two graphs" : texts[idle->context];
+}
+
+void idle_print(const struct runtime_view *view)
+{
+    static const struct doc_column columns[] = {{.title = "Cause"},
+                                                {.title = "Where", .shrinks = true},
+                                                {.title = "Line", .is_code = true},
+                                                NUMBER_COLUMN("Profiled"),
+                                                NUMBER_COLUMN("Without profiler")};
+    const struct runtime_report *report = view->report;
+    struct doc_table table = DOC_TABLE(columns, .page_rows = 8);
+    double rest_ns = 0;
+    VEC_EACH (idle, report->idle) {
+        if ((size_t)(idle - report->idle.items) >= view->top) {
+            rest_ns += idle->idle_ns;
+            continue;
+        }
+        doc_cell_text(&table, IDLE_CAUSE_KEYS[idle->cause]);
+        doc_cell_text(&table, idle_text(view->pool, idle));
+        doc_cell_place(&table, idle->file, idle->line);
+        doc_cell_nanoseconds(&table, idle->idle_ns / view->divisor);
+        doc_cell_nanoseconds(&table, idle->cost_ns / view->divisor);
+    }
+    if (!report->idle.count)
+        return;
+    doc_section(view->doc, "idle", "Idle time, %s", view->period);
+    doc_print_table(view->doc, &table);
+    print_rest(view, report->idle.count, rest_ns);
+    if (isnan(report->step.clock_ns))
+        doc_line(view->doc, STYLE_FAINT,
+                 "The last column takes the host to be %.1f times as fast without the profiler.",
+                 profiler_slowdown(report->first->has_stacks));
+}
+
+void agreements_print(const struct runtime_view *view)
+{
+    static const struct doc_column columns[] = {
+        {.title = "Kernels"},       NUMBER_COLUMN("Calls"), NUMBER_COLUMN("Measured"),
+        NUMBER_COLUMN("Estimated"), NUMBER_COLUMN("Ratio"), NUMBER_COLUMN("Within 2x")};
+    static const char *const names[GROUP_COUNT] = {[GROUP_SMALL] = "launch-bound, under 10 us",
+                                                   [GROUP_DYNAMIC] = "with dynamic sizes",
+                                                   [GROUP_ZERO] = "estimated at 0"};
+    struct doc_table table = DOC_TABLE(columns, .page_rows = GROUP_COUNT);
+    VEC_EACH (each, view->report->agreements) {
+        doc_cell_text(&table, text_or(names[each->group], ESTIMATE_GROUP_KEYS[each->group]));
+        add_calls(&table, view, each->calls);
+        doc_cell_nanoseconds(&table, each->measured_ns / view->divisor);
+        doc_cell_nanoseconds(&table, each->estimated_ns / view->divisor);
+        doc_cell_text(&table,
+                      isnan(each->median_ratio) ? NULL : number_text(each->median_ratio).text);
+        add_percent(&table, each->close_share);
+    }
+    if (!view->report->agreements.count)
+        return;
+    doc_section(view->doc, "kernel-estimates", "Inductor's estimates, %s", view->period);
+    doc_print_table(view->doc, &table);
+    doc_line(view->doc, STYLE_FAINT,
+             "The ratio is the median of measured over estimated, weighted by time.");
+}

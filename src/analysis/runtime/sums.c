@@ -1,0 +1,230 @@
+#include "analysis/runtime/sums.h"
+
+struct medians {
+    tally_vec own, whole_op;
+};
+
+struct sums {
+    struct runtime_report *report;
+    struct pool *pool;
+    const char *id;
+    struct map graphs, kernels, sites, idle, breaks;
+    VEC(struct medians) medians; /* for each of the report's kernels */
+};
+
+static bool is_chosen(const struct sums *sums, const struct profiled_graph *graph)
+{
+    return !sums->id || (graph && text_equal(graph->id, sums->id));
+}
+
+struct graph_identity {
+    const char *key, *id;
+    int64_t part, is_backward;
+};
+
+static struct graph_identity identity_of(const struct profiled_graph *graph)
+{
+    return (struct graph_identity){graph->key, graph->id, graph->part, graph->is_backward};
+}
+
+static struct graph_row *graph_row_of(struct sums *sums, const struct profiled_graph *graph)
+{
+    const struct graph_identity key = identity_of(graph);
+    struct graph_row row = {*graph, 0};
+    row.graph.calls = row.graph.replays = 0;
+    return VEC_ENTRY(sums->report->graphs, &sums->graphs, MAP_KEY(key), row);
+}
+
+/* Makes the rows of all graphs first, so that they can be sorted before kernels refer to them. */
+static void add_graphs(struct sums *sums, const struct run *run)
+{
+    VEC_EACH (profile, run->profiles) {
+        VEC_EACH (graph, profile->graphs) {
+            if (!is_chosen(sums, graph))
+                continue;
+            struct profiled_graph *sum = &graph_row_of(sums, graph)->graph;
+            sum->calls = add_known(sum->calls, graph->calls);
+            sum->replays = add_known(sum->replays, graph->replays);
+        }
+        VEC_EACH (kernel, profile->kernels) {
+            const struct profiled_graph *graph = profile_graph(profile, kernel->graph);
+            if (graph && is_chosen(sums, graph))
+                graph_row_of(sums, graph)->device_ns += kernel->device_ns;
+        }
+    }
+    VEC_SORT_BY(sums->report->graphs, device_ns, DESCENDING);
+    map_free(&sums->graphs);
+    VEC_EACH (row, sums->report->graphs) {
+        const struct graph_identity key = identity_of(&row->graph);
+        map_index(&sums->graphs, MAP_KEY(key));
+    }
+}
+
+static void add_sites(struct sums *sums, struct kernel_row *row, const struct timed_kernel *kernel)
+{
+    VEC_EACH (site, kernel->sites) {
+        const uintptr_t key[] = {(uintptr_t)(row - sums->report->kernels.items),
+                                 (uintptr_t)site->nodes, (uintptr_t)site->module};
+        int64_t *index = map_slot(&sums->sites, MAP_KEY(key));
+        if (*index == UNKNOWN) {
+            *index = (int64_t)row->timed.sites.count;
+            row->module =
+                *index ? common_module(sums->pool, row->module, site->module) : site->module;
+            VEC_PUSH(row->timed.sites, (struct timed_site){site->nodes, site->module, 0, 0});
+        }
+        struct timed_site *sum = &row->timed.sites.items[*index];
+        sum->calls = add_known(sum->calls, site->calls);
+        sum->device_ns += site->device_ns;
+    }
+}
+
+static void add_kernel(struct sums *sums, const struct timed_kernel *kernel,
+                       const struct profiled_graph *graph)
+{
+    struct runtime_report *report = sums->report;
+    struct kernel_row empty = {.timed = *kernel};
+    empty.timed.graph = graph ? graph_row_of(sums, graph) - report->graphs.items : UNKNOWN;
+    empty.timed.calls = 0, empty.timed.device_ns = empty.timed.busy_ns = 0;
+    memset(&empty.timed.sites, 0, sizeof empty.timed.sites);
+    struct kernel_identity identity = kernel_identity(&empty.timed);
+    struct kernel_row *row = VEC_ENTRY(report->kernels, &sums->kernels, MAP_KEY(identity), empty);
+    row->timed.calls = add_known(row->timed.calls, kernel->calls);
+    row->timed.device_ns += kernel->device_ns;
+    row->timed.busy_ns += kernel->busy_ns;
+    add_sites(sums, row, kernel);
+    if (sums->medians.count < report->kernels.count)
+        VEC_PUSH(sums->medians, (struct medians){{0}, {0}});
+    struct medians *medians = &sums->medians.items[row - report->kernels.items];
+    tallies_add(&medians->own, kernel->median_ns, kernel->calls);
+    if (!isnan(kernel->op_ns))
+        tallies_add(&medians->whole_op, kernel->op_ns, kernel->calls);
+}
+
+static void count_kernel(struct runtime_totals *totals, const struct timed_kernel *kernel)
+{
+    totals->calls = add_known(totals->calls, kernel->calls);
+    totals->device_ns += kernel->device_ns;
+    totals->busy_ns += kernel->busy_ns;
+    totals->window_ns += kernel->busy_ns;
+    totals->compiled_ns += kernel->is_compiled ? kernel->device_ns : 0;
+    totals->placed_ns += kernel->file ? kernel->device_ns : 0;
+    totals->collective_ns += kernel->kind == WORK_COLLECTIVE ? kernel->device_ns : 0;
+}
+
+static void add_idle(struct sums *sums, const struct idle_time *idle)
+{
+    const int64_t key[] = {idle->cause, idle->context, (intptr_t)idle->op, (intptr_t)idle->file,
+                           idle->line};
+    struct idle_time empty = *idle;
+    empty.graph = UNKNOWN, empty.gaps = 0, empty.idle_ns = empty.cost_ns = 0;
+    struct idle_time *row = VEC_ENTRY(sums->report->idle, &sums->idle, MAP_KEY(key), empty);
+    row->gaps = add_known(row->gaps, idle->gaps);
+    row->idle_ns += idle->idle_ns;
+    row->cost_ns += idle->cost_ns;
+}
+
+static void add_break(struct sums *sums, const struct timed_break *each)
+{
+    const int64_t key[] = {each->file ? 0 : (intptr_t)each->id, (intptr_t)each->file, each->line};
+    struct timed_break empty = *each;
+    empty.count = 0, empty.host_ns = 0;
+    struct timed_break *row = VEC_ENTRY(sums->report->breaks, &sums->breaks, MAP_KEY(key), empty);
+    row->count = add_known(row->count, each->count);
+    row->host_ns += each->host_ns;
+}
+
+static void add_profile(struct sums *sums, const struct profile *profile)
+{
+    struct runtime_report *report = sums->report;
+    if (!report->ranks.count || VEC_LAST(report->ranks)->rank != profile->rank)
+        VEC_PUSH(report->ranks, (struct runtime_totals){.rank = profile->rank, .compiled_ns = NAN});
+    struct runtime_totals *both[] = {&report->totals, VEC_LAST(report->ranks)};
+    both[1]->steps = add_exact(both[1]->steps, profile->steps);
+    for (size_t i = 0; i < COUNT_OF(both); i++) {
+        if (profile->has_graph_ranges)
+            both[i]->compiled_ns = fmax(both[i]->compiled_ns, 0);
+        both[i]->exposed_ns += sums->id ? NAN : profile->exposed_ns;
+    }
+    VEC_EACH (kernel, profile->kernels) {
+        const struct profiled_graph *graph = profile_graph(profile, kernel->graph);
+        if (!is_chosen(sums, graph))
+            continue;
+        add_kernel(sums, kernel, graph);
+        count_kernel(both[0], kernel);
+        count_kernel(both[1], kernel);
+    }
+    VEC_EACH (idle, profile->idle) {
+        if (!is_chosen(sums, profile_graph(profile, idle->graph)))
+            continue;
+        add_idle(sums, idle);
+        both[0]->window_ns += idle->idle_ns;
+        both[1]->window_ns += idle->idle_ns;
+    }
+    VEC_EACH (each, profile->breaks)
+        if (!sums->id || text_equal(each->id, sums->id))
+            add_break(sums, each);
+}
+
+static void add_to(struct time_sum *sum, const struct timed_kernel *kernel)
+{
+    sum->calls = add_known(sum->calls, kernel->calls);
+    sum->device_ns += kernel->device_ns;
+}
+
+/* A fused kernel's time goes whole to its first line. */
+static void sum_kernels(struct runtime_report *report, struct pool *pool)
+{
+    struct map lines = {0};
+    VEC_EACH (row, report->kernels) {
+        const struct timed_kernel *kernel = &row->timed;
+        const struct profiled_graph *graph = row_graph(report, row);
+        add_to(&report->kinds[kernel->kind], kernel);
+        if (kernel->is_compiled || kernel->joined_by != JOIN_NONE)
+            add_to(&report->joins[kernel->joined_by], kernel);
+        if (!kernel->file)
+            continue;
+        const int64_t key[] = {(intptr_t)kernel->file, kernel->line};
+        struct line_row *line =
+            VEC_ENTRY(report->lines, &lines, MAP_KEY(key),
+                      {kernel->file, kernel->code, row->module, kernel->line, 0, 0, 0});
+        line->code = text_or(line->code, kernel->code);
+        /* The logs name modules only in a forward graph. */
+        if (!graph || !graph->is_backward)
+            line->module = line->device_ns > line->backward_ns
+                               ? common_module(pool, line->module, row->module)
+                               : row->module;
+        line->calls = add_known(line->calls, kernel->calls);
+        line->device_ns += kernel->device_ns;
+        line->backward_ns += graph && graph->is_backward ? kernel->device_ns : 0;
+    }
+    map_free(&lines);
+    VEC_SORT_BY(report->lines, device_ns, DESCENDING);
+}
+
+void sum_profiles(struct runtime_report *report, const struct run *run, const char *id)
+{
+    struct sums sums = {.report = report, .pool = run->pool, .id = id};
+    report->totals = (struct runtime_totals){.rank = UNKNOWN, .steps = UNKNOWN, .compiled_ns = NAN};
+    add_graphs(&sums, run);
+    VEC_EACH (profile, run->profiles)
+        add_profile(&sums, profile);
+    VEC_EACH (rank, report->ranks)
+        report->totals.steps = MAX(report->totals.steps, rank->steps);
+    for (size_t i = 0; i < sums.medians.count; i++) {
+        struct timed_kernel *kernel = &report->kernels.items[i].timed;
+        struct medians *medians = &sums.medians.items[i];
+        kernel->median_ns = fmax(tallies_median(&medians->own), 0);
+        if (!isnan(kernel->op_ns))
+            kernel->op_ns = fmax(tallies_median(&medians->whole_op), 0);
+        VEC_FREE(medians->own);
+        VEC_FREE(medians->whole_op);
+    }
+    VEC_SORT_BY(report->kernels, timed.device_ns, DESCENDING);
+    VEC_SORT_BY(report->idle, idle_ns, DESCENDING);
+    VEC_SORT_BY(report->breaks, host_ns, DESCENDING);
+    sum_kernels(report, run->pool);
+    VEC_FREE(sums.medians);
+    struct map *maps[] = {&sums.graphs, &sums.kernels, &sums.sites, &sums.idle, &sums.breaks};
+    for (size_t i = 0; i < COUNT_OF(maps); i++)
+        map_free(maps[i]);
+}

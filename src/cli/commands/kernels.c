@@ -1,0 +1,76 @@
+#include "reports/json/kernels.h"
+
+#include "base/data/wording.h"
+#include "cli/analyzed_run.h"
+#include "reports/views/views.h"
+
+struct settings {
+    struct analysis_settings analysis;
+    int64_t top;
+};
+
+static const struct option OPTIONS[] = {
+    {"id", 0, "ID", "only the kernels of this compile, such as 0/1",
+     SETS(struct settings, analysis.profiled_id)},
+    {"top", 0, "N", "in text, rows in each table", SETS(struct settings, top),
+     .preset = &(int64_t){12}, .least = 1},
+    {0},
+};
+
+static bool has_profile(struct cli *cli, const struct analyzed_run *analyzed, const char *id)
+{
+    if (!analyzed->run.profiles.count)
+        return FAIL(&cli->error,
+                    "%s holds no profile; record one with `pt2scope record --profile -- python "
+                    "train.py`, or add the file of torch.profiler's export_chrome_trace()",
+                    cli->paths.items[0]);
+    if (!id || analyzed->analysis.runtime.graphs.count)
+        return true;
+    text_vec known = {0};
+    struct set seen = {0};
+    VEC_EACH (profile, analyzed->run.profiles)
+        VEC_EACH (graph, profile->graphs)
+            if (graph->id && set_add(&seen, MAP_KEY(graph->id)))
+                VEC_PUSH(known, graph->id);
+    error_set(&cli->error, "no graph that the profile ran has the id '%s'; %s%s", id,
+              known.count ? "it ran " : "leave out --id",
+              known.count ? list_text(cli->pool, &known) : "");
+    VEC_FREE(known);
+    set_free(&seen);
+    return false;
+}
+
+static enum outcome run_kernels(struct cli *cli, void *given)
+{
+    struct settings *settings = given;
+    const char **id = &settings->analysis.profiled_id;
+    *id = *id ? pool_text(cli->pool, compile_id_as_typed(*id)) : NULL;
+    struct analyzed_run analyzed;
+    if (analyzed_run_open(&analyzed, cli, &settings->analysis,
+                          NEED_KERNELS | NEED_CAUSES | NEED_MATMULS | NEED_SCHEDULES, NULL) &&
+        has_profile(cli, &analyzed, *id)) {
+        if (cli_format_is(cli, "json"))
+            kernels_write_json(&cli->out, &analyzed.analysis);
+        else
+            kernels_print(&cli->doc, &analyzed.analysis, (size_t)settings->top);
+    }
+    return analyzed_run_close(&analyzed, cli);
+}
+
+const struct command KERNELS_COMMAND = {
+    .name = "kernels",
+    .summary = "where a step's time goes: kernels, source lines and idle time",
+    .usage = "[OPTIONS] PATH...",
+    .description =
+        "Reads a torch.profiler trace, and gives device time by kernel and graph, and idle\n"
+        "time by cause. With the logs of the same run, each kernel also gets its source\n"
+        "line, and Inductor's estimate is checked against its time.",
+    .examples = "pt2scope kernels profile.json\n"
+                "pt2scope kernels logs profile.json --top 30",
+    .formats = "text|json|markdown",
+    .options =
+        (const struct option_table[]){
+            {OPTIONS, 0}, {DEVICE_OPTIONS, offsetof(struct settings, analysis.matmuls)}, {0}},
+    .settings_size = sizeof(struct settings),
+    .run = run_kernels,
+};

@@ -1,0 +1,12 @@
+/* The joins of a trace to the logs: each run of a graph to that graph, and then to its calls. */
+#ifndef PT2SCOPE_MODEL_LINK_LOGS_H
+#define PT2SCOPE_MODEL_LINK_LOGS_H
+
+#include "model/run.h"
+#include "model/runtime/events.h"
+
+/* The launches must be linked. Fills the profile's graphs, and the events' sites and break places.
+ */
+void link_logs(const struct run *run, struct profile_events *events, struct profile *profile);
+
+#endif
