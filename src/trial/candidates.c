@@ -26,7 +26,7 @@ static bool sets_dynamic(const struct candidate *candidate)
 static bool replaces(const struct candidate *later, const struct candidate *earlier)
 {
     if (earlier->kind == CHANGE_SETTING)
-        return candidate_moves_compile(later);
+        return candidate_moves_compile(later) && !earlier->is_general;
     if (!candidates_share_site(later, earlier))
         return false;
     return candidate_moves_compile(later) ? earlier->kind >= CHANGE_LEAVE_OUT

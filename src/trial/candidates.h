@@ -27,7 +27,8 @@ struct candidate {
     const char *finding;     /* why it is tried: for a setting, the finding's message */
     const struct site *site;
     const struct part *part;
-    double promise; /* the share of the start or of the step that it may save */
+    double promise;  /* the share of the start or of the step that it may save */
+    bool is_general; /* a setting of the compiler's, which helps whatever is compiled */
 };
 
 typedef VEC(struct candidate) candidate_vec;

@@ -186,9 +186,10 @@ static void propose_cpu_setting(struct planner *planner, const finding_vec *find
             continue;
         const char *fix =
             fix_for_all_threads(planner->pool, finding->compiles.items[0].process, python);
-        VEC_PUSH(
-            planner->found,
-            (struct candidate){.python = fix, .finding = finding->message, .promise = promise});
+        VEC_PUSH(planner->found, (struct candidate){.python = fix,
+                                                    .finding = finding->message,
+                                                    .promise = promise,
+                                                    .is_general = true});
     }
 }
 
@@ -200,9 +201,11 @@ candidate_vec plan_candidates(struct pool *pool, const finding_vec *findings,
     VEC_EACH (fix, fixes) {
         /* A finding's cost includes compiles that its fix only merges. */
         double promise = 0.5 * share(finding_weight(*fix), survey->time);
-        VEC_PUSH(planner.found, (struct candidate){.python = (*fix)->fix,
-                                                   .finding = (*fix)->message,
-                                                   .promise = MIN(promise, 0.5)});
+        VEC_PUSH(planner.found,
+                 (struct candidate){.python = (*fix)->fix,
+                                    .finding = (*fix)->message,
+                                    .promise = MIN(promise, 0.5),
+                                    .is_general = (*fix)->kind == FINDING_SLOW_STAGE});
     }
     VEC_FREE(fixes);
     propose_cpu_setting(&planner, findings);

@@ -6,7 +6,7 @@
 
 #include <cmocka.h>
 
-/* Letters up to f are settings, and these are edits. */
+/* Letters up to f are settings, of which f is general, and these are edits. */
 static const struct {
     char letter;
     enum change_kind kind;
@@ -55,7 +55,7 @@ static struct candidate candidate_of(struct pool *pool, char letter)
     for (size_t i = 0; i < COUNT_OF(EDITS); i++)
         if (EDITS[i].letter == letter)
             return (struct candidate){EDITS[i].kind, NULL, name, name, &SITE, .part = &NET};
-    return (struct candidate){.python = name, .finding = name};
+    return (struct candidate){.python = name, .finding = name, .is_general = letter == 'f'};
 }
 
 static bool has_exactly(const char *text, const char *letters)
@@ -307,6 +307,9 @@ static void a_setting_for_code_that_is_no_longer_compiled_goes(void **state)
     expect(PROGRAM(ROW("", 9, 1000, .candidates = "aP"), ROW("a", 8, 900, .candidates = "P"),
                    ROW("P", 1, 200)),
            GIVES("kk", "P"));
+    expect(PROGRAM(ROW("", 9, 1000, .candidates = "fP"), ROW("f", 8, 900, .candidates = "P"),
+                   ROW("fP", 1, 200)),
+           GIVES("kk", "fP"));
 }
 
 int main(void)
