@@ -21,9 +21,11 @@ static const struct warm_recipe
                  "at the end\n"
                  "torch.compiler.load_cache_artifacts(Path(\"artifacts.bin\").read_bytes())  # at "
                  "the start\n"},
-    PRECOMPILE = {.key = "precompile",
-                  .title = "Precompile, with a copy of the cache folder",
-                  .steps = "Set TORCH_CACHING_PRECOMPILE=1 in every run. " KEEP_FOLDER};
+    PRECOMPILE = {
+        .key = "precompile",
+        .title = "Precompile, with a copy of the cache folder",
+        .steps = "Set TORCH_CACHING_PRECOMPILE=1 in every run, and call "
+                 "torch.compiler.save_cache_artifacts() at the end of the first. " KEEP_FOLDER};
 
 /* A recipe must save this share of the best start so far, so that of equals the simplest wins. */
 static const double WORTHWHILE = 0.2;
@@ -31,7 +33,7 @@ static const double WORTHWHILE = 0.2;
 enum {
     FIRST_WITH_ARTIFACTS = 207,
     FIRST_WITH_PRECOMPILE = 210,
-    MISSES_SHOWN = 3,
+    MISSES_SHOWN = 6, /* in lines */
 };
 
 struct warming {
@@ -54,11 +56,15 @@ static micros start_of(const struct trial_run *run)
 static const struct texts *misses_of(struct pool *pool, const struct trial_run *run)
 {
     text_vec misses = {0};
-    VEC_EACH (finding, *run->findings)
-        if ((finding->kind == FINDING_CACHE_MISS || finding->kind == FINDING_CACHE_BYPASS ||
-             finding->kind == FINDING_SLOW_STAGE) &&
-            misses.count < MISSES_SHOWN)
-            VEC_PUSH(misses, finding->message);
+    VEC_EACH (finding, *run->findings) {
+        enum finding_kind kind = finding->kind;
+        bool is_miss = kind == FINDING_CACHE_MISS || kind == FINDING_CACHE_BYPASS;
+        if ((!is_miss && kind != FINDING_SLOW_STAGE) || misses.count >= MISSES_SHOWN)
+            continue;
+        VEC_PUSH(misses, finding->message);
+        if (texts_count(finding->details))
+            VEC_PUSH(misses, finding->details->items[0]);
+    }
     if (!misses.count && run->totals.cache_misses > 0)
         VEC_PUSH(misses, pool_format(pool, "Graphs that missed the cache: %" PRId64,
                                      run->totals.cache_misses));
@@ -142,6 +148,9 @@ static bool measure_precompile(struct warming *warming)
     struct run_request request = {"precompile-first", "with precompile, to fill its cache", 1,
                                   .probe.caches = warming->caches,
                                   .variable = "TORCH_CACHING_PRECOMPILE=1"};
+    /* Dynamo's results reach the cache folder only when the artifacts are saved. */
+    request.probe.artifacts = pool_format(warming->runner->pool, "%s-precompiled",
+                                          warm_artifacts_folder(warming->runner));
     struct trial_run filling;
     if (!runner_record(warming->runner, request, &filling))
         return false;
@@ -154,6 +163,7 @@ static bool measure_precompile(struct warming *warming)
     if (!move_caches(warming, PRECOMPILE.key))
         return false;
     request.probe.caches = warming->caches;
+    request.probe.artifacts = NULL;
     request.waiting = 0;
     return measure(warming, &PRECOMPILE, request);
 }
