@@ -68,7 +68,7 @@ static bool is_sound_number(struct str text)
 /* One call's arguments. */
 struct job {
     struct reformatter *reformatter;
-    struct buf *out;
+    struct buf *out, *spare;
     const char *end; /* of the text */
     int depth;       /* of the text in its document, or REFORMAT_COMPACT */
     const struct json_extra *extras;
@@ -181,24 +181,13 @@ static void sort_members(struct written_member *members, size_t count)
     }
 }
 
-/* Writes the members at the end of the output again, by key. Of those with one key, the last stays.
- */
-static void reorder(const struct job *job, struct written_member *members, size_t count)
+/* Of members with one key, the last stays. */
+static void put_sorted(const struct job *job, struct written_member *members, size_t count)
 {
-    size_t start = members->start, in_order = 1;
-    while (in_order < count && by_key(&members[in_order - 1], &members[in_order]) < 0)
-        in_order++;
-    if (in_order == count)
-        return;
-    struct buf *unsorted = &job->reformatter->unsorted;
-    unsorted->len = 0;
-    buf_add(unsorted, str_skip(buf_view(job->out), start));
-    job->out->len = start;
     sort_members(members, count);
     for (size_t i = 0; i < count; i++)
         if (i + 1 == count || !str_equal(members[i].key, members[i + 1].key))
-            buf_add(job->out,
-                    (struct str){unsorted->data + members[i].start - start, members[i].size});
+            buf_add(job->out, (struct str){job->spare->data + members[i].start, members[i].size});
 }
 
 static const char *put_value(const struct job *job, const char *at, int level);
@@ -264,24 +253,30 @@ static void put_items(const struct job *job, struct json_cursor *cursor, int lev
     }
 }
 
+/* Writes the members at the end of the spare buffer, and then copies them in order. For objects
+ * inside them the two buffers change places. */
 static void put_members(const struct job *job, struct json_cursor *cursor, int level)
 {
     struct reformatter *shared = job->reformatter;
-    size_t first = shared->members.count;
+    struct job inner = *job;
+    inner.out = job->spare;
+    inner.spare = job->out;
+    size_t first = shared->members.count, spare_size = job->spare->len;
     struct str key;
     for (const char *at; cursor->at && (at = json_next_start(cursor, &key));) {
-        size_t start = job->out->len;
-        start_line(job, level);
-        put_string(job, key.ptr - 1);
-        put_colon(job);
-        cursor->at = put_value(job, at, level);
-        end_member(job, key, start);
+        size_t start = inner.out->len;
+        start_line(&inner, level);
+        put_string(&inner, key.ptr - 1);
+        put_colon(&inner);
+        cursor->at = put_value(&inner, at, level);
+        end_member(&inner, key, start);
     }
     for (size_t i = 0; level == 1 && i < job->extra_count; i++)
-        put_extra(job, &job->extras[i]);
+        put_extra(&inner, &job->extras[i]);
     if (cursor->done && shared->members.count > first)
-        reorder(job, shared->members.items + first, shared->members.count - first);
+        put_sorted(job, shared->members.items + first, shared->members.count - first);
     shared->members.count = first;
+    job->spare->len = spare_size;
 }
 
 static const char *put_container(const struct job *job, const char *at, int level)
@@ -313,7 +308,7 @@ bool reformat_json(struct reformatter *reformatter, struct buf *out, struct str 
     text = str_trim(text);
     if (!text.len)
         return false;
-    struct job job = {reformatter, out, text.ptr + text.len, depth, extras, extra_count};
+    struct job job = {reformatter, out, &reformatter->spare, text.ptr + text.len, depth, extras, extra_count};
     size_t before = out->len;
     bool is_valid = put_value(&job, text.ptr, 0) == job.end;
     if (!is_valid)
@@ -324,7 +319,7 @@ bool reformat_json(struct reformatter *reformatter, struct buf *out, struct str 
 void reformatter_free(struct reformatter *reformatter)
 {
     VEC_FREE(reformatter->members);
-    buf_free(&reformatter->unsorted);
+    buf_free(&reformatter->spare);
     VEC_FREE(reformatter->items);
     for (size_t i = 0; i < COUNT_OF(reformatter->endings); i++) {
         buf_free(&reformatter->endings[i].text);

@@ -26,7 +26,7 @@ struct reformatted_ending {
 /* Scratch space that calls share. A zeroed one is ready. */
 struct reformatter {
     VEC(struct written_member) members; /* of the objects being written */
-    struct buf unsorted;
+    struct buf spare;
     VEC(struct written_item) items;       /* of the array of strings being written */
     struct reformatted_ending endings[4]; /* for several depths */
 };
