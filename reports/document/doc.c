@@ -8,7 +8,10 @@ void doc_format(struct doc *doc, enum block_kind kind, const char *id, enum doc_
     struct buf text = {0};
     va_list args;
     va_start(args, format);
-    buf_vprintf(&text, format, args);
+    if (strchr(format, '%'))
+        buf_vprintf(&text, format, args);
+    else
+        buf_puts(&text, format);
     va_end(args);
     DOC_ADD(doc, kind, .id = id, PHRASES({.text = buf_text(&text), .style = style}));
     buf_free(&text);

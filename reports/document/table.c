@@ -6,6 +6,13 @@
 /* The cell's text is what has been added to `texts` since the last cell. */
 static struct phrase *end_cell(struct doc_table *table, struct phrase cell)
 {
+    enum {
+        FIRST_CELLS = 32 /* a report has thousands of tables of about this size */
+    };
+    if (!table->cells.items) {
+        table->cells.items = mem_resize(NULL, FIRST_CELLS, sizeof cell);
+        table->cells.capacity = FIRST_CELLS;
+    }
     buf_putc(&table->texts, '\0');
     VEC_PUSH(table->cells, cell);
     return VEC_LAST(table->cells);

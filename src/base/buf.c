@@ -63,14 +63,14 @@ void buf_put_number(struct buf *buf, uint64_t number, size_t width)
     enum {
         MOST_DIGITS = 20
     };
-    char digits[2 * MOST_DIGITS] = {0}, *end = digits + MOST_DIGITS, *start = end;
-    do
-        *--start = (char)('0' + number % 10);
-    while (number /= 10);
-    while (start > end - MIN(width, MOST_DIGITS))
-        *--start = '0';
-    memcpy(buf_room(buf, MOST_DIGITS), start, MOST_DIGITS); /* a constant size needs no call */
-    buf->len += (size_t)(end - start);
+    size_t count = 1;
+    for (uint64_t limit = 10; count < MOST_DIGITS && number >= limit; limit *= 10)
+        count++;
+    count = MAX(count, MIN(width, MOST_DIGITS));
+    char *digits = buf_room(buf, count);
+    buf->len += count;
+    for (; count--; number /= 10)
+        digits[count] = (char)('0' + number % 10);
 }
 
 void buf_repeat(struct buf *buf, const char *text, size_t times)
