@@ -15,12 +15,12 @@ enum {
 /* `at` follows a backslash. */
 static bool is_valid_escape(const char *at, const char *end)
 {
-    if (*at == '"' || *at == 'n')
+    if (*at == '"' || *at == 'n' || *at == '\\')
         return true;
     for (int digit = 1; *at == 'u' && digit <= 4; digit++)
         if (at + digit == end || !isxdigit((unsigned char)at[digit]))
             return false;
-    return *at && strchr("\\/bfrtu", *at);
+    return *at && strchr("/bfrtu", *at);
 }
 
 /* The end of the string that starts at `at`, or NULL if it cannot be copied as it is. One damaged

@@ -258,23 +258,42 @@ static uint32_t eat_code_point(struct str *rest)
     return 0x10000 + ((code & 0x3ff) << 10) + (low & 0x3ff);
 }
 
+/* Moves the bytes before the next backslash. Escapes are often so close together that calling
+ * memchr() and memcpy() would take longer. */
+static void move_plain(struct buf *out, struct str *rest)
+{
+    for (size_t plain = BYTE_QUARTER; plain == BYTE_QUARTER && rest->len >= BYTE_QUARTER;) {
+        plain = (size_t)__builtin_ctzll(quarter_matches(rest->ptr, '\\') | 1 << BYTE_QUARTER);
+        memcpy(buf_room(out, BYTE_QUARTER), rest->ptr, BYTE_QUARTER);
+        out->len += plain;
+        *rest = str_skip(*rest, plain);
+    }
+    for (; rest->len && *rest->ptr != '\\'; *rest = str_skip(*rest, 1))
+        buf_putc(out, *rest->ptr);
+}
+
+static char escaped_meaning(char letter)
+{
+    static const char meanings[UINT8_MAX + 1] = {
+        ['b'] = '\b', ['f'] = '\f', ['n'] = '\n', ['r'] = '\r', ['t'] = '\t'};
+    char meaning = meanings[(unsigned char)letter];
+    return (char)(meaning ? meaning : letter);
+}
+
 void json_unescape(struct buf *out, struct str value)
 {
-    static const char letters[] = "bfnrt", meanings[] = "\b\f\n\r\t";
     struct str rest = json_raw_string(value);
     while (rest.len) {
-        const char *slash = memchr(rest.ptr, '\\', rest.len);
-        struct str plain = str_head(rest, slash ? (size_t)(slash - rest.ptr) : rest.len);
-        buf_add(out, plain);
-        rest = str_skip(rest, plain.len + 1);
+        move_plain(out, &rest);
+        rest = str_skip(rest, 1);
         if (!rest.len)
             break;
-        const char *escaped = rest.ptr, *known = memchr(letters, *escaped, sizeof letters - 1);
+        char letter = *rest.ptr;
         rest = str_skip(rest, 1);
-        if (*escaped == 'u')
+        if (letter == 'u')
             utf8_put(out, eat_code_point(&rest));
         else
-            buf_putc(out, *(known ? &meanings[known - letters] : escaped));
+            buf_putc(out, escaped_meaning(letter));
     }
 }
 
