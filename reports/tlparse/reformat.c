@@ -308,7 +308,8 @@ bool reformat_json(struct reformatter *reformatter, struct buf *out, struct str 
     text = str_trim(text);
     if (!text.len)
         return false;
-    struct job job = {reformatter, out, &reformatter->spare, text.ptr + text.len, depth, extras, extra_count};
+    struct job job = {reformatter, out,    &reformatter->spare, text.ptr + text.len,
+                      depth,       extras, extra_count};
     size_t before = out->len;
     bool is_valid = put_value(&job, text.ptr, 0) == job.end;
     if (!is_valid)

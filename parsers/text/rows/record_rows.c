@@ -102,6 +102,9 @@ static const char CONFIG[] = "_config";
 
 static uint64_t add_metrics(struct buf *out, struct str metrics)
 {
+    enum {
+        LONGEST_METRIC = 32000 /* inductor_provenance holds the stacks of every kernel */
+    };
     uint64_t config = 0;
     struct json_cursor cursor = json_enter(metrics);
     for (struct str key, value; json_next_member(&cursor, &key, &value);) {
@@ -109,7 +112,11 @@ static uint64_t add_metrics(struct buf *out, struct str metrics)
             config = json_is_string(value) ? hash_combine(config, str_hash(value)) : config;
         } else if (!str_is(value, "null")) {
             buf_add(out, key);
-            row_add_cell(out, value);
+            if (value.len <= LONGEST_METRIC)
+                row_add_cell(out, value);
+            else
+                buf_printf(out, NEXT_CELL "%zu kB: open this record under Artifacts",
+                           value.len / 1000);
             buf_puts(out, END_OF_ROW);
         }
     }

@@ -195,13 +195,21 @@ class Pages(Case):
         log = timed((0, 0), 0, 1)
         log += record({"guard_added_fast": {"expr": "a\tb\nc"}}, frame=(0, 0))
         log += record({"create_symbol": {"symbol": "s0", "val": "8"}}, frame=(0, 0))
-        metrics = {"reason": "x\ty\nz", "big": 2**53 + 1, "unset": None}
+        metrics = {"reason": "x\ty\nz", "big": 2**53 + 1, "unset": None, "long": "x" * 50000}
         log += record({"compilation_metrics": metrics}, frame=(0, 0))
         self.open(log, fragment="#view=compile&compile=0")
         self.assertEqual(self.page.texts("#symbols h3"), ["Symbols", "Guards on shapes"])
         self.assertEqual(self.page.texts("#symbols td"), ["s0", "8", "", "a\tb\nc", ""])
         self.assertEqual(
-            self.page.texts("#metrics td"), ["reason", "x\ty\nz", "big", str(2**53 + 1)]
+            self.page.texts("#metrics td"),
+            [
+                "reason",
+                "x\ty\nz",
+                "big",
+                str(2**53 + 1),
+                "long",
+                "50 kB: open this record under Artifacts",
+            ],
         )
 
     def test_lines_links_and_highlighting(self):
