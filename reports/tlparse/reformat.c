@@ -15,31 +15,39 @@ enum {
 /* `at` follows a backslash. */
 static bool is_valid_escape(const char *at, const char *end)
 {
-    if (*at == '"' || *at == 'n' || *at == '\\')
-        return true;
     for (int digit = 1; *at == 'u' && digit <= 4; digit++)
         if (at + digit == end || !isxdigit((unsigned char)at[digit]))
             return false;
-    return *at && strchr("/bfrtu", *at);
+    return *at && strchr("\"\\/bfnrtu", *at);
 }
 
 /* The end of the string that starts at `at`, or NULL if it cannot be copied as it is. One damaged
  * string or number must not make a whole file unreadable. Python's own always pass. */
 static const char *end_of_sound_string(const char *at, const char *end)
 {
-    for (at++; at < end; at++) {
-        uint64_t stops = 0;
-        for (; end - at > BYTE_QUARTER; at += BYTE_QUARTER)
-            if ((stops = quarter_unprintable(at) | quarter_matches(at, '"') |
-                         quarter_matches(at, '\\')))
-                break;
-        at += stops ? __builtin_ctzll(stops) : 0;
-        if (*at == '"')
-            return at + 1;
+    if (end - ++at >= BYTE_QUARTER) {
+        uint64_t stops =
+            quarter_unprintable(at) | quarter_matches(at, '"') | quarter_matches(at, '\\');
+        if (stops && at[__builtin_ctzll(stops)] == '"')
+            return at + __builtin_ctzll(stops) + 1;
+    }
+    uint64_t carry = 0;
+    for (; end - at >= BYTE_BLOCK; at += BYTE_BLOCK) {
+        uint64_t escaped = block_escaped(at, &carry), quotes = block_matches(at, '"');
+        uint64_t ends = quotes & ~escaped, inside = (ends - 1) & ~ends;
+        if (block_unprintable(at) & inside)
+            return NULL;
+        for (uint64_t rare = escaped & inside & ~(quotes | block_matches(at, 'n')); rare;
+             rare &= rare - 1)
+            if (!is_valid_escape(at + __builtin_ctzll(rare), end))
+                return NULL;
+        if (ends)
+            return at + __builtin_ctzll(ends) + 1;
+    }
+    for (at -= carry; at < end && *at != '"'; at++)
         if ((signed char)*at < ' ' || (*at == '\\' && (++at == end || !is_valid_escape(at, end))))
             return NULL;
-    }
-    return NULL;
+    return at < end ? at + 1 : NULL;
 }
 
 static bool eat_digit_run(struct str *text)

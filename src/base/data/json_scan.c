@@ -258,20 +258,6 @@ static uint32_t eat_code_point(struct str *rest)
     return 0x10000 + ((code & 0x3ff) << 10) + (low & 0x3ff);
 }
 
-/* Moves the bytes before the next backslash. Escapes are often so close together that calling
- * memchr() and memcpy() would take longer. */
-static void move_plain(struct buf *out, struct str *rest)
-{
-    for (size_t plain = BYTE_QUARTER; plain == BYTE_QUARTER && rest->len >= BYTE_QUARTER;) {
-        plain = (size_t)__builtin_ctzll(quarter_matches(rest->ptr, '\\') | 1 << BYTE_QUARTER);
-        memcpy(buf_room(out, BYTE_QUARTER), rest->ptr, BYTE_QUARTER);
-        out->len += plain;
-        *rest = str_skip(*rest, plain);
-    }
-    for (; rest->len && *rest->ptr != '\\'; *rest = str_skip(*rest, 1))
-        buf_putc(out, *rest->ptr);
-}
-
 static char escaped_meaning(char letter)
 {
     static const char meanings[UINT8_MAX + 1] = {
@@ -280,21 +266,42 @@ static char escaped_meaning(char letter)
     return (char)(meaning ? meaning : letter);
 }
 
+/* Unescapes up to the first "\u", and takes that off `rest` too. False if there is none. Escapes
+ * are often so close together that calling memchr() and memcpy() would take longer. */
+static bool unescape_letters(struct buf *out, struct str *rest)
+{
+    const char *at = rest->ptr, *end = at + rest->len;
+    char *to = buf_room(out, rest->len);
+    bool is_code = false;
+    while (at < end && !is_code) {
+        if (end - at >= BYTE_QUARTER) {
+            uint64_t slashes = quarter_matches(at, '\\');
+            memcpy(to, at, BYTE_QUARTER);
+            if (!slashes) {
+                at += BYTE_QUARTER, to += BYTE_QUARTER;
+                continue;
+            }
+            at += __builtin_ctzll(slashes), to += __builtin_ctzll(slashes);
+        }
+        if (*at != '\\')
+            *to++ = *at;
+        else if (++at == end)
+            break;
+        else if (*at == 'u')
+            is_code = true;
+        else
+            *to++ = escaped_meaning(*at);
+        at++;
+    }
+    out->len = (size_t)(to - out->data);
+    *rest = (struct str){at, (size_t)(end - at)};
+    return is_code;
+}
+
 void json_unescape(struct buf *out, struct str value)
 {
-    struct str rest = json_raw_string(value);
-    while (rest.len) {
-        move_plain(out, &rest);
-        rest = str_skip(rest, 1);
-        if (!rest.len)
-            break;
-        char letter = *rest.ptr;
-        rest = str_skip(rest, 1);
-        if (letter == 'u')
-            utf8_put(out, eat_code_point(&rest));
-        else
-            buf_putc(out, escaped_meaning(letter));
-    }
+    for (struct str rest = json_raw_string(value); rest.len && unescape_letters(out, &rest);)
+        utf8_put(out, eat_code_point(&rest));
 }
 
 const char *json_text(struct pool *pool, struct str value)
