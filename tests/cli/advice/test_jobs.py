@@ -1,6 +1,6 @@
 """The findings for the library jobs of tests/remedies/jobs, from their recorded traces.
 
-Each remedy that is expected here was followed with PyTorch: see docs/remedies.md.
+Each remedy that is expected here was followed with PyTorch: see docs/advice.md.
 """
 
 import ast

@@ -21,6 +21,8 @@ INPUTS = {
     "main": "train",
     "new": "train-2.5",
     "paste.txt": "short/console.log.gz",
+    "today.log": "short/console.log.gz",
+    "yesterday.log": "short/console.log.gz",
     "profile.json": "matmuls/profile.json.gz",
     "later-profile.json": "h100-cudagraphs/profile.json.gz",
     "yesterday.json": "gate/base-1.json.gz",
@@ -86,7 +88,8 @@ class Examples(Case):
         line = line.replace("--budget 60", "")
         if recorded := re.match(r"pt2scope record .*?-o (\S+)", line):
             subprocess.run(["rm", "-rf", folder / recorded[1]], check=True)
-        if "--baseline baseline.json" in line and not (folder / "baseline.json").exists():
+        needs_baseline = "--baseline baseline.json" in line and "--update" not in line
+        if needs_baseline and not (folder / "baseline.json").exists():
             run("check", "--baseline", "baseline.json", "--update", "logs", cwd=folder)
         path = Path(PROGRAM).parent, Path(sys.executable).parent, os.environ["PATH"]
         env = environment({"PATH": ":".join(map(str, path))})

@@ -28,9 +28,9 @@ class Readme(Case):
         self.assertEqual(done.returncode, 0, f"{line}\n{done.stderr}")
         return done.stdout
 
-    def test_the_first_command(self):
+    def test_the_report_of_a_sample(self):
         # `./dev run` builds the program that is under test here, and passes its arguments on.
-        [line] = [each for each in commands() if each.startswith("./dev run ")]
+        [line] = re.findall(r"`(\./dev run .*?)`", (ROOT / "README.md").read_text())
         (self.tmp / "testdata").symlink_to(TESTDATA)
         self.assertIn("Compile time", self.call(line.replace("./dev run", "pt2scope")))
         self.assertTrue((self.tmp / "tl_out/index.html").exists())
@@ -41,13 +41,17 @@ class Readme(Case):
         lines = [each for each in commands() if each.startswith("pt2scope ")]
         self.assertGreaterEqual(len(lines), 3)
         for line in lines:
-            self.call(line)
+            # The stand-in has no kernels to profile.
+            self.call(line.replace("kernels profiled", f"kernels {TESTDATA / 'h100-gpt'}"))
 
     def test_the_output_shown_is_the_samples(self):
         shown = re.findall(r"```text\n(.*?)```", (ROOT / "README.md").read_text(), re.S)
         self.assertIn(shown[0], run("summary", TESTDATA / "blocks-2.16").stdout)
+        kernels = " ".join(run("kernels", TESTDATA / "h100-gpt").stdout.split())
+        for line in shown[1].replace("...\n", "").splitlines():
+            self.assertIn(" ".join(line.split()), kernels)
         baseline, current = TESTDATA / "gate/base-*", TESTDATA / "gate/recompile-1.json.gz"
-        self.assertIn(shown[2], run("check", "--baseline", baseline, current, code=1).stdout)
+        self.assertIn(shown[3], run("check", "--baseline", baseline, current, code=1).stdout)
 
     def test_links(self):
         pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
