@@ -30,15 +30,17 @@ static void print_overview(struct buf *out)
 {
     const struct command *usual = COMMANDS[0];
     buf_puts(out,
-             "pt2scope reads the logs of torch.compile. It says why compiling is slow and how\n"
-             "to fix it, and it fails CI when compiling gets worse.\n"
+             "pt2scope says why a program under torch.compile is slow to start or slow in each\n"
+             "step. It tries the fixes, and it fails CI when compiling gets worse.\n"
              "\nStart here:\n"
-             "  pt2scope record -o logs -- python train.py    # run a program, keep its logs\n"
-             "  pt2scope summary logs                         # why is it slow?\n"
-             "  pt2scope logs                                 # the same, as an HTML report\n"
-             "  pt2scope try -- python train.py               # which fixes help?\n"
+             "  pt2scope record -o logs --cold -- python train.py  # run it, keep its logs\n"
+             "  pt2scope summary logs                              # why is it slow to start?\n"
+             "  pt2scope logs                                      # the same, as a report\n"
+             "  pt2scope record -o profiled --profile -- python train.py\n"
+             "  pt2scope kernels profiled                          # why is a step slow?\n"
+             "  pt2scope try -- python train.py                    # which changes help?\n"
              "  pt2scope check --baseline baseline.json --update logs  # save a baseline\n"
-             "  pt2scope check --baseline baseline.json logs  # in CI: exit 1 if it is worse\n"
+             "  pt2scope check --baseline baseline.json logs       # in CI: exit 1 if worse\n"
              "\nUsage:\n  pt2scope [COMMAND] [OPTIONS] PATH...\n"
              "\nPATH is a log, a directory, an archive, a saved summary, or - for standard input.\n"
              "\nCommands:\n");

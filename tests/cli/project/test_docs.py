@@ -80,6 +80,7 @@ class Examples(Case):
         for words, sample in OTHER_LOGS.items():
             if words in line:
                 line = line.replace(" logs", f" testdata/{sample}")
+        line = line.replace("kernels profiled", "kernels testdata/h100-gpt")
         line = line.replace("s97", "s77").replace(" | less", "")
         line = re.sub(r" -- (torchrun|pytest) .*", " -- python train.py", line)
         line = re.sub(r" --backend torch( --torch-device \S+)?", "", line)
