@@ -2,6 +2,7 @@
 
 #include "base/regex.h"
 #include "base/system/files.h"
+#include "base/system/parallel.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -62,22 +63,50 @@ static int add_tree(struct listing *listing, const char *prefix, const struct di
     return problem;
 }
 
-int report_contents_save(const char *folder)
+/* A report has a folder for each compile, so several threads list a share of them each. */
+struct share {
+    struct listing listing;
+    struct dirent **entries;
+    size_t count;
+    int problem;
+};
+
+static void list_share(void *context, size_t index)
 {
-    struct listing listing = {.root = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
-    struct file_list entries = file_list(listing.root, ".");
+    struct share *share = (struct share *)context + index;
+    for (size_t i = 0; i < share->count && !share->problem; i++)
+        share->problem = add_tree(&share->listing, "", share->entries[i]);
+}
+
+int report_contents_save(const char *folder, size_t threads)
+{
+    enum {
+        SHARE_SIZE = 256
+    };
+    int root = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    struct file_list entries = file_list(root, ".");
+    VEC(struct share) shares = {0};
+    for (size_t count = (size_t)entries.count, first = 0; first < count; first += SHARE_SIZE)
+        VEC_PUSH(shares, (struct share){{.root = root},
+                                        entries.items + first,
+                                        .count = MIN(count - first, SHARE_SIZE)});
+    parallel_for(shares.count, threads, list_share, shares.items);
+    struct buf paths = {0};
     int problem = entries.problem;
-    for (int i = 0; i < entries.count && !problem; i++)
-        problem = add_tree(&listing, "", entries.items[i]);
-    buf_puts(&listing.paths, LIST_FILE "\n");
+    VEC_EACH (share, shares) {
+        problem = problem ? problem : share->problem;
+        buf_add(&paths, buf_view(&share->listing.paths));
+        buf_free(&share->listing.paths);
+    }
+    buf_puts(&paths, LIST_FILE "\n");
     /* A folder with only a single-file page needs no list. */
     if (!problem && entries.count > 1)
         problem = file_write_and_close(
-            openat(listing.root, LIST_FILE, O_WRONLY | O_CREAT | O_CLOEXEC, 0666),
-            buf_view(&listing.paths));
+            openat(root, LIST_FILE, O_WRONLY | O_CREAT | O_CLOEXEC, 0666), buf_view(&paths));
+    VEC_FREE(shares);
     file_list_free(&entries);
-    buf_free(&listing.paths);
-    close(listing.root);
+    buf_free(&paths);
+    close(root);
     return problem;
 }
 

@@ -6,7 +6,7 @@
 #include "base/map.h"
 
 /* Adds a list of its files to a finished report. Returns 0 or an errno. */
-int report_contents_save(const char *folder);
+int report_contents_save(const char *folder, size_t threads);
 
 /* Adds the names of the entries in `folder` that belong to the report. Fails if one of those holds
  * a file of the user's. */

@@ -104,7 +104,7 @@ bool report_destination_commit(struct cli *cli, struct report_destination *desti
         return check(cli, destination, NULL) &&
                staging_commit(staging, SITE_FOLDER "/index.html", NULL, &cli->error);
     const char *report = pool_format(cli->pool, "%s/" SITE_FOLDER, staging->path);
-    int problem = report_contents_save(report);
+    int problem = report_contents_save(report, (size_t)cli->threads);
     if (problem)
         return file_write_failed(&cli->error, destination->path, problem);
     /* Of two runs that make a new folder, the later one goes on as if it had been there. */
