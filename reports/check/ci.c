@@ -26,6 +26,8 @@ static void put_failure(struct buf *out, const struct verdict *verdict, size_t m
         put_xml_line(out, change->message);
         if (change->remedy)
             put_xml_line(out, change->remedy);
+        for (struct str rest = str_of(change->fix), line; str_next_line(&rest, &line);)
+            put_xml_line(out, pool_text(verdict->pool, line));
         VEC_EACH (effect, change->effects)
             put_xml_line(out, effect->message);
     }
@@ -103,6 +105,10 @@ static void put_command(struct buf *out, struct pool *pool, const char *level,
     put_command_text(out, str_of(change->message), "%");
     buf_puts(out, change->remedy ? "%0A" : "");
     put_command_text(out, str_of(change->remedy), "%");
+    for (struct str rest = str_of(change->fix), line; str_next_line(&rest, &line);) {
+        buf_puts(out, "%0A");
+        put_command_text(out, line, "%");
+    }
     text_vec effects = effect_lines(pool, change, EFFECTS_SHOWN);
     VEC_EACH (effect, effects) {
         buf_puts(out, "%0A  ");

@@ -34,6 +34,7 @@ static void put_change(struct json *json, const struct verdict *verdict,
     json_put_text(json, "code", change->code);
     json_put_text(json, "test", change->test);
     json_put_text(json, "remedy", change->remedy);
+    json_put_text(json, "fix", change->fix);
     json_put_text(json, "message", change->message);
 }
 

@@ -57,6 +57,12 @@ static void print_finding_item(struct doc *doc, struct pool *pool, const struct 
                     {.text = count_and_cost(pool, finding)}, {.text = saving}, {.text = course}));
 }
 
+static void print_fix(struct doc *doc, const char *fix)
+{
+    doc_detail(doc, STYLE_FAINT, "The fix, to run once before the first compile:", 0);
+    doc_python(doc, fix);
+}
+
 static void print_advice(struct doc *doc, struct pool *pool, const struct finding *finding,
                          size_t details)
 {
@@ -75,7 +81,7 @@ static void print_advice(struct doc *doc, struct pool *pool, const struct findin
     if (finding->url && doc->is_page)
         DOC_ADD(doc, BLOCK_DETAIL, PHRASES({"PyTorch's page about it", .link = finding->url}));
     if (finding->fix && doc->is_page)
-        doc_python(doc, finding->fix);
+        print_fix(doc, finding->fix);
 }
 
 void finding_print(struct doc *doc, struct pool *pool, const struct finding *finding)
@@ -133,7 +139,7 @@ static void print_page_headline(struct doc *doc, const struct analysis *analysis
     if (finding && finding->example)
         doc_python(doc, finding->example);
     if (finding && finding->fix)
-        doc_python(doc, finding->fix);
+        print_fix(doc, finding->fix);
 }
 
 void headline_print(struct doc *doc, const struct analysis *analysis, size_t details)

@@ -100,7 +100,9 @@ bool parse_generated_code(struct record_context *context, const struct record *r
 bool parse_kernel_stacks(struct record_context *context, const struct record *record)
 {
     struct graph *graph = open_graph(context);
-    return !graph || graph_place_by_stacks(graph, parser_text(context->parser), record->payload);
+    /* A hit in the cache can log this record without a payload. */
+    return !graph || !record->payload.len ||
+           graph_place_by_stacks(graph, parser_text(context->parser), record->payload);
 }
 
 bool parse_call_estimates(struct record_context *context, const struct record *record)

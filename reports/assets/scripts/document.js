@@ -25,7 +25,7 @@ function drawPython(source) {
   return el("div", {class: "fix"}, code, el("div", {class: "tools"},
     button("Copy", () => copy().catch(() => "Selected: press Ctrl+C")
       .then((text) => fill(status, text))),
-    faint("Run it once, before the first compile."), status));
+    status));
 }
 
 /**

@@ -110,6 +110,8 @@ static void print_changes(struct doc *doc, struct pool *pool, const char *title,
             doc_detail(doc, STYLE_ACCENT, changes->items[i].code, 1);
         if (changes->items[i].remedy)
             doc_detail(doc, STYLE_GOOD, changes->items[i].remedy, 0);
+        if (changes->items[i].fix)
+            doc_python(doc, changes->items[i].fix);
         text_vec effects =
             effect_lines(pool, &changes->items[i], doc->is_page ? SIZE_MAX : EFFECTS_SHOWN);
         VEC_EACH (effect, effects)

@@ -47,6 +47,9 @@ static void regress_at_each(struct verdict *verdict, const struct compared_run *
         change.code = site->code;
         change.test = site->compile->test;
         change.remedy = finding < 0 ? NULL : findings.items[finding].remedy;
+        change.fix = finding < 0
+                         ? NULL
+                         : text_or(findings.items[finding].fix, findings.items[finding].example);
         change.subject = each->pair->function;
         change.site = total.scope == OF_BUDGET ? NULL : each;
         verdict_regress(verdict, change);

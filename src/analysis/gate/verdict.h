@@ -45,6 +45,7 @@ struct change {
     const char *file, *code;
     int64_t line;
     const char *test, *remedy;
+    const char *fix;                /* the Python that the remedy speaks of, or NULL */
     size_t measure;                 /* index */
     const struct function *subject; /* that was being compiled, or NULL */
     const struct occurrence *site;  /* that it is about, if that is new */

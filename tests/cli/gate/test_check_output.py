@@ -81,6 +81,17 @@ class Formats(GateCase):
             done = self.invoke([], train, "--max-graph-breaks=0", f"--format={form}", code=1)
             self.assertIn(words, done.stdout)
 
+    def test_each_format_carries_the_fix_that_the_remedy_speaks_of(self):
+        guard = "tensor 'x' size mismatch at index 0. expected 2, actual 3"
+        logs = self.save(function("f"), recompile("f", 10, guard), torch="2.16.0")
+        (finding,) = findings(summary(logs), "recompile")
+        (found,) = self.check([], logs, "--max-recompiles=0", code=1)["regressions"]
+        self.assertIn("dynamic_sources", finding["fix"]["python"])
+        self.assertEqual(found["fix"], finding["fix"]["python"])
+        for form in ("text", "markdown", "github", "junit", "html"):
+            done = self.invoke([], logs, "--max-recompiles=0", f"--format={form}", code=1)
+            self.assertIn("dynamic_sources", done.stdout)
+
     def test_html_keeps_names_as_text_and_marks_the_phase(self):
         page = Page(self.output("html"))
         self.assertFalse({"img", "script", "link"} & {tag for tag, _ in page.tags})
