@@ -76,7 +76,6 @@ LAYERS = {
     "reports/tlparse": VIEWS,
     "reports/site": [
         *VIEWS,
-        "parsers/text",
         "reports/json",
         "reports/tlparse",
         "reports/views",

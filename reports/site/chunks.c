@@ -1,8 +1,6 @@
 #include "reports/site/chunks.h"
 
 #include "base/bytes.h"
-#include "parsers/text/rows/labelled_rows.h"
-#include "parsers/text/rows/record_rows.h"
 
 #include <inttypes.h>
 
@@ -94,7 +92,7 @@ static void add_config(struct chunks *chunks, const struct record *record, uint6
     chunks->last_config = hash;
     chunks->last_config_item = chunks->next_item;
     chunks->rows.len = 0;
-    record_config_rows(&chunks->rows, record);
+    chunks->row_reader->config_rows(&chunks->rows, record);
     add_literal(chunks, buf_view(&chunks->rows));
 }
 
@@ -105,13 +103,11 @@ void chunks_add(struct chunks *chunks, const struct record *record, enum artifac
     add_literal(chunks, record->kind);
     add_literal(chunks, role == ARTIFACT_FACTS ? str_of("") : record->body);
     chunks->rows.len = 0;
-    uint64_t config = record_rows(&chunks->rows, record, role);
-    /* The stacks of kernels are large, and the page shows only their rows. */
-    bool is_replaced = chunks->rows.len && str_ends(record->name, KERNEL_STACKS_ENDING);
-    add_literal(chunks, is_replaced ? str_of("") : record->payload);
+    struct row_notes notes = chunks->row_reader->rows(&chunks->rows, record, role);
+    add_literal(chunks, notes.replace_payload ? str_of("") : record->payload);
     add_literal(chunks, buf_view(&chunks->rows));
-    if (config)
-        add_config(chunks, record, config);
+    if (notes.config)
+        add_config(chunks, record, notes.config);
     buf_puts(&chunks->held, "],\n");
     chunks->next_item++;
 }

@@ -15,9 +15,10 @@
     "deliver("
 #define SCRIPT_END ");\n"
 
-/* Set the first four, and zero the rest. */
+/* Set the first five, and zero the rest. */
 struct chunks {
     struct pool *pool;
+    const struct row_reader *row_reader;
     struct file_writer *file_writer;
     const char *folder; /* from the staging directory, with its slash */
     const char *prefix; /* of the scripts' names, from that folder */

@@ -64,6 +64,7 @@ static void start_writing(struct writer *writer, const char *debug_file)
     writer->file_writer = file_writer_create(site->staging, debug_file ? NULL : writer->workers);
     writer->chunks =
         (struct chunks){.pool = site->pool,
+                        .row_reader = site->row_reader,
                         .file_writer = writer->file_writer,
                         .folder = writer->folder,
                         .prefix = debug_file ? pool_format(site->pool, "debug/data/%016" PRIx64 "-",
@@ -250,8 +251,9 @@ static void forget_log(void *context, const char *file)
     pthread_mutex_unlock(&site->lock);
 }
 
-struct sink site_sink(struct site *site)
+struct sink site_sink(struct site *site, const struct row_reader *row_reader)
 {
+    site->row_reader = row_reader;
     return (struct sink){.open = open_log,
                          .copy = site->options.keep_raw ? copy_raw : NULL,
                          .wants_payload = wants_payload,

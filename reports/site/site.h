@@ -38,6 +38,7 @@ struct site_log {
 struct site {
     struct site_options options;
     struct pool *pool;
+    const struct row_reader *row_reader;
     int staging; /* the open staging directory */
     int year;    /* for raw.jsonl: the headers of records have none */
 
@@ -52,7 +53,7 @@ void site_init(struct site *site, const struct site_options *options, struct poo
                int staging);
 void site_free(struct site *site);
 
-struct sink site_sink(struct site *site);
+struct sink site_sink(struct site *site, const struct row_reader *row_reader);
 
 bool site_assemble(struct site *site, const struct analysis *analysis, struct error *error);
 

@@ -37,6 +37,17 @@ struct record {
     struct str payload;  /* empty unless someone asked for it */
 };
 
+struct row_notes {
+    uint64_t config;      /* a hash of the record's config, or 0 if it has none */
+    bool replace_payload; /* the rows hold all that is shown of it */
+};
+
+/* How a sink gets what is shown of a record besides its text, without parsing it. */
+struct row_reader {
+    struct row_notes (*rows)(struct buf *out, const struct record *record, enum artifact_role role);
+    void (*config_rows)(struct buf *out, const struct record *record);
+};
+
 /*
  * Files are read in parallel, so `open` is called on any thread. The other calls get what it
  * returned, on that thread. `file` is unique in the run, and `order` gives files a fixed order

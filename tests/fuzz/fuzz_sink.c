@@ -1,5 +1,6 @@
 /* A trace through the artifact sink and into a whole report, which must stay inside its folder. */
 #include "parsers/load.h"
+#include "parsers/text/rows/record_rows.h"
 #include "reports/site/site.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -32,7 +33,7 @@ static void write_report(int work, struct str bytes)
                                      .export_only = bytes.len & 2,
                                      .all_provenance = bytes.len & 4},
               pool, work);
-    struct sink sink = site_sink(&site);
+    struct sink sink = site_sink(&site, &record_row_reader);
     struct stream *stream = stream_from_memory(bytes, SIZE_MAX);
     if (load_stream(&run, "rank_1.log", stream,
                     &(struct load_options){

@@ -123,11 +123,12 @@ static uint64_t add_metrics(struct buf *out, struct str metrics)
     return config;
 }
 
-uint64_t record_rows(struct buf *out, const struct record *record, enum artifact_role role)
+static struct row_notes record_rows(struct buf *out, const struct record *record,
+                                    enum artifact_role role)
 {
     struct str name = record->name.len ? record->name : record->kind;
     if (role == ARTIFACT_METRICS)
-        return add_metrics(out, record->body);
+        return (struct row_notes){.config = add_metrics(out, record->body)};
     if (role == ARTIFACT_FACTS || role == ARTIFACT_EXPORT_ISSUE)
         fact_rows(out, record);
     else if (str_is(name, "dynamo_guards"))
@@ -141,10 +142,12 @@ uint64_t record_rows(struct buf *out, const struct record *record, enum artifact
         add_nodes(out, record->payload);
     else
         provenance_rows(out, record);
-    return 0;
+    /* The stacks of kernels are large, and the page shows only their rows. */
+    return (struct row_notes){.replace_payload =
+                                  out->len && str_ends(record->name, KERNEL_STACKS_ENDING)};
 }
 
-void record_config_rows(struct buf *out, const struct record *record)
+static void config_rows(struct buf *out, const struct record *record)
 {
     struct buf config = {0};
     struct json_cursor metrics = json_enter(record->body);
@@ -163,3 +166,5 @@ void record_config_rows(struct buf *out, const struct record *record)
     }
     buf_free(&config);
 }
+
+const struct row_reader record_row_reader = {record_rows, config_rows};

@@ -14,11 +14,8 @@
  * - a graph before or after autograd: each node's name and line;
  * - metrics: each name and value, but for the config;
  * - provenance, and a fact or an export issue: see labelled_rows.h.
- * Returns a hash of the record's config, or 0 if it has none.
+ * The rows of a config are the name and the value of each setting in a record of metrics.
  */
-uint64_t record_rows(struct buf *out, const struct record *record, enum artifact_role role);
-
-/* The name and the value of each setting in a record of metrics. */
-void record_config_rows(struct buf *out, const struct record *record);
+extern const struct row_reader record_row_reader;
 
 #endif

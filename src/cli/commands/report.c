@@ -1,5 +1,6 @@
 #include "cli/analyzed_run.h"
 #include "cli/report/folder.h"
+#include "parsers/text/rows/record_rows.h"
 #include "reports/json/summary.h"
 #include "reports/site/site.h"
 #include "reports/views/views.h"
@@ -183,7 +184,7 @@ static enum outcome run_report(struct cli *cli, void *given)
     struct site site;
     struct analyzed_run analyzed;
     site_init(&site, &settings->site, cli->pool, destination.staging.directory);
-    struct sink sink = site_sink(&site);
+    struct sink sink = site_sink(&site, &record_row_reader);
     if (analyzed_run_open(&analyzed, cli, &settings->analysis, NEED_ALL | NEED_GUARD_TREES,
                           &sink) &&
         (!settings->replays || !analyzed.analysis.matmuls.shapes.count ||
