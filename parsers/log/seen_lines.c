@@ -101,7 +101,14 @@ enum line_novelty seen_lines_add(struct seen_lines *seen, micros time, struct st
 line_marks seen_lines_finish(struct seen_lines *seen)
 {
     line_marks lines = seen->lines;
-    VEC_SORT_VALUES(lines, ASCENDING);
+    /* They are in order of time already, so only those of one millisecond need sorting. */
+    for (size_t start = 0, end = 0; start < lines.count; start = end) {
+        while (end < lines.count &&
+               line_mark_ms(lines.items[end]) == line_mark_ms(lines.items[start]))
+            end++;
+        line_marks same_time = {.items = lines.items + start, .count = end - start};
+        VEC_SORT_VALUES(same_time, ASCENDING);
+    }
     *seen = (struct seen_lines){0};
     return lines;
 }

@@ -2,6 +2,7 @@
 
 #include "base/bytes.h"
 
+#include <endian.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -16,6 +17,9 @@ static const char *find(struct str view, const char *needle)
     const char *at = view.ptr, *end = at + view.len - length + 1; /* of the possible starts */
     char first = needle[0], last = needle[length - 1];
     for (size_t step; at < end; at += step) {
+        /* Looking at some starts again is faster than taking the last few one by one. */
+        if (end - at < BYTE_QUARTER && end - view.ptr >= BYTE_QUARTER)
+            at = end - BYTE_QUARTER;
         step = end - at >= BYTE_BLOCK ? BYTE_BLOCK : end - at >= BYTE_QUARTER ? BYTE_QUARTER : 1;
         const char *tail = at + length - 1;
         uint64_t starts = step == BYTE_BLOCK ? block_matches(at, first) & block_matches(tail, last)
@@ -164,6 +168,10 @@ uint64_t str_hash(struct str view)
     for (; at + sizeof word <= view.len; at += sizeof word) {
         memcpy(&word, view.ptr + at, sizeof word);
         hash = mix(hash, word);
+    }
+    if (at) { /* one load gives what the loop below would */
+        memcpy(&word, view.ptr + view.len - sizeof word, sizeof word);
+        return mix(mix(hash, be64toh(word) & ((UINT64_C(1) << 8 * (view.len - at)) - 1)), 0);
     }
     for (word = 0; at < view.len; at++)
         word = word << 8 | (unsigned char)view.ptr[at];

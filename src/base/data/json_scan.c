@@ -61,7 +61,8 @@ static const char *skip_scalar(const char *at, const char *end)
 }
 
 /* Moves to the container's next value, and sets its key if it has one. NULL when there is none. */
-static inline const char *find_value(struct json_cursor *cursor, struct str *key)
+__attribute__((always_inline)) static inline const char *find_value(struct json_cursor *cursor,
+                                                                    struct str *key)
 {
     const char *end = cursor->end, *at = skip_space(cursor->at, end);
     if (at < end && *at == cursor->closer) {
