@@ -82,6 +82,7 @@ static const struct rule RULES[] = {
     {"bwd_compilation_metrics", .parse = parse_backward_metrics},
     {"aot_autograd_backward_compilation_metrics", .parse = parse_backward_metrics},
     {"compilation_metrics_runtime", .parse = parse_runtime_metrics},
+    {"bwd_compilation_metrics_runtime", .parse = parse_runtime_metrics},
     {"artifact", "torch_version", .reads_payload = true, .parse = parse_version},
     {"artifact", "fx_graph_runnable", .reads_payload = true, .applies = has_no_version,
      .parse = parse_version_comment},

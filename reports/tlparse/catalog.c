@@ -33,6 +33,7 @@ static const struct rule {
     {"bwd_compilation_metrics", KEEP_PAGE, ARTIFACT_METRICS},
     {"aot_autograd_backward_compilation_metrics", KEEP_PAGE, ARTIFACT_METRICS},
     {"compilation_metrics_runtime", KEEP_PAYLOAD, ARTIFACT_METRICS},
+    {"bwd_compilation_metrics_runtime", KEEP_PAYLOAD, ARTIFACT_METRICS},
     {"link", KEEP_LINK, ARTIFACT_LINK},
     {"symbolic_shape_specialization", KEEP_FACT, ARTIFACT_FACTS},
     {"guard_added_fast", KEEP_FACT, ARTIFACT_FACTS},

@@ -351,11 +351,12 @@ class RarerRecords(Case):
     def test_runtime_metrics_give_kernel_times_and_no_failure(self):
         times = json.dumps([["triton_poi_0", 250000]])
         fields = {"fail_type": "OSError", "triton_kernel_compile_times_us": times}
-        log = whole_compile(1, 2) + record({"compilation_metrics_runtime": fields}, frame=(0, 0))
-        document = summary("-", stdin=log.encode())
-        self.assertEqual(document["totals"]["failures"], 0)
-        kernels = [(each["name"], each["time_s"]) for each in document["kernels"]]
-        self.assertEqual(kernels, [("triton_poi_0", 0.25)])
+        for kind in ("compilation_metrics_runtime", "bwd_compilation_metrics_runtime"):
+            log = whole_compile(1, 2) + record({kind: fields}, frame=(0, 0))
+            document = summary("-", stdin=log.encode())
+            self.assertEqual(document["totals"]["failures"], 0)
+            kernels = [(each["name"], each["time_s"]) for each in document["kernels"]]
+            self.assertEqual(kernels, [("triton_poi_0", 0.25)])
 
     def test_template_autotuning_is_named_by_its_shape(self):
         name, args = "mm_template_autotuning", {"autotune_shape": "8x4, 4x2"}
