@@ -8,9 +8,9 @@ ADVICE(REPEATED_BLOCK, "repeated-block",
        .example = "{loop}\n",
        .url = REGIONAL_COMPILATION)
 ADVICE(REPEATED_BLOCK_OR_REGION, "repeated-block-or-region",
-       .remedy = "Put @torch.compiler.nested_compile_region on the forward of {block}. That keeps "
-                 "one graph and the speed of a step, but may save less, and fails if the block "
-                 "changes its inputs or returns a view of them. Or else compile each {block} "
+       .remedy = "Put @torch.compiler.nested_compile_region on the forward of each {block}. That "
+                 "keeps one graph and the speed of a step, but may save less, and fails if the "
+                 "block changes its inputs or returns a view of them. Or else compile each {block} "
                  "instead of the whole model, as below. {compiles} What is around the blocks then "
                  "runs eagerly, which can slow each step: on an H100 it doubled a GPT's. So "
                  "compile the head and the loss too, as one function.",
