@@ -196,7 +196,7 @@ void kernels_write_json(struct buf *out, const struct analysis *analysis)
     put_sums(&json, "joins", "joined_by", JOIN_KEYS, report->joins, JOIN_COUNT);
     put_idle(&json, report);
     put_agreements(&json, report);
-    finding_vec findings = runtime_findings(&analysis->findings);
+    finding_vec findings = findings_select(&analysis->findings, finding_is_of_run_time);
     findings_write_json(&json, &findings);
     VEC_FREE(findings);
     json_put_texts(&json, "notes", report->notes.items, report->notes.count);

@@ -193,7 +193,7 @@ void matmuls_write_json(struct buf *out, const struct analysis *analysis)
     struct json json = {.out = out, .lines_to_depth = 2};
     json_open_document(&json, MATMULS_FORMAT, SUMMARY_VERSION);
     matmuls_put_json(&json, &analysis->matmuls);
-    finding_vec findings = matmul_findings(&analysis->findings);
+    finding_vec findings = findings_select(&analysis->findings, finding_is_of_matmuls);
     findings_write_json(&json, &findings);
     VEC_FREE(findings);
     JSON_PUT_OBJECTS(&json, "damage", &DAMAGE_SCHEMA, analysis->run->damage);

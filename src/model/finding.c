@@ -150,6 +150,18 @@ void findings_rank(finding_vec *findings)
     map_free(&moved_to);
 }
 
+finding_vec findings_select(const finding_vec *findings, bool (*is_wanted)(const struct finding *))
+{
+    finding_vec chosen = {0};
+    VEC_EACH (finding, *findings) {
+        if (!is_wanted(finding))
+            continue;
+        VEC_PUSH(chosen, *finding);
+        VEC_LAST(chosen)->cause = UNKNOWN; /* which is an index among all the findings */
+    }
+    return chosen;
+}
+
 void findings_free(finding_vec *findings)
 {
     VEC_EACH (finding, *findings)

@@ -124,6 +124,14 @@ static inline bool finding_is_of_run_time(const struct finding *finding)
     return finding->kind >= FINDING_SLOW_KERNEL && finding->kind <= FINDING_MISESTIMATED;
 }
 
+static inline bool finding_is_of_matmuls(const struct finding *finding)
+{
+    return finding->kind >= FINDING_ESTIMATE_MISSING && finding->kind <= FINDING_MATMUL_TF32;
+}
+
+/* Shallow copies of the wanted findings, in their order. The caller frees only the vector. */
+finding_vec findings_select(const finding_vec *findings, bool (*is_wanted)(const struct finding *));
+
 /* Notes that a finding follows from another, and gives it that one's fix and example. */
 void finding_follow(struct finding *finding, const struct finding *cause);
 

@@ -293,7 +293,7 @@ void matmuls_print(struct doc *doc, const struct analysis *analysis, size_t top)
                        "TORCH_LOGS=inductor. Other backends do not.");
     }
     matmul_sections_print(doc, analysis, top);
-    finding_vec findings = matmul_findings(&analysis->findings);
+    finding_vec findings = findings_select(&analysis->findings, finding_is_of_matmuls);
     if (findings.count)
         doc_heading(doc, "Findings");
     for (size_t i = 0; i < findings.count; i++)

@@ -104,7 +104,7 @@ void kernels_print(struct doc *doc, const struct analysis *analysis, size_t top)
     timed_lines_print(&view);
     idle_print(&view);
     agreements_print(&view);
-    finding_vec findings = runtime_findings(&analysis->findings);
+    finding_vec findings = findings_select(&analysis->findings, finding_is_of_run_time);
     if (findings.count)
         doc_section(doc, "findings", "Findings, by the time that they cost each step");
     VEC_EACH (finding, findings)

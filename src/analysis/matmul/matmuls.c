@@ -349,12 +349,3 @@ void matmul_report_free(struct matmul_report *report)
     VEC_FREE(report->others);
     VEC_FREE(report->notes);
 }
-
-finding_vec matmul_findings(const finding_vec *findings)
-{
-    finding_vec chosen = {0};
-    VEC_EACH (finding, *findings)
-        if (finding->kind >= FINDING_ESTIMATE_MISSING && finding->kind <= FINDING_MATMUL_TF32)
-            VEC_PUSH(chosen, *finding);
-    return chosen;
-}

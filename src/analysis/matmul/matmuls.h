@@ -11,7 +11,4 @@ struct matmul_report matmuls_analyze(const struct run *run, const struct matmul_
                                      finding_vec *findings);
 void matmul_report_free(struct matmul_report *report);
 
-/* Shallow copies of the findings about matmuls. The caller frees only the vector. */
-finding_vec matmul_findings(const finding_vec *findings);
-
 #endif

@@ -135,15 +135,3 @@ void runtime_report_free(struct runtime_report *report)
     VEC_FREE(report->agreements);
     VEC_FREE(report->notes);
 }
-
-finding_vec runtime_findings(const finding_vec *findings)
-{
-    finding_vec chosen = {0};
-    VEC_EACH (finding, *findings) {
-        if (!finding_is_of_run_time(finding))
-            continue;
-        VEC_PUSH(chosen, *finding);
-        VEC_LAST(chosen)->cause = UNKNOWN; /* which is an index among all the findings */
-    }
-    return chosen;
-}

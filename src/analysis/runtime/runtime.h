@@ -11,7 +11,4 @@ struct runtime_report runtime_analyze(const struct run *run, const struct audit_
                                       const char *id, finding_vec *findings);
 void runtime_report_free(struct runtime_report *report);
 
-/* Shallow copies of the findings about run time, costliest first. The caller frees the vector. */
-finding_vec runtime_findings(const finding_vec *findings);
-
 #endif
