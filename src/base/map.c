@@ -116,7 +116,14 @@ void *vec_entry(void *items_address, size_t *count, size_t *capacity, size_t siz
     return items + (size_t)*position * size;
 }
 
-void *vec_find(void *items, size_t size, const struct map *index, struct str key)
+void keyed_free(void *vec)
+{
+    KEYED_VEC(char) copy;
+    memcpy(&copy, vec, sizeof copy);
+    KEYED_FREE(copy);
+}
+
+void *keyed_find(void *items, size_t size, const struct map *index, struct str key)
 {
     int64_t position = map_get(index, key);
     return position < 0 ? NULL : (char *)items + (size_t)position * size;

@@ -67,10 +67,13 @@ __attribute__((returns_nonnull)) void *vec_entry(void *items_address, size_t *co
 #define KEYED_ENTRY(vec, key, ...) VEC_ENTRY(vec, &(vec).index, key, __VA_ARGS__)
 #define KEYED_FREE(vec) (map_free(&(vec).index), VEC_FREE(vec))
 
+/* For CLEANUP, on any KEYED_VEC. */
+void keyed_free(void *vec);
+
 /* The element with this key, or NULL. */
 #define KEYED_FIND(vec, key)                                                                       \
-    ((__typeof__((vec).items))vec_find((vec).items, sizeof *(vec).items, &(vec).index, key))
+    ((__typeof__((vec).items))keyed_find((vec).items, sizeof *(vec).items, &(vec).index, key))
 
-void *vec_find(void *items, size_t size, const struct map *index, struct str key);
+void *keyed_find(void *items, size_t size, const struct map *index, struct str key);
 
 #endif

@@ -8,10 +8,23 @@
 
 #include <stddef.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
+
+/* Starts the declaration of a local that is freed when it goes out of scope, and so must have an
+ * initializer: `CLEANUP(map_free) struct map seen = {0};`. The function gets its address. */
+#define CLEANUP(function) __attribute__((cleanup(function)))
+
+/* For CLEANUP, on a pointer from malloc(). */
+static inline void pointer_free(void *address)
+{
+    void *block;
+    memcpy(&block, address, sizeof block);
+    free(block);
+}
 
 _Noreturn void mem_exhausted(void);
 

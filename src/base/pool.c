@@ -195,6 +195,14 @@ const struct texts *pool_texts(struct pool *pool, text_vec *items)
     return kept;
 }
 
+text_vec texts_to_vec(const struct texts *texts)
+{
+    text_vec items = {0};
+    TEXTS_EACH (text, texts)
+        VEC_PUSH(items, *text);
+    return items;
+}
+
 void *pool_alloc(struct pool *pool, size_t size)
 {
     void *block = mem_zeroed(1, size);

@@ -40,6 +40,14 @@ __attribute__((returns_nonnull)) const struct texts *pool_texts(struct pool *poo
 /* Zeroed memory that is not interned, but lives as long. */
 __attribute__((returns_nonnull)) void *pool_alloc(struct pool *pool, size_t size);
 
+/* A copy to add to, for pool_texts(). `texts` may be NULL. */
+text_vec texts_to_vec(const struct texts *texts);
+
+/* Loops with `text` pointing at each item of `texts`, which may be NULL. */
+#define TEXTS_EACH(text, texts)                                                                    \
+    for (const char *const *(text) = (texts) ? (texts)->items : NULL;                              \
+         (text) && (text) != (texts)->items + (texts)->count; (text)++)
+
 static inline size_t texts_count(const struct texts *texts)
 {
     return texts ? texts->count : 0;

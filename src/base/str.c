@@ -40,6 +40,14 @@ bool str_contains(struct str view, const char *needle)
     return find(view, needle) != NULL;
 }
 
+int str_index(struct str view, bool (*test)(struct str, const char *), const char *const *texts)
+{
+    for (int i = 0; texts[i]; i++)
+        if (test(view, texts[i]))
+            return i;
+    return -1;
+}
+
 static bool is_blank(char c)
 {
     return c == ' ' || c == '\t' || c == '\r' || c == '\n';

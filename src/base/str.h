@@ -70,6 +70,15 @@ static inline bool is_digit(char c)
 }
 
 bool str_contains(struct str view, const char *needle);
+
+/* The index of the first of `texts`, which ends with NULL, that passes `test` with the view, else
+ * -1. The test is such as str_is() or str_starts(). */
+int str_index(struct str view, bool (*test)(struct str, const char *), const char *const *texts);
+
+/* STR_ANY(name, str_starts, "create_", "describe_") */
+#define STR_ANY(view, test, ...)                                                                   \
+    (str_index(view, test, (const char *const[]){__VA_ARGS__, NULL}) >= 0)
+
 struct str str_trim(struct str view);
 
 /* Splits at the first `separator`. Without one, `before` is all and `after` empty. Either may be

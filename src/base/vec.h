@@ -2,11 +2,10 @@
 #ifndef PT2SCOPE_BASE_VEC_H
 #define PT2SCOPE_BASE_VEC_H
 
+#include "base/data/units.h"
 #include "base/mem.h"
 
 #include <stdbool.h>
-#include <stdint.h>
-#include <string.h>
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): types and names cannot be parenthesized. */
 #define VEC(type)                                                                                  \
@@ -19,6 +18,49 @@
 #define VEC_EACH(item, vec)                                                                        \
     for (__typeof__(*(vec).items) *item = (vec).items; item && item != (vec).items + (vec).count;  \
          item++)
+
+/* In these, the last argument is an expression of `item`, which points at each element in turn. */
+
+/* The first element for which it holds, or NULL. */
+#define VEC_FIND(item, vec, ...)                                                                   \
+    ({                                                                                             \
+        __typeof__(*(vec).items) *item##_found = NULL;                                             \
+        VEC_EACH (item, vec)                                                                       \
+            if (__VA_ARGS__) {                                                                     \
+                item##_found = item;                                                               \
+                break;                                                                             \
+            }                                                                                      \
+        item##_found;                                                                              \
+    })
+#define VEC_ANY(item, vec, ...) (VEC_FIND(item, vec, __VA_ARGS__) != NULL)
+
+/* Drops the elements for which it does not hold. The rest keep their order. */
+#define VEC_KEEP(item, vec, ...)                                                                   \
+    do {                                                                                           \
+        size_t item##_kept = 0;                                                                    \
+        VEC_EACH (item, vec)                                                                       \
+            if (__VA_ARGS__)                                                                       \
+                (vec).items[item##_kept++] = *item;                                                \
+        (vec).count = item##_kept;                                                                 \
+    } while (0)
+
+/* Its sum, as a `type`. That of a condition is a count. */
+#define VEC_SUM(type, item, vec, ...)                                                              \
+    ({                                                                                             \
+        type item##_sum = 0;                                                                       \
+        VEC_EACH (item, vec)                                                                       \
+            item##_sum += (__VA_ARGS__);                                                           \
+        item##_sum;                                                                                \
+    })
+
+/* The sum of its known values, as add_known() gives it: UNKNOWN if there are none. */
+#define VEC_SUM_KNOWN(item, vec, ...)                                                              \
+    ({                                                                                             \
+        int64_t item##_sum = UNKNOWN;                                                              \
+        VEC_EACH (item, vec)                                                                       \
+            item##_sum = add_known(item##_sum, __VA_ARGS__);                                       \
+        item##_sum;                                                                                \
+    })
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Appends a zeroed element and returns a pointer to it. */
@@ -102,6 +144,12 @@ static inline void *vec_grow(void *items, size_t count, size_t *capacity, size_t
     }
     memset((char *)items + count * size, 0, size);
     return items;
+}
+
+/* For CLEANUP, on any VEC. */
+static inline void vec_free(void *vec)
+{
+    pointer_free(vec);
 }
 
 void vec_remove(void *items, size_t *count, size_t index, size_t size);

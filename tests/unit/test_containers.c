@@ -1,4 +1,4 @@
-/* The set, the keyed vector and sorting by a member. */
+/* The set, the keyed vector, and sorting, searching and adding up vectors. */
 #include "base/map.h"
 
 #include <setjmp.h>
@@ -26,7 +26,7 @@ static void a_set_tells_new_keys(void **state)
 static void a_keyed_vector_keeps_the_order_of_first_use(void **state)
 {
     (void)state;
-    KEYED_VEC(struct row) rows = {0};
+    CLEANUP(keyed_free) KEYED_VEC(struct row) rows = {0};
     for (int64_t i = 0; i < 1000; i++) {
         int64_t key = 99 - i % 100;
         KEYED_ENTRY(rows, MAP_KEY(key), (struct row){"row", key})->total += 1000;
@@ -36,7 +36,6 @@ static void a_keyed_vector_keeps_the_order_of_first_use(void **state)
     int64_t present = 7, absent = 100;
     assert_ptr_equal(KEYED_FIND(rows, MAP_KEY(present)), &rows.items[92]);
     assert_null(KEYED_FIND(rows, MAP_KEY(absent)));
-    KEYED_FREE(rows);
 }
 
 static void sorting_keeps_the_order_of_ties(void **state)
@@ -51,12 +50,29 @@ static void sorting_keeps_the_order_of_ties(void **state)
         assert_true(text_equal(items[i].name, expected[i]));
 }
 
+static void searches_and_sums_see_each_element(void **state)
+{
+    (void)state;
+    struct row items[] = {{"a", UNKNOWN}, {"b", 2}, {"c", 2}, {"d", 5}};
+    VEC(struct row) rows = {items, COUNT_OF(items), COUNT_OF(items)};
+    assert_ptr_equal(VEC_FIND(row, rows, row->total == 2), &items[1]);
+    assert_false(VEC_ANY(row, rows, row->total == 3));
+    assert_int_equal(VEC_SUM(int64_t, row, rows, row->total), 8);
+    assert_int_equal(VEC_SUM_KNOWN(row, rows, row->total), 9);
+    VEC_KEEP(row, rows, row->total != 2);
+    assert_int_equal(rows.count, 2);
+    assert_string_equal(items[1].name, "d");
+    VEC_KEEP(row, rows, row->total > 5);
+    assert_int_equal(VEC_SUM_KNOWN(row, rows, row->total), UNKNOWN);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_set_tells_new_keys),
         cmocka_unit_test(a_keyed_vector_keeps_the_order_of_first_use),
         cmocka_unit_test(sorting_keeps_the_order_of_ties),
+        cmocka_unit_test(searches_and_sums_see_each_element),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -23,17 +23,22 @@ const char *count_text(struct pool *pool, double count)
     return pool_take(pool, &grouped);
 }
 
+const char *joined_text(struct pool *pool, const char *const *items, size_t count,
+                        const char *separator)
+{
+    struct buf joined = {0};
+    for (size_t i = 0, shown = 0; i < count; i++)
+        if (items[i])
+            buf_printf(&joined, "%s%s", shown++ ? separator : "", items[i]);
+    return pool_take(pool, &joined);
+}
+
 const char *list_text(struct pool *pool, const text_vec *items)
 {
-    enum {
-        ITEMS_SHOWN = 5
-    };
-    struct buf list = {0};
-    for (size_t i = 0; i < MIN(items->count, ITEMS_SHOWN); i++)
-        buf_printf(&list, "%s%s", i ? ", " : "", items->items[i]);
-    if (items->count > ITEMS_SHOWN)
-        buf_printf(&list, " and %zu more", items->count - ITEMS_SHOWN);
-    return pool_take(pool, &list);
+    const size_t most = 5;
+    const char *shown = joined_text(pool, items->items, MIN(items->count, most), ", ");
+    return items->count > most ? pool_format(pool, "%s and %zu more", shown, items->count - most)
+                               : shown;
 }
 
 const char *short_place(struct pool *pool, const char *file, int64_t line)

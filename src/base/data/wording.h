@@ -10,6 +10,10 @@ const char *percent_change(struct pool *pool, double before, double after);
 /* "4,320,000,000". */
 const char *count_text(struct pool *pool, double count);
 
+/* The items with `separator` between them. Those that are NULL are left out. */
+const char *joined_text(struct pool *pool, const char *const *items, size_t count,
+                        const char *separator);
+
 /* "a, b, c, d, e and 2 more". */
 const char *list_text(struct pool *pool, const text_vec *items);
 
