@@ -73,6 +73,16 @@ void buf_put_number(struct buf *buf, uint64_t number, size_t width)
         digits[count] = (char)('0' + number % 10);
 }
 
+void buf_add_replacing(struct buf *buf, struct str text, const char *from, const char *to)
+{
+    for (struct str before; *from && str_cut(text, from, &before, NULL);) {
+        buf_add(buf, before);
+        buf_puts(buf, to);
+        text = str_skip(text, before.len + strlen(from));
+    }
+    buf_add(buf, text);
+}
+
 void buf_repeat(struct buf *buf, const char *text, size_t times)
 {
     while (times--)

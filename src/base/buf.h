@@ -45,6 +45,7 @@ static inline void buf_add(struct buf *buf, struct str bytes)
 /* In decimal, with leading zeros up to `width` digits. Several times as fast as buf_printf(). */
 void buf_put_number(struct buf *buf, uint64_t number, size_t width);
 
+void buf_add_replacing(struct buf *buf, struct str text, const char *from, const char *to);
 void buf_repeat(struct buf *buf, const char *text, size_t times);
 void buf_printf(struct buf *buf, const char *format, ...) PRINTF_LIKE(2);
 void buf_vprintf(struct buf *buf, const char *format, va_list args);

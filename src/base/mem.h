@@ -32,4 +32,7 @@ __attribute__((returns_nonnull)) void *mem_alloc(size_t size);
 __attribute__((returns_nonnull)) void *mem_zeroed(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *mem_resize(void *block, size_t count, size_t size);
 
+/* A copy of a struct, for free(). */
+#define MEM_COPY(...) memcpy(mem_alloc(sizeof(__VA_ARGS__)), &(__VA_ARGS__), sizeof(__VA_ARGS__))
+
 #endif

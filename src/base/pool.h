@@ -37,6 +37,12 @@ const char *pool_take_optional(struct pool *pool, struct buf *text);
 /* Interns the list, whose items must be from this pool, and frees the vector. */
 __attribute__((returns_nonnull)) const struct texts *pool_texts(struct pool *pool, text_vec *items);
 
+/* The same, but an empty list gives NULL. */
+static inline const struct texts *pool_texts_optional(struct pool *pool, text_vec *items)
+{
+    return items->count ? pool_texts(pool, items) : (VEC_FREE(*items), NULL);
+}
+
 /* Zeroed memory that is not interned, but lives as long. */
 __attribute__((returns_nonnull)) void *pool_alloc(struct pool *pool, size_t size);
 

@@ -80,17 +80,34 @@ bool regex_find(struct regexes *regexes, const char *pattern, struct str subject
         groups = pcre2_match(regex->code, bytes, subject.len, 0, PCRE2_NO_JIT, regex->found, NULL);
     if (groups == PCRE2_ERROR_NOMEMORY)
         mem_exhausted();
-    if (groups < 0)
-        return false;
+    if (groups < 0 || !match)
+        return groups >= 0;
 
     const PCRE2_SIZE *bounds = pcre2_get_ovector_pointer(regex->found);
     size_t filled = groups ? (size_t)groups : REGEX_GROUPS;
-    for (size_t i = 0; match && i < REGEX_GROUPS; i++) {
+    for (size_t i = 0; i < REGEX_GROUPS; i++) {
         bool took_part = i < filled && bounds[2 * i] != PCRE2_UNSET;
         match->group[i] =
             took_part ? str_skip(str_head(subject, bounds[2 * i + 1]), bounds[2 * i]) : str_of("");
     }
+    match->before = str_head(subject, bounds[0]);
+    match->after = str_skip(subject, bounds[1]);
     return true;
+}
+
+bool regex_next(struct regexes *regexes, const char *pattern, struct str *rest, struct match *match)
+{
+    if (!regex_find(regexes, pattern, *rest, match))
+        return false;
+    *rest = match->after;
+    return true;
+}
+
+int regex_classify(struct regexes *regexes, const struct regex_kind *rows, struct str subject)
+{
+    while (rows->pattern && !regex_find(regexes, rows->pattern, subject, NULL))
+        rows++;
+    return rows->kind;
 }
 
 void regexes_free(struct regexes *regexes)

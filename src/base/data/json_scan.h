@@ -24,6 +24,14 @@ struct json_cursor {
 /* Takes one whole value off the front of `rest`. False if it is not valid JSON. */
 bool json_take_value(struct str *rest, struct str *value);
 
+/* Takes the next element off `rest`, which starts as an array. False at its end, and at an error.
+ */
+static inline bool json_take_item(struct str *rest, struct str *item)
+{
+    *rest = str_trim(*rest);
+    return (str_eat(rest, "[") || str_eat(rest, ",")) && json_take_value(rest, item);
+}
+
 /* A cursor over the object or array at the start of `text`. Anything else yields nothing. */
 struct json_cursor json_enter(struct str text);
 
@@ -47,6 +55,11 @@ struct json_field {
 
 /* Fills the fields in one pass. False if `object` is not a valid object. */
 bool json_fields(struct str object, const struct json_field *fields, size_t count);
+
+/* JSON_FIELDS(frame, {"name", &name}, {"line", &line}) */
+#define JSON_FIELDS(object, ...)                                                                   \
+    json_fields(object, (const struct json_field[]){__VA_ARGS__},                                  \
+                COUNT_OF(((const struct json_field[]){__VA_ARGS__})))
 
 static inline bool json_is_string(struct str value)
 {
