@@ -70,9 +70,9 @@ static bool log_call(size_t function)
     return result != NULL;
 }
 
-static PyObject *on_enter(PyObject *number, PyObject *args, PyObject *keywords)
+static PyObject *on_enter(PyObject *number, PyObject *unused)
 {
-    (void)args, (void)keywords;
+    (void)unused;
     if (!depth && !log_call((size_t)PyLong_AsLong(number) % MOST_FUNCTIONS))
         return NULL;
     depth++;
@@ -80,9 +80,9 @@ static PyObject *on_enter(PyObject *number, PyObject *args, PyObject *keywords)
     return leave;
 }
 
-static PyObject *on_leave(PyObject *self, PyObject *args, PyObject *keywords)
+static PyObject *on_leave(PyObject *self, PyObject *unused)
 {
-    (void)self, (void)args, (void)keywords;
+    (void)self, (void)unused;
     depth -= depth > 0;
     return Py_BuildValue("");
 }
@@ -90,7 +90,7 @@ static PyObject *on_leave(PyObject *self, PyObject *args, PyObject *keywords)
 /* The caller keeps the functions alive. `announcer` takes a call's index; the rest take nothing. */
 void call_log_start(PyObject *announcer, PyObject *grad, PyObject *profiling, PyObject *device)
 {
-    static PyMethodDef method = {"leave", on_leave, METH_VARARGS | METH_KEYWORDS, NULL};
+    static PyMethodDef method = {"leave", {.without_args = on_leave}, METH_NOARGS, NULL};
     announce = announcer;
     is_grad_enabled = grad;
     is_profiling = profiling;
@@ -101,7 +101,7 @@ void call_log_start(PyObject *announcer, PyObject *grad, PyObject *profiling, Py
 /* Returns what to call before the function with this number, which returns what to call after. */
 PyObject *call_log_hook(PyObject *number)
 {
-    static PyMethodDef method = {"enter", on_enter, METH_VARARGS | METH_KEYWORDS, NULL};
+    static PyMethodDef method = {"enter", {.without_args = on_enter}, METH_NOARGS, NULL};
     return PyCFunction_NewEx(&method, number, NULL);
 }
 

@@ -71,7 +71,7 @@ static PyObject *call_paused(PyObject *function, PyObject *args, PyObject *keywo
 /* Returns a wrapper for `function` whose allocations are not counted. */
 PyObject *clock_uncounted(PyObject *function)
 {
-    static PyMethodDef method = {"uncounted", call_paused, METH_VARARGS | METH_KEYWORDS, NULL};
+    static PyMethodDef method = {"uncounted", {call_paused}, METH_VARARGS | METH_KEYWORDS, NULL};
     return PyCFunction_NewEx(&method, function, NULL);
 }
 
@@ -79,8 +79,8 @@ PyObject *clock_uncounted(PyObject *function)
  * One written in Python would show in tracebacks and shift the `stacklevel` of warnings. */
 PyObject *clock_start(PyObject *find_and_load)
 {
-    static PyMethodDef method = {"_find_and_load", call_as_import, METH_VARARGS | METH_KEYWORDS,
-                                 NULL};
+    static PyMethodDef method = {
+        "_find_and_load", {call_as_import}, METH_VARARGS | METH_KEYWORDS, NULL};
     if (!objects.malloc) {
         wrap(PYMEM_DOMAIN_MEM, &memory,
              (PyMemAllocatorEx){.malloc = count_memory_malloc, .calloc = count_memory_calloc});

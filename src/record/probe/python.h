@@ -19,7 +19,10 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    PyObject *(*function)(PyObject *self, PyObject *args, PyObject *keywords);
+    union {
+        PyObject *(*with_keywords)(PyObject *self, PyObject *args, PyObject *keywords);
+        PyObject *(*without_args)(PyObject *self, PyObject *unused);
+    };
     int flags;
     const char *doc;
 } PyMethodDef;
@@ -29,6 +32,7 @@ enum {
     PYMEM_DOMAIN_OBJ = 2,
     METH_VARARGS = 1,
     METH_KEYWORDS = 2,
+    METH_NOARGS = 4,
 };
 
 void PyMem_GetAllocator(int domain, PyMemAllocatorEx *allocator);

@@ -8,6 +8,7 @@ from typing import Callable
 
 ENOUGH_ROUNDS = 5  # a cycle with fewer gives too few steady steps, so it is the last resort
 MOST_CANDIDATES = 32
+SEARCHED_ROUNDS = 64
 
 
 def runs_of(cycle: str, calls: str) -> list[range]:
@@ -25,8 +26,10 @@ def as_first_called(cycle: str, calls: str) -> str:
 
 def candidates(calls: str) -> set[str]:
     """Nearly every cycle has a pair of neighbours that comes once a round."""
-    if calls and calls.count(calls[0]) == len(calls):
-        return {calls[0]}
+    # Calls that repeat exactly have the same candidates as their first rounds.
+    period = calls.find(calls[: len(calls) // 2], 1)
+    if period > 0 and calls.startswith(calls[period:]):
+        calls = calls[: SEARCHED_ROUNDS * period + len(calls) % period]
     pairs = Counter(map(str.__add__, calls, calls[1:]))
     cycles = {pair[0] for pair in pairs if pair[0] == pair[1]}
     by_count = {count: pair for pair, count in pairs.most_common() if pair[0] != pair[1]}
