@@ -34,7 +34,7 @@ def compiled(model, blocks, change):
     return torch.compile(model, dynamic=True if change == "dynamic" else None)
 
 
-def llama(change):
+def llama(change, adapt=lambda model: model):
     """One training step of a four-layer Llama."""
     from transformers import LlamaConfig, LlamaForCausalLM
 
@@ -47,7 +47,15 @@ def llama(change):
         use_cache=False,
     )
     model, tokens = LlamaForCausalLM(config), torch.randint(0, 4096, (2, 128))
-    compiled(model, model.model.layers, change)(tokens, labels=tokens).loss.backward()
+    compiled(adapt(model), model.model.layers, change)(tokens, labels=tokens).loss.backward()
+
+
+def lora(change):
+    """The same with LoRA. The embeddings are frozen, so the first block needs its own compile."""
+    from peft import LoraConfig, get_peft_model
+
+    config = LoraConfig(r=8, target_modules=["q_proj", "v_proj"], task_type="CAUSAL_LM")
+    llama(change, lambda model: get_peft_model(model, config))
 
 
 def decoder(change):
