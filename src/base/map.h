@@ -8,6 +8,13 @@
 /* The bytes of a variable, as a key. It must have no padding. */
 #define MAP_KEY(variable) ((struct str){(const char *)&(variable), sizeof(variable)})
 
+/* Up to five whole numbers and pointers, as one key: MAP_KEYS(frame->file, frame->line). It lives
+ * until the end of the block. */
+#define MAP_KEYS(...) MAP_KEYS_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0)
+#define MAP_KEYS_PADDED(a, b, c, d, e, ...)                                                        \
+    MAP_KEY(((const intptr_t[]){(intptr_t)(a), (intptr_t)(b), (intptr_t)(c), (intptr_t)(d),        \
+                                (intptr_t)(e)}))
+
 struct map {
     struct map_entry *entries;
     size_t count, capacity;

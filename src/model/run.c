@@ -121,6 +121,22 @@ void run_warn(struct run *run, const char *message)
     VEC_ADD(run->warnings)->message = message;
 }
 
+bool run_next_compile(const struct run *run, struct compile_ref *where, bool with_outside)
+{
+    do {
+        where->compile =
+            where->process ? process_compile_after(where->process, where->compile) : NULL;
+        if (!where->compile) {
+            size_t next = where->process ? (size_t)(where->process - run->processes.items) + 1 : 0;
+            if (next == run->processes.count)
+                return false;
+            where->process = &run->processes.items[next];
+            where->compile = process_compile_at(where->process, 0);
+        }
+    } while (!with_outside && where->compile == &where->process->outside_compiles);
+    return true;
+}
+
 bool run_is_empty(const struct run *run)
 {
     return !run->processes.count && !run->tables.count && !run->measurements.count &&

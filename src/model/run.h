@@ -89,6 +89,16 @@ static inline struct totals run_totals(const struct run *run)
     return processes_totals(run->processes.items, run->processes.count);
 }
 
+/* Loops with the compile_ref `where` at each compile of each process. */
+#define RUN_EACH_COMPILE(where, run)                                                               \
+    for (struct compile_ref(where) = {0}; run_next_compile(run, &(where), false);)
+
+/* The same, with each process's `outside_compiles` after its compiles. */
+#define RUN_EACH_COMPILE_AND_OUTSIDE(where, run)                                                   \
+    for (struct compile_ref(where) = {0}; run_next_compile(run, &(where), true);)
+
+bool run_next_compile(const struct run *run, struct compile_ref *where, bool with_outside);
+
 /* Whether there is nothing to report on. */
 bool run_is_empty(const struct run *run);
 
