@@ -62,8 +62,7 @@ static bool may_name_device(const struct record_context *context)
     if (process->device || process->compiles.count <= 1)
         return !process->device;
     const matmul_vec *matmuls = &VEC_LAST(process->compiles)->matmuls;
-    const char *device = matmuls->count ? VEC_LAST(*matmuls)->device : NULL;
-    return device && !text_equal(device, "cpu");
+    return matmuls->count && matmul_device_kind(VEC_LAST(*matmuls)) == ON_GPU;
 }
 
 static bool lacks_tf32_setting(const struct record_context *context)

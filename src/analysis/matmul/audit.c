@@ -356,7 +356,7 @@ static void find_missing(const struct run *run, bool expects_estimates, finding_
                 finding = &findings->items[keys->finding];
                 count_sites(finding, (struct compile_ref){process, compile}, missing);
                 groups_add_value(&groups, keys, matmul->key);
-                on_gpu |= !text_equal(matmul->device, "cpu");
+                on_gpu |= matmul_device_kind(matmul) != ON_CPU;
             }
         }
     }

@@ -12,7 +12,7 @@ enum {
  * a matmul runs on the CPU, it is taken to run on the GPU that a profile shows. */
 static bool is_only_launch(const struct measurement *measurement, const struct matmul *matmul)
 {
-    bool on_gpu = matmul->device ? !text_equal(matmul->device, "cpu")
+    bool on_gpu = matmul->device ? matmul_device_kind(matmul) != ON_CPU
                                  : measurement->in_gpu_profile || measurement->device;
     return measurement->host_side && on_gpu;
 }
@@ -163,7 +163,7 @@ static void validate_measured(struct matmul_report *report)
         if (measured->shape.source == MATMUL_FROM_REPLAY)
             is_absolute &= report->with_replay.is_absolute;
         else if (measured->shape.source == MATMUL_FROM_AUTOTUNE)
-            is_absolute &= shape->matmul.device && !text_equal(shape->matmul.device, "cpu");
+            is_absolute &= matmul_device_kind(&shape->matmul) == ON_GPU;
         else
             is_absolute &=
                 !measured->host_side && is_logged_device(&report->device, measured->device);

@@ -32,7 +32,7 @@ static bool is_for_gpu(const struct matmul_report *report, const struct matmul *
     if (report->device.choice == DEVICE_FROM_OPTION)
         return true;
     if (matmul->device)
-        return !text_equal(matmul->device, "cpu");
+        return matmul_device_kind(matmul) != ON_CPU;
     return matmul->source <= MATMUL_FROM_REPLAY || report->device.choice == DEVICE_FROM_LOG;
 }
 
@@ -44,7 +44,7 @@ static bool can_gain_from_padding(const struct matmul_report *report, const stru
                     str_starts(str_of(op->name), "aten.");
     /* Without TF32, float32 runs on plain cores, which load one element at a time. */
     bool lacks_tensor_cores = text_equal(matmul->dtype, "float64") ||
-                              (matmul->tf32 == TF32_OFF && !text_equal(matmul->device, "cpu"));
+                              (matmul->tf32 == TF32_OFF && matmul_device_kind(matmul) != ON_CPU);
     bool is_large = isnan(shape->roofline_ns) ? shape->flops >= MIN_PADDED_FLOPS
                                               : shape->roofline_ns >= MIN_PADDED_NS;
     double share =

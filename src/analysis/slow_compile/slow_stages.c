@@ -156,7 +156,7 @@ static bool may_pad(const struct slow_search *search, const struct finding *find
             return false;
     VEC_EACH (where, finding->compiles) {
         const struct compile *compile = where->compile;
-        bool on_cpu = compile->matmuls.count ? text_equal(compile->matmuls.items[0].device, "cpu")
+        bool on_cpu = compile->matmuls.count ? matmul_device_kind(compile->matmuls.items) == ON_CPU
                                              : compile->outline.cpp_kernels != NULL;
         bool is_on = !where->process->config ||
                      config_value(search->run, where->process, "inductor.shape_padding");

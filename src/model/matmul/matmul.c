@@ -166,6 +166,13 @@ void matmul_evaluate(struct matmul *matmul, struct symbol_index *symbols)
     }
 }
 
+enum device_kind matmul_device_kind(const struct matmul *matmul)
+{
+    return !matmul->device                     ? ON_UNKNOWN_DEVICE
+           : text_equal(matmul->device, "cpu") ? ON_CPU
+                                               : ON_GPU;
+}
+
 bool matmul_is_sized(const struct matmul *matmul)
 {
     return matmul->batch >= 0 && matmul->m >= 0 && matmul->n >= 0 && matmul->k >= 0;

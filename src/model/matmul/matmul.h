@@ -27,6 +27,12 @@ enum tf32 {
     TF32_ON,
 };
 
+enum device_kind {
+    ON_UNKNOWN_DEVICE,
+    ON_CPU,
+    ON_GPU, /* or any other accelerator */
+};
+
 /* A value, and how many call sites have it. */
 struct tally {
     double value;
@@ -107,6 +113,7 @@ void matmul_set_dtypes(struct matmul *matmul, struct pool *pool, struct str a, s
 /* Evaluates each symbolic size whose symbols all have values. */
 void matmul_evaluate(struct matmul *matmul, struct symbol_index *symbols);
 
+enum device_kind matmul_device_kind(const struct matmul *matmul);
 bool matmul_is_sized(const struct matmul *matmul);
 bool matmul_same_sizes(const struct matmul *a, const struct matmul *b);
 
