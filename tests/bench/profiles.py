@@ -29,7 +29,7 @@ print(time.perf_counter() - started)
 """
 
 
-def grow(source, target, megabytes):
+def grow(source, target, megabytes, renames_kernels=False):
     """Repeats the events later in time and with new ids, in the layout that Kineto writes."""
     data = source.read_bytes()
     document = json.loads(gzip.decompress(data) if source.suffix == ".gz" else data)
@@ -42,6 +42,8 @@ def grow(source, target, megabytes):
         for copy in range(sys.maxsize):
             for index, event in enumerate(events):
                 head = {**event, "ts": round(event["ts"] + copy * (span + 10), 3)}
+                if renames_kernels and copy and event.get("cat") == "kernel":
+                    head["name"] += f"_{copy}"
                 args = dict(head.pop("args", {}))
                 for key in args.keys() & {"correlation", "External id"}:
                     args[key] += copy * 200000
