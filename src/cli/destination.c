@@ -1,5 +1,6 @@
 #include "cli/destination.h"
 
+#include "base/regex.h"
 #include "base/system/files.h"
 #include "record/folder.h"
 
@@ -70,12 +71,34 @@ static bool is_log(const char *path)
             fnmatch("*[VIWE][01][0-9][0-3][0-9] [0-2][0-9]:[0-5][0-9]:*", head, 0) == 0);
 }
 
-static bool may_replace(struct cli *cli, const char *path, const char *target)
+/* The start of each format that -o and --save write, in any release. Text has no mark, so it is
+ * told by its first words. */
+static const char OUR_OUTPUT[] =
+    "^\\s*$"
+    "|^\\{(?s:.*)\"(?:format|suite)\": ?\"pt2scope"
+    "|^<(?s:.*)<(?:title>|testsuite name=\")[^<]*pt2scope"
+    "|^::.*title=pt2scope check::"
+    "|^(?:### |\\e\\[\\d+m)?(?:Main problem: |Where the time goes|Summary(?s:.*)Compile time: "
+    "|Compile time(?::| went from) |Run time (?:of a step )?in the profiles: |\\d+ runs?, with "
+    "|PASS: no regression |FAIL: \\d+ of |Compared (?:\\d+% of|the counts)"
+    "|(?:Wrote|Updated|Nothing to update in) the baseline )";
+
+static bool is_foreign(const char *path)
 {
-    const char *what = find_within(cli->outputs, target) ? "another output of this command"
-                       : record_folder_owns(target)      ? "part of a recording"
-                       : is_log(target)                  ? "a log or an archive"
-                                                         : NULL;
+    char head[64 << 10];
+    CLEANUP(regexes_free) struct regexes regexes = {0};
+    return access(path, F_OK) == 0 &&
+           (access(path, R_OK) != 0 ||
+            !regex_find(&regexes, OUR_OUTPUT, file_head(path, head, sizeof head), NULL));
+}
+
+static bool may_replace(struct cli *cli, const char *path, const char *target, bool is_update)
+{
+    const char *what = find_within(cli->outputs, target)  ? "another output of this command"
+                       : record_folder_owns(target)       ? "part of a recording"
+                       : is_log(target)                   ? "a log or an archive"
+                       : !is_update && is_foreign(target) ? "a file that pt2scope did not write"
+                                                          : NULL;
     return !what ||
            FAIL(&cli->error, "%s is %s, so it is not replaced; give the output another name", path,
                 what);
@@ -87,7 +110,7 @@ static bool append(struct cli *cli, const char *path, int fd, struct str content
     return !problem || file_write_failed(&cli->error, path, problem);
 }
 
-static bool save(struct cli *cli, const char *path, struct str contents, text_vec inputs)
+static bool save(struct cli *cli, const char *path, struct str contents, bool is_update)
 {
     int stream = open_stream_of(path);
     if (stream == STDOUT_FILENO) {
@@ -99,13 +122,13 @@ static bool save(struct cli *cli, const char *path, struct str contents, text_ve
     struct stat status;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
         return append(cli, path, open(path, O_WRONLY | O_CLOEXEC), contents);
-    if (!spares(cli, path, cli->paths) || !spares(cli, path, inputs))
+    if (is_update ? !spares(cli, path, cli->paths) : !cli_spares_inputs(cli, path))
         return false;
     /* It is another process's stream, or else a circle of links, which open() reports. */
     char target[PATH_MAX];
     if (!file_follow_links(path, target))
         return append(cli, path, open(path, O_WRONLY | O_APPEND | O_CLOEXEC), contents);
-    if (!may_replace(cli, path, target))
+    if (!may_replace(cli, path, target, is_update))
         return false;
     VEC_PUSH(cli->outputs, pool_text(cli->pool, str_of(target)));
     int problem = file_replace(target, contents);
@@ -114,10 +137,10 @@ static bool save(struct cli *cli, const char *path, struct str contents, text_ve
 
 bool cli_save(struct cli *cli, const char *path, struct str contents)
 {
-    return save(cli, path, contents, cli->inputs);
+    return save(cli, path, contents, false);
 }
 
 bool cli_update(struct cli *cli, const char *path, struct str contents)
 {
-    return save(cli, path, contents, (text_vec){0});
+    return save(cli, path, contents, true);
 }

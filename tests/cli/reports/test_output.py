@@ -32,13 +32,13 @@ class Output(Case):
         self.assertEqual((done.returncode, done.stderr), (0, ""))
 
     def test_a_baseline_is_replaced_whole_or_not_at_all(self):
-        baseline = self.write("baseline.json", "earlier")
+        baseline = self.write("baseline.json", earlier := '{"format": "pt2scope-summary"}')
         done = summarize(
             "-o", baseline, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (999, 999))
         )
         self.assertEqual(done.returncode, 2)
-        self.assertIn(str(baseline), done.stderr)
-        self.assertEqual((baseline.read_text(), list(self.tmp.iterdir())), ("earlier", [baseline]))
+        self.assertIn(f"cannot write {baseline}", done.stderr)
+        self.assertEqual((baseline.read_text(), list(self.tmp.iterdir())), (earlier, [baseline]))
 
 
 class Destinations(Case):
@@ -87,6 +87,40 @@ class Destinations(Case):
         )
         for log in (self.log, packed, job):
             self.assert_refused("is a log", "summary", "-o", log, self.saved)
+
+    def test_a_file_of_the_users_is_not_replaced(self):
+        (self.tmp / "link").symlink_to("train.py")
+        for name, text in (
+            ("train.py", "import torch\n"),
+            ("config.json", '{"format": "safetensors", "tool": "pt2scope"}'),
+            ("notes.md", "### Summary\n\nRun pt2scope next.\n"),
+            ("index.html", "<!doctype html><title>Mine</title>pt2scope"),
+            ("weights.bin", "\0\0\1"),
+        ):
+            self.write(name, text)
+            self.assert_refused(f"{name} is a file that pt2scope", "summary", self.log, "-o", name)
+        check = "check", self.log, "--max-recompiles", 99
+        self.assert_refused("did not write", *check, "--save", "junit=link")
+
+    def test_an_empty_file_and_every_kind_of_earlier_output_are_replaced(self):
+        out, profile = self.write("out", ""), TESTDATA / "profile-2.16/profile.json.gz"
+        pages, checks = "text markdown json html", "text markdown json html junit github"
+        for formats, *args in (
+            ("text markdown json signpost", "summary", self.log),
+            ("text", "summary", TESTDATA / "aot-2.16"),
+            ("text markdown", "summary", profile),
+            ("text json", "summary", self.log, "--brief"),
+            (pages, "diff", self.log, self.saved),
+            (pages, "diff", profile, profile),
+            (pages, "trend", self.log, self.saved),
+            (checks, "check", self.log, "--max-recompiles", 99),
+            (checks, "check", self.log, "--max-recompiles", 0),
+            (checks, "check", self.log, "--baseline", self.saved),
+            (checks, "check", self.log, "--baseline", self.tmp / "base.json", "--update"),
+        ):
+            for each in formats.split():
+                run(*args, "--format", each, "-o", out, code=(0, 1))
+                run("summary", self.log, "--brief", "-o", out)
 
     def test_one_output_does_not_replace_another(self):
         check = "check", self.log, "--max-recompiles", 99
