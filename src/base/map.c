@@ -101,6 +101,26 @@ void set_free(struct set *set)
     map_free(&set->map);
 }
 
+void chains_prepend(struct chains *chains, struct str key, size_t index)
+{
+    while (chains->next.count <= index)
+        VEC_PUSH(chains->next, -1);
+    int64_t *first = map_slot(&chains->firsts, key);
+    chains->next.items[index] = *first;
+    *first = (int64_t)index;
+}
+
+int64_t chains_next(const struct chains *chains, int64_t index)
+{
+    return chains->next.items[index];
+}
+
+void chains_free(struct chains *chains)
+{
+    map_free(&chains->firsts);
+    VEC_FREE(chains->next);
+}
+
 void *vec_entry(void *items_address, size_t *count, size_t *capacity, size_t size,
                 struct map *index, struct str key, const void *initial)
 {

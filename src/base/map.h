@@ -49,6 +49,20 @@ static inline size_t set_count(const struct set *set)
     return set->map.count;
 }
 
+/* For each key, a list of indexes into an array. */
+struct chains {
+    struct map firsts; /* to drop the first of a list, set its slot to chains_next() */
+    VEC(int64_t) next;
+};
+
+/* An index can be in only one list. */
+void chains_prepend(struct chains *chains, struct str key, size_t index);
+int64_t chains_next(const struct chains *chains, int64_t index); /* -1 after the last */
+void chains_free(struct chains *chains);
+
+#define CHAIN_EACH(i, chains, key)                                                                 \
+    for (int64_t(i) = map_get(&(chains).firsts, key); (i) >= 0; (i) = chains_next(&(chains), i))
+
 /*
  * A pointer to the element of `vec` that has this key. For a new key, the last argument is appended
  * first. `index` is a `struct map *` that holds the positions, so sorting `vec` makes it useless.

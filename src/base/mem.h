@@ -16,7 +16,7 @@
 
 /* Starts the declaration of a local that is freed when it goes out of scope, and so must have an
  * initializer: `CLEANUP(map_free) struct map seen = {0};`. The function gets its address. */
-#define CLEANUP(function) __attribute__((cleanup(function)))
+#define CLEANUP(function) __attribute__((cleanup(function), unused))
 
 /* For CLEANUP, on a pointer from malloc(). */
 static inline void pointer_free(void *address)

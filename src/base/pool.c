@@ -184,13 +184,12 @@ const char *pool_format(struct pool *pool, const char *format, ...)
 const struct texts *pool_texts(struct pool *pool, text_vec *items)
 {
     size_t size = sizeof(struct texts) + items->count * sizeof *items->items;
-    struct texts *list = mem_alloc(size);
+    CLEANUP(pointer_free) struct texts *list = mem_alloc(size);
     list->count = items->count;
     for (size_t i = 0; i < items->count; i++)
         list->items[i] = items->items[i];
     struct str bytes = {(const char *)list, size};
     const void *kept = intern(&pool->lists, bytes, (uint32_t)str_hash(bytes), false);
-    free(list);
     VEC_FREE(*items);
     return kept;
 }

@@ -34,6 +34,21 @@
     })
 #define VEC_ANY(item, vec, ...) (VEC_FIND(item, vec, __VA_ARGS__) != NULL)
 
+/* How many elements it holds for, by binary search. All of those must come before the others. */
+#define VEC_BISECT(item, vec, ...)                                                                 \
+    ({                                                                                             \
+        size_t item##_low = 0;                                                                     \
+        for (size_t item##_high = (vec).count; item##_low < item##_high;) {                        \
+            size_t item##_middle = item##_low + (item##_high - item##_low) / 2;                    \
+            __typeof__(*(vec).items) *item = &(vec).items[item##_middle];                          \
+            if (__VA_ARGS__)                                                                       \
+                item##_low = item##_middle + 1;                                                    \
+            else                                                                                   \
+                item##_high = item##_middle;                                                       \
+        }                                                                                          \
+        item##_low;                                                                                \
+    })
+
 /* Drops the elements for which it does not hold. The rest keep their order. */
 #define VEC_KEEP(item, vec, ...)                                                                   \
     do {                                                                                           \
@@ -61,6 +76,7 @@
             item##_sum = add_known(item##_sum, __VA_ARGS__);                                       \
         item##_sum;                                                                                \
     })
+#define VEC_SUM_OR_ZERO(item, vec, ...) add_known(0, VEC_SUM_KNOWN(item, vec, __VA_ARGS__))
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Appends a zeroed element and returns a pointer to it. */

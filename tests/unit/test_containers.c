@@ -59,11 +59,28 @@ static void searches_and_sums_see_each_element(void **state)
     assert_false(VEC_ANY(row, rows, row->total == 3));
     assert_int_equal(VEC_SUM(int64_t, row, rows, row->total), 8);
     assert_int_equal(VEC_SUM_KNOWN(row, rows, row->total), 9);
+    assert_int_equal(VEC_BISECT(row, rows, row->total < 2), 1);
+    assert_int_equal(VEC_BISECT(row, rows, row->total <= 2), 3);
+    assert_int_equal(VEC_BISECT(row, rows, row->total < 9), 4);
     VEC_KEEP(row, rows, row->total != 2);
     assert_int_equal(rows.count, 2);
     assert_string_equal(items[1].name, "d");
     VEC_KEEP(row, rows, row->total > 5);
     assert_int_equal(VEC_SUM_KNOWN(row, rows, row->total), UNKNOWN);
+}
+
+static void chains_list_the_indexes_of_each_key(void **state)
+{
+    (void)state;
+    CLEANUP(chains_free) struct chains chains = {0};
+    for (size_t i = 5; i--;)
+        chains_prepend(&chains, str_of(i % 2 ? "odd" : "even"), i);
+    int64_t digits = 9;
+    CHAIN_EACH (i, chains, str_of("even"))
+        digits = 10 * digits + i;
+    CHAIN_EACH (i, chains, str_of("absent"))
+        digits = 0;
+    assert_int_equal(digits, 9024);
 }
 
 int main(void)
@@ -73,6 +90,7 @@ int main(void)
         cmocka_unit_test(a_keyed_vector_keeps_the_order_of_first_use),
         cmocka_unit_test(sorting_keeps_the_order_of_ties),
         cmocka_unit_test(searches_and_sums_see_each_element),
+        cmocka_unit_test(chains_list_the_indexes_of_each_key),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -53,13 +53,12 @@ cJSON *json_parse(struct str text)
 {
     /* cJSON records the position of an error in a global. */
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    struct buf standard = {0};
+    CLEANUP(buf_free) struct buf standard = {0};
     add_standard_json(&standard, text);
     const char *terminated = buf_text(&standard);
     pthread_mutex_lock(&lock);
     cJSON *tree = cJSON_ParseWithLengthOpts(terminated, standard.len + 1, NULL, true);
     pthread_mutex_unlock(&lock);
-    buf_free(&standard);
     return tree;
 }
 

@@ -178,12 +178,11 @@ void json_put_number(struct json *json, const char *key, double number)
     if (!start_known(json, key, isfinite(number)))
         return;
     /* The shorter form, if it reads back the same. */
-    char *brief = text_format("%.15g", number);
+    CLEANUP(pointer_free) char *brief = text_format("%.15g", number);
     if (strtod(brief, NULL) == number)
         buf_puts(json->out, brief);
     else
         buf_printf(json->out, "%.17g", number);
-    free(brief);
 }
 
 void json_put_flag(struct json *json, const char *key, bool flag)
@@ -307,7 +306,7 @@ void json_put_objects(struct json *json, const char *key, const struct schema *s
 
 void json_put_shared(struct json *json)
 {
-    KEYED_VEC(const char *) strings = {0};
+    CLEANUP(keyed_free) KEYED_VEC(const char *) strings = {0};
     int lines_to_depth = json->lines_to_depth;
     json->lines_to_depth = MIN(lines_to_depth, json->depth + 1);
     json_open(json, "lists", '[');
@@ -325,6 +324,5 @@ void json_put_shared(struct json *json)
     json_close(json, ']');
     json_put_texts(json, "strings", strings.items, strings.count);
     json->lines_to_depth = lines_to_depth;
-    KEYED_FREE(strings);
     KEYED_FREE(json->shared);
 }

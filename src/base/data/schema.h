@@ -58,6 +58,9 @@ struct schema {
         sizeof(owner), rows, COUNT_OF(rows)                                                        \
     }
 
+/* The `items` of a list that has no key, and whose items own nothing. */
+#define PLAIN_ITEMS(type) (&(const struct schema){.size = sizeof(type)})
+
 #define FIELD_EACH(field, schema)                                                                  \
     for (const struct field *(field) = (schema)->fields;                                           \
          (field) && (field) < (schema)->fields + (schema)->count; (field)++)

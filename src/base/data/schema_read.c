@@ -34,10 +34,8 @@ static void warn_unknown(struct schema_reader *reader, const char *what, const c
                                       "%s has the %s \"%.60s\", which this pt2scope does not know; "
                                       "upgrade pt2scope to read all of it",
                                       reader->file, what, name);
-    VEC_EACH (earlier, reader->warnings)
-        if (*earlier == message)
-            return;
-    VEC_PUSH(reader->warnings, message);
+    if (!VEC_ANY(earlier, reader->warnings, *earlier == message))
+        VEC_PUSH(reader->warnings, message);
 }
 
 static bool is_other_key(const char *other_keys, const char *key)
@@ -51,9 +49,9 @@ static bool is_other_key(const char *other_keys, const char *key)
 int schema_read_choice(struct schema_reader *reader, const char *key, const char *const *names,
                        const char *name)
 {
-    for (int i = 0; names[i]; i++)
-        if (text_equal(name, names[i]))
-            return i;
+    int index = name ? str_index(str_of(name), str_is, names) : UNKNOWN;
+    if (index != UNKNOWN)
+        return index;
     if (name)
         warn_unknown(reader, key, name);
     else

@@ -35,10 +35,10 @@ static void execute(const struct child_options *options)
         execvp(options->argv[0], (char *const *)options->argv);
 }
 
-static void cannot_run(struct error *error, const char *program, int problem)
+static bool cannot_run(struct error *error, const char *program, int problem)
 {
-    error_set(error, "cannot run %s: %s; check that it is installed and executable", program,
-              strerror(problem));
+    return FAIL(error, "cannot run %s: %s; check that it is installed and executable", program,
+                strerror(problem));
 }
 
 pid_t child_start(const struct child_options *options, struct error *error)
@@ -95,10 +95,8 @@ bool child_output(struct child_options options, struct buf *out, struct child_en
                   struct error *error)
 {
     int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0) {
-        cannot_run(error, options.argv[0], errno);
-        return false;
-    }
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return cannot_run(error, options.argv[0], errno);
     options.out = ends[1];
     pid_t pid = child_start(&options, error);
     close(ends[1]);

@@ -19,7 +19,8 @@ bool file_write_failed(struct error *error, const char *path, int errno_value)
                      : "check that the folder exists and is writable");
 }
 
-/* Makes the folder that holds `path`, which is cut short meanwhile. Most have their own parent. */
+/* Makes the folder that holds `path`, and only if that fails the folders above it. `path` is
+ * changed during the call. */
 static bool make_parent(int root, char *path)
 {
     char *slash = strrchr(path, '/');
@@ -71,6 +72,7 @@ int file_replace(const char *path, struct str contents)
     if (getentropy(&unique, sizeof unique) != 0)
         return errno;
     const char *name = str_basename(str_of(path)).ptr;
+    CLEANUP(pointer_free)
     char *temporary = text_format("%.*s" PARTIAL_PREFIX "%llx", (int)(name - path), path, unique);
     sigset_t all, before;
     sigfillset(&all);
@@ -82,7 +84,6 @@ int file_replace(const char *path, struct str contents)
     if (problem && fd >= 0)
         unlink(temporary);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    free(temporary);
     return problem;
 }
 
