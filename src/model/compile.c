@@ -15,9 +15,6 @@ static const struct field GRAPH_NUMBER_FIELDS[] = {
 };
 static const struct schema GRAPH_NUMBER_SCHEMA = SCHEMA(struct graph_number, GRAPH_NUMBER_FIELDS);
 
-static const struct field INPUT_FIELDS[] = {{FIELD(struct graph_input, name, NULL, FIELD_TEXT)}};
-static const struct schema INPUT_SCHEMA = SCHEMA(struct graph_input, INPUT_FIELDS);
-
 #define OF(member, key, type) FIELD(struct compile, member, key, type)
 
 static const struct field COMPILE_FIELDS[] = {
@@ -121,8 +118,8 @@ static const struct field COMPILE_FIELDS[] = {
     {OF(artifacts, NULL, FIELD_LIST), .items = &ARTIFACT_SCHEMA, .flags = FIELD_ADDS},
     {OF(merge.graph_numbers, "aot_graphs", FIELD_LIST), .items = &GRAPH_NUMBER_SCHEMA,
      .flags = FIELD_OPTIONAL | FIELD_DETAIL},
-    {OF(merge.inputs, NULL, FIELD_LIST), .items = &INPUT_SCHEMA},
-    {OF(merge.input_paths, NULL, FIELD_LIST), .items = &INPUT_SCHEMA},
+    {OF(merge.inputs, NULL, FIELD_LIST), .items = PLAIN_ITEMS(struct graph_input)},
+    {OF(merge.input_paths, NULL, FIELD_LIST), .items = PLAIN_ITEMS(struct graph_input)},
     {OF(merge.owner, NULL, FIELD_TEXT)},
     {OF(merge.wrapped, NULL, FIELD_TEXT)},
     {OF(merge.is_wrapper, NULL, FIELD_FLAG)},
@@ -152,18 +149,12 @@ bool compile_id_parse(struct str text, struct compile_id *id)
 
 void compile_set_id(struct compile *compile, struct pool *pool, struct compile_id id)
 {
-    struct buf label = {0};
-    if (id.autograd >= 0)
-        buf_printf(&label, "!%" PRId64 "/", id.autograd);
-    buf_printf(&label, "%" PRId64 "/", id.frame);
-    if (id.frame_compile >= 0)
-        buf_printf(&label, "%" PRId64, id.frame_compile);
-    else
-        buf_putc(&label, '-');
-    compile->id = pool_text(pool, buf_view(&label));
+    const char *autograd = id.autograd >= 0 ? pool_format(pool, "!%" PRId64 "/", id.autograd) : "";
+    compile->id = id.frame_compile >= 0 ? pool_format(pool, "%s%" PRId64 "/%" PRId64, autograd,
+                                                      id.frame, id.frame_compile)
+                                        : pool_format(pool, "%s%" PRId64 "/-", autograd, id.frame);
     compile->frame = id.frame;
     compile->frame_compile = id.frame_compile;
-    buf_free(&label);
 }
 
 struct span *compile_add_span(struct compile *compile, const char *name, micros start,
@@ -228,9 +219,8 @@ void compile_finalize(struct compile *compile)
 phase_vec compile_phases(const struct compile *compile)
 {
     phase_vec phases = {0};
-    VEC_EACH (phase, compile->phases)
-        VEC_PUSH(phases, *phase);
-    struct map seen = {0};
+    VEC_APPEND(phases, compile->phases);
+    CLEANUP(map_free) struct map seen = {0};
     const struct span *root = NULL;
     VEC_EACH (span, compile->spans) {
         if (!is_counted(span, &root))
@@ -242,16 +232,12 @@ phase_vec compile_phases(const struct compile *compile)
         sum->self_work = add_exact(sum->self_work, span->self_work);
         sum->count++;
     }
-    map_free(&seen);
     return phases;
 }
 
 bool compile_has_graph(const struct compile *compile, int64_t number)
 {
-    VEC_EACH (graph, compile->merge.graph_numbers)
-        if (graph->number == number)
-            return true;
-    return false;
+    return VEC_ANY(graph, compile->merge.graph_numbers, graph->number == number);
 }
 
 void compile_link_graph(struct compile *compile, int64_t number)
@@ -262,7 +248,7 @@ void compile_link_graph(struct compile *compile, int64_t number)
 
 enum cache_outcome compile_cache_outcome(const struct compile *compile)
 {
-    /* The FX graph cache speaks for the compile, unless only AOTAutograd's was asked. */
+    /* The result is the FX graph cache's, unless only AOTAutograd's was asked. */
     for (enum cache_kind cache = CACHE_FX_GRAPH; cache <= CACHE_AOT_AUTOGRAD; cache++) {
         bool seen[CACHE_BYPASS + 1] = {false};
         VEC_EACH (lookup, compile->lookups)
@@ -306,11 +292,10 @@ const char *timing_label(enum timing timing)
 
 const struct dynamic_source *compile_specialization(const struct compile *compile)
 {
-    VEC_EACH (source, compile->dynamic_sources)
-        if (source->is_specialized && compile->guard && source->path == compile->guard->path &&
-            source->dimension == compile->guard->dimension)
-            return source;
-    return NULL;
+    const struct guard *guard = compile->guard;
+    return VEC_FIND(source, compile->dynamic_sources,
+                    source->is_specialized && guard && source->path == guard->path &&
+                        source->dimension == guard->dimension);
 }
 
 struct frame_range compile_frames_within(const struct compile *compile, const struct frames *frames)

@@ -117,9 +117,8 @@ struct compile {
     const struct frames *frames;   /* the same, parsed */
     const char *call;              /* the user's innermost line above the function, with its code */
     struct frame caller;           /* the same, parsed */
-    const char
-        *resumed_from; /* if it is the part of a function after a graph break: that function */
-    const char *test;  /* pytest's id for the test that it began in */
+    const char *resumed_from;      /* the function that it resumes after a graph break */
+    const char *test;              /* pytest's id for the test that it began in */
 
     /* Times. */
     enum timing timing;
@@ -150,7 +149,7 @@ struct compile {
     /* Causes. */
     const struct texts *failed_guards; /* one for each earlier compile of the frame, latest first */
     const struct guards *guards;       /* the same, parsed */
-    const struct guard *guard;         /* the one that it is put down to, if the logs say */
+    const struct guard *guard;         /* the one that caused it, if the logs say */
     const struct texts *input_stack;   /* where it first used an input that changed */
     const struct frames *input_frames; /* the same, parsed */
     enum source_form source_form;      /* of `guard` */

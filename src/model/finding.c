@@ -118,36 +118,22 @@ void finding_follow(struct finding *finding, const struct finding *cause)
     finding->example = cause->example;
 }
 
-static bool leads(const struct finding *finding)
-{
-    return finding->kind == FINDING_NOT_COMPILED && finding->severity == SEVERITY_ERROR;
-}
-
-static int largest_saving_first(const void *a, const void *b)
-{
-    int order = COMPARE(leads(b), leads(a));
-    order = order ? order : COMPARE(finding_weight(b), finding_weight(a));
-    if (!order)
-        order = COMPARE(fmax(((const struct finding *)b)->step_share, -1),
-                        fmax(((const struct finding *)a)->step_share, -1));
-    return order ? order
-                 : COMPARE(((const struct finding *)b)->severity,
-                           ((const struct finding *)a)->severity);
-}
-
 void findings_rank(finding_vec *findings)
 {
-    VEC_SORT(*findings, largest_saving_first);
-    struct map moved_to = {0};
+    VEC_SORT_BY(*findings, severity, DESCENDING);
+    VEC_SORT_BY_KEY(each, *findings, fmax(each->step_share, -1), DESCENDING);
+    VEC_SORT_BY_KEY(each, *findings, finding_weight(each), DESCENDING);
+    VEC_SORT_BY_KEY(each, *findings,
+                    each->kind == FINDING_NOT_COMPILED && each->severity == SEVERITY_ERROR,
+                    DESCENDING);
+    CLEANUP(map_free) struct map moved_to = {0};
     VEC_EACH (finding, *findings) {
-        *map_slot(&moved_to, MAP_KEY(finding->index)) = finding - findings->items;
+        int64_t former = (int64_t)finding->index;
+        *map_slot(&moved_to, MAP_KEY(former)) = finding - findings->items;
         finding->index = (size_t)(finding - findings->items);
     }
-    VEC_EACH (finding, *findings) {
-        size_t cause = (size_t)finding->cause;
-        finding->cause = map_get(&moved_to, MAP_KEY(cause));
-    }
-    map_free(&moved_to);
+    VEC_EACH (finding, *findings)
+        finding->cause = map_get(&moved_to, MAP_KEY(finding->cause));
 }
 
 finding_vec findings_select(const finding_vec *findings, bool (*is_wanted)(const struct finding *))

@@ -61,8 +61,8 @@ struct finding {
     double step_share;   /* the same, as a part of the step; or NaN */
     enum course course;
     bool is_crash;    /* it ended the program */
-    bool is_routine;  /* as it should be, so only the full JSON and --fail-on have it */
-    bool never_leads; /* its remedy is another machine */
+    bool is_routine;  /* it is expected, so only the full JSON and --fail-on have it */
+    bool never_leads; /* it is never the headline, as its remedy is another machine */
     size_t index;     /* among the findings */
     int64_t cause;    /* the index of the finding that this one only follows from, or UNKNOWN */
     int64_t repeats;  /* of a repeated block */

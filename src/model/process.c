@@ -94,10 +94,8 @@ bool process_has_line(const struct process *process, line_mark line)
 
 micros process_timer(const struct process *process, const char *name)
 {
-    VEC_EACH (timer, process->timers)
-        if (text_equal(timer->name, name))
-            return timer->total;
-    return UNKNOWN;
+    const struct timer *timer = VEC_FIND(each, process->timers, text_equal(each->name, name));
+    return timer ? timer->total : UNKNOWN;
 }
 
 bool process_may_lack_backward(const struct process *process)
@@ -117,10 +115,8 @@ micros process_printed_tuning(const struct process *process)
     EACH_COMPILE_AND_OUTSIDE (compile, process)
         if (compile->timing == TIMING_SPANS)
             return 0;
-    micros sum = 0;
-    VEC_EACH (printed, process->printed_times)
-        sum = add_known(sum, printed->step == PRINTED_AUTOTUNING ? printed->time : 0);
-    return sum;
+    return VEC_SUM_OR_ZERO(each, process->printed_times,
+                           each->step == PRINTED_AUTOTUNING ? each->time : 0);
 }
 
 void process_shift(struct process *process, micros offset)
@@ -143,7 +139,7 @@ struct interval {
 /* A root span without an id can surround whole compiles, whose time is already counted. */
 static void exclude_compiles_from_other_time(struct process *process)
 {
-    VEC(struct interval) roots = {0};
+    CLEANUP(vec_free) VEC(struct interval) roots = {0};
     EACH_COMPILE_AND_OUTSIDE (compile, process)
         VEC_EACH (span, compile->spans)
             if (span->depth == 0)
@@ -158,7 +154,6 @@ static void exclude_compiles_from_other_time(struct process *process)
         reach[root->is_compile] = MAX(reach[root->is_compile], root->end);
     }
     process->outside_compiles.other_time = MAX(process->outside_compiles.other_time - overlap, 0);
-    VEC_FREE(roots);
 }
 
 void process_rebase(struct process *process)
@@ -189,12 +184,11 @@ static void set_own_stages(span_vec *spans, struct map *stage_of_name)
 void process_finalize(struct process *process)
 {
     process_rebase(process);
-    struct map stage_of_name = {0};
+    CLEANUP(map_free) struct map stage_of_name = {0};
     EACH_COMPILE_AND_OUTSIDE (compile, process) {
         set_own_stages(&compile->spans, &stage_of_name);
         compile_finalize(compile);
     }
-    map_free(&stage_of_name);
     if (process->outside_compiles.spans.count)
         exclude_compiles_from_other_time(process);
 }

@@ -123,8 +123,8 @@ bool process_lacks_probe(const struct process *process);
 
 bool process_has_line(const struct process *process, line_mark line);
 
-/* Whether its times come from a console without Inductor's lines, which alone time a backward, and
- * PyTorch's table of timers does not rule out that there was one. */
+/* Whether its times may leave out a backward. In a console only Inductor's lines time one, and only
+ * PyTorch's table of timers can show that there was none. */
 bool process_may_lack_backward(const struct process *process);
 
 /* The total of one of PyTorch's timers, or UNKNOWN. */

@@ -8,37 +8,30 @@
  * nodes stay in the list. */
 static void join_by_bytes(struct compile *compile)
 {
-    struct map first_with = {0};
-    int64_t *next = mem_zeroed(compile->matmuls.count, sizeof *next);
+    CLEANUP(chains_free) struct chains by_size = {0};
     for (size_t i = compile->matmuls.count; i--;) {
         double fours = floor(matmul_bytes(&compile->matmuls.items[i]) / 4);
-        int64_t *first = map_slot(&first_with, MAP_KEY(fours));
-        next[i] = *first;
-        *first = (int64_t)i;
+        chains_prepend(&by_size, MAP_KEY(fours), i);
     }
     size_t left = 0;
     VEC_EACH (node, compile->node_estimates) {
         double fours = floor((double)node->bytes / 4);
-        int64_t *at = map_slot(&first_with, MAP_KEY(fours));
+        int64_t *at = map_slot(&by_size.firsts, MAP_KEY(fours));
         while (*at >= 0 && !matmul_free_sites(&compile->matmuls.items[*at]))
-            *at = next[*at];
+            *at = chains_next(&by_size, *at);
         if (*at >= 0)
             tallies_add(&compile->matmuls.items[*at].estimates, node->value, 1);
         else
             compile->node_estimates.items[left++] = *node;
     }
     compile->node_estimates.count = left;
-    map_free(&first_with);
-    free(next);
 }
 
-/* Bytes differ for a view of a larger buffer, and for one tensor given twice. If as many nodes as
- * call sites are left, they go together in order, where they are about the same size. */
+/* Bytes differ for a view of a larger buffer, and for one tensor given twice. So if as many nodes
+ * as call sites are left, pair them in order while their sizes are within a factor of two. */
 static void join_in_order(struct compile *compile)
 {
-    int64_t free_sites = 0;
-    VEC_EACH (matmul, compile->matmuls)
-        free_sites = add_known(free_sites, matmul_free_sites(matmul));
+    int64_t free_sites = VEC_SUM_KNOWN(matmul, compile->matmuls, matmul_free_sites(matmul));
     if (free_sites != (int64_t)compile->node_estimates.count)
         return;
     size_t next = 0;
@@ -56,10 +49,8 @@ static void join_nodes(struct compile *compile)
 {
     if (!compile->matmuls.count || !compile->node_estimates.count)
         return;
-    bool trace_has_them = false;
-    VEC_EACH (graph, compile->graph_estimates)
-        trace_has_them |= !graph->from_console;
-    if (!trace_has_them) {
+    /* A trace has given its estimates to the matmuls already. */
+    if (!VEC_ANY(graph, compile->graph_estimates, !graph->from_console)) {
         join_by_bytes(compile);
         join_in_order(compile);
     }
@@ -68,14 +59,12 @@ static void join_nodes(struct compile *compile)
 
 static double bytes_per_unit(const struct process *process)
 {
-    tally_vec rates = {0};
+    CLEANUP(vec_free) tally_vec rates = {0};
     EACH_COMPILE_AND_OUTSIDE (compile, process)
         VEC_EACH (graph, compile->graph_estimates)
             if (graph->bytes_per_unit > 0)
                 tallies_add(&rates, graph->bytes_per_unit, 1);
-    double median = tallies_median(&rates);
-    VEC_FREE(rates);
-    return median;
+    return tallies_median(&rates);
 }
 
 /* Only the bytes that an op writes are logged, so the rates that estimates imply are too low, and
@@ -83,12 +72,11 @@ static double bytes_per_unit(const struct process *process)
 static enum estimate_unit decide_unit(const struct process *process)
 {
     /* 20 TB/s if the unit is the nanosecond, which no device has. */
-    const double divide = 2e4;
+    const double impossible_rate = 2e4;
     bool any = false;
     double matmul_rate = NAN;
     EACH_COMPILE_AND_OUTSIDE (compile, process) {
-        VEC_EACH (graph, compile->graph_estimates)
-            any |= graph->total > 0;
+        any |= VEC_ANY(graph, compile->graph_estimates, graph->total > 0);
         VEC_EACH (matmul, compile->matmuls)
             VEC_EACH (estimate, matmul->estimates)
                 if (estimate->value > 0)
@@ -98,13 +86,14 @@ static enum estimate_unit decide_unit(const struct process *process)
         return UNIT_UNKNOWN;
     double rate = bytes_per_unit(process);
     int64_t version = process_torch_version(process);
-    if (rate > divide || version > 209)
+    if (rate > impossible_rate || version > 209)
         return UNIT_MILLISECONDS;
     /* Nightly builds of 2.9 have both units, so there a rate that a device could have decides. */
     const double least_gbs = 100;
     if (rate > least_gbs || (version != UNKNOWN && version < 209))
         return UNIT_NANOSECONDS;
-    return version == 209 || matmul_rate > 10 * divide ? UNIT_MILLISECONDS : UNIT_NANOSECONDS;
+    return version == 209 || matmul_rate > 10 * impossible_rate ? UNIT_MILLISECONDS
+                                                                : UNIT_NANOSECONDS;
 }
 
 void process_finalize_estimates(struct process *process)
@@ -125,8 +114,6 @@ double process_implied_bandwidth(const struct process *process)
 
 double compile_estimate_ns(const struct process *process, const struct compile *compile)
 {
-    double total = 0;
-    VEC_EACH (graph, compile->graph_estimates)
-        total += graph->total > 0 ? graph->total : 0;
+    double total = VEC_SUM(double, graph, compile->graph_estimates, fmax(graph->total, 0));
     return total > 0 ? total * estimate_unit_ns(process->estimate_unit) : NAN;
 }

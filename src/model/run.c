@@ -63,23 +63,14 @@ struct process *run_add_process(struct run *run, enum source source)
 
 void run_add_damage(struct run *run, struct damage damage)
 {
-    VEC_EACH (known, run->damage) {
-        if (known->kind == damage.kind) {
-            known->count = add_known(known->count, damage.count);
-            if (known->file == damage.file)
-                known->line = MIN(known->line, damage.line);
-            return;
-        }
+    struct damage *known = VEC_FIND(each, run->damage, each->kind == damage.kind);
+    if (!known) {
+        VEC_PUSH(run->damage, damage);
+        return;
     }
-    VEC_PUSH(run->damage, damage);
-}
-
-static struct unknown_kind *find_unknown_kind(struct run *run, const char *kind)
-{
-    VEC_EACH (known, run->unknown_kinds)
-        if (known->kind == kind)
-            return known;
-    return NULL;
+    known->count = add_known(known->count, damage.count);
+    if (known->file == damage.file)
+        known->line = MIN(known->line, damage.line);
 }
 
 void run_count_unknown_kind(struct run *run, const char *kind, int64_t count)
@@ -87,10 +78,10 @@ void run_count_unknown_kind(struct run *run, const char *kind, int64_t count)
     enum {
         MAX_NAMED_KINDS = 200
     };
-    struct unknown_kind *known = find_unknown_kind(run, kind);
+    struct unknown_kind *known = VEC_FIND(each, run->unknown_kinds, each->kind == kind);
     if (!known && run->unknown_kinds.count >= MAX_NAMED_KINDS) {
         kind = pool_text(run->pool, str_of("(others)"));
-        known = find_unknown_kind(run, kind);
+        known = VEC_FIND(each, run->unknown_kinds, each->kind == kind);
     }
     if (known)
         known->count = add_known(known->count, count);
@@ -115,10 +106,8 @@ void run_note_time(struct run *run, micros since_1970)
 
 void run_warn(struct run *run, const char *message)
 {
-    VEC_EACH (warning, run->warnings)
-        if (warning->message == message)
-            return;
-    VEC_ADD(run->warnings)->message = message;
+    if (!VEC_ANY(warning, run->warnings, warning->message == message))
+        VEC_ADD(run->warnings)->message = message;
 }
 
 bool run_next_compile(const struct run *run, struct compile_ref *where, bool with_outside)
@@ -146,10 +135,7 @@ bool run_is_empty(const struct run *run)
 
 bool run_is_eager(const struct run *run)
 {
-    bool is_eager = run->recordings.count > 0;
-    VEC_EACH (recording, run->recordings)
-        is_eager &= recording->eager;
-    return is_eager;
+    return run->recordings.count && !VEC_ANY(recording, run->recordings, !recording->eager);
 }
 
 bool run_was_warm_under_cold(const struct run *run)
@@ -166,36 +152,21 @@ bool run_keep_rank(struct run *run, int64_t rank)
 {
     if (run->baseline.count)
         return digest_keep_rank(run->baseline.items, rank);
-    size_t kept = 0;
-    VEC_EACH (process, run->processes)
-        kept += process->rank == rank;
-    VEC_EACH (profile, run->profiles)
-        kept += profile->rank == rank;
+    size_t kept = VEC_SUM(size_t, process, run->processes, process->rank == rank) +
+                  VEC_SUM(size_t, profile, run->profiles, profile->rank == rank);
     if (!kept)
         return false;
     if (kept < run->processes.count)
         saved_findings_free(&run->saved_findings);
-    kept = 0;
-    VEC_EACH (process, run->processes) {
-        if (process->rank == rank)
-            run->processes.items[kept++] = *process;
-        else
+    VEC_EACH (process, run->processes)
+        if (process->rank != rank)
             process_free(process);
-    }
-    run->processes.count = kept;
-    kept = 0;
-    VEC_EACH (measurement, run->measurements)
-        if (measurement->rank == rank || measurement->rank == UNKNOWN)
-            run->measurements.items[kept++] = *measurement;
-    run->measurements.count = kept;
-    kept = 0;
-    VEC_EACH (profile, run->profiles) {
-        if (profile->rank == rank || profile->rank == UNKNOWN)
-            run->profiles.items[kept++] = *profile;
-        else
+    VEC_KEEP(process, run->processes, process->rank == rank);
+    VEC_KEEP(each, run->measurements, each->rank == rank || each->rank == UNKNOWN);
+    VEC_EACH (profile, run->profiles)
+        if (profile->rank != rank && profile->rank != UNKNOWN)
             schema_free(&PROFILE_SCHEMA, profile);
-    }
-    run->profiles.count = kept;
+    VEC_KEEP(profile, run->profiles, profile->rank == rank || profile->rank == UNKNOWN);
     return true;
 }
 

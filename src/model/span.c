@@ -61,7 +61,7 @@ static void nest(span_vec *spans)
 /* Each instant counts for one span, so overlapping threads never add up to more than the clock. */
 static void share_out_time(span_vec *spans)
 {
-    VEC(struct span *) running = {0};
+    CLEANUP(vec_free) VEC(struct span *) running = {0};
     micros now = 0;
     for (size_t i = 0; i <= spans->count; i++) {
         micros until = i < spans->count ? spans->items[i].start : INT64_MAX;
@@ -78,7 +78,6 @@ static void share_out_time(span_vec *spans)
             VEC_PUSH(running, &spans->items[i]);
         }
     }
-    VEC_FREE(running);
 }
 
 void spans_finalize(span_vec *spans)
@@ -86,6 +85,14 @@ void spans_finalize(span_vec *spans)
     VEC_SORT_BY(*spans, start, ASCENDING);
     nest(spans);
     share_out_time(spans);
+}
+
+micros spans_end(const span_vec *spans)
+{
+    micros last = 0;
+    VEC_EACH (span, *spans)
+        last = MAX(last, span_end(span));
+    return last;
 }
 
 int64_t span_work(const span_vec *spans, size_t index)

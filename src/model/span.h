@@ -48,6 +48,9 @@ static inline micros span_end(const struct span *span)
  */
 void spans_finalize(span_vec *spans);
 
+/* When the last of them ends, or 0. */
+micros spans_end(const span_vec *spans);
+
 /* The work of a finalized span and its descendants. */
 int64_t span_work(const span_vec *spans, size_t index);
 

@@ -41,9 +41,8 @@ enum span_trait {
     SPAN_ATTEMPT = 1 << 7,
 
     /* These have a known cause and remedy when they are slow. */
-    SPAN_CPP_BUILD = 1 << 8, /* one run of the C++ compiler */
-    SPAN_TEMPLATE_TUNING =
-        1 << 9, /* builds or times the candidates for a matmul or a convolution */
+    SPAN_CPP_BUILD = 1 << 8,       /* one run of the C++ compiler */
+    SPAN_TEMPLATE_TUNING = 1 << 9, /* builds or times candidates for a matmul or convolution */
     SPAN_GRAPH_PASS = 1 << 10,
     SPAN_CUSTOM = 1 << 11, /* with SPAN_GRAPH_PASS: the user installed it */
 

@@ -55,7 +55,7 @@ static void add_compile(struct totals *totals, const struct compile *compile)
 
 static void add_outside_stages(micros *stages, const struct compile *compile)
 {
-    phase_vec phases = compile_phases(compile);
+    CLEANUP(vec_free) phase_vec phases = compile_phases(compile);
     micros left = compile->other_time;
     VEC_EACH (phase, phases) {
         if (phase->stage != STAGE_NONE)
@@ -66,7 +66,6 @@ static void add_outside_stages(micros *stages, const struct compile *compile)
         left -= time;
     }
     stages[STAGE_OTHER] = add_known(stages[STAGE_OTHER], left);
-    VEC_FREE(phases);
 }
 
 /* The console's tables are printed inside the backend, so their time moves out of its stages. */

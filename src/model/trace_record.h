@@ -60,8 +60,7 @@ struct sink {
      * but on any thread, and may overlap with the next two. */
     void (*copy)(void *state, struct str bytes);
     bool (*wants_payload)(void *state, const struct record *record);
-    /* After the parsers. `compile` may be the process's outside_compiles; both may move afterwards.
-     */
+    /* After the parsers. `compile` may be outside_compiles. Both pointers expire on return. */
     void (*take)(void *state, const struct record *record, struct process *process,
                  struct compile *compile);
     bool (*close)(void *state, bool used, struct error *error);

@@ -32,10 +32,7 @@ static double cost_of(const struct compared_runs *runs, const struct phase *phas
 double unit_cost(const struct compared_runs *runs, const struct unit *unit,
                  struct cost_selection selection)
 {
-    double sum = 0;
-    VEC_EACH (phase, unit->phases)
-        sum += cost_of(runs, phase, selection);
-    return sum;
+    return VEC_SUM(double, phase, unit->phases, cost_of(runs, phase, selection));
 }
 
 /* A name for the phase that means the same in every run's logs. */
@@ -59,7 +56,6 @@ struct amount_builder {
     const struct pairing *pairing;
     struct cost_selection selection;
     amount_vec amounts;
-    VEC(double) most;          /* for each amount: the most of its phase in an earlier unit */
     struct map latest_amounts; /* by phase */
 
     /* Of the baseline's earlier units in the process: by phase, the most work; and their setup. */
@@ -69,6 +65,13 @@ struct amount_builder {
     double freed;           /* one-time work that other units no longer do */
     VEC(size_t) must_share; /* the amounts whose one-time work can only have come from that */
 };
+
+/* A view of the latest unit's amounts. */
+static amount_vec amounts_from(const struct amount_builder *builder, size_t first)
+{
+    size_t count = builder->amounts.count - first;
+    return (amount_vec){count ? &builder->amounts.items[first] : NULL, count, 0};
+}
 
 static struct amount *find_amount(struct amount_builder *builder, size_t first, const char *phase)
 {
@@ -94,16 +97,14 @@ static void add_costs(struct amount_builder *builder, size_t first, const struct
         if (!amount) {
             *map_slot(&builder->latest_amounts, MAP_KEY(name)) = (int64_t)builder->amounts.count;
             VEC_PUSH(builder->amounts, (struct amount){pair, .phase = name});
-            VEC_PUSH(builder->most, 0);
             amount = VEC_LAST(builder->amounts);
         }
         if (is_unlisted && cost > amount->largest_cost) {
             amount->largest_phase = name;
             amount->largest_cost = cost;
         }
-        double *most = &builder->most.items[amount - builder->amounts.items];
         double earlier = (double)MAX(map_get(&builder->earlier_work, MAP_KEY(name)), 0);
-        *most = is_unlisted ? *most + earlier : MAX(*most, earlier);
+        amount->earlier = is_unlisted ? amount->earlier + earlier : MAX(amount->earlier, earlier);
         amount->costs[side] += cost;
     }
 }
@@ -118,16 +119,14 @@ static void note_earlier(struct amount_builder *builder, const struct unit *unit
 }
 
 /* The factor by which the unit has grown, whatever ran before it. */
-static double real_growth(const struct amount_builder *builder, size_t first,
-                          const struct pair *pair, bool starts_alike)
+static double real_growth(amount_vec amounts, const struct pair *pair, bool starts_alike)
 {
     const struct unit *before = pair->unit, *after = pair->other->unit;
     double least = 0;
-    for (size_t i = first; starts_alike && i < builder->amounts.count; i++) {
-        const double *costs = builder->amounts.items[i].costs;
-        if (costs[BEFORE] > SIZEABLE_PHASE * (double)before->work)
-            least =
-                least > 0 ? MIN(least, costs[AFTER] / costs[BEFORE]) : costs[AFTER] / costs[BEFORE];
+    VEC_EACH (amount, amounts) {
+        double factor = amount->costs[AFTER] / amount->costs[BEFORE];
+        if (starts_alike && amount->costs[BEFORE] > SIZEABLE_PHASE * (double)before->work)
+            least = least > 0 ? MIN(least, factor) : factor;
     }
     /* A compile has a fixed cost too, so work grows about half as fast as the graph. */
     double graph = before->sizes[SIZE_OPS] > 0
@@ -138,51 +137,48 @@ static double real_growth(const struct amount_builder *builder, size_t first,
 
 /* If the units before this one are gone, it may now do their one-time work. In each phase, that is
  * at most the work of the costliest of them. */
-static void find_one_time_growth(struct amount_builder *builder, size_t first,
+static void find_one_time_growth(struct amount_builder *builder, amount_vec amounts,
                                  const struct pair *pair)
 {
     const struct unit *before = pair->unit, *after = pair->other ? pair->other->unit : NULL;
     bool now_sets_up = after && after->sets_up;
     bool now_misses = after && before->hit_cache && !after->hit_cache;
-    double growth = after ? real_growth(builder, first, pair, !now_sets_up && !now_misses) : 1;
+    double growth = after ? real_growth(amounts, pair, !now_sets_up && !now_misses) : 1;
     double own = after ? unit_cost(builder->runs, before, builder->selection) : 0;
     double setup = now_sets_up ? builder->earlier_setup : 0, sum = 0, rise = 0;
     double slack = SETUP_SLACK * MIN(setup, MOST_WARM_UP * own);
     if (builder->pairing->is_rearranged)
         slack += OWN_SLACK * own;
-    for (size_t i = first; i < builder->amounts.count; i++) {
-        struct amount *amount = &builder->amounts.items[i];
+    VEC_EACH (amount, amounts) {
         double excess = MAX(amount->costs[AFTER] - amount->costs[BEFORE], 0);
         /* A miss pays for the entry, and perhaps for a warm-up too. */
-        amount->one_time = MIN(excess, (now_misses ? 2 : 1) * builder->most.items[i] + slack);
+        amount->one_time = MIN(excess, (now_misses ? 2 : 1) * amount->earlier + slack);
         sum += amount->one_time;
         rise += excess;
     }
     double limit = MAX(rise - (growth - 1) * own, 0);
     if (after && !now_misses)
         limit = MIN(limit, MOST_WARM_UP * own + setup);
-    for (size_t i = first; i < builder->amounts.count; i++) {
-        struct amount *amount = &builder->amounts.items[i];
+    VEC_EACH (amount, amounts) {
         amount->one_time *= sum > limit ? limit / sum : 1;
         if (amount->one_time > 0 && pair->earlier != EARLIER_SPLIT && !now_misses)
-            VEC_PUSH(builder->must_share, i);
+            VEC_PUSH(builder->must_share, (size_t)(amount - builder->amounts.items));
     }
 }
 
 /* What a unit saves by following other units must not pay for growth. */
-static void find_one_time_savings(struct amount_builder *builder, size_t first)
+static void find_one_time_savings(struct amount_builder *builder, amount_vec own)
 {
-    for (size_t i = first; i < builder->amounts.count; i++) {
-        struct amount *amount = &builder->amounts.items[i];
+    VEC_EACH (amount, own) {
         double saved = MAX(amount->costs[BEFORE] - amount->costs[AFTER], 0);
         amount->one_time -= saved;
         builder->freed += saved;
     }
 }
 
-/* Whether imports or the start of the compile workers moved into or out of this unit. Their time is
- * too noisy to estimate, so the whole difference counts as theirs. In a program without tests they
- * only move between units, and the rule for time allows for that. */
+/* Whether imports or the start of the compile workers moved into or out of this unit. That time is
+ * too noisy to estimate, so the unit's whole difference counts as one-time. Outside a suite it only
+ * moves between units, which the rule for time allows for. */
 static bool has_other_start(const struct amount_builder *builder, const struct pair *pair,
                             bool lost_setup)
 {
@@ -201,17 +197,17 @@ static void add_pair(struct amount_builder *builder, const struct pair *pair, bo
         add_costs(builder, first, pair, pair->other->unit, AFTER);
     if (!builder->selection.left_out || !pair->other || pair->result != PAIRED)
         return;
+    amount_vec own = amounts_from(builder, first);
     /* The test that filled its cache entry may have compiled something else this time. */
     bool lost_entry = pair->unit->hit_cache && !pair->other->unit->hit_cache &&
                       (pair_has_moved(pair) || builder->pairing->is_rearranged);
     if (builder->selection.kind == COST_WORK && (pair->earlier || lost_entry))
-        find_one_time_growth(builder, first, pair);
+        find_one_time_growth(builder, own, pair);
     if (builder->selection.kind == COST_WORK && pair->other->earlier)
-        find_one_time_savings(builder, first);
+        find_one_time_savings(builder, own);
     if (builder->selection.kind == COST_TIME && has_other_start(builder, pair, lost_setup))
-        for (struct amount *each = builder->amounts.items + first; first++ < builder->amounts.count;
-             each++)
-            each->one_time = each->costs[AFTER] - each->costs[BEFORE];
+        VEC_EACH (amount, own)
+            amount->one_time = amount->costs[AFTER] - amount->costs[BEFORE];
 }
 
 static void add_process(struct amount_builder *builder, pair_vec process)
@@ -252,19 +248,16 @@ amount_vec amounts_of(const struct compared_runs *runs, const struct pairing *pa
         size_t first = builder.amounts.count;
         add_costs(&builder, first, pair, pair->unit, AFTER);
         if (selection.left_out && selection.kind == COST_WORK && pair->unit->sets_up)
-            find_one_time_growth(&builder, first, pair);
+            find_one_time_growth(&builder, amounts_from(&builder, first), pair);
     }
     /* Within one process, one-time work only moves: no more can arrive than left. */
-    double wanted = 0;
     if (pairing->is_rearranged && pairing->digests[BEFORE]->is_suite)
         builder.freed += RUN_SLACK * (double)pairing->digests[BEFORE]->totals.work;
-    VEC_EACH (index, builder.must_share)
-        wanted += builder.amounts.items[*index].one_time;
+    double wanted = VEC_SUM(double, i, builder.must_share, builder.amounts.items[*i].one_time);
     VEC_EACH (index, builder.must_share)
         builder.amounts.items[*index].one_time *= MIN(builder.freed / wanted, 1);
     map_free(&builder.earlier_work);
     map_free(&builder.latest_amounts);
-    VEC_FREE(builder.most);
     VEC_FREE(builder.must_share);
     return builder.amounts;
 }

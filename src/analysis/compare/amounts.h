@@ -23,6 +23,7 @@ struct amount {
     const struct pair *pair; /* the baseline's, or else that of a new unit */
     const char *phase;
     double costs[SIDES];
+    double earlier;  /* the most work of this phase in one of the units that ran before */
     double one_time; /* the part of the difference that only moved, or was repeated */
     /* If `phase` is UNLISTED_PHASE: the largest of those phases in the run. */
     const char *largest_phase;

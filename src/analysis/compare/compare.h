@@ -30,7 +30,7 @@ void comparison_free(struct comparison *comparison);
 static inline const struct pairing *pairing_for(const struct comparison *comparison,
                                                 const struct compared_run *run)
 {
-    return &comparison->pairings.items[run - comparison->runs.all.items];
+    return &comparison->pairings.items[run->index];
 }
 
 /* What a verdict's table of this kind holds. */

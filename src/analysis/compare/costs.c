@@ -36,9 +36,8 @@ static struct cost_owner owner_of(const struct compared_runs *runs, const struct
         return (struct cost_owner){pair->function, NULL};
     if (pair->result == NEW_FUNCTION)
         return (struct cost_owner){pair->function, pair->unit->test};
-    const struct pair *typical = &pairings[runs->typical[AFTER] - runs->all.items]
-                                      .sides[BEFORE]
-                                      .items[pair - pairing->sides[BEFORE].items];
+    const struct pair *pairs = pairings[runs->typical[AFTER]->index].sides[BEFORE].items;
+    const struct pair *typical = &pairs[pair - pairing->sides[BEFORE].items];
     typical = typical->caller ? typical->caller : typical;
     return (struct cost_owner){typical->function,
                                (typical->other ? typical->other : typical)->unit->test};
@@ -49,8 +48,10 @@ struct cost_table costs_tabulate(const struct compared_runs *runs, const struct 
 {
     struct cost_table table = {.runs = {runs->sides[BEFORE].count, runs->sides[AFTER].count},
                                .kind = selection.kind,
+                               .ranks = selection.ranks,
                                .independent = runs->are_benchmarks};
     for (size_t run = 0; run < runs->all.count; run++) {
+        CLEANUP(vec_free)
         amount_vec amounts = amounts_of(runs, &pairings[run], selection,
                                         selection.ranks ? &selection.ranks[run] : NULL);
         VEC_EACH (amount, amounts) {
@@ -59,13 +60,12 @@ struct cost_table costs_tabulate(const struct compared_runs *runs, const struct 
             size_t index = costs_cell(&table, owner, amount->phase);
             struct cost_cell *cell = &table.cells.items[index];
             costs_row(&table, index)[run] += amount->costs[AFTER];
-            table.one_time.items[index * runs->all.count + run] += amount->one_time;
+            costs_one_time(&table, index)[run] += amount->one_time;
             if (amount->largest_cost > cell->largest_cost) {
                 cell->largest_phase = amount->largest_phase;
                 cell->largest_cost = amount->largest_cost;
             }
         }
-        VEC_FREE(amounts);
     }
     return table;
 }
@@ -73,10 +73,9 @@ struct cost_table costs_tabulate(const struct compared_runs *runs, const struct 
 double *costs_machine_factors(const struct cost_table *table)
 {
     size_t runs = costs_run_count(table), cells = table->cells.count, used = 0;
-    double total = 0, *factors = mem_zeroed(runs, sizeof *factors);
-    double *ratios = mem_zeroed(table->values.count, sizeof *ratios);
-    VEC_EACH (value, table->values)
-        total += *value / (double)runs;
+    double total = VEC_SUM(double, value, table->values, *value / (double)runs);
+    double *factors = mem_zeroed(runs, sizeof *factors);
+    CLEANUP(pointer_free) double *ratios = mem_zeroed(table->values.count, sizeof *ratios);
     for (size_t cell = 0; cell < cells; cell++) {
         const double *row = costs_row(table, cell);
         double usual = median_of(row, table->runs[BEFORE]);
@@ -89,7 +88,6 @@ double *costs_machine_factors(const struct cost_table *table)
     }
     for (size_t run = 0; run < runs; run++)
         factors[run] = used >= MIN_STEADY_CELLS ? median_of(ratios + run * cells, used) : 1;
-    free(ratios);
     return factors;
 }
 

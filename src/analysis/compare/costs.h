@@ -21,7 +21,8 @@ struct cost_cell {
 struct cost_table {
     size_t runs[SIDES];
     enum cost_kind kind;
-    bool independent; /* each owner is a benchmark, and so a total of its own */
+    const int64_t *ranks; /* as in struct cost_selection */
+    bool independent;     /* each owner is a benchmark, and so a total of its own */
     KEYED_VEC(struct cost_owner) owners;
     KEYED_VEC(const char *) phases;
     KEYED_VEC(struct cost_cell) cells;
@@ -29,8 +30,7 @@ struct cost_table {
     VEC(double) one_time; /* the same, for the part of each value that is not judged */
 };
 
-/* Self costs, in as much detail as every run's logs give. `pairings` has one
- * for each run. */
+/* Self costs, in as much detail as every run's logs give. `pairings` has one for each run. */
 struct cost_table costs_tabulate(const struct compared_runs *runs, const struct pairing *pairings,
                                  struct cost_selection selection);
 
@@ -45,6 +45,11 @@ static inline size_t costs_run_count(const struct cost_table *table)
 static inline double *costs_row(const struct cost_table *table, size_t cell)
 {
     return table->values.items + cell * costs_run_count(table);
+}
+
+static inline double *costs_one_time(const struct cost_table *table, size_t cell)
+{
+    return table->one_time.items + cell * costs_run_count(table);
 }
 
 static inline struct cost_owner costs_owner(const struct cost_table *table, size_t cell)

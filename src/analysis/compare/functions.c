@@ -24,7 +24,7 @@ static int64_t line_distance(candidate_vec from, size_t i, candidate_vec to, siz
 /* The distance that most lines of `few` have moved by to be in `many`; the least, on a tie. */
 static int64_t common_move(candidate_vec few, candidate_vec many)
 {
-    struct map votes = {0};
+    CLEANUP(map_free) struct map votes = {0};
     int64_t best = 0, most = 0;
     for (size_t i = 0; i < few.count; i += 1 + few.count / MOVE_SAMPLES) {
         for (size_t j = i; j <= i + many.count - few.count; j++) {
@@ -36,11 +36,10 @@ static int64_t common_move(candidate_vec few, candidate_vec many)
             }
         }
     }
-    map_free(&votes);
     return best;
 }
 
-/* Pairs two lists that are in order of line, leaving out what the longer has to spare. */
+/* Pairs two lists that are in order of line. The longer one's extra items stay unmatched. */
 static void align_lines(candidate_vec own, candidate_vec known)
 {
     bool has_more = own.count > known.count;
@@ -141,8 +140,8 @@ static candidate_vec take_group(candidate_vec *rest, size_t group)
     return members;
 }
 
-/* A version 1 file gives no line for the only function of a name. A namesake that a new graph break
- * splits off is compiled after it. */
+/* A version 1 file gives no line if only one function has the name. A new graph break may add a
+ * second of that name, which is always compiled later. */
 static candidate_vec first_compiled(candidate_vec candidates)
 {
     struct candidate *first = candidates.items;
@@ -155,20 +154,18 @@ static candidate_vec first_compiled(candidate_vec candidates)
 static void match_alike(const struct functions *functions, function_vec own, unsigned likeness,
                         size_t names)
 {
-    struct map groups = {0};
+    CLEANUP(map_free) struct map groups = {0};
     names = functions->ignore_files ? 0 : names;
-    candidate_vec sides[] = {list_candidates(own, &groups, likeness, names),
-                             list_candidates(functions->list, &groups, likeness, names)};
-    candidate_vec own_rest = sides[0], known_rest = sides[1];
+    CLEANUP(vec_free) candidate_vec added = list_candidates(own, &groups, likeness, names);
+    CLEANUP(vec_free)
+    candidate_vec known = list_candidates(functions->list, &groups, likeness, names);
+    candidate_vec own_rest = added, known_rest = known;
     for (size_t group = 0; own_rest.count; group++) {
         candidate_vec left = take_group(&own_rest, group), right = take_group(&known_rest, group);
         bool lacks_line = right.count == 1 && right.items->line <= 0;
         if (!(likeness & ONLY_ONE) || (left.count == 1 && right.count == 1))
             align_lines(lacks_line ? first_compiled(left) : left, right);
     }
-    map_free(&groups);
-    VEC_FREE(sides[0]);
-    VEC_FREE(sides[1]);
 }
 
 /* Describes the known function as the new run has it, or adds one. Returns its index. */
@@ -190,8 +187,8 @@ static size_t update_known(struct functions *functions, struct pool *pool, struc
 
 void functions_add_run(struct functions *functions, struct pool *pool, const struct digest *digest)
 {
-    function_vec own = {0};
-    struct map places = {0};
+    CLEANUP(vec_free) function_vec own = {0};
+    CLEANUP(map_free) struct map places = {0};
     VEC_EACH (unit, digest->units) {
         intptr_t key[] = {functions->ignore_files ? 0 : (intptr_t)unit->file,
                           (intptr_t)unit->function, unit->line, unit->outside_compiles};
@@ -204,7 +201,7 @@ void functions_add_run(struct functions *functions, struct pool *pool, const str
     for (size_t i = 0; i < COUNT_OF(PASSES); i++)
         for (size_t names = PASSES[i] & SAME_FILE ? MOST_PATH_NAMES : 1; names; names--)
             match_alike(functions, own, PASSES[i], names);
-    VEC(int64_t) indexes = {0};
+    CLEANUP(vec_free) VEC(int64_t) indexes = {0};
     VEC_EACH (function, own)
         VEC_PUSH(indexes, function->match ? function->match - functions->list.items : UNKNOWN);
     for (size_t i = 0; i < own.count; i++)
@@ -214,9 +211,6 @@ void functions_add_run(struct functions *functions, struct pool *pool, const str
         *index = indexes.items[*index];
     }
     functions->runs++;
-    map_free(&places);
-    VEC_FREE(own);
-    VEC_FREE(indexes);
 }
 
 const struct function *function_of(const struct functions *functions, const struct unit *unit)

@@ -10,7 +10,7 @@ enum likeness {
     SAME_TEST_NAME = 1 << 1, /* without its file */
     SAME_START = 1 << 2,     /* both follow another test's compile, or neither */
     SAME_SIZE = 1 << 3,
-    COSTLIEST = 1 << 4, /* pairs from the costliest on, so that a doubt cannot hide growth */
+    COSTLIEST = 1 << 4, /* pairs the costliest units first, so that the cheapest are left out */
 };
 
 /* Closest first. Paired units always have the same function and rank. */
@@ -41,7 +41,7 @@ static size_t group_of(const struct pairing *pairing, struct map *groups, const 
 static void pair_alike(struct pairing *pairing, unsigned likeness)
 {
     VEC(struct candidate) sides[SIDES] = {{0}};
-    struct map groups = {0};
+    CLEANUP(map_free) struct map groups = {0};
     for (enum side side = BEFORE; side < SIDES; side++) {
         VEC_EACH (pair, pairing->sides[side])
             if (!pair->other && pair->result != GONE_BY_ARRANGEMENT)
@@ -62,7 +62,6 @@ static void pair_alike(struct pairing *pairing, unsigned likeness)
         i += before.group <= after.group;
         j += after.group <= before.group;
     }
-    map_free(&groups);
     VEC_FREE(sides[BEFORE]);
     VEC_FREE(sides[AFTER]);
 }
@@ -131,8 +130,8 @@ static void compare_order(struct pairing *pairing)
 {
     const struct digest *before = pairing->digests[BEFORE], *after = pairing->digests[AFTER];
     /* Without the names of tests, nothing shows which process a compile moved to. */
-    pairing->is_regrouped = before->shards != after->shards &&
-                            !(digest_names_tests(before) && digest_names_tests(after));
+    pairing->is_regrouped =
+        before->shards != after->shards && !(before->names_tests && after->names_tests);
     pairing->is_rearranged = false;
     for (enum side side = BEFORE; side < SIDES; side++)
         for (pair_vec rest = pairing->sides[side]; rest.count;)
@@ -143,7 +142,7 @@ static void compare_order(struct pairing *pairing)
 /* In another arrangement, a test may find its graph compiled already. */
 static void find_served(struct pairing *pairing)
 {
-    struct map groups = {0};
+    CLEANUP(map_free) struct map groups = {0};
     VEC_EACH (pair, pairing->sides[AFTER])
         group_of(pairing, &groups, pair, 0);
     size_t functions = groups.count;
@@ -158,7 +157,6 @@ static void find_served(struct pairing *pairing)
         pair->result = pairing->is_rearranged ? GONE_BY_ARRANGEMENT : GONE;
         pair->may_be_served = unit->sizes[SIZE_OPS] != UNKNOWN;
     }
-    map_free(&groups);
 }
 
 /* Whether the two units compiled different graphs only because of what ran before them. */
@@ -183,29 +181,26 @@ static bool has_other_graph(const struct pairing *pairing, const struct pair *pa
 
 static void explain_new(struct pairing *pairing, const struct compared_runs *runs)
 {
-    struct set tests = {0};
-    bool names_tests = digest_names_tests(pairing->digests[BEFORE]);
+    CLEANUP(set_free) struct set tests = {0};
     VEC_EACH (pair, pairing->sides[BEFORE])
         set_add(&tests, MAP_KEY(pair->unit->test));
     VEC_EACH (pair, pairing->sides[AFTER]) {
         const struct unit *unit = pair->unit;
         if (pair->other)
             continue;
-        if (runs->are_benchmarks ||
-            (unit->test && names_tests && !set_has(&tests, MAP_KEY(unit->test))))
+        if (runs->are_benchmarks || (unit->test && pairing->digests[BEFORE]->names_tests &&
+                                     !set_has(&tests, MAP_KEY(unit->test))))
             pair->result = NEW_TEST;
         else if ((unit->test || (pairing->is_rearranged && pairing->digests[AFTER]->is_suite)) &&
                  pair->function->first_run < runs->sides[BEFORE].count)
             pair->result = NEW_BY_ARRANGEMENT;
     }
-    set_free(&tests);
 }
 
 static void find_incomparable(struct pairing *pairing, const struct compared_runs *runs)
 {
-    bool has_other_tests = pairing->is_regrouped;
-    VEC_EACH (pair, pairing->sides[AFTER])
-        has_other_tests |= pair->result == NEW_TEST;
+    bool has_other_tests =
+        pairing->is_regrouped || VEC_ANY(pair, pairing->sides[AFTER], pair->result == NEW_TEST);
     for (enum side side = BEFORE; side < SIDES; side++) {
         VEC_EACH (pair, pairing->sides[side]) {
             if (pair->unit->outside_compiles && !pair->unit->function && has_other_tests)
@@ -224,17 +219,15 @@ static bool has_mended_break(const struct pair *pair)
     const struct unit *before = pair->unit, *after = pair->other->unit;
     if (before->breaks != UNKNOWN)
         return after->breaks < before->breaks && (!after->breaks || after->resumes);
-    VEC_EACH (site, before->sites)
-        if (site->kind == SITE_BREAK)
-            return !after->breaks;
-    return false;
+    return !after->breaks && unit_site_count(before, SITE_BREAK);
 }
 
 /* After a break in a called function, Dynamo compiles that function apart from its caller. */
 static void find_inlined(struct pairing *pairing)
 {
     struct pair *pairs = pairing->sides[BEFORE].items;
-    struct map callers = {0}; /* by process and test: the latest unit with a mended break */
+    /* By process and test: the latest unit with a mended break. */
+    CLEANUP(map_free) struct map callers = {0};
     for (size_t round = 0; round <= pairing->digests[BEFORE]->is_unordered; round++) {
         VEC_EACH (pair, pairing->sides[BEFORE]) {
             const struct unit *unit = pair->unit;
@@ -248,7 +241,6 @@ static void find_inlined(struct pairing *pairing)
             }
         }
     }
-    map_free(&callers);
 }
 
 struct pairing pairing_of(const struct compared_runs *runs, const struct digest *before,

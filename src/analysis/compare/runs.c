@@ -23,13 +23,11 @@ static struct str series_of(const char *version)
 
 static const struct compared_run *median_run(run_vec side)
 {
-    VEC(const struct compared_run *) sorted = {0};
+    CLEANUP(vec_free) VEC(const struct compared_run *) sorted = {0};
     VEC_EACH (run, side)
         VEC_PUSH(sorted, run);
     VEC_SORT_BY_KEY(run, sorted, (*run)->digest.seconds, ASCENDING);
-    const struct compared_run *median = sorted.count ? sorted.items[sorted.count / 2] : NULL;
-    VEC_FREE(sorted);
-    return median;
+    return sorted.count ? sorted.items[sorted.count / 2] : NULL;
 }
 
 static void find_what_is_common(struct compared_runs *runs)
@@ -56,11 +54,10 @@ static void find_what_is_common(struct compared_runs *runs)
 struct compared_runs compared_runs_of(run_vec all, bool fold_resumes)
 {
     struct compared_runs runs = {.pool = all.items[0].run.pool};
-    VEC_EACH (run, all) {
-        VEC_PUSH(runs.all, *run);
-        fold_resumes |= run->run.baseline.count > 0;
-    }
+    VEC_APPEND(runs.all, all);
+    fold_resumes |= VEC_ANY(run, all, run->run.baseline.count);
     VEC_EACH (run, runs.all) {
+        run->index = (size_t)(run - runs.all.items);
         if (!runs.sides[run->side].count++)
             runs.sides[run->side].items = run;
         run->digest = run->run.baseline.count ? run->run.baseline.items[0]

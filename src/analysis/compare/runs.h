@@ -16,6 +16,7 @@ struct compared_run {
     const char *path;
     struct run run;
     enum side side;
+    size_t index; /* among all the runs */
     struct digest digest;
 };
 

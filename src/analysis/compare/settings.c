@@ -1,12 +1,12 @@
 #include "analysis/compare/settings.h"
 
-/* A setting that is off is not kept, so an absent one is off if its group is there. Between
- * versions it may instead not exist. */
+/* A config does not list the settings that are off. So one that is absent is off, if its group was
+ * logged and the versions of PyTorch are the same. */
 static void compare_config(setting_change_vec *changes, const struct digest *const digests[SIDES],
                            enum side side)
 {
     const struct setting *others = digests[!side]->config.items;
-    struct map indexes = {0}; /* by name and by group */
+    CLEANUP(map_free) struct map indexes = {0}; /* by name and by group */
     VEC_EACH (other, digests[!side]->config) {
         *map_slot(&indexes, str_of(other->name)) = other - others;
         *map_slot(&indexes, str_of(other->group)) = other - others;
@@ -23,7 +23,6 @@ static void compare_config(setting_change_vec *changes, const struct digest *con
                         map_get(&indexes, str_of(own->group)) >= 0)
             VEC_PUSH(*changes, change);
     }
-    map_free(&indexes);
 }
 
 setting_change_vec settings_compare(const struct compared_runs *runs)

@@ -37,15 +37,16 @@ static occurrence_vec occurrences_of(const struct compared_runs *runs,
                                      const struct pairing *pairing, enum site_kind kind)
 {
     occurrence_vec found = {0};
-    VEC_EACH (pair, pairing->sides[AFTER])
-        VEC_EACH (site, pair->unit->sites)
-            if (site->kind == kind)
-                VEC_PUSH(found, (struct occurrence){site, pair,
-                                                    site->inner_function ? functions_latest_name(
-                                                                               &runs->functions,
-                                                                               site->inner_function)
-                                                                         : pair->function->base,
-                                                    .count = site->count});
+    VEC_EACH (pair, pairing->sides[AFTER]) {
+        VEC_EACH (site, pair->unit->sites) {
+            if (site->kind != kind)
+                continue;
+            const char *inner = site->inner_function;
+            const char *owner =
+                inner ? functions_latest_name(&runs->functions, inner) : pair->function->base;
+            VEC_PUSH(found, (struct occurrence){site, pair, owner, .count = site->count});
+        }
+    }
     return found;
 }
 
@@ -53,7 +54,7 @@ static occurrence_vec occurrences_of(const struct compared_runs *runs,
 static occurrence_vec list_by_place(occurrence_vec occurrences)
 {
     occurrence_vec places = {0};
-    struct map numbers = {0};
+    CLEANUP(map_free) struct map numbers = {0};
     VEC_EACH (each, occurrences) {
         const struct compile_site *site = each->site;
         intptr_t key[] = {(intptr_t)site->name, (intptr_t)site->cause, (intptr_t)site->file,
@@ -66,63 +67,70 @@ static occurrence_vec list_by_place(occurrence_vec occurrences)
         place->count = add_known(place->count, each->count);
         place->place = each->place = (size_t)(place - places.items);
     }
-    map_free(&numbers);
     return places;
 }
 
 occurrence_vec sites_of(const struct compared_runs *runs, const struct pairing *pairing,
                         enum site_kind kind)
 {
-    occurrence_vec all = occurrences_of(runs, pairing, kind), places = list_by_place(all);
-    VEC_FREE(all);
-    return places;
+    CLEANUP(vec_free) occurrence_vec all = occurrences_of(runs, pairing, kind);
+    return list_by_place(all);
 }
 
-static int64_t *slot_of(struct map *map, const struct occurrence *occurrence, unsigned likeness)
+struct site_key {
+    intptr_t parts[6];
+};
+
+static struct site_key key_of(const struct occurrence *occurrence, unsigned likeness)
 {
     const struct compile_site *site = occurrence->site;
-    intptr_t key[] = {likeness & SAME_FUNCTION ? (intptr_t)occurrence->pair->function : 0,
-                      likeness & SAME_OWNER ? (intptr_t)occurrence->owner : 0,
-                      likeness & SAME_CAUSE ? (intptr_t)site->cause : 0,
-                      likeness & SAME_CODE ? (intptr_t)site->code : 0,
-                      likeness & SAME_OFFSET ? site->offset : 0,
-                      likeness & SAME_REASON ? (intptr_t)site->reason : 0};
-    return map_slot(map, MAP_KEY(key));
+    return (struct site_key){{likeness & SAME_FUNCTION ? (intptr_t)occurrence->pair->function : 0,
+                              likeness & SAME_OWNER ? (intptr_t)occurrence->owner : 0,
+                              likeness & SAME_CAUSE ? (intptr_t)site->cause : 0,
+                              likeness & SAME_CODE ? (intptr_t)site->code : 0,
+                              likeness & SAME_OFFSET ? site->offset : 0,
+                              likeness & SAME_REASON ? (intptr_t)site->reason : 0}};
+}
+
+static struct chains index_sites(occurrence_vec occurrences, unsigned likeness)
+{
+    struct chains index = {0};
+    for (size_t i = occurrences.count; i--;) {
+        struct site_key key = key_of(&occurrences.items[i], likeness);
+        chains_prepend(&index, MAP_KEY(key), i);
+    }
+    return index;
+}
+
+static int64_t *first_alike(struct chains *index, const struct occurrence *like, unsigned likeness)
+{
+    struct site_key key = key_of(like, likeness);
+    return map_slot(&index->firsts, MAP_KEY(key));
 }
 
 /* Matches occurrences that agree in `likeness`, and lowers their counts in both lists. */
 static void match_alike(occurrence_vec before, occurrence_vec after, unsigned likeness)
 {
-    /* Alike ones form a chain through `next`, in order, whose first index is in the map. */
-    struct map firsts = {0};
-    int64_t *next = mem_zeroed(before.count, sizeof *next);
-    for (size_t i = before.count; i--;) {
-        int64_t *first = slot_of(&firsts, &before.items[i], likeness);
-        next[i] = *first;
-        *first = (int64_t)i;
-    }
+    CLEANUP(chains_free) struct chains index = index_sites(before, likeness);
     VEC_EACH (own, after) {
-        int64_t *first = slot_of(&firsts, own, likeness);
+        int64_t *first = first_alike(&index, own, likeness);
         while (own->count && (size_t)*first < before.count) {
             int64_t *left = &before.items[*first].count, both = MIN(*left, own->count);
             own->count -= both;
             *left -= both;
-            *first = *left ? *first : next[*first];
+            *first = *left ? *first : chains_next(&index, *first);
         }
     }
-    free(next);
-    map_free(&firsts);
 }
 
-/* A name in a reason is masked if the command line has it too, so another run may show it. */
+/* Whether the reasons can be compared. A name in one is masked if the command line has that name
+ * too, which may be so in only one of the runs. */
 static bool has_reasons(occurrence_vec occurrences)
 {
-    VEC_EACH (each, occurrences)
-        if (!each->site->cause ||
-            (each->count &&
-             str_contains(str_before(str_of(each->site->cause), " == "), SECRET_MASK)))
-            return false;
-    return true;
+    return !VEC_ANY(each, occurrences,
+                    !each->site->cause ||
+                        (each->count &&
+                         str_contains(str_before(str_of(each->site->cause), " == "), SECRET_MASK)));
 }
 
 /* Whether a unit that both sides have, from the same start, met more sites of this kind. */
@@ -133,26 +141,12 @@ static bool has_more(const struct pairing *pairing, const struct pair *pair, enu
     const struct unit *before = pair->other->unit, *after = pair->unit;
     if (before->breaks == UNKNOWN)
         return kind != SITE_BREAK && !pairing->is_rearranged;
-    return kind == SITE_BREAK
-               ? after->breaks > before->breaks && after->compiles <= before->compiles
-           : kind == SITE_RECOMPILE
-               ? after->compiles + after->resumes > before->compiles + before->resumes &&
-                     !(pair_has_moved(pair) &&
-                       (before->follows_other_test || after->follows_other_test))
-               : !pairing->is_rearranged;
-}
-
-static unsigned site_likeness(enum site_kind kind)
-{
-    return kind == SITE_BREAK ? SAME_OWNER | SAME_CAUSE | SAME_CODE : SAME_FUNCTION | SAME_CAUSE;
-}
-
-static struct map index_sites(occurrence_vec occurrences, enum site_kind kind)
-{
-    struct map sites = {0};
-    VEC_EACH (each, occurrences)
-        *slot_of(&sites, each, site_likeness(kind)) = 0;
-    return sites;
+    if (kind == SITE_BREAK)
+        return after->breaks > before->breaks && after->compiles <= before->compiles;
+    if (kind != SITE_RECOMPILE)
+        return !pairing->is_rearranged;
+    return after->compiles + after->resumes > before->compiles + before->resumes &&
+           !(pair_has_moved(pair) && (before->follows_other_test || after->follows_other_test));
 }
 
 /* In a suite, how often a site is hit depends on the tests. So a known site counts as new only in a
@@ -160,22 +154,22 @@ static struct map index_sites(occurrence_vec occurrences, enum site_kind kind)
 static void match_in_suite(const struct pairing *pairing, enum site_kind kind,
                            occurrence_vec before, occurrence_vec after)
 {
-    struct map known = index_sites(before, kind), met = index_sites(after, kind);
-    occurrence_vec usual = {0};
+    unsigned likeness =
+        kind == SITE_BREAK ? SAME_OWNER | SAME_CAUSE | SAME_CODE : SAME_FUNCTION | SAME_CAUSE;
+    CLEANUP(chains_free) struct chains known = index_sites(before, likeness);
+    CLEANUP(chains_free) struct chains met = index_sites(after, likeness);
+    CLEANUP(vec_free) occurrence_vec usual = {0};
     VEC_EACH (own, after) {
-        if (*slot_of(&known, own, site_likeness(kind)) < 0 || has_more(pairing, own->pair, kind))
+        if (*first_alike(&known, own, likeness) < 0 || has_more(pairing, own->pair, kind))
             continue;
         if (own->pair->result == PAIRED)
             VEC_PUSH(usual, *own);
         own->count = 0;
     }
-    match_alike(before, usual, site_likeness(kind));
-    match_alike(before, after, site_likeness(kind));
+    match_alike(before, usual, likeness);
+    match_alike(before, after, likeness);
     VEC_EACH (other, before)
-        other->count = *slot_of(&met, other, site_likeness(kind)) < 0 ? other->count : 0;
-    VEC_FREE(usual);
-    map_free(&known);
-    map_free(&met);
+        other->count = *first_alike(&met, other, likeness) < 0 ? other->count : 0;
 }
 
 /* Returns a copy of `known` with the counts that are left. */
@@ -183,8 +177,7 @@ static occurrence_vec match(const struct compared_runs *runs, const struct pairi
                             enum site_kind kind, occurrence_vec known, occurrence_vec own)
 {
     occurrence_vec left = {0};
-    VEC_EACH (each, known)
-        VEC_PUSH(left, *each);
+    VEC_APPEND(left, known);
     if (pairing->digests[BEFORE]->is_suite || pairing->digests[AFTER]->is_suite)
         match_in_suite(pairing, kind, left, own);
     for (const unsigned *pass = kind == SITE_BREAK ? BREAK_PASSES : OTHER_PASSES; *pass; pass++)
@@ -201,11 +194,11 @@ static occurrence_vec match(const struct compared_runs *runs, const struct pairi
  * without test names, these are of functions that several processes used to compile. */
 static occurrence_vec take_shared(const struct pairing *pairing, occurrence_vec own)
 {
-    struct set served = {0};
+    CLEANUP(set_free) struct set served = {0};
     VEC_EACH (pair, pairing->sides[BEFORE])
         if (pair->result == GONE_BY_ARRANGEMENT && !pair->unit->test)
             set_add(&served, MAP_KEY(pair->function));
-    occurrence_vec taken = {0};
+    CLEANUP(vec_free) occurrence_vec taken = {0};
     VEC_EACH (each, own) {
         const struct pair *pair = each->pair;
         if (each->site->kind == SITE_RECOMPILE &&
@@ -215,10 +208,7 @@ static occurrence_vec take_shared(const struct pairing *pairing, occurrence_vec 
             each->count = 0;
         }
     }
-    occurrence_vec places = list_by_place(taken);
-    VEC_FREE(taken);
-    set_free(&served);
-    return places;
+    return list_by_place(taken);
 }
 
 static struct site_range range_of(run_vec side, enum site_kind kind)
@@ -243,15 +233,13 @@ static occurrence_vec known_sites(const struct compared_runs *runs, const struct
 {
     occurrence_vec known = {0};
     for (size_t run = 0; run < runs->sides[BEFORE].count; run++) {
-        occurrence_vec own = occurrences_of(runs, &pairings[run], kind);
-        occurrence_vec left = match(runs, &pairings[run], kind, known, own);
+        CLEANUP(vec_free) occurrence_vec own = occurrences_of(runs, &pairings[run], kind);
+        CLEANUP(vec_free) occurrence_vec left = match(runs, &pairings[run], kind, known, own);
         VEC_EACH (each, own) {
             if (each->count)
                 VEC_PUSH(known, *each);
             *varies |= each->count && run;
         }
-        VEC_FREE(own);
-        VEC_FREE(left);
     }
     return known;
 }
@@ -265,19 +253,18 @@ struct site_difference sites_compare(const struct compared_runs *runs,
         return found;
     found.varies = !runs->typical[BEFORE]->digest.is_suite &&
                    found.ranges[BEFORE].least != found.ranges[BEFORE].most;
-    occurrence_vec known = known_sites(runs, pairings, kind, &found.varies);
+    CLEANUP(vec_free) occurrence_vec known = known_sites(runs, pairings, kind, &found.varies);
     VEC_EACH (run, runs->sides[AFTER]) {
-        const struct pairing *pairing = &pairings[run - runs->all.items];
+        const struct pairing *pairing = &pairings[run->index];
         if (digest_site_count(&run->digest, kind) == UNKNOWN)
             continue;
         struct site_difference next = found;
         next.run = run;
         next.all_added = occurrences_of(runs, pairing, kind);
-        occurrence_vec left = match(runs, pairing, kind, known, next.all_added);
+        CLEANUP(vec_free) occurrence_vec left = match(runs, pairing, kind, known, next.all_added);
         next.shared = take_shared(pairing, next.all_added);
         next.added = list_by_place(next.all_added);
         next.removed = list_by_place(left);
-        VEC_FREE(left);
         bool adds = next.added.count > 0;
         bool is_worse =
             !found.run || next.added.count > found.added.count ||
@@ -287,7 +274,6 @@ struct site_difference sites_compare(const struct compared_runs *runs,
         found.runs_matched++;
         found.runs_adding += adds;
     }
-    VEC_FREE(known);
     return found;
 }
 

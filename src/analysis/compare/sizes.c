@@ -7,7 +7,7 @@
 size_change_vec sizes_compare(const struct pairing *pairing)
 {
     size_change_vec changes = {0};
-    struct map numbers = {0};
+    CLEANUP(map_free) struct map numbers = {0};
     VEC_EACH (pair, pairing->sides[BEFORE]) {
         if (pair->result != PAIRED)
             continue;
@@ -20,25 +20,19 @@ size_change_vec sizes_compare(const struct pairing *pairing)
                 change->sizes[kind][side] =
                     MAX(change->sizes[kind][side], units[side]->sizes[kind]);
     }
-    size_t kept = 0;
-    VEC_EACH (change, changes)
-        if (size_growth(change, SIZE_OPS) || size_growth(change, SIZE_GUARDS) ||
-            size_growth(change, SIZE_KERNELS))
-            changes.items[kept++] = *change;
-    changes.count = kept;
-    map_free(&numbers);
+    VEC_KEEP(change, changes,
+             size_growth(change, SIZE_OPS) || size_growth(change, SIZE_GUARDS) ||
+                 size_growth(change, SIZE_KERNELS));
     VEC_SORT_BY_KEY(change, changes, size_growth(change, SIZE_OPS), DESCENDING);
     return changes;
 }
 
 const char *size_change_text(struct pool *pool, const struct size_change *change, bool only_growth)
 {
-    text_vec parts = {0};
+    CLEANUP(vec_free) text_vec parts = {0};
     for (enum size_kind kind = 0; kind < SIZE_KINDS; kind++)
         if (only_growth ? size_growth(change, kind) > 0 : size_growth(change, kind) != 0)
             VEC_PUSH(parts, pool_format(pool, "%s from %" PRId64 " to %" PRId64, SIZE_KEYS[kind],
                                         change->sizes[kind][BEFORE], change->sizes[kind][AFTER]));
-    const char *text = parts.count ? list_text(pool, &parts) : NULL;
-    VEC_FREE(parts);
-    return text;
+    return parts.count ? list_text(pool, &parts) : NULL;
 }

@@ -55,8 +55,8 @@ static double total_of(const struct cost_table *table, enum side side)
     return total;
 }
 
-/* The cost after, held between the cost before and that times the machine factor. Only what lies
- * outside this range needs a cause. */
+/* The cost after, clamped to the range that the machine explains: from the cost before to that cost
+ * times the machine factor. */
 static double expected_cost(const double *row, double machine_factor)
 {
     double scaled = machine_factor * row[BEFORE];
@@ -80,8 +80,9 @@ static void find_phases(struct cause_finder *finder, const struct cost_table *ta
 {
     double factor = table->kind == COST_TIME ? finder->machine_factor : 1;
     double total = MIN(total_of(table, BEFORE) * factor, total_of(table, AFTER));
-    double *by_phase = mem_zeroed(table->phases.count, sizeof *by_phase);
-    double *by_function = mem_zeroed(table->owners.count, sizeof *by_function);
+    CLEANUP(pointer_free) double *by_phase = mem_zeroed(table->phases.count, sizeof *by_phase);
+    CLEANUP(pointer_free)
+    double *by_function = mem_zeroed(table->owners.count, sizeof(double));
     for (size_t i = 0; i < table->cells.count; i++) {
         double excess = costs_row(table, i)[AFTER] - expected_cost(costs_row(table, i), factor);
         by_phase[table->cells.items[i].phase] += excess;
@@ -114,8 +115,6 @@ static void find_phases(struct cause_finder *finder, const struct cost_table *ta
                                             cost_text(finder->pool, table->kind, row[AFTER])),
                                 function, phase, share});
     }
-    free(by_phase);
-    free(by_function);
 }
 
 static void add_about(struct cause_finder *finder, const char *kind,
@@ -123,6 +122,12 @@ static void add_about(struct cause_finder *finder, const char *kind,
 {
     VEC_PUSH(finder->causes,
              (struct cause){kind, message, function, NULL, weight_of(finder, function)});
+}
+
+static void add_general(struct cause_finder *finder, const char *kind, double weight,
+                        const char *message)
+{
+    VEC_PUSH(finder->causes, (struct cause){kind, message, .weight = weight});
 }
 
 static void find_code_changes(struct cause_finder *finder)
@@ -164,8 +169,8 @@ static const char *cache_text(struct pool *pool, struct cache_use use)
                : "it was not used";
 }
 
-/* These act on everything, so they come before what they cause. A changed setting is why a warm
- * cache misses, but never why a cold one hits. */
+/* These change every function, so they weigh more than any other cause. A changed setting can
+ * explain a colder cache, but never a warmer one. */
 static void find_setup_changes(struct cause_finder *finder)
 {
     enum {
@@ -183,41 +188,49 @@ static void find_setup_changes(struct cause_finder *finder)
         if (runs[side].digest.failed)
             ending = recording_ending(pool, runs[side].digest.failed);
         if (ending)
-            VEC_PUSH(finder->causes,
-                     (struct cause){
-                         "stopped",
-                         pool_format(pool, "The run %s %s, so it may not have compiled everything.",
-                                     side == BEFORE ? "before" : "after", ending),
-                         .weight = STOPPED});
+            add_general(finder, "stopped", STOPPED,
+                        pool_format(pool, "The run %s %s, so it may not have compiled everything.",
+                                    side == BEFORE ? "before" : "after", ending));
     }
-    text_vec settings = {0};
+    CLEANUP(vec_free) text_vec settings = {0};
     VEC_EACH (change, finder->comparison->settings) {
         const char *text =
             pool_format(pool, "%s went from %s to %s", text_or(change->version_of, change->name),
                         setting_value_text(change, BEFORE), setting_value_text(change, AFTER));
         if (change->version_of)
-            VEC_PUSH(finder->causes,
-                     (struct cause){"version", pool_format(pool, "%s.", text), .weight = VERSION});
+            add_general(finder, "version", VERSION, pool_format(pool, "%s.", text));
         else
             VEC_PUSH(settings, text);
     }
     if (settings.count)
-        VEC_PUSH(finder->causes, (struct cause){"config",
-                                                pool_format(pool, "The config changed: %s.",
-                                                            list_text(pool, &settings)),
-                                                .weight = CONFIG});
-    VEC_FREE(settings);
+        add_general(finder, "config", CONFIG,
+                    pool_format(pool, "The config changed: %s.", list_text(pool, &settings)));
     for (enum side warm = BEFORE; warm < SIDES; warm++)
         if (runs[!warm].digest.cache.hits != UNKNOWN &&
             cache_is_warmer(runs[warm].digest.cache, runs[!warm].digest.cache, NOTABLE_CHANGE))
-            VEC_PUSH(finder->causes,
-                     (struct cause){
-                         "cache",
-                         pool_format(pool, "The cache was %s: before, %s; after, %s.",
-                                     warm == AFTER ? "cold, and then warm" : "warm, and then cold",
-                                     cache_text(pool, runs[BEFORE].digest.cache),
-                                     cache_text(pool, runs[AFTER].digest.cache)),
-                         .weight = warm == AFTER ? WARMER : COLDER});
+            add_general(finder, "cache", warm == AFTER ? WARMER : COLDER,
+                        pool_format(pool, "The cache was %s: before, %s; after, %s.",
+                                    warm == AFTER ? "cold, and then warm" : "warm, and then cold",
+                                    cache_text(pool, runs[BEFORE].digest.cache),
+                                    cache_text(pool, runs[AFTER].digest.cache)));
+}
+
+static void find_machine_change(struct cause_finder *finder)
+{
+    struct pool *pool = finder->pool;
+    const struct compared_run *runs = finder->comparison->runs.all.items;
+    double factor = finder->machine_factor;
+    const char *work = "", *machine = factor > 1 ? "slower or busier" : "faster or less busy";
+    if (work_compares(finder->comparison))
+        work = pool_format(pool, "; the work changed by %s",
+                           percent_change(pool, (double)runs[BEFORE].digest.totals.work,
+                                          (double)runs[AFTER].digest.totals.work));
+    if (fabs(log(factor)) > log(1 + NOTABLE_CHANGE))
+        add_general(
+            finder, "machine", 0,
+            pool_format(pool,
+                        "The typical phase took %.2f times as long, as it would on a %s machine%s.",
+                        factor, machine, work));
 }
 
 cause_vec difference_causes(const struct comparison *comparison, double machine_factor)
@@ -227,8 +240,8 @@ cause_vec difference_causes(const struct comparison *comparison, double machine_
                                   .machine_factor = machine_factor};
     bool was_eager = run_is_eager(&runs[BEFORE].run);
     if (was_eager != run_is_eager(&runs[AFTER].run)) {
-        const char *message = was_eager ? "Compiling was off before." : "Compiling was off after.";
-        VEC_PUSH(finder.causes, (struct cause){"eager", message, .weight = 0});
+        add_general(&finder, "eager", 0,
+                    was_eager ? "Compiling was off before." : "Compiling was off after.");
         return finder.causes;
     }
     if (work_compares(comparison))
@@ -238,31 +251,11 @@ cause_vec difference_causes(const struct comparison *comparison, double machine_
     size_t causes_in_code = finder.causes.count;
     find_setup_changes(&finder);
     /* Another setup changes most phases too. */
-    if (finder.causes.count == causes_in_code &&
-        fabs(log(machine_factor)) > log(1 + NOTABLE_CHANGE))
-        VEC_PUSH(
-            finder.causes,
-            (struct cause){
-                "machine",
-                pool_format(
-                    finder.pool,
-                    "The typical phase took %.2f times as long, as it would on a %s machine%s.",
-                    machine_factor, machine_factor > 1 ? "slower or busier" : "faster or less busy",
-                    work_compares(comparison)
-                        ? pool_format(finder.pool, "; the work changed by %s",
-                                      percent_change(finder.pool,
-                                                     (double)runs[BEFORE].digest.totals.work,
-                                                     (double)runs[AFTER].digest.totals.work))
-                        : ""),
-                .weight = 0});
+    if (finder.causes.count == causes_in_code)
+        find_machine_change(&finder);
     VEC_SORT_BY(finder.causes, weight, DESCENDING);
-    struct map kinds = {0};
-    size_t kept = 0;
-    VEC_EACH (cause, finder.causes)
-        if (map_increment(&kinds, str_of(cause->kind)) <= CAUSES_OF_A_KIND)
-            finder.causes.items[kept++] = *cause;
-    finder.causes.count = kept;
-    map_free(&kinds);
+    CLEANUP(map_free) struct map kinds = {0};
+    VEC_KEEP(cause, finder.causes, map_increment(&kinds, str_of(cause->kind)) <= CAUSES_OF_A_KIND);
     map_free(&finder.weights);
     set_free(&finder.named_phases);
     return finder.causes;

@@ -15,7 +15,7 @@ static void list_changes(struct difference *difference)
 {
     const struct cost_table *tables[] = {&difference->comparison.times,
                                          &difference->comparison.work};
-    struct map numbers = {0};
+    CLEANUP(map_free) struct map numbers = {0};
     double sums[SIDES] = {0};
     for (enum cost_kind kind = COST_TIME; kind <= COST_WORK; kind++) {
         const struct cost_table *table = tables[kind];
@@ -34,7 +34,6 @@ static void list_changes(struct difference *difference)
         if (from_seconds(rest) > 0)
             change_of(difference, &numbers, NULL, "other_s")->costs[COST_TIME][side] = rest;
     }
-    map_free(&numbers);
     VEC_SORT_BY_KEY(change, difference->changes, fabs(cost_rise(change, COST_TIME)), DESCENDING);
 }
 
@@ -54,15 +53,11 @@ static void add_item(struct items *items, enum side side, const char *name, cons
     items->on_side[side] = true;
 }
 
-/* A run with none at all may only not have logged them, so then nothing is listed. */
+/* Lists nothing if one run has no items at all, since it may just not have logged them. */
 static item_change_vec changed_items(struct items *items)
 {
-    size_t kept = 0;
-    VEC_EACH (item, items->list)
-        if (items->on_side[BEFORE] && items->on_side[AFTER] &&
-            item->amounts[BEFORE] != item->amounts[AFTER])
-            items->list.items[kept++] = *item;
-    items->list.count = kept;
+    bool on_both = items->on_side[BEFORE] && items->on_side[AFTER];
+    VEC_KEEP(item, items->list, on_both && item->amounts[BEFORE] != item->amounts[AFTER]);
     VEC_SORT_BY_KEY(item, items->list, llabs(item->amounts[AFTER] - item->amounts[BEFORE]),
                     DESCENDING);
     map_free(&items->numbers);
@@ -94,9 +89,8 @@ struct difference difference_of(const struct compared_run *before, const struct 
                                   {after->path, after->run, .side = AFTER}};
     struct difference difference = {.comparison =
                                         compare_runs((run_vec){runs, SIDES, 0}, FOR_EXPLAINING)};
-    double *factors = costs_machine_factors(&difference.comparison.times);
+    CLEANUP(pointer_free) double *factors = costs_machine_factors(&difference.comparison.times);
     difference.machine_factor = factors[AFTER];
-    free(factors);
     list_changes(&difference);
     list_items(&difference);
     difference.causes = difference_causes(&difference.comparison, difference.machine_factor);

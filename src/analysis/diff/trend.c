@@ -34,12 +34,13 @@ static double scatter(const double *values, size_t count)
     return sum;
 }
 
-/* Medians show a step before the split reaches it. This finds the split that fits the part best. */
+/* A step also shows at the splits near it, so this finds the split that fits the part best. */
 static size_t best_split(const struct parts *parts, const struct part *part)
 {
     const struct cost_table *window = parts->table;
     size_t runs = costs_run_count(window), best = 0;
-    double *sums = mem_zeroed(runs, sizeof *sums), least = INFINITY;
+    CLEANUP(pointer_free) double *sums = mem_zeroed(runs, sizeof *sums);
+    double least = INFINITY;
     const struct part *own = part_of(parts, part->scope, part->culprit.cell);
     for (size_t cell = 0; cell < window->cells.count; cell++)
         for (size_t run = 0; run < runs && part_of(parts, part->scope, cell) == own; run++)
@@ -49,7 +50,6 @@ static size_t best_split(const struct parts *parts, const struct part *part)
         best = misfit < least ? split : best;
         least = MIN(least, misfit);
     }
-    free(sums);
     return best;
 }
 
@@ -60,18 +60,18 @@ static size_t step_near(const struct cost_table *table, size_t start, size_t spl
     struct cost_table window = window_of(table, start, split, end);
     size_t step = 0;
     for (int reversed = 0; reversed < 2 && !step && window.cells.count; reversed++) {
+        CLEANUP(parts_free)
         struct parts parts = parts_measure(&window, GATE_DEFAULTS.limits.alpha, reversed);
         /* The order of the compiles is not followed, so only phases and the total count. */
         struct work_limits limits = GATE_DEFAULTS.work;
         limits.function_growth = INFINITY;
         struct time_limits times = GATE_DEFAULTS.limits;
         times.is_backstop = has_work;
+        CLEANUP(slowdown_free)
         struct slowdown found = table->kind == COST_WORK ? extra_work_find(&parts, &limits)
                                                          : slowdown_find(&parts, &times);
         if (found.grown.count)
             step = start + best_split(&parts, found.grown.items);
-        slowdown_free(&found);
-        parts_free(&parts);
     }
     free(window.values.items);
     return step;
@@ -83,7 +83,7 @@ struct trend trend_of(run_vec runs)
     struct trend trend = {.comparison = compare_runs(runs, FOR_VERDICT)};
     const struct comparison *all = &trend.comparison;
     bool has_work = all->runs.has_work;
-    bool *is_step = mem_zeroed(runs.count, sizeof *is_step);
+    CLEANUP(pointer_free) bool *is_step = mem_zeroed(runs.count, sizeof *is_step);
     for (size_t run = 1; run < runs.count && has_work; run++)
         is_step[run] = step_near(&all->work, run - 1, run, run + 1, true);
     for (size_t run = 1, level = 0; run < runs.count; run++) {
@@ -99,7 +99,6 @@ struct trend trend_of(run_vec runs)
         VEC_PUSH(trend.steps,
                  (struct trend_step){run, difference_of(&runs.items[run - 1], &runs.items[run])});
     }
-    free(is_step);
     return trend;
 }
 

@@ -55,9 +55,10 @@ void group_by_cause(struct verdict *verdict, const struct comparison *comparison
                                  MISSING_METRIC,
                                  WORK_METRIC,
                                  TIME_METRIC};
-    struct map leads = {0}, explained[SITE_KINDS] = {find_explained(comparison, SITE_RECOMPILE),
-                                                     find_explained(comparison, SITE_BREAK)};
-    change_vec all = verdict->regressions;
+    CLEANUP(map_free) struct map leads = {0};
+    struct map explained[SITE_KINDS] = {find_explained(comparison, SITE_RECOMPILE),
+                                        find_explained(comparison, SITE_BREAK)};
+    CLEANUP(vec_free) change_vec all = verdict->regressions;
     verdict->regressions = (change_vec){0};
     for (size_t i = 0; i < COUNT_OF(order); i++) {
         VEC_EACH (change, all) {
@@ -73,6 +74,4 @@ void group_by_cause(struct verdict *verdict, const struct comparison *comparison
     }
     map_free(&explained[SITE_RECOMPILE]);
     map_free(&explained[SITE_BREAK]);
-    map_free(&leads);
-    VEC_FREE(all);
 }

@@ -1,5 +1,4 @@
 /* The checks of cost: time, work, the costliest rank and the budget for time. */
-#include "analysis/gate/growth.h"
 #include "analysis/gate/steps.h"
 
 #include <math.h>
@@ -8,91 +7,85 @@ enum {
     PHASES_LISTED = 8
 };
 
-static void note_time_limits(const struct judge *judge, const struct slowdown *found)
+static void note_time_limits(const struct gate *gate, const struct slowdown *found)
 {
-    struct verdict *verdict = judge->verdict;
-    struct pool *pool = verdict->pool;
-    const char *total = pool_format(pool, "%s", seconds_text(found->visible_total).text);
+    const char *total = pool_format(gate->pool, "%s", seconds_text(found->visible_total).text);
     if (found->baseline > 0)
-        total =
-            pool_format(pool, "%s (%.0f%%)", total, 100 * found->visible_total / found->baseline);
+        total = pool_format(gate->pool, "%s (%.0f%%)", total,
+                            100 * found->visible_total / found->baseline);
     if (!found->few_runs && found->baseline > 0)
-        verdict_note(verdict,
+        verdict_note(gate->verdict,
                      "These runs could show a slowdown of about %s spread over all "
                      "phases, or of %s (%.0f%% of the total) in a typical phase.",
                      total, seconds_text(found->visible_cell).text,
                      100 * found->visible_cell / found->baseline);
-    else if (!found->few_runs || judge->policy->time.min_runs == INT64_MAX)
-        verdict_note(verdict, "Only a slowdown above %s fails.", total);
+    else if (!found->few_runs || gate->policy.time.min_runs == INT64_MAX)
+        verdict_note(gate->verdict, "Only a slowdown above %s fails.", total);
     else
         verdict_note(
-            verdict,
+            gate->verdict,
             "With so few runs, only a slowdown above %s fails. More runs would see smaller "
             "ones: give %d or more a side, or record one a side with `pt2scope record`.",
-            total, (int)judge->policy->time.min_runs);
+            total, (int)gate->policy.time.min_runs);
 }
 
 /* Returns the warning for time that grew without failing the backstop, or NULL. */
-static const char *judge_time(const struct judge *judge)
+static const char *judge_time(const struct gate *gate)
 {
-    struct verdict *verdict = judge->verdict;
-    const struct compared_runs *runs = &judge->comparison->runs;
-    VEC_EACH (run, runs->all)
-        if (run->digest.timing != runs->all.items[0].digest.timing)
+    struct verdict *verdict = gate->verdict;
+    VEC_EACH (run, gate->runs->all)
+        if (run->digest.timing != gate->runs->all.items[0].digest.timing)
             verdict_warn(verdict,
                          "Times come from %s and from %s, so phases are only told as dynamo and "
                          "backend, and other_s is left out.",
-                         timing_label(runs->all.items[0].digest.timing),
+                         timing_label(gate->runs->all.items[0].digest.timing),
                          timing_label(run->digest.timing));
-    struct slowdown found = judge_growth(judge, "compile time");
+    CLEANUP(slowdown_free)
+    struct slowdown found = judge_growth(gate, &gate->comparison->times, "compile time");
     verdict->rule = found.few_runs ? "few-runs" : "spread";
     verdict->visible_total = found.visible_total;
     verdict->visible_phase = found.visible_cell;
     const char *warning = NULL;
-    if (!judge->policy->time.is_backstop) {
-        note_time_limits(judge, &found);
-        judge_savings(judge);
+    if (!gate->policy.time.is_backstop) {
+        note_time_limits(gate, &found);
+        judge_savings(gate, &gate->comparison->times);
     } else if (!found.grown.count && found.current - found.baseline > found.visible_total) {
         warning =
-            pool_format(verdict->pool,
+            pool_format(gate->pool,
                         "Compile time went from %s to %s, but no phase slowed much more than the "
                         "others, as on a slower or busier machine.",
                         seconds_text(found.baseline).text, seconds_text(found.current).text);
     }
-    slowdown_free(&found);
     return warning;
 }
 
-static void note_work_by_phase(const struct judge *judge)
+static void note_work_by_phase(const struct gate *gate, const struct cost_table *table)
 {
-    struct parts parts = parts_measure(judge->table, 0, false);
+    CLEANUP(parts_free) struct parts parts = parts_measure(table, 0, false);
     part_vec phases = parts.scopes[SCOPE_PHASE];
     VEC_SORT_BY_KEY(phase, phases, fabs(rise(phase->measured)), DESCENDING);
     for (size_t i = 0; i < MIN(phases.count, PHASES_LISTED) && rise(phases.items[i].measured) != 0;
          i++) {
         struct change change = {0};
         struct median_difference work = phases.items[i].measured;
-        struct pool *pool = judge->verdict->pool;
-        change_place_at(&change, judge->table, phases.items[i].culprit.cell);
-        verdict_note(judge->verdict, "The work of %s went from %s to %s (%s).", change.phase,
-                     count_text(pool, work.before), count_text(pool, work.after),
-                     text_or(percent_change(pool, work.before, work.after), "new"));
+        change_place_at(&change, table, phases.items[i].culprit.cell);
+        verdict_note(gate->verdict, "The work of %s went from %s to %s (%s).", change.phase,
+                     count_text(gate->pool, work.before), count_text(gate->pool, work.after),
+                     text_or(percent_change(gate->pool, work.before, work.after), "new"));
     }
-    parts_free(&parts);
 }
 
 /* Medians ignore one odd run, but work has no noise that could explain it. */
-static void warn_of_odd_runs(const struct judge *judge, const struct slowdown *found)
+static void warn_of_odd_runs(const struct gate *gate, const struct cost_table *table,
+                             const struct slowdown *found)
 {
-    const struct cost_table *table = judge->table;
     for (size_t i = 0; i < costs_run_count(table); i++) {
-        const struct compared_run *run = &judge->comparison->runs.all.items[i];
+        const struct compared_run *run = &gate->runs->all.items[i];
         double excess = -found->baseline;
         for (size_t cell = 0; cell < table->cells.count; cell++)
-            excess += costs_row(table, cell)[i] -
-                      table->one_time.items[cell * costs_run_count(table) + i];
+            excess += costs_row(table, cell)[i] - costs_one_time(table, cell)[i];
         if ((run->side == AFTER ? excess : fabs(excess)) > found->visible_total)
-            verdict_warn(judge->verdict, "%s %s, so its side's runs may not be of the same code.",
+            verdict_warn(gate->verdict, "%s %s, so its side's runs may not be of the same code.",
                          run->path,
                          run->side == AFTER
                              ? "alone is over the limit on work"
@@ -100,39 +93,35 @@ static void warn_of_odd_runs(const struct judge *judge, const struct slowdown *f
     }
 }
 
-static void judge_work(const struct judge *judge)
+static void judge_work(const struct gate *gate, const struct cost_table *table)
 {
-    struct verdict *verdict = judge->verdict;
-    struct slowdown found = judge_growth(judge, "work");
-    verdict->rule = judge->policy->clock == COST_WORK ? "work" : verdict->rule;
+    struct verdict *verdict = gate->verdict;
+    CLEANUP(slowdown_free) struct slowdown found = judge_growth(gate, table, "work");
+    verdict->rule = gate->policy.clock == COST_WORK ? "work" : verdict->rule;
     verdict->visible_work = found.visible_total;
     if (!found.grown.count)
-        warn_of_odd_runs(judge, &found);
-    if (judge->comparison->runs.same_python)
-        judge_savings(judge);
-    const char *phase = pool_format(verdict->pool, ", or %g%% of it added to one phase",
-                                    100 * judge->policy->work.phase_share);
+        warn_of_odd_runs(gate, table, &found);
+    if (gate->runs->same_python)
+        judge_savings(gate, table);
+    const char *phase = pool_format(gate->pool, ", or %g%% of it added to one phase",
+                                    100 * gate->policy.work.phase_share);
     verdict_note(verdict,
                  "More than %g%% more work fails%s. Wall time fails only where a phase takes %g "
                  "times as long as the machine's speed explains, or a compiler %.3g times.",
-                 100 * judge->policy->work.total_growth, isnan(found.visible_cell) ? "" : phase,
-                 judge->policy->time.backstop, judge->policy->time.compiler_backstop);
+                 100 * gate->policy.work.total_growth, isnan(found.visible_cell) ? "" : phase,
+                 gate->policy.time.backstop, gate->policy.time.compiler_backstop);
     if (isnan(found.visible_cell))
-        note_work_by_phase(judge);
-    slowdown_free(&found);
+        note_work_by_phase(gate, table);
 }
 
-void judge_costs(struct verdict *verdict, const struct comparison *comparison,
-                 const struct comparison_policy *policy)
+void judge_costs(const struct gate *gate)
 {
-    struct judge judge = {verdict, comparison, policy, &comparison->times, NULL};
-    const char *warning = judge_time(&judge);
-    judge.table = &comparison->work;
-    if (comparison->work.cells.count)
-        judge_work(&judge);
+    const char *warning = judge_time(gate);
+    if (gate->comparison->work.cells.count)
+        judge_work(gate, &gate->comparison->work);
     /* More work explains the time better than the machine does. */
-    if (warning && !verdict->regressions.count)
-        verdict_remark(verdict, &verdict->warnings, warning);
+    if (warning && !gate->verdict->regressions.count)
+        verdict_warn(gate->verdict, "%s", warning);
 }
 
 struct rank_cost {
@@ -144,26 +133,24 @@ struct rank_cost {
 static int64_t costliest_rank(const struct comparison *comparison, const struct compared_run *run,
                               const struct compared_run *baseline, enum cost_kind kind)
 {
-    KEYED_VEC(struct rank_cost) ranks = {0};
+    CLEANUP(keyed_free) KEYED_VEC(struct rank_cost) ranks = {0};
     const struct compared_run *runs[] = {run, baseline};
     for (size_t i = 0; i < COUNT_OF(runs) && runs[i]; i++)
         VEC_EACH (unit, runs[i]->digest.units)
             KEYED_ENTRY(ranks, MAP_KEY(unit->rank), (struct rank_cost){unit->rank, 0})->cost +=
                 (i ? -1 : 1) * unit_cost(&comparison->runs, unit, verdict_costs(comparison, kind));
     VEC_SORT_BY(ranks, cost, DESCENDING);
-    int64_t rank = ranks.count ? ranks.items[0].rank : UNKNOWN;
-    KEYED_FREE(ranks);
-    return rank;
+    return ranks.count ? ranks.items[0].rank : UNKNOWN;
 }
 
 /* Which rank is slowest is partly chance, so each run gives its own. Work has no such noise, so one
  * rank is followed through all runs: the one whose work grew most. */
-void judge_straggler(struct verdict *verdict, const struct comparison *comparison,
-                     const struct comparison_policy *policy)
+void judge_straggler(const struct gate *gate)
 {
-    const struct compared_runs *runs = &comparison->runs;
-    int64_t *ranks = mem_zeroed(runs->all.count, sizeof *ranks);
-    for (enum cost_kind kind = COST_TIME; kind <= policy->clock; kind++) {
+    const struct compared_runs *runs = gate->runs;
+    const struct comparison *comparison = gate->comparison;
+    CLEANUP(pointer_free) int64_t *ranks = mem_zeroed(runs->all.count, sizeof *ranks);
+    for (enum cost_kind kind = COST_TIME; kind <= gate->policy.clock; kind++) {
         int64_t grown =
             costliest_rank(comparison, runs->typical[AFTER], runs->typical[BEFORE], kind);
         for (size_t run = 0; run < runs->all.count; run++)
@@ -172,38 +159,35 @@ void judge_straggler(struct verdict *verdict, const struct comparison *compariso
                              : costliest_rank(comparison, &runs->all.items[run], NULL, kind);
         struct cost_selection selection = verdict_costs(comparison, kind);
         selection.ranks = ranks;
+        CLEANUP(costs_free)
         struct cost_table table = costs_tabulate(runs, comparison->pairings.items, selection);
-        struct slowdown found = {0};
-        if (table.cells.count)
-            found = judge_growth(&(struct judge){verdict, comparison, policy, &table, ranks},
-                                 kind == COST_WORK ? "work of one rank" : "slowest rank");
+        if (!table.cells.count)
+            continue;
+        struct slowdown found =
+            judge_growth(gate, &table, kind == COST_WORK ? "work of one rank" : "slowest rank");
         slowdown_free(&found);
-        costs_free(&table);
     }
-    free(ranks);
 }
 
-void judge_time_budget(struct verdict *verdict, const struct comparison *comparison, double budget)
+void judge_time_budget(const struct gate *gate)
 {
-    const struct compared_runs *runs = &comparison->runs;
-    struct pool *pool = verdict->pool;
-    VEC(double) times = {0};
-    VEC_EACH (run, runs->sides[AFTER])
+    double budget = gate->options->max_time;
+    CLEANUP(vec_free) VEC(double) times = {0};
+    VEC_EACH (run, gate->runs->sides[AFTER])
         VEC_PUSH(times, run->digest.seconds);
     double median = median_of(times.items, times.count);
-    VEC_FREE(times);
-    verdict_measure(verdict, TIME_METRIC, "budget for compile time", NAN, median, budget);
+    verdict_measure(gate->verdict, TIME_METRIC, "budget for compile time", NAN, median, budget);
     if (median <= budget)
         return;
     struct change change = {.scope = OF_BUDGET, .baseline = budget, .current = median};
-    const struct cost_table *table = &comparison->times;
-    size_t typical = (size_t)(runs->typical[AFTER] - runs->all.items), largest = 0;
+    const struct cost_table *table = &gate->comparison->times;
+    size_t typical = gate->runs->typical[AFTER]->index, largest = 0;
     for (size_t cell = 0; cell < table->cells.count; cell++)
         if (costs_row(table, cell)[typical] >= costs_row(table, largest)[typical])
             change_place_at(&change, table, largest = cell);
     change.message = pool_format(
-        pool, "Compile time is %s, over the budget of %s%s%s%s%s", seconds_text(median).text,
+        gate->pool, "Compile time is %s, over the budget of %s%s%s%s%s", seconds_text(median).text,
         seconds_text(budget).text, change.phase ? "; the largest phase is " : "",
         text_or(change.phase, ""), change.function ? " in " : "", text_or(change.function, ""));
-    verdict_regress(verdict, change);
+    verdict_regress(gate->verdict, change);
 }

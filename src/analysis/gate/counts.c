@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-/* For each compile and kind of site, and for a break its line too: the advice of `summary`. */
+/* Where to keep the index of the finding that has a site's advice. Only breaks differ by line. */
 static int64_t *advice_slot(struct map *advice, const struct compile *compile,
                             enum finding_kind kind, const char *file, int64_t line)
 {
@@ -18,11 +18,11 @@ static int64_t *advice_slot(struct map *advice, const struct compile *compile,
 static void regress_at_each(struct verdict *verdict, const struct compared_run *run,
                             occurrence_vec sites, const char *lead, struct change total)
 {
-    finding_vec findings = {0};
+    CLEANUP(findings_free) finding_vec findings = {0};
     find_graph_breaks(&run->run, &findings);
     find_failures(&run->run, &findings);
     find_recompiles(&run->run, &findings);
-    struct map advice = {0};
+    CLEANUP(map_free) struct map advice = {0};
     for (size_t i = findings.count; i--;) {
         const struct finding *finding = &findings.items[i];
         VEC_EACH (where, finding->compiles)
@@ -46,18 +46,16 @@ static void regress_at_each(struct verdict *verdict, const struct compared_run *
         change.line = site->line;
         change.code = site->code;
         change.test = site->compile->test;
-        change.remedy = finding < 0 ? NULL : findings.items[finding].remedy;
-        change.fix = finding < 0
-                         ? NULL
-                         : text_or(findings.items[finding].fix, findings.items[finding].example);
+        if (finding >= 0) {
+            change.remedy = findings.items[finding].remedy;
+            change.fix = text_or(findings.items[finding].fix, findings.items[finding].example);
+        }
         change.subject = each->pair->function;
         change.site = total.scope == OF_BUDGET ? NULL : each;
         verdict_regress(verdict, change);
     }
-    map_free(&advice);
     if (!sites.count)
         verdict_regress(verdict, total);
-    findings_free(&findings);
 }
 
 static struct change describe_total(struct pool *pool, enum site_kind kind, int64_t before,
@@ -69,25 +67,17 @@ static struct change describe_total(struct pool *pool, enum site_kind kind, int6
                                SITE_WORDS[kind].label, before, after)};
 }
 
-/* For logs that give a total but no sites. */
-static size_t runs_above(run_vec current, enum site_kind kind, int64_t limit)
+static void judge_sites(const struct gate *gate, enum site_kind kind)
 {
-    size_t above = 0;
-    VEC_EACH (run, current)
-        above += digest_site_count(&run->digest, kind) > limit;
-    return above;
-}
-
-static void judge_sites(struct verdict *verdict, const struct comparison *comparison,
-                        enum site_kind kind)
-{
-    struct pool *pool = verdict->pool;
-    const struct site_difference *found = &comparison->sites[kind];
+    struct pool *pool = gate->pool;
+    struct verdict *verdict = gate->verdict;
+    const struct site_difference *found = &gate->comparison->sites[kind];
     struct site_range before = found->ranges[BEFORE], after = found->ranges[AFTER];
-    bool is_suite =
-        comparison->runs.typical[BEFORE]->digest.is_suite || found->run->digest.is_suite;
-    size_t worse = MAX(found->runs_adding,
-                       is_suite ? 0 : runs_above(comparison->runs.sides[AFTER], kind, before.most));
+    bool is_suite = gate->runs->typical[BEFORE]->digest.is_suite || found->run->digest.is_suite;
+    /* Some logs give a total but no sites. */
+    size_t above = VEC_SUM(size_t, run, gate->runs->sides[AFTER],
+                           digest_site_count(&run->digest, kind) > before.most);
+    size_t worse = MAX(found->runs_adding, is_suite ? 0 : above);
     if (found->varies && before.least != before.most)
         verdict_warn(verdict, "The baseline's %s vary from %" PRId64 " to %" PRId64 ".",
                      SITE_WORDS[kind].label, before.least, before.most);
@@ -112,54 +102,53 @@ static void judge_sites(struct verdict *verdict, const struct comparison *compar
                                                      .function = each->site->name});
 }
 
-bool judge_count(struct verdict *verdict, const struct comparison *comparison, enum site_kind kind)
+bool judge_count(const struct gate *gate, enum site_kind kind)
 {
-    const struct site_range *ranges = comparison->sites[kind].ranges;
+    const struct site_range *ranges = gate->comparison->sites[kind].ranges;
     struct site_range before = ranges[BEFORE], after = ranges[AFTER];
     const struct compared_run *silent = (before.worst ? after : before).silent;
     struct measure *measure = verdict_measure(
-        verdict, SITE_WORDS[kind].metric, SITE_WORDS[kind].label,
+        gate->verdict, SITE_WORDS[kind].metric, SITE_WORDS[kind].label,
         before.worst ? (double)before.most : NAN, after.worst ? (double)after.most : NAN, NAN);
     /* A version 1 file does not say how often a suite met each break. */
-    const struct digest *baseline = &comparison->runs.typical[BEFORE]->digest;
+    const struct digest *baseline = &gate->runs->typical[BEFORE]->digest;
     if (kind == SITE_BREAK && baseline->is_suite && baseline->is_unordered && after.worst) {
+        CLEANUP(vec_free)
         occurrence_vec sites =
-            sites_of(&comparison->runs, pairing_for(comparison, after.worst), kind);
+            sites_of(gate->runs, pairing_for(gate->comparison, after.worst), kind);
         measure->label = "graph break sites";
         measure->current = (double)sites.count;
-        VEC_FREE(sites);
     }
     if (before.worst && after.worst) {
-        judge_sites(verdict, comparison, kind);
+        judge_sites(gate, kind);
         return true;
     }
     measure->result = CHECK_SKIPPED;
     if (before.worst || after.worst)
-        verdict_warn(verdict, "The number of %s is not compared: %s does not give it.",
+        verdict_warn(gate->verdict, "The number of %s is not compared: %s does not give it.",
                      SITE_WORDS[kind].label, silent->path);
     return false;
 }
 
-void judge_count_budget(struct verdict *verdict, const struct comparison *comparison,
-                        enum site_kind kind, int64_t budget, struct error *error)
+void judge_count_budget(struct gate *gate, enum site_kind kind, int64_t budget)
 {
-    struct pool *pool = verdict->pool;
-    struct site_range range = comparison->sites[kind].ranges[AFTER];
+    struct site_range range = gate->comparison->sites[kind].ranges[AFTER];
     const char *label = SITE_WORDS[kind].label;
     if (budget != UNKNOWN && range.silent)
-        error_set(error, "%s does not give the number of %s; record it with TORCH_TRACE",
+        error_set(&gate->obstacle, "%s does not give the number of %s; record it with TORCH_TRACE",
                   range.silent->path, label);
     if (budget == UNKNOWN || !range.worst)
         return;
-    verdict_measure(verdict, SITE_WORDS[kind].metric, pool_format(pool, "budget for %s", label),
-                    NAN, (double)range.most, (double)budget);
+    verdict_measure(gate->verdict, SITE_WORDS[kind].metric,
+                    pool_format(gate->pool, "budget for %s", label), NAN, (double)range.most,
+                    (double)budget);
     if (range.most <= budget)
         return;
-    const char *lead =
-        pool_format(pool, "%" PRId64 " is over the budget of %" PRId64 ":", range.most, budget);
-    occurrence_vec sites = sites_of(&comparison->runs, pairing_for(comparison, range.worst), kind);
-    regress_at_each(verdict, range.worst, sites, lead,
+    const char *lead = pool_format(gate->pool, "%" PRId64 " is over the budget of %" PRId64 ":",
+                                   range.most, budget);
+    CLEANUP(vec_free)
+    occurrence_vec sites = sites_of(gate->runs, pairing_for(gate->comparison, range.worst), kind);
+    regress_at_each(gate->verdict, range.worst, sites, lead,
                     (struct change){OF_BUDGET, (double)budget, (double)range.most,
-                                    .message = pool_format(pool, "%s %s", lead, label)});
-    VEC_FREE(sites);
+                                    .message = pool_format(gate->pool, "%s %s", lead, label)});
 }

@@ -64,21 +64,19 @@ static void judge_row(struct verdict *verdict, const struct benchmark_count *row
 void expected_judge(struct verdict *verdict, const benchmark_count_vec *expected,
                     const benchmark_count_vec *results, const struct expected_options *options)
 {
-    struct map rows = index_rows(expected), found = index_rows(results);
+    CLEANUP(map_free) struct map rows = index_rows(expected), found = index_rows(results);
     VEC_EACH (row, *expected)
         judge_row(verdict, row, find_row(results, &found, row), options);
     VEC_EACH (result, *results)
         if (!find_row(expected, &rows, result))
             verdict_warn(verdict, "%s %s had no expected value%s.", result->name, result->metric,
                          options->update ? ", and has one now" : "; --update adds one");
-    map_free(&rows);
-    map_free(&found);
 }
 
 void expected_update(benchmark_count_vec *expected, const benchmark_count_vec *results,
                      double margin)
 {
-    struct map rows = index_rows(expected);
+    CLEANUP(map_free) struct map rows = index_rows(expected);
     VEC_EACH (result, *results) {
         struct benchmark_count *row = find_row(expected, &rows, result);
         if (row)
@@ -87,5 +85,4 @@ void expected_update(benchmark_count_vec *expected, const benchmark_count_vec *r
             VEC_PUSH(*expected, (struct benchmark_count){result->name, result->metric,
                                                          result->value, margin, 0, NULL});
     }
-    map_free(&rows);
 }

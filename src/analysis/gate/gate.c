@@ -3,52 +3,52 @@
 
 #include <math.h>
 
-static void warn_of_larger_graphs(struct verdict *verdict, const struct comparison *comparison)
+static void warn_of_larger_graphs(const struct gate *gate)
 {
-    struct pool *pool = verdict->pool;
-    VEC_EACH (change, comparison->sizes) {
+    VEC_EACH (change, gate->comparison->sizes) {
         const struct function *function = change->function;
-        const char *growth = size_change_text(pool, change, true);
+        const char *growth = size_change_text(gate->pool, change, true);
         if (growth)
-            VEC_PUSH(verdict->warnings,
-                     (struct change){.message = pool_format(pool, "The graph of %s grew: %s.",
-                                                            function_label(pool, function), growth),
+            VEC_PUSH(gate->verdict->warnings,
+                     (struct change){.message =
+                                         pool_format(gate->pool, "The graph of %s grew: %s.",
+                                                     function_label(gate->pool, function), growth),
                                      .file = function->file,
                                      .line = function->line});
     }
 }
 
 /* Returns whether lower costs may be reported as improvements. */
-static bool judge_sides(struct verdict *verdict, const struct comparison *comparison,
-                        const struct gate_options *options, struct error *obstacle)
+static bool judge_sides(struct gate *gate)
 {
-    const struct compared_runs *runs = &comparison->runs;
+    struct verdict *verdict = gate->verdict;
+    const struct compared_runs *runs = gate->runs;
     verdict->rule = "counts";
-    warn_of_setups(verdict, comparison);
-    struct comparison_policy policy = policy_for(comparison, options, verdict);
-    *obstacle = policy.obstacle;
-    bool has_costs = policy.judges_costs && comparison->times.cells.count, has_counts = false;
+    warn_of_setups(gate);
+    choose_policy(gate);
+    bool has_costs = gate->policy.judges_costs && gate->comparison->times.cells.count;
     if (has_costs)
-        judge_costs(verdict, comparison, &policy);
+        judge_costs(gate);
     else
         verdict_measure(verdict, TIME_METRIC, "compile time", NAN, NAN, NAN)->result =
             CHECK_SKIPPED;
+    bool has_counts = false;
     for (enum site_kind kind = 0; kind < SITE_KINDS; kind++)
-        has_counts |= judge_count(verdict, comparison, kind);
+        has_counts |= judge_count(gate, kind);
     if (has_costs && runs->typical[BEFORE]->digest.ranks > 1)
-        judge_straggler(verdict, comparison, &policy);
-    account_for_units(verdict, comparison, &policy, obstacle);
-    if (runs->by_function && (!runs->are_benchmarks || !error_is_set(obstacle)))
-        judge_missing(verdict, comparison, options->allow_missing, obstacle);
-    warn_of_larger_graphs(verdict, comparison);
+        judge_straggler(gate);
+    account_for_units(gate);
+    if (runs->by_function && (!runs->are_benchmarks || !error_is_set(&gate->obstacle)))
+        judge_missing(gate);
+    warn_of_larger_graphs(gate);
     if (!has_costs && !has_counts)
-        error_set(obstacle, "%s and %s have no count in common; record both with TORCH_TRACE",
+        error_set(&gate->obstacle,
+                  "%s and %s have no count in common; record both with TORCH_TRACE",
                   runs->all.items[0].path, VEC_LAST(runs->all)->path);
     /* A run that is cheaper because it lacks a unit is no improvement. */
-    VEC_EACH (unmatched, verdict->unmatched)
-        policy.may_improve &=
-            unmatched->unit->outside_compiles || unmatched->result == GONE_WITH_BREAK;
-    return policy.may_improve;
+    return gate->policy.may_improve &&
+           !VEC_ANY(each, verdict->unmatched,
+                    !each->unit->outside_compiles && each->result != GONE_WITH_BREAK);
 }
 
 /* What to do about a cost that grew depends on why it did, which `diff` tells. */
@@ -72,25 +72,24 @@ bool gate_judge(struct verdict *verdict, const struct comparison *comparison,
     const struct compared_runs *runs = &comparison->runs;
     verdict->baseline_runs = runs->sides[BEFORE].count;
     verdict->current_runs = runs->sides[AFTER].count;
-    if (!require_whole_runs(verdict, comparison, options, error))
+    struct gate gate = {verdict, verdict->pool, comparison, runs, .options = options};
+    if (!require_whole_runs(&gate, error))
         return false;
 
-    /* A check that cannot be made must not hide another that failed. */
-    struct error obstacle = {0};
-    bool may_improve =
-        verdict->baseline_runs && judge_sides(verdict, comparison, options, &obstacle);
+    bool may_improve = verdict->baseline_runs && judge_sides(&gate);
     if (!verdict->baseline_runs &&
         (!isnan(options->max_time) || MAX(options->max_recompiles, options->max_breaks) != UNKNOWN))
-        require_whole_for_budget(verdict, runs->all, &obstacle);
-    judge_exits(verdict, runs);
-    if (!isnan(options->max_time) && require_times(runs->sides[AFTER], &obstacle))
-        judge_time_budget(verdict, comparison, options->max_time);
-    judge_count_budget(verdict, comparison, SITE_RECOMPILE, options->max_recompiles, &obstacle);
-    judge_count_budget(verdict, comparison, SITE_BREAK, options->max_breaks, &obstacle);
-    if (error_is_set(&obstacle) && !verdict->regressions.count)
-        return FAIL(error, "%s", obstacle.message);
-    if (error_is_set(&obstacle))
-        verdict_warn(verdict, "Not all was checked: %s.", obstacle.message);
+        require_whole_for_budget(&gate);
+    judge_exits(&gate);
+    if (!isnan(options->max_time) && require_times(runs->sides[AFTER], &gate.obstacle))
+        judge_time_budget(&gate);
+    judge_count_budget(&gate, SITE_RECOMPILE, options->max_recompiles);
+    judge_count_budget(&gate, SITE_BREAK, options->max_breaks);
+    /* A check that cannot be made must not hide another that failed. */
+    if (error_is_set(&gate.obstacle) && !verdict->regressions.count)
+        return FAIL(error, "%s", gate.obstacle.message);
+    if (error_is_set(&gate.obstacle))
+        verdict_warn(verdict, "Not all was checked: %s.", gate.obstacle.message);
 
     group_by_cause(verdict, comparison);
     add_cost_remedies(verdict);

@@ -1,4 +1,5 @@
-#include "analysis/gate/growth.h"
+/* Applies the rule for time or for work to one table of costs, and puts its answer into words. */
+#include "analysis/gate/steps.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -15,32 +16,33 @@ void change_place_at(struct change *change, const struct cost_table *table, size
     }
 }
 
-/* A version 1 file has one value for a function's small phases. If one of them now outweighs the
- * growth of the others, the change is that phase's, and has no value before. */
-static void name_unlisted_phase(struct change *change, struct buf *text, const struct judge *judge,
-                                const struct part *part)
+/* A version 1 file has one value for all of a function's small phases. If one of them explains most
+ * of the growth, the change names that phase, and has no value before. */
+static void name_unlisted_phase(struct change *change, struct buf *text, struct pool *pool,
+                                const struct cost_table *table, const struct part *part)
 {
-    const struct cost_cell *cell = &judge->table->cells.items[part->culprit.cell];
+    const struct cost_cell *cell = &table->cells.items[part->culprit.cell];
     if (part->scope != SCOPE_CELL || !cell->largest_phase ||
         cell->largest_cost - change->baseline < rise(part->measured) / 2)
         return;
     buf_printf(text, "; %s alone is now %s", cell->largest_phase,
-               cost_text(judge->verdict->pool, judge->table->kind, cell->largest_cost));
+               cost_text(pool, table->kind, cell->largest_cost));
     change->phase = cell->largest_phase;
     change->baseline = NAN;
     change->current = cell->largest_cost;
 }
 
-static struct change describe(const struct judge *judge, const struct part *part, bool reversed)
+static struct change describe(const struct gate *gate, const struct cost_table *table,
+                              const struct part *part, bool reversed)
 {
     static const enum change_scope scopes[] = {OF_FUNCTION_PHASE, OF_FUNCTION, OF_PHASE, OF_TOTAL};
-    struct pool *pool = judge->verdict->pool;
-    enum cost_kind kind = judge->table->kind;
+    struct pool *pool = gate->pool;
+    enum cost_kind kind = table->kind;
     struct median_difference medians = part->measured;
     struct change change = {scopes[part->scope], reversed ? medians.after : medians.before,
                             reversed ? medians.before : medians.after + part->one_time,
                             .message = NULL};
-    change_place_at(&change, judge->table, part->culprit.cell);
+    change_place_at(&change, table, part->culprit.cell);
     const char *label = function_label(pool, change.subject);
     const char *both = pool_format(pool, "%s in %s", change.phase, label);
     const char *subjects[] = {both, label,
@@ -48,12 +50,10 @@ static struct change describe(const struct judge *judge, const struct part *part
                               kind == COST_WORK ? "all compiles" : "Compile time"};
     const char *percent = percent_change(pool, change.baseline, change.current);
     struct buf text = {0};
-    if (judge->ranks) {
-        const struct compared_runs *runs = &judge->comparison->runs;
+    if (table->ranks)
         buf_printf(&text,
-                   "On rank %" PRId64 "%s: ", judge->ranks[runs->typical[AFTER] - runs->all.items],
+                   "On rank %" PRId64 "%s: ", table->ranks[gate->runs->typical[AFTER]->index],
                    kind == COST_TIME ? ", the slowest" : "");
-    }
     buf_printf(&text, "%s%s went from %s to %s", kind == COST_WORK ? "The work of " : "",
                subjects[part->scope], cost_text(pool, kind, change.baseline),
                cost_text(pool, kind, change.current));
@@ -72,43 +72,42 @@ static struct change describe(const struct judge *judge, const struct part *part
     if (change.test)
         buf_printf(&text, ", in %s", change.test);
     if (!reversed)
-        name_unlisted_phase(&change, &text, judge, part);
+        name_unlisted_phase(&change, &text, pool, table, part);
     change.message = pool_take(pool, &text);
     return change;
 }
 
-static struct slowdown find_growth(const struct judge *judge, bool reversed)
+static struct slowdown find_growth(const struct gate *gate, const struct cost_table *table,
+                                   bool reversed)
 {
-    const struct comparison_policy *policy = judge->policy;
-    struct parts parts = parts_measure(judge->table, policy->time.alpha, reversed);
+    CLEANUP(parts_free)
+    struct parts parts = parts_measure(table, gate->policy.time.alpha, reversed);
     struct slowdown found =
-        judge->table->kind == COST_WORK
-            ? extra_work_find(&parts, reversed ? &policy->work_savings : &policy->work)
-            : slowdown_find(&parts, &policy->time);
+        table->kind == COST_WORK
+            ? extra_work_find(&parts, reversed ? &gate->policy.work_savings : &gate->policy.work)
+            : slowdown_find(&parts, &gate->policy.time);
     found.current += parts.scopes[SCOPE_TOTAL].items[0].one_time;
-    parts_free(&parts);
     return found;
 }
 
-struct slowdown judge_growth(const struct judge *judge, const char *label)
+struct slowdown judge_growth(const struct gate *gate, const struct cost_table *table,
+                             const char *label)
 {
-    struct verdict *verdict = judge->verdict;
-    struct slowdown found = find_growth(judge, false);
-    verdict_measure(verdict, judge->table->kind == COST_WORK ? WORK_METRIC : TIME_METRIC, label,
+    struct slowdown found = find_growth(gate, table, false);
+    verdict_measure(gate->verdict, table->kind == COST_WORK ? WORK_METRIC : TIME_METRIC, label,
                     found.baseline, found.current, NAN);
     VEC_EACH (part, found.grown)
-        verdict_regress(verdict, describe(judge, part, false));
+        verdict_regress(gate->verdict, describe(gate, table, part, false));
     VEC_EACH (part, found.moved)
-        if (!found.grown.count && !judge->ranks)
-            verdict_warn(verdict, "%s, but other phases or functions saved about as much.",
-                         describe(judge, part, false).message);
+        if (!found.grown.count && !table->ranks)
+            verdict_warn(gate->verdict, "%s, but other phases or functions saved about as much.",
+                         describe(gate, table, part, false).message);
     return found;
 }
 
-void judge_savings(const struct judge *judge)
+void judge_savings(const struct gate *gate, const struct cost_table *table)
 {
-    struct slowdown saved = find_growth(judge, true);
+    CLEANUP(slowdown_free) struct slowdown saved = find_growth(gate, table, true);
     VEC_EACH (part, saved.grown)
-        verdict_improve(judge->verdict, describe(judge, part, true));
-    slowdown_free(&saved);
+        verdict_improve(gate->verdict, describe(gate, table, part, true));
 }

@@ -11,20 +11,20 @@ static bool ends_like_baseline(const struct compared_runs *runs, const struct re
     return known && recording_exited(failed) && known->exit_status == failed->exit_status;
 }
 
-void judge_exits(struct verdict *verdict, const struct compared_runs *runs)
+void judge_exits(const struct gate *gate)
 {
-    VEC_EACH (run, runs->all) {
+    VEC_EACH (run, gate->runs->all) {
         const struct recording *failed = run->digest.failed;
         if (!failed)
             continue;
-        const char *message = pool_format(verdict->pool, "The program of %s %s", run->path,
-                                          recording_ending(verdict->pool, failed));
-        if (run->side == BEFORE || ends_like_baseline(runs, failed)) {
-            verdict_warn(verdict, "%s, so it may not have compiled everything.", message);
+        const char *message = pool_format(gate->pool, "The program of %s %s", run->path,
+                                          recording_ending(gate->pool, failed));
+        if (run->side == BEFORE || ends_like_baseline(gate->runs, failed)) {
+            verdict_warn(gate->verdict, "%s, so it may not have compiled everything.", message);
             continue;
         }
         double status = failed->exit_status == UNKNOWN ? NAN : (double)failed->exit_status;
-        verdict_regress_in(verdict, EXIT_METRIC, "exit status",
+        verdict_regress_in(gate->verdict, EXIT_METRIC, "exit status",
                            (struct change){OF_TOTAL, NAN, status, message,
                                            .remedy = "Mend the program, and record it again."});
     }
@@ -40,19 +40,12 @@ static bool lacks_resume(const struct unit *before, const struct unit *after)
            before->resumes - after->resumes > MAX(before->breaks - after->breaks, 0);
 }
 
-static int64_t count_recompiles(const struct unit *unit)
-{
-    int64_t count = 0;
-    VEC_EACH (site, unit->sites)
-        count = add_known(count, site->kind == SITE_RECOMPILE ? site->count : 0);
-    return count;
-}
-
 /* A version 1 file may not show how many of the recompiles are of resume functions. */
 static bool lacks_recompile(const struct unit *before, const struct unit *after)
 {
     if (before->compiles == UNKNOWN)
-        return !before->follows_other_test && count_recompiles(after) < count_recompiles(before);
+        return !before->follows_other_test &&
+               unit_site_count(after, SITE_RECOMPILE) < unit_site_count(before, SITE_RECOMPILE);
     return after->compiles < before->compiles;
 }
 
@@ -111,15 +104,16 @@ static struct change describe_missing(const struct verdict *verdict, const struc
     return change;
 }
 
-void judge_missing(struct verdict *verdict, const struct comparison *comparison, bool allow_missing,
-                   struct error *obstacle)
+void judge_missing(struct gate *gate)
 {
-    const struct compared_runs *runs = &comparison->runs;
-    struct set excused = {0}; /* what a run of the baseline lacks too, or is reported already */
-    VEC_EACH (run, runs->all) {
-        const struct pairing *pairing = pairing_for(comparison, run);
+    struct verdict *verdict = gate->verdict;
+    bool allow_missing = gate->options->allow_missing;
+    /* What a run of the baseline lacks too, or is reported already. */
+    CLEANUP(set_free) struct set excused = {0};
+    VEC_EACH (run, gate->runs->all) {
+        const struct pairing *pairing = pairing_for(gate->comparison, run);
         VEC_EACH (pair, pairing->sides[BEFORE]) {
-            const char *part = lacking_part(runs, pair);
+            const char *part = lacking_part(gate->runs, pair);
             bool lost_process = pair->result == GONE && pair->is_process_gone;
             bool fails = !allow_missing &&
                          (!run->digest.ended_well || (lost_process && !pair->may_be_served));
@@ -135,10 +129,10 @@ void judge_missing(struct verdict *verdict, const struct comparison *comparison,
             else if (!allow_missing && pair->result == GONE &&
                      (lost_process || may_have_lost_a_shard(pairing)))
                 error_set(
-                    obstacle,
+                    &gate->obstacle,
                     "%s lacks %s and has other shards, so one may be lost; supply them all, or "
                     "pass --allow-missing",
-                    run->path, unit_label(verdict->pool, pair, run->digest.ranks));
+                    run->path, unit_label(gate->pool, pair, run->digest.ranks));
             else if (*part && (!run->digest.ended_well || str_contains(str_of(part), "backward")))
                 verdict_warn(verdict, "%s.", change.message);
             /* A run that is cheaper because it was cut short is no improvement. */
@@ -146,5 +140,4 @@ void judge_missing(struct verdict *verdict, const struct comparison *comparison,
                 verdict->improvements.count = 0;
         }
     }
-    set_free(&excused);
 }

@@ -1,4 +1,5 @@
-#include "analysis/gate/policy.h"
+/* Works out which clock and which limits apply to a comparison that has a baseline. */
+#include "analysis/gate/steps.h"
 
 #include <math.h>
 
@@ -22,22 +23,14 @@ bool require_times(run_vec runs, struct error *error)
     return true;
 }
 
-static bool times_a_backward(const struct compared_run *run)
-{
-    VEC_EACH (unit, run->digest.units)
-        if (unit->backwards > 0)
-            return true;
-    return false;
-}
-
 /* Only spans show every backward that was compiled. */
 static bool require_like_backwards(const struct compared_runs *runs, struct error *error)
 {
     const struct compared_run *with = NULL, *without = NULL;
     VEC_EACH (run, runs->all) {
-        with = times_a_backward(run) ? run : with;
-        if (!times_a_backward(run) && run->digest.timing != TIMING_SPANS &&
-            run->digest.timing != TIMING_REPORTED)
+        if (VEC_ANY(unit, run->digest.units, unit->backwards > 0))
+            with = run;
+        else if (run->digest.timing != TIMING_SPANS && run->digest.timing != TIMING_REPORTED)
             without = run;
     }
     return !with || !without ||
@@ -49,11 +42,10 @@ static bool require_like_backwards(const struct compared_runs *runs, struct erro
 
 /* With `shares_entries`, tests may hit what earlier tests of the same run cached. A run then counts
  * as warm only if it has no miss. */
-static bool require_like_caches(struct verdict *verdict, const struct compared_runs *runs,
-                                const struct gate_options *options, bool shares_entries,
-                                struct error *error)
+static bool require_like_caches(struct gate *gate, bool shares_entries)
 {
-    double tolerance = options->cache_tolerance;
+    const struct compared_runs *runs = gate->runs;
+    double tolerance = gate->options->cache_tolerance;
     struct cache_use before = runs->typical[BEFORE]->digest.cache,
                      after = runs->typical[AFTER]->digest.cache;
     VEC_EACH (run, runs->all) {
@@ -61,27 +53,27 @@ static bool require_like_caches(struct verdict *verdict, const struct compared_r
         struct cache_use usual = run->side == BEFORE ? before : after;
         if (MIN(own.hits, usual.hits) >= 0 && !shares_entries &&
             (cache_is_warmer(own, usual, tolerance) || cache_is_warmer(usual, own, tolerance)))
-            verdict_warn(verdict, "%s ran with a %s cache than the rest of its side.", run->path,
-                         own.hits > usual.hits ? "warmer" : "colder");
+            verdict_warn(gate->verdict, "%s ran with a %s cache than the rest of its side.",
+                         run->path, own.hits > usual.hits ? "warmer" : "colder");
     }
     if ((before.hits == UNKNOWN && after.hits > 0) || (after.hits == UNKNOWN && before.hits > 0))
-        verdict_warn(verdict, "One side hit the cache, and the other's logs do not say.");
+        verdict_warn(gate->verdict, "One side hit the cache, and the other's logs do not say.");
     bool was_warmer = cache_is_warmer(before, after, tolerance);
     if ((!was_warmer && !cache_is_warmer(after, before, tolerance)) ||
         (shares_entries && (was_warmer ? before : after).misses > 0))
         return true;
     const char *mismatch = pool_format(
-        verdict->pool, "%s ran with a warm cache and %s with a colder one (%.0f%% and %.0f%% hits)",
+        gate->pool, "%s ran with a warm cache and %s with a colder one (%.0f%% and %.0f%% hits)",
         runs->typical[was_warmer ? BEFORE : AFTER]->path,
         runs->typical[was_warmer ? AFTER : BEFORE]->path,
         100 * cache_hit_share(was_warmer ? before : after),
         100 * cache_hit_share(was_warmer ? after : before));
-    if (!options->allow_cache_mismatch)
-        return FAIL(error,
+    if (!gate->options->allow_cache_mismatch)
+        return FAIL(&gate->obstacle,
                     "%s, so their times do not compare; record both with "
                     "`pt2scope record --cold`, or pass --allow-cache-mismatch",
                     mismatch);
-    verdict_warn(verdict, "%s.", mismatch);
+    verdict_warn(gate->verdict, "%s.", mismatch);
     return true;
 }
 
@@ -110,8 +102,10 @@ static double serial_slowdown(const struct pairing *pairing)
     return work[AFTER] > work[BEFORE] ? MIN(work[AFTER] / work[BEFORE], MOST_SERIAL_SLOWDOWN) : 1;
 }
 
-static void choose_clock(struct comparison_policy *policy, const struct compared_runs *runs)
+static void choose_clock(struct gate *gate)
 {
+    const struct compared_runs *runs = gate->runs;
+    struct comparison_policy *policy = &gate->policy;
     bool has_many_runs =
         (int64_t)MIN(runs->sides[BEFORE].count, runs->sides[AFTER].count) >= policy->time.min_runs;
     policy->time.is_backstop = runs->has_work && (runs->same_python || !has_many_runs);
@@ -123,52 +117,52 @@ static void choose_clock(struct comparison_policy *policy, const struct compared
         return;
     policy->work.total_growth = MAX(policy->work.total_growth, OTHER_PYTHON_GROWTH);
     if (policy->time.is_backstop)
-        error_set(&policy->obstacle,
+        error_set(&gate->obstacle,
                   "%s ran on Python %s and %s on %s, which count work differently; record both on "
                   "the same one, or pass --counts-only",
                   runs->typical[BEFORE]->path, runs->typical[BEFORE]->digest.python,
                   runs->typical[AFTER]->path, runs->typical[AFTER]->digest.python);
 }
 
-struct comparison_policy policy_for(const struct comparison *comparison,
-                                    const struct gate_options *options, struct verdict *verdict)
+void choose_policy(struct gate *gate)
 {
-    const struct compared_runs *runs = &comparison->runs;
+    const struct compared_runs *runs = gate->runs;
     const struct digest *baseline = &runs->typical[BEFORE]->digest;
-    struct comparison_policy policy = {.time = options->limits,
-                                       .work = options->work,
-                                       .may_improve = !runs->functions.renamed.count};
+    struct comparison_policy *policy = &gate->policy;
+    *policy = (struct comparison_policy){.time = gate->options->limits,
+                                         .work = gate->options->work,
+                                         .may_improve = !runs->functions.renamed.count};
     bool tests_moved = false;
     VEC_EACH (run, runs->all) {
-        const struct pairing *pairing = pairing_for(comparison, run);
+        const struct pairing *pairing = pairing_for(gate->comparison, run);
         const struct digest *own = &run->digest;
         tests_moved |= pairing->is_rearranged && (baseline->is_suite || own->is_suite);
         if (run->side == AFTER)
-            policy.may_improve &= !own->failed && !(pairing->is_rearranged && runs->has_work) &&
-                                  own->totals.unfinished <= 0 &&
-                                  own->totals.failures <= MAX(baseline->totals.failures, 0);
+            policy->may_improve &= !own->failed && !(pairing->is_rearranged && runs->has_work) &&
+                                   own->totals.unfinished <= 0 &&
+                                   own->totals.failures <= MAX(baseline->totals.failures, 0);
     }
-    policy.may_improve &= !tests_moved;
-    /* The same compile takes longer early in a process, in every run alike. And tests share their
-     * kernels through the cache. */
+    /* A compile takes longer early in a process, and tests share kernels through the cache. So the
+     * time of a test that moved changes in every run, which more runs cannot tell from growth. */
     if (tests_moved) {
-        policy.time.min_runs = INT64_MAX;
-        policy.time.by_function = false;
+        policy->time.min_runs = INT64_MAX;
+        policy->time.by_function = policy->may_improve = false;
     }
-    policy.time.compiler_backstop *= serial_slowdown(pairing_for(comparison, runs->typical[AFTER]));
-    struct error *obstacle = &policy.obstacle;
-    policy.judges_costs = !options->counts_only && require_times(runs->all, obstacle) &&
-                          require_like_caches(verdict, runs, options, tests_moved, obstacle) &&
-                          require_like_backwards(runs, obstacle);
-    for (size_t i = 0; policy.judges_costs && i < runs->sides[AFTER].count; i++)
-        require_clock(runs, &runs->sides[AFTER].items[i], obstacle);
-    if (policy.judges_costs && !runs->has_work && runs->typical[AFTER]->digest.totals.work > 0)
-        verdict_warn(verdict, "Work is not compared, since not every run has the work clock.");
-    if (policy.judges_costs)
-        choose_clock(&policy, runs);
-    policy.work_savings = policy.work;
+    policy->time.compiler_backstop *=
+        serial_slowdown(pairing_for(gate->comparison, runs->typical[AFTER]));
+    policy->judges_costs =
+        !gate->options->counts_only && require_times(runs->all, &gate->obstacle) &&
+        require_like_caches(gate, tests_moved) && require_like_backwards(runs, &gate->obstacle);
+    if (!policy->judges_costs)
+        return;
+    VEC_EACH (run, runs->sides[AFTER])
+        require_clock(runs, run, &gate->obstacle);
+    if (!runs->has_work && runs->typical[AFTER]->digest.totals.work > 0)
+        verdict_warn(gate->verdict,
+                     "Work is not compared, since not every run has the work clock.");
+    choose_clock(gate);
+    policy->work_savings = policy->work;
     /* Without the order, a function's saving may be work that moved to another. */
     if (baseline->is_unordered)
-        policy.work_savings.function_growth = INFINITY;
-    return policy;
+        policy->work_savings.function_growth = INFINITY;
 }

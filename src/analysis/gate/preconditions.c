@@ -47,20 +47,17 @@ static bool require_little_damage(struct verdict *verdict, const struct compared
 }
 
 /* How many times the logs hold the same program: the fewest processes of one rank that compile a
- * function in one test. It is above 1 for a folder of several runs, but not for a suite's shards.
- */
+ * function in one test. It is above 1 for a folder of several runs, but not for shards. */
 static int64_t repeat_count(const struct digest *digest)
 {
-    KEYED_VEC(int64_t) counts = {0};
+    CLEANUP(keyed_free) KEYED_VEC(int64_t) counts = {0};
     VEC_EACH (unit, digest->units) {
         intptr_t key[] = {unit->rank, (intptr_t)unit->function, unit->line, (intptr_t)unit->test};
         if (!unit->outside_compiles && unit->function)
             ++*KEYED_ENTRY(counts, MAP_KEY(key), 0);
     }
     VEC_SORT_VALUES(counts, ASCENDING);
-    int64_t least = counts.count ? counts.items[0] : 1;
-    KEYED_FREE(counts);
-    return least;
+    return counts.count ? counts.items[0] : 1;
 }
 
 static bool require_like_repeats(const struct compared_run *a, const struct compared_run *b,
@@ -80,19 +77,18 @@ static bool require_like_repeats(const struct compared_run *a, const struct comp
 static bool require_like_ranks(const struct compared_run *a, const struct compared_run *b,
                                struct error *error)
 {
-    struct set ranks = {0};
+    CLEANUP(set_free) struct set ranks = {0};
     VEC_EACH (unit, a->digest.units)
         set_add(&ranks, MAP_KEY(unit->rank));
     VEC_EACH (unit, b->digest.units)
         if (b->digest.ranks > 1 && unit->rank != UNKNOWN && !set_has(&ranks, MAP_KEY(unit->rank)))
             error_set(error, "%s has rank %" PRId64 " and %s does not; supply every rank's log",
                       b->path, unit->rank, a->path);
-    set_free(&ranks);
     return !error_is_set(error);
 }
 
-/* "logs ends inside a compile", or the like. NULL unless the run is known to be cut short; or with
- * `any_failure`, to have failed. */
+/* How the run was cut short, such as "logs ends inside a compile"; or NULL. With `any_failure`, an
+ * exit with an error counts too. */
 static const char *flaw_of(struct pool *pool, const struct compared_run *run, bool any_failure)
 {
     const struct digest *digest = &run->digest;
@@ -134,36 +130,36 @@ bool require_fit_for_file(const struct compared_runs *runs, struct error *error)
     return !error_is_set(error);
 }
 
-void require_whole_for_budget(struct verdict *verdict, run_vec runs, struct error *error)
+void require_whole_for_budget(struct gate *gate)
 {
-    VEC_EACH (run, runs) {
-        const char *flaw = flaw_of(verdict->pool, run, false);
+    VEC_EACH (run, gate->runs->all) {
+        const char *flaw = flaw_of(gate->pool, run, false);
         /* A compile that fails raises, so the program went on only if it is known to have. */
         VEC_EACH (process, run->run.processes) {
             const struct compile *last =
                 process->compiles.count ? VEC_LAST(process->compiles) : NULL;
             if (last && last->status == COMPILE_FAILED && !run->digest.ended_well &&
                 (!last->limit || last->failure.is_at_limit))
-                flaw = pool_format(verdict->pool, "%s ends with a compile that failed", run->path);
+                flaw = pool_format(gate->pool, "%s ends with a compile that failed", run->path);
         }
         if (flaw)
-            error_set(error, "%s, so a whole run may exceed the budget; record one", flaw);
+            error_set(&gate->obstacle, "%s, so a whole run may exceed the budget; record one",
+                      flaw);
         else if (run->digest.totals.failures > 0)
-            verdict_warn(verdict,
+            verdict_warn(gate->verdict,
                          "%s has a compile that failed, so a working run may exceed the budget; "
                          "--fail-on failure makes that fail.",
                          run->path);
     }
 }
 
-bool require_whole_runs(struct verdict *verdict, const struct comparison *comparison,
-                        const struct gate_options *options, struct error *error)
+bool require_whole_runs(const struct gate *gate, struct error *error)
 {
-    const struct compared_runs *runs = &comparison->runs;
-    const struct compared_run *first = runs->all.items;
-    VEC_EACH (run, runs->all) {
-        if (!require_little_damage(verdict, run, options->max_damage, error) ||
-            (!options->counts_only && !options->allow_cache_mismatch &&
+    struct verdict *verdict = gate->verdict;
+    const struct compared_run *first = gate->runs->all.items;
+    VEC_EACH (run, gate->runs->all) {
+        if (!require_little_damage(verdict, run, gate->options->max_damage, error) ||
+            (!gate->options->counts_only && !gate->options->allow_cache_mismatch &&
              !require_cold_caches(run, error)) ||
             (run->side == BEFORE && !require_baseline(run, false, error)))
             return false;
@@ -189,23 +185,24 @@ bool require_whole_runs(struct verdict *verdict, const struct comparison *compar
     return true;
 }
 
-void warn_of_setups(struct verdict *verdict, const struct comparison *comparison)
+void warn_of_setups(const struct gate *gate)
 {
-    VEC_EACH (change, comparison->settings) {
+    VEC_EACH (change, gate->comparison->settings) {
         const char *before = setting_value_text(change, BEFORE);
         const char *after = setting_value_text(change, AFTER);
         if (change->version_of)
-            verdict_warn(verdict, "%s differs: %s and %s.", change->version_of, before, after);
-        else
-            verdict_warn(verdict, "Config differs: %s was %s and is %s.", change->name, before,
+            verdict_warn(gate->verdict, "%s differs: %s and %s.", change->version_of, before,
                          after);
+        else
+            verdict_warn(gate->verdict, "Config differs: %s was %s and is %s.", change->name,
+                         before, after);
     }
-    struct map paths = {0};
-    VEC_EACH (run, comparison->runs.all) {
+    CLEANUP(map_free) struct map paths = {0};
+    VEC_EACH (run, gate->runs->all) {
         int64_t *side = map_slot(&paths, str_of(run->path));
         if (*side == run->side)
-            verdict_warn(verdict, "%s is given twice, which understates the noise.", run->path);
+            verdict_warn(gate->verdict, "%s is given twice, which understates the noise.",
+                         run->path);
         *side = run->side;
     }
-    map_free(&paths);
 }

@@ -9,10 +9,7 @@ static const double WORK_NOISE = 0.002; /* of a unit's own */
 /* Whether every check of the metric was made, and found it neither higher nor lower. */
 static bool holds(const struct verdict *verdict, const char *metric)
 {
-    VEC_EACH (measure, verdict->measures)
-        if (measure->metric == metric && measure->result != CHECK_OK)
-            return false;
-    return true;
+    return !VEC_ANY(each, verdict->measures, each->metric == metric && each->result != CHECK_OK);
 }
 
 /* Whether the old file's costs are of the same kind as the run's. */
@@ -44,7 +41,7 @@ bool baseline_still_holds(const struct comparison *comparison, const struct verd
     double saved = 0;
     for (size_t cell = 0; is_same && cell < comparison->work.cells.count; cell++)
         saved += costs_row(&comparison->work, cell)[0] -
-                 costs_row(&comparison->work, cell)[runs->typical[AFTER] - runs->all.items];
+                 costs_row(&comparison->work, cell)[runs->typical[AFTER]->index];
     return is_same && !(saved > verdict->visible_work);
 }
 
@@ -95,7 +92,7 @@ static bool is_absolute(struct str path)
 /* Paths that are outside `directory` lose the folder that they have in common. */
 static void make_paths_relative(struct pool *pool, struct digest *digest, const char *directory)
 {
-    VEC(const char **) files = {0};
+    CLEANUP(vec_free) VEC(const char **) files = {0};
     VEC_EACH (unit, digest->units) {
         VEC_PUSH(files, &unit->file);
         VEC_EACH (site, unit->sites)
@@ -116,7 +113,6 @@ static void make_paths_relative(struct pool *pool, struct digest *digest, const 
         struct str path = inside(**file, directory);
         **file = pool_optional(pool, is_absolute(path) ? str_skip(path, folder.len) : path);
     }
-    VEC_FREE(files);
 }
 
 struct digest baseline_update(const struct comparison *comparison, const struct verdict *verdict,
@@ -125,8 +121,8 @@ struct digest baseline_update(const struct comparison *comparison, const struct 
     const struct compared_run *run = comparison->runs.typical[AFTER];
     const struct pairing *pairing = pairing_for(comparison, run);
     bool may_keep = costs_carry_over(comparison, verdict);
-    struct set edited = files_with_new_functions(pairing);
-    struct map old_lines = {0};
+    CLEANUP(set_free) struct set edited = files_with_new_functions(pairing);
+    CLEANUP(map_free) struct map old_lines = {0};
     VEC_EACH (pair, pairing->sides[BEFORE])
         *map_slot(&old_lines, MAP_KEY(pair->function)) = pair->unit->line;
     struct digest digest = digest_of_run(&run->run, true);
@@ -144,7 +140,5 @@ struct digest baseline_update(const struct comparison *comparison, const struct 
     if (run->run.recordings.count)
         directory = text_or(run->run.recordings.items[0].directory, directory);
     make_paths_relative(comparison->runs.pool, &digest, directory);
-    set_free(&edited);
-    map_free(&old_lines);
     return digest;
 }

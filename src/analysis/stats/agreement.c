@@ -28,13 +28,13 @@ struct agreement agreement_of(const struct timing_pair *pairs, size_t count)
     struct agreement agreement = {count, NAN, NAN};
     if (!count)
         return agreement;
-    struct ranked *values = mem_zeroed(count, sizeof *values);
+    CLEANUP(pointer_free) struct ranked *values = mem_zeroed(count, sizeof *values);
     for (size_t i = 0; i < count; i++)
         values[i] = (struct ranked){pairs[i].estimated, i};
-    double *x = centred_ranks(values, count);
+    CLEANUP(pointer_free) double *x = centred_ranks(values, count);
     for (size_t i = 0; i < count; i++)
         values[i] = (struct ranked){pairs[i].measured, i};
-    double *y = centred_ranks(values, count);
+    CLEANUP(pointer_free) double *y = centred_ranks(values, count);
     double xy = 0, xx = 0, yy = 0;
     for (size_t i = 0; i < count; i++) {
         xy += x[i] * y[i];
@@ -46,9 +46,6 @@ struct agreement agreement_of(const struct timing_pair *pairs, size_t count)
         agreement.rank_correlation = xy / sqrt(xx * yy);
     sort_stable(values, count, sizeof *values, compare_doubles);
     agreement.scale = sqrt(values[(count - 1) / 2].value * values[count / 2].value);
-    free(values);
-    free(x);
-    free(y);
     return agreement;
 }
 

@@ -115,8 +115,8 @@ static double critical_gap(const struct rank_test *test, const double *earlier, 
 
 struct median_difference median_difference_of(const struct rank_test *test, const double *values)
 {
-    double *earlier = sorted_copy(values, test->before);
-    double *later = sorted_copy(values + test->before, test->after);
+    CLEANUP(pointer_free) double *earlier = sorted_copy(values, test->before);
+    CLEANUP(pointer_free) double *later = sorted_copy(values + test->before, test->after);
     double earlier_error = squared_error(earlier, test->before);
     size_t fastest = MAX(test->after / RUNS_PER_OUTLIER, test->after >= 3);
     struct median_difference difference = {
@@ -128,7 +128,5 @@ struct median_difference median_difference_of(const struct rank_test *test, cons
     double rise = difference.after - difference.before;
     difference.rank_bound = rise - critical_gap(test, earlier, later);
     difference.most.order_bound = rise - (later[fastest] - earlier[test->before - 1]);
-    free(earlier);
-    free(later);
     return difference;
 }

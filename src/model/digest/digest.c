@@ -17,10 +17,6 @@ static const struct field SITE_FIELDS[] = {
 };
 const struct schema SITE_SCHEMA = SCHEMA(struct compile_site, SITE_FIELDS);
 
-/* For lists whose items own nothing. */
-static const struct schema SOURCE_SCHEMA = {.size = sizeof(struct compile *)},
-                           SETTING_SCHEMA = {.size = sizeof(struct setting)};
-
 static const struct field UNIT_FIELDS[] = {
     {OF(unit, file, "file", FIELD_TEXT)},
     {OF(unit, function, "function", FIELD_TEXT)},
@@ -45,7 +41,7 @@ static const struct field UNIT_FIELDS[] = {
     {OF(unit, work, "work", FIELD_COUNT)},
     {OF(unit, phases, NULL, FIELD_LIST), .items = &PHASE_SCHEMA},
     {OF(unit, sites, NULL, FIELD_LIST), .items = &SITE_SCHEMA},
-    {OF(unit, sources, NULL, FIELD_LIST), .items = &SOURCE_SCHEMA},
+    {OF(unit, sources, NULL, FIELD_LIST), .items = PLAIN_ITEMS(struct compile *)},
 };
 const struct schema UNIT_SCHEMA = SCHEMA(struct unit, UNIT_FIELDS);
 const struct schema UNIT_PLACE_SCHEMA = {sizeof(struct unit), UNIT_FIELDS, .count = 5};
@@ -56,10 +52,15 @@ static const struct field DIGEST_FIELDS[] = {
     {FIELD(struct digest, timing, "time_source", FIELD_CHOICE), .choices = TIMING_KEYS},
     {OF(digest, cache.hits, "cache_hits", FIELD_COUNT)},
     {OF(digest, cache.misses, "cache_misses", FIELD_COUNT)},
-    {OF(digest, config, NULL, FIELD_LIST), .items = &SETTING_SCHEMA},
+    {OF(digest, config, NULL, FIELD_LIST), .items = PLAIN_ITEMS(struct setting)},
     {OF(digest, units, NULL, FIELD_LIST), .items = &UNIT_SCHEMA},
 };
 const struct schema DIGEST_SCHEMA = SCHEMA(struct digest, DIGEST_FIELDS);
+
+int64_t unit_site_count(const struct unit *unit, enum site_kind kind)
+{
+    return VEC_SUM_OR_ZERO(site, unit->sites, site->kind == kind ? site->count : 0);
+}
 
 void unit_fold_phases(struct unit *unit)
 {
@@ -81,10 +82,9 @@ void unit_fold_phases(struct unit *unit)
 
 void digest_count_processes(struct digest *digest)
 {
-    struct set ranks = {0}, processes = {0};
-    struct map shards = {0};
+    CLEANUP(set_free) struct set ranks = {0}, processes = {0};
+    CLEANUP(map_free) struct map shards = {0};
     digest->shards = 0;
-    digest->is_suite = false;
     VEC_EACH (unit, digest->units) {
         int64_t process[] = {unit->rank, unit->shard};
         if (unit->rank != UNKNOWN)
@@ -93,56 +93,35 @@ void digest_count_processes(struct digest *digest)
             size_t count = (size_t)map_increment(&shards, MAP_KEY(unit->rank));
             digest->shards = MAX(digest->shards, count);
         }
-        digest->is_suite |= unit->test || digest->shards > 1;
     }
+    digest->names_tests = VEC_ANY(unit, digest->units, unit->test);
+    digest->is_suite = digest->names_tests || digest->shards > 1;
     digest->ranks = MAX(set_count(&ranks), 1);
-    set_free(&ranks);
-    set_free(&processes);
-    map_free(&shards);
 }
 
 void digest_add_up(struct digest *digest)
 {
     struct totals *totals = schema_init(&TOTALS_SCHEMA, &digest->totals);
+    totals->time = VEC_SUM_KNOWN(unit, digest->units, unit->time);
+    totals->work = VEC_SUM_KNOWN(unit, digest->units, unit->work);
     int64_t *counts[SITE_KINDS] = {&totals->recompiles, &totals->graph_breaks, &totals->failures,
                                    &totals->unfinished};
     for (enum site_kind kind = 0; kind < SITE_KINDS; kind++)
-        *counts[kind] = 0;
-    VEC_EACH (unit, digest->units) {
-        totals->time = add_known(totals->time, unit->time);
-        totals->work = add_known(totals->work, unit->work);
-        VEC_EACH (site, unit->sites)
-            *counts[site->kind] = add_known(*counts[site->kind], site->count);
-    }
+        *counts[kind] = VEC_SUM_OR_ZERO(unit, digest->units, unit_site_count(unit, kind));
     digest->seconds = to_seconds(totals->time);
     digest_count_processes(digest);
 }
 
 bool digest_keep_rank(struct digest *digest, int64_t rank)
 {
-    size_t kept = 0;
-    VEC_EACH (unit, digest->units)
-        kept += unit->rank == rank;
-    if (!kept)
+    if (!VEC_ANY(unit, digest->units, unit->rank == rank))
         return false;
-    kept = 0;
-    VEC_EACH (unit, digest->units) {
-        if (unit->rank == rank)
-            digest->units.items[kept++] = *unit;
-        else
+    VEC_EACH (unit, digest->units)
+        if (unit->rank != rank)
             schema_free(&UNIT_SCHEMA, unit);
-    }
-    digest->units.count = kept;
+    VEC_KEEP(unit, digest->units, unit->rank == rank);
     digest_add_up(digest);
     return true;
-}
-
-bool digest_names_tests(const struct digest *digest)
-{
-    VEC_EACH (unit, digest->units)
-        if (unit->test)
-            return true;
-    return false;
 }
 
 int64_t digest_site_count(const struct digest *digest, enum site_kind kind)

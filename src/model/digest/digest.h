@@ -94,6 +94,7 @@ struct digest {
     /* Not saved. */
     bool is_unordered; /* a version 1 file, which has no order and no counts for its units */
     bool is_suite;     /* it names tests, or has several processes of one rank that compile */
+    bool names_tests;
     size_t ranks, shards, recordings;
     struct totals totals;
     double seconds;                 /* compile_s plus other_s */
@@ -118,10 +119,12 @@ static inline bool units_share_process(const struct unit *a, const struct unit *
     return a->rank == b->rank && a->shard == b->shard;
 }
 
+int64_t unit_site_count(const struct unit *unit, enum site_kind kind);
+
 /* Adds up the phases that have one name and stage. Names are interned. */
 void unit_fold_phases(struct unit *unit);
 
-/* Sets `ranks`, `shards` and `is_suite` from the units. */
+/* Sets `ranks`, `shards`, `names_tests` and `is_suite` from the units. */
 void digest_count_processes(struct digest *digest);
 
 /* The same, and the totals too, for a digest that has no logs to give them. */
@@ -129,8 +132,6 @@ void digest_add_up(struct digest *digest);
 
 /* Drops the units of other ranks. False, with nothing dropped, if none has this one. */
 bool digest_keep_rank(struct digest *digest, int64_t rank);
-
-bool digest_names_tests(const struct digest *digest);
 
 /* UNKNOWN if the logs do not give it. */
 int64_t digest_site_count(const struct digest *digest, enum site_kind kind);

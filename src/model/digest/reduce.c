@@ -5,8 +5,7 @@
 struct digest_builder {
     struct pool *pool;
     struct digest digest;
-    struct map
-        resumed_lines; /* by the compile of a resume function: where what it resumes starts */
+    struct map resumed_lines; /* by compile: the first line of the function that it resumes */
 
     /* Of the process being added. */
     int64_t rank, shard;
@@ -15,33 +14,25 @@ struct digest_builder {
     unsigned stages_reached;
 };
 
-struct function_start {
-    const char *file, *name;
-    int64_t line;
-    const struct compile *compile;
-};
-
 /* A resume function starts at its break, so it resumes the nearest function of its name above. */
 static struct map find_resumed_lines(const struct run *run)
 {
-    VEC(struct function_start) starts = {0};
+    CLEANUP(vec_free) VEC(const struct compile *) compiles = {0};
     VEC_EACH (process, run->processes)
         VEC_EACH (compile, process->compiles)
-            VEC_PUSH(starts, (struct function_start){
-                                 compile->file, text_or(compile->resumed_from, compile->function),
-                                 compile->line, compile});
-    VEC_SORT_BY(starts, line, ASCENDING);
-    struct map lines = {0}, nearest = {0};
-    VEC_EACH (start, starts) {
-        const char *key[] = {start->file, start->name};
+            VEC_PUSH(compiles, compile);
+    VEC_SORT_BY_KEY(each, compiles, (*each)->line, ASCENDING);
+    CLEANUP(map_free) struct map nearest = {0};
+    struct map lines = {0};
+    VEC_EACH (each, compiles) {
+        const struct compile *compile = *each;
+        const char *key[] = {compile->file, text_or(compile->resumed_from, compile->function)};
         int64_t *line = map_slot(&nearest, MAP_KEY(key));
-        if (!start->compile->resumed_from || *line < 0)
-            *line = start->line;
-        if (start->compile->resumed_from)
-            *map_slot(&lines, MAP_KEY(start->compile)) = *line;
+        if (!compile->resumed_from || *line < 0)
+            *line = compile->line;
+        if (compile->resumed_from)
+            *map_slot(&lines, MAP_KEY(compile)) = *line;
     }
-    map_free(&nearest);
-    VEC_FREE(starts);
     return lines;
 }
 
@@ -122,10 +113,9 @@ static void add_costs(struct digest_builder *builder, struct unit *unit,
     const char *unattributed = pool_text(builder->pool, str_of(UNATTRIBUTED_PHASE));
     struct phase rest = {unattributed, STAGE_OTHER, MAX(compile->time, 0),
                          .self_work = has_work ? MAX(compile->work, 0) : UNKNOWN};
-    micros outside = 0, other_time = MAX(compile->other_time, 0);
-    phase_vec phases = compile_phases(compile);
-    VEC_EACH (phase, phases)
-        outside = add_known(outside, phase->stage == STAGE_NONE ? phase->self : 0);
+    micros other_time = MAX(compile->other_time, 0);
+    CLEANUP(vec_free) phase_vec phases = compile_phases(compile);
+    micros outside = VEC_SUM_OR_ZERO(phase, phases, phase->stage == STAGE_NONE ? phase->self : 0);
     VEC_EACH (phase, phases) {
         has_backward |= span_has(phase->name, SPAN_BACKWARD);
         if (phase->stage == STAGE_NONE || !has_work)
@@ -144,7 +134,6 @@ static void add_costs(struct digest_builder *builder, struct unit *unit,
     if (other_time && !outside)
         add_phase(unit, (struct phase){unattributed, STAGE_NONE, other_time, .self_work = UNKNOWN});
     unit->backwards += has_backward;
-    VEC_FREE(phases);
 }
 
 static bool sets_up(struct digest_builder *builder, const struct compile *compile)
@@ -204,8 +193,7 @@ static void add_compile(struct digest_builder *builder, const struct compile *co
     ++*(compile->resumed_from ? &unit->resumes : &unit->compiles);
     unit->breaks += (int64_t)compile->breaks.count;
     unit->sets_up |= sets_up(builder, compile);
-    VEC_EACH (lookup, compile->lookups)
-        unit->hit_cache |= lookup->result == CACHE_HIT;
+    unit->hit_cache |= VEC_ANY(lookup, compile->lookups, lookup->result == CACHE_HIT);
     VEC_PUSH(unit->sources, compile);
     add_costs(builder, unit, compile);
     add_sites(builder->pool, unit, compile, follows_other_test);
@@ -214,7 +202,7 @@ static void add_compile(struct digest_builder *builder, const struct compile *co
 /* Marks the units, from `first` on, whose test began another unit after their last compile. */
 static void mark_followed(struct digest *digest, size_t first)
 {
-    struct map last_units = {0};
+    CLEANUP(map_free) struct map last_units = {0};
     for (size_t i = digest->units.count; i-- > first;) {
         struct unit *unit = &digest->units.items[i];
         int64_t *last = map_slot(&last_units, MAP_KEY(unit->test));
@@ -222,10 +210,9 @@ static void mark_followed(struct digest *digest, size_t first)
         unit->is_followed = unit->sources.count > 1 &&
                             digest->units.items[*last].sources.items[0] > *VEC_LAST(unit->sources);
     }
-    map_free(&last_units);
 }
 
-/* A process with nothing else keeps this unit, as the sign of its rank. */
+/* A rank that compiled nothing gets this unit even if it is empty, so that the rank is listed. */
 static void add_outside(struct digest_builder *builder, const struct process *process)
 {
     const struct compile *outside = &process->outside_compiles;
@@ -254,7 +241,7 @@ struct named_process {
 /* Processes are numbered by what they compile first, as their pids differ in every run. */
 static void add_processes(struct digest_builder *builder, const struct run *run)
 {
-    VEC(struct named_process) sorted = {0};
+    CLEANUP(vec_free) VEC(struct named_process) sorted = {0};
     VEC_EACH (process, run->processes) {
         const struct compile *first = process->compiles.items;
         VEC_PUSH(sorted, (struct named_process){process, process->rank,
@@ -277,7 +264,6 @@ static void add_processes(struct digest_builder *builder, const struct run *run)
         map_free(&builder->units);
         map_free(&builder->frame_units);
     }
-    VEC_FREE(sorted);
 }
 
 static enum timing main_timing(const struct run *run)
@@ -318,14 +304,12 @@ static void describe_setup(struct digest *digest, const struct run *run)
         digest->torch = text_or(digest->torch, process->torch);
         digest->python = text_or(digest->python, process->python);
         config = config ? config : process->config;
-        VEC_EACH (compile, process->compiles) {
-            has_names |= compile->function != NULL;
-            has_files |= compile->file != NULL;
-        }
+        has_names |= VEC_ANY(compile, process->compiles, compile->function);
+        has_files |= VEC_ANY(compile, process->compiles, compile->file);
     }
-    for (size_t i = 0; i < texts_count(config); i++)
-        if (!run_setting(run, config->items[i])->is_bookkeeping)
-            VEC_PUSH(digest->config, *run_setting(run, config->items[i]));
+    TEXTS_EACH (entry, config)
+        if (!run_setting(run, *entry)->is_bookkeeping)
+            VEC_PUSH(digest->config, *run_setting(run, *entry));
     digest->lacks_files = has_names && !has_files;
     digest->is_benchmark = digest->totals.unfinished == UNKNOWN && run->processes.count &&
                            run->processes.items[0].benchmark;

@@ -25,19 +25,17 @@ const struct schema EXPORT_ISSUE_SCHEMA = SCHEMA(struct export_issue, EXPORT_ISS
 
 enum export_issue_kind export_issue_of(struct str kind, struct str body, bool in_function)
 {
-    enum export_issue_kind issue = 0;
-    while (issue < EXPORT_KIND_COUNT && !str_is(kind, EXPORT_ISSUE_KEYS[issue]))
-        issue++;
+    int issue = str_index(kind, str_is, EXPORT_ISSUE_KEYS);
     if (issue == EXPORT_GUARD &&
         (in_function || !str_is(json_raw_string(json_member(body, "prefix")), "eval")))
         return EXPORT_KIND_COUNT;
-    return issue;
+    return issue < 0 ? EXPORT_KIND_COUNT : (enum export_issue_kind)issue;
 }
 
 bool export_may_log(struct str kind)
 {
-    return str_starts(kind, "create_") || str_starts(kind, "describe_") ||
-           str_starts(kind, "guard_added") || str_starts(kind, "propagate_") ||
-           str_ends(kind, "_fake_kernel") || str_is(kind, "expression_created") ||
-           str_is(kind, "symbolic_shape_specialization") || str_is(kind, "exported_program");
+    return STR_ANY(kind, str_starts, "create_", "describe_", "guard_added", "propagate_") ||
+           str_ends(kind, "_fake_kernel") ||
+           STR_ANY(kind, str_is, "expression_created", "symbolic_shape_specialization",
+                   "exported_program");
 }

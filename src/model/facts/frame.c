@@ -1,7 +1,5 @@
 #include "model/facts/frame.h"
 
-#include "base/mem.h"
-
 const char *const FRAME_OWNER_KEYS[] = {"user", "library", "torch", NULL};
 
 static struct str take_component(struct str *path)
@@ -17,15 +15,11 @@ static struct str take_component(struct str *path)
 /* Users call folders "torch" too, so a checkout of PyTorch is told by what is in the folder. */
 static bool is_torch_module(struct str name)
 {
-    static const char *const modules[] = {
-        "amp",  "ao",          "autograd",      "backends",      "compiler", "cuda",    "export",
-        "fx",   "distributed", "distributions", "functional.py", "jit",      "nested",  "nn",
-        "onnx", "optim",       "library.py",    "overrides.py",  "profiler", "testing", "utils",
-    };
-    for (size_t i = 0; i < COUNT_OF(modules); i++)
-        if (str_is(name, modules[i]))
-            return true;
-    return str_starts(name, "_");
+    return str_starts(name, "_") ||
+           STR_ANY(name, str_is, "amp", "ao", "autograd", "backends", "compiler", "cuda",
+                   "distributed", "distributions", "export", "functional.py", "fx", "jit",
+                   "library.py", "nested", "nn", "onnx", "optim", "overrides.py", "profiler",
+                   "testing", "utils");
 }
 
 /* Inductor names each file that it writes "c" and a hash of 51 characters. */

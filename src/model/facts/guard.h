@@ -89,8 +89,7 @@ struct guard {
     enum value_use use; /* at `where` */
     bool is_static;    /* a global or a module's attribute, which never becomes dynamic by itself */
     bool is_forwarded; /* it is reached through a wrapper's *args or **kwargs */
-    bool
-        is_specialized; /* the value was dynamic, but the code at `where` needed it as a constant */
+    bool is_specialized;     /* it was dynamic, but the code at `where` needed a constant */
     bool is_behind_property; /* a private attribute, which the line that uses it does not name */
     bool is_duck_sized;      /* it holds only because two sizes were equal in the earlier call */
     bool excludes_only_one;  /* it is a range of all sizes from 2 up */
@@ -105,8 +104,8 @@ enum {
     MOST_WHOLE_GUARDS = 128
 };
 
-/* One for each earlier compile of a function, the most recently used first. Of more than
- * MOST_WHOLE_GUARDS, those that differ from one before them only in values above 1 are left out. */
+/* One for each earlier compile of a function, the most recently used first. A list longer than
+ * MOST_WHOLE_GUARDS omits each guard that differs from an earlier one only in values above 1. */
 struct guards {
     size_t count;
     const struct guard *items[];

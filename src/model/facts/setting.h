@@ -6,9 +6,8 @@
 
 /* Every string is interned. */
 struct setting {
-    const char *name; /* "inductor.max_fusion_size", or "example_inputs[0]" */
-    const char
-        *value; /* JSON in a config entry; in a cache key a repr, or a tensor's description */
+    const char *name;  /* "inductor.max_fusion_size", or "example_inputs[0]" */
+    const char *value; /* JSON in a config entry; a repr or a tensor's description in a key */
     const char *group; /* of a config entry: "dynamo", "functorch" or "inductor" */
     /* Of a component. Its value can hold an address, so this is what the cache compares. */
     const char *hash;

@@ -31,7 +31,7 @@ static struct map index_matmuls(const struct compile *compile)
 void call_table_add(struct call_table *table, const struct logged_graph *logged)
 {
     const struct compile *compile = logged->compile;
-    struct map matmuls = index_matmuls(compile);
+    CLEANUP(map_free) struct map matmuls = index_matmuls(compile);
     table->function = (struct frame){.file = compile->file, .line = compile->line};
     table->has_control_flow |= logged->graph->has_control_flow;
     VEC_EACH (call, logged->graph->calls) {
@@ -63,7 +63,6 @@ void call_table_add(struct call_table *table, const struct logged_graph *logged)
                                    site, (row_id)(callee - table->callees.items),
                                    is_generated ? FAMILY_NONE : family_of_operator(str_of(name))});
     }
-    map_free(&matmuls);
 }
 
 struct callee *call_table_find(const struct call_table *table, const char *name, bool is_operator)

@@ -107,8 +107,7 @@ static void store_sites(struct profile_events *events, const observed_vec *run)
     }
 }
 
-/* A CUDA graph reads from fixed addresses, so PyTorch copies its inputs there before each replay.
- */
+/* A CUDA graph reads fixed addresses, so PyTorch copies its inputs there before each replay. */
 static void link_input_copies(struct profile_events *events, struct call_table *table,
                               observed_vec *run)
 {

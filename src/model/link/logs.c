@@ -36,18 +36,14 @@ static int likeness(const struct process *process, const struct profile_events *
     return 1 + has_ranks + 2 * (process->pid != UNKNOWN && process->pid == events->pid);
 }
 
-static bool same_place(const struct graph_break *a, const struct graph_break *b)
-{
-    return a->line == b->line && text_equal(a->file, b->file);
-}
-
 /* A compile id has a place only if all its breaks are on one line. */
 static void note_breaks(struct profile_events *events, const struct compile *compile)
 {
     VEC_EACH (each, compile->breaks) {
         const struct graph_break **known =
             KEYED_ENTRY(events->break_places, str_of(compile->id), each);
-        *known = *known && same_place(*known, each) ? *known : NULL;
+        if (*known && ((*known)->line != each->line || !text_equal((*known)->file, each->file)))
+            *known = NULL;
     }
 }
 
@@ -55,7 +51,7 @@ static void note_breaks(struct profile_events *events, const struct compile *com
 static void add_candidates(struct linker *linker, const struct process *process,
                            const struct compile *compile)
 {
-    struct map parts = {0};
+    CLEANUP(map_free) struct map parts = {0};
     int64_t forwards = 0;
     VEC_EACH (graph, compile->graphs)
         if (!graph->is_backward)
@@ -71,7 +67,6 @@ static void add_candidates(struct linker *linker, const struct process *process,
                  (struct candidate){.logged = {process, compile, graph},
                                     .part = forwards > 1 && compile->id ? part : UNKNOWN});
     }
-    map_free(&parts);
 }
 
 static void read_processes(struct linker *linker, const struct run *run)
@@ -191,7 +186,7 @@ static void count_run(struct linker *linker, struct graph_run *run, struct choic
 /* A backward whose forward ran before the trace began has the id of the others with its key. */
 static void share_ids(struct profile_events *events)
 {
-    KEYED_VEC(const char *) ids = {0};
+    CLEANUP(keyed_free) KEYED_VEC(const char *) ids = {0};
     VEC_EACH (run, events->runs) {
         if (!run->key || !run->id)
             continue;
@@ -202,7 +197,6 @@ static void share_ids(struct profile_events *events)
         const char **id = KEYED_FIND(ids, MAP_KEY(run->key));
         run->id = !run->id && id ? *id : run->id;
     }
-    KEYED_FREE(ids);
 }
 
 static struct lists lists_create(size_t lists, size_t rows)
@@ -220,13 +214,7 @@ static void lists_prepend(struct lists *lists, size_t list, size_t row)
     lists->first[list] = (row_id)row;
 }
 
-static bool is_replay(const struct profile_events *events, row_id op)
-{
-    return op != UNKNOWN && events_label(events, events->ops.items[op].label)->role == ROLE_REPLAY;
-}
-
-/* Lists the outermost calls of each run, with those of no run last; and the events of each replay.
- */
+/* Lists the outermost calls of each run, then those of no run; and the events of each replay. */
 static void list_rows(const struct profile_events *events, struct lists *ops, struct lists *work)
 {
     *ops = lists_create(events->runs.count, events->ops.count);
@@ -239,7 +227,7 @@ static void list_rows(const struct profile_events *events, struct lists *ops, st
             lists_prepend(ops, op->run == UNKNOWN ? events->runs.count : (size_t)op->run, row);
     }
     for (size_t row = events->work.count; row--;)
-        if (is_replay(events, events->work.items[row].op))
+        if (op_is_replay(events, events->work.items[row].op))
             lists_prepend(work, (size_t)events->work.items[row].op, row);
 }
 
@@ -249,9 +237,8 @@ static void observe(struct linker *linker, const struct lists *ops, const struct
     const struct profile_events *events = linker->events;
     observed->count = 0;
     for (row_id op = ops->first[run]; op != UNKNOWN; op = ops->next[op]) {
-        struct observed each = {events_label(events, events->ops.items[op].label), op, UNKNOWN,
-                                UNKNOWN, UNKNOWN};
-        if (!is_replay(events, op)) {
+        struct observed each = {op_label(events, op), op, UNKNOWN, UNKNOWN, UNKNOWN};
+        if (!op_is_replay(events, op)) {
             VEC_PUSH(*observed, each);
             continue;
         }
@@ -279,7 +266,7 @@ void link_logs(const struct run *run, struct profile_events *events, struct prof
     share_ids(events);
     struct lists ops, work;
     list_rows(events, &ops, &work);
-    observed_vec observed = {0};
+    CLEANUP(vec_free) observed_vec observed = {0};
     for (size_t row = 0; row < events->runs.count; row++) {
         struct graph_run *each = &events->runs.items[row];
         observe(&linker, &ops, &work, row, &observed);
@@ -303,6 +290,5 @@ void link_logs(const struct run *run, struct profile_events *events, struct prof
     call_table_free(&linker.all);
     KEYED_FREE(linker.choices);
     map_free(&linker.graphs);
-    VEC_FREE(observed);
     free(ops.first), free(ops.next), free(work.first), free(work.next);
 }

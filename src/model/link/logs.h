@@ -5,8 +5,7 @@
 #include "model/run.h"
 #include "model/runtime/events.h"
 
-/* The launches must be linked. Fills the profile's graphs, and the events' sites and break places.
- */
+/* Call link_launches() first. Fills the profile's graphs and the events' sites and break places. */
 void link_logs(const struct run *run, struct profile_events *events, struct profile *profile);
 
 #endif

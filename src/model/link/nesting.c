@@ -274,8 +274,7 @@ static void place_launch(struct walk *walk, struct launch *launch)
 void nest_threads(struct profile_events *events, struct map *ops_by_id)
 {
     struct walk walk = {.events = events, .ops_by_id = ops_by_id};
-    VEC_EACH (label, events->labels)
-        walk.has_graph_ranges |= label->role == ROLE_GRAPH;
+    walk.has_graph_ranges = VEC_ANY(label, events->labels, label->role == ROLE_GRAPH);
     size_t next = 0;
     for (size_t row = 0; row < events->threads.count; row++) {
         struct host_thread *thread = &events->threads.items[row];

@@ -185,10 +185,8 @@ bool matmul_same_sizes(const struct matmul *a, const struct matmul *b)
 
 int64_t matmul_free_sites(const struct matmul *matmul)
 {
-    int64_t left = MAX(matmul->count, 0);
-    VEC_EACH (estimate, matmul->estimates)
-        left = MAX(left - estimate->count, 0);
-    return left;
+    int64_t estimated = VEC_SUM_OR_ZERO(estimate, matmul->estimates, estimate->count);
+    return matmul->count > estimated ? matmul->count - estimated : 0;
 }
 
 double matmul_flops(const struct matmul *matmul)
@@ -253,10 +251,7 @@ void tallies_add(tally_vec *tallies, double value, int64_t count)
 
 int64_t tallies_positive(const tally_vec *tallies)
 {
-    int64_t count = 0;
-    VEC_EACH (tally, *tallies)
-        count = add_known(count, tally->value > 0 ? tally->count : 0);
-    return count;
+    return VEC_SUM_OR_ZERO(tally, *tallies, tally->value > 0 ? tally->count : 0);
 }
 
 double tallies_median(tally_vec *tallies)

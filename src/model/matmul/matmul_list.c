@@ -3,7 +3,7 @@
 
 void matmuls_fold(matmul_vec *matmuls, size_t start)
 {
-    struct map seen = {0};
+    CLEANUP(map_free) struct map seen = {0};
     size_t kept = start;
     for (size_t i = start; i < matmuls->count; i++) {
         struct matmul *entry = &matmuls->items[i];
@@ -26,7 +26,6 @@ void matmuls_fold(matmul_vec *matmuls, size_t start)
             schema_fill(&MATMUL_SCHEMA, first, entry);
     }
     matmuls->count = kept;
-    map_free(&seen);
 }
 
 static int64_t *slot_of(struct map *index, const char *key, const char *dtype, bool has_layout)
@@ -38,35 +37,28 @@ static int64_t *slot_of(struct map *index, const char *key, const char *dtype, b
 /* Hands the details' estimates to the call sites of the same key that have none. */
 static void share_estimates(matmul_vec *matmuls, size_t start, const matmul_vec *details)
 {
-    struct map first_of_key = {0};
-    int64_t *next = mem_zeroed(matmuls->count - start, sizeof *next);
+    CLEANUP(chains_free) struct chains by_key = {0};
     struct matmul *entries = matmuls->items;
-    for (size_t i = matmuls->count; i-- > start;) {
-        if (entries[i].estimates.count)
-            continue;
-        int64_t *first = map_slot(&first_of_key, MAP_KEY(entries[i].key));
-        next[i - start] = *first;
-        *first = (int64_t)i;
-    }
+    for (size_t i = matmuls->count; i-- > start;)
+        if (!entries[i].estimates.count)
+            chains_prepend(&by_key, MAP_KEY(entries[i].key), i);
     VEC_EACH (detail, *details) {
         VEC_EACH (estimate, detail->estimates) {
-            int64_t left = estimate->count, at = map_get(&first_of_key, MAP_KEY(detail->key));
-            for (; at >= 0 && left > 0; at = next[(size_t)at - start]) {
-                int64_t taken = MIN(left, matmul_free_sites(&entries[at]));
-                if (taken && (!detail->dtype || detail->dtype == entries[at].dtype)) {
-                    tallies_add(&entries[at].estimates, estimate->value, taken);
+            int64_t left = estimate->count;
+            CHAIN_EACH (i, by_key, MAP_KEY(detail->key)) {
+                int64_t taken = MIN(left, matmul_free_sites(&entries[i]));
+                if (taken > 0 && (!detail->dtype || detail->dtype == entries[i].dtype)) {
+                    tallies_add(&entries[i].estimates, estimate->value, taken);
                     left -= taken;
                 }
             }
         }
     }
-    map_free(&first_of_key);
-    free(next);
 }
 
 void matmuls_refine(matmul_vec *matmuls, size_t start, const matmul_vec *details)
 {
-    struct map index = {0};
+    CLEANUP(map_free) struct map index = {0};
     for (size_t i = matmuls->count; i-- > start;) {
         const struct matmul *entry = &matmuls->items[i];
         *slot_of(&index, entry->key, entry->dtype, entry->layout != NULL) = (int64_t)i;
@@ -79,8 +71,7 @@ void matmuls_refine(matmul_vec *matmuls, size_t start, const matmul_vec *details
             continue;
         struct matmul *entry = &matmuls->items[at], facts = *detail;
         facts.estimates = (tally_vec){0};
-        /* Call sites with one key can differ in layout, so the detail's sites get an entry of their
-         * own. */
+        /* Call sites with one key can differ in layout, so the detail's get their own entry. */
         bool tells_apart = (!entry->layout && detail->layout) || (!entry->dtype && detail->dtype);
         if (tells_apart && detail->count < entry->count) {
             struct matmul part = *entry;
@@ -92,7 +83,6 @@ void matmuls_refine(matmul_vec *matmuls, size_t start, const matmul_vec *details
         }
         schema_fill(&MATMUL_SCHEMA, entry, &facts);
     }
-    map_free(&index);
     matmuls_fold(matmuls, start);
     share_estimates(matmuls, start, details);
 }
@@ -106,9 +96,9 @@ int64_t *matmul_sizes_slot(struct map *index, const struct matmul *matmul)
 void matmuls_respell(matmul_vec *details, matmul_vec *matmuls, size_t start,
                      const symbol_vec *symbols)
 {
-    struct symbol_index index = {.symbols = symbols};
-    struct map by_sizes = {0};
-    struct set keys = {0};
+    CLEANUP(symbol_index_free) struct symbol_index index = {.symbols = symbols};
+    CLEANUP(map_free) struct map by_sizes = {0};
+    CLEANUP(set_free) struct set keys = {0};
     for (size_t i = start; i < matmuls->count; i++) {
         struct matmul *entry = &matmuls->items[i];
         matmul_evaluate(entry, &index);
@@ -125,9 +115,6 @@ void matmuls_respell(matmul_vec *details, matmul_vec *matmuls, size_t start,
         if (same >= 0)
             detail->key = matmuls->items[same].key;
     }
-    symbol_index_free(&index);
-    map_free(&by_sizes);
-    set_free(&keys);
 }
 
 void matmuls_free(matmul_vec *matmuls)

@@ -68,7 +68,7 @@ const struct matmul_op *matmul_op_find(struct str name)
     static const char *const namespaces[] = {"aten.",    "aten::",     "extern_kernels.", "mkl.",
                                              "mkl::",    "mkldnn.",    "mkldnn::",        "onednn.",
                                              "onednn::", "quantized.", "quantized::"};
-    if (!str_contains(name, "mm") && !str_contains(name, "linear") && !str_contains(name, "matmul"))
+    if (!STR_ANY(name, str_contains, "mm", "linear", "matmul"))
         return NULL;
     /* A graph names this fusion by the Python path of its lowering. */
     if (str_ends(name, "_mm_plus_mm"))

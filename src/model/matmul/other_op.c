@@ -31,7 +31,7 @@ static void combine(other_op_vec *ops, bool adds)
     enum matmul_source best = MATMUL_FROM_KEY;
     VEC_EACH (op, *ops)
         best = MAX(best, op->source);
-    struct map numbers = {0};
+    CLEANUP(map_free) struct map numbers = {0};
     size_t kept = 0;
     VEC_EACH (op, *ops) {
         if (op->source != best)
@@ -43,7 +43,6 @@ static void combine(other_op_vec *ops, bool adds)
             first->count = adds ? add_known(first->count, op->count) : MAX(first->count, op->count);
     }
     ops->count = kept;
-    map_free(&numbers);
 }
 
 void other_ops_fold(other_op_vec *ops)

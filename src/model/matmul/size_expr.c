@@ -117,49 +117,39 @@ static bool take(struct evaluator *in, const char *token)
     return str_eat(&in->rest, token);
 }
 
-static bool is_one_of(struct str name, const char *names)
-{
-    struct str rest = str_of(names), each;
-    while (rest.len) {
-        str_cut(rest, " ", &each, &rest);
-        if (str_equal(each, name))
-            return true;
-    }
-    return false;
-}
-
 static struct fraction apply_unary(struct evaluator *in, struct str name, struct fraction x)
 {
-    if (is_one_of(name, "floor math.floor FloorToInt"))
+    if (STR_ANY(name, str_is, "floor", "math.floor", "FloorToInt"))
         return floor_of(x);
-    if (is_one_of(name, "ceiling math.ceil CeilToInt"))
+    if (STR_ANY(name, str_is, "ceiling", "math.ceil", "CeilToInt"))
         return ceiling_of(x);
-    if (is_one_of(name, "TruncToInt math.trunc int"))
+    if (STR_ANY(name, str_is, "TruncToInt", "math.trunc", "int"))
         return whole(x.top / x.bottom);
-    if (is_one_of(name, "Abs abs"))
+    if (STR_ANY(name, str_is, "Abs", "abs"))
         return x.top < 0 ? negated(x) : x;
-    return is_one_of(name, "Identity ToFloat float") ? x : fault(in, SIZE_UNDEFINED);
+    return STR_ANY(name, str_is, "Identity", "ToFloat", "float") ? x : fault(in, SIZE_UNDEFINED);
 }
 
 /* Folds the `index`th argument, from 1, into the value so far. */
 static struct fraction apply_next(struct evaluator *in, struct str name, size_t index,
                                   struct fraction x, struct fraction y)
 {
-    if (is_one_of(name, "Max max Min min"))
-        return (plus(in, x, negated(y)).top > 0) == is_one_of(name, "Max max") ? x : y;
+    if (STR_ANY(name, str_is, "Max", "max", "Min", "min"))
+        return (plus(in, x, negated(y)).top > 0) == STR_ANY(name, str_is, "Max", "max") ? x : y;
     if (index == 2 && str_is(name, "ModularIndexing"))
         return modulo(in, x, y);
     if (index > 1)
         return fault(in, SIZE_UNDEFINED);
-    if (is_one_of(name, "FloorDiv CleanDiv ModularIndexing"))
+    if (STR_ANY(name, str_is, "FloorDiv", "CleanDiv", "ModularIndexing"))
         return floor_of(over(in, x, y));
-    if (is_one_of(name, "CeilDiv ceildiv"))
+    if (STR_ANY(name, str_is, "CeilDiv", "ceildiv"))
         return ceiling_of(over(in, x, y));
-    if (is_one_of(name, "IntTrueDiv FloatTrueDiv"))
+    if (STR_ANY(name, str_is, "IntTrueDiv", "FloatTrueDiv"))
         return over(in, x, y);
-    if (is_one_of(name, "Mod PythonMod"))
+    if (STR_ANY(name, str_is, "Mod", "PythonMod"))
         return modulo(in, x, y);
-    return is_one_of(name, "PowByNatural Pow") ? power(in, x, y) : fault(in, SIZE_UNDEFINED);
+    return STR_ANY(name, str_is, "PowByNatural", "Pow") ? power(in, x, y)
+                                                        : fault(in, SIZE_UNDEFINED);
 }
 
 static struct fraction read_sum(struct evaluator *in);
@@ -311,5 +301,5 @@ struct size_value size_evaluate(struct str text, struct symbol_index *symbols)
 bool size_is_symbol(struct str text)
 {
     struct str prefix = str_without_number(text);
-    return prefix.len < text.len && is_one_of(prefix, "s u i ks zf zuf");
+    return prefix.len < text.len && STR_ANY(prefix, str_is, "s", "u", "i", "ks", "zf", "zuf");
 }

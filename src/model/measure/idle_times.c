@@ -1,4 +1,5 @@
-#include "model/measure/idle_times.h"
+/* Gives each gap in a device's work to a cause, by what the host did meanwhile. */
+#include "model/measure/parts.h"
 
 #include <math.h>
 
@@ -64,16 +65,9 @@ static void add_idle(struct scan *scan, struct gap *gap, struct idle_time idle,
 static void add_overlaps(struct scan *scan, struct gap *gap, int64_t end_ns,
                          const range_vec *ranges, struct idle_time idle)
 {
-    size_t low = 0, high = ranges->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (ranges->items[middle].start_ns < end_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    while (low-- && ranges->items[low].end_ns > gap->start_ns) {
-        const struct host_range *range = &ranges->items[low];
+    size_t i = VEC_BISECT(range, *ranges, range->start_ns < end_ns);
+    while (i-- && ranges->items[i].end_ns > gap->start_ns) {
+        const struct host_range *range = &ranges->items[i];
         add_idle(scan, gap, idle, events_break_place(scan->events, range->id),
                  (double)(MIN(range->end_ns, end_ns) - MAX(range->start_ns, gap->start_ns)));
     }
@@ -169,8 +163,8 @@ static double part_left(const struct scan *scan, const struct faster_run *run,
                                         : fmin(fmax(late_ns / gap->left_ns, 0), 1);
 }
 
-/* A wait counts if the device had nothing left to do when it ended. However fast the host is, it
- * goes on only then. The first of several in a row is the one that waited. */
+/* A wait counts if the device was out of work when it ended, since even a faster host would be held
+ * up until then. Of several waits in a row, only the first blocked. */
 static void pass_waits(struct scan *scan, int64_t launch_ns, int64_t reach_ns, bool is_first)
 {
     const int64_t clock_skew_ns = 5000;
@@ -225,7 +219,7 @@ static int by_end(const void *a, const void *b)
 static void list_launches(struct scan *scan)
 {
     const struct profile_events *events = scan->events;
-    bool *has_work = mem_zeroed(events->launches.count + 1, sizeof *has_work);
+    CLEANUP(pointer_free) bool *has_work = mem_zeroed(events->launches.count + 1, sizeof *has_work);
     VEC_EACH (event, events->work)
         if (event->launch != UNKNOWN)
             has_work[event->launch] = true;
@@ -242,7 +236,6 @@ static void list_launches(struct scan *scan)
         else if (role == ROLE_REPLAY && !has_work[launch - events->launches.items])
             VEC_PUSH(scan->empty_replays, launch->start_ns);
     }
-    free(has_work);
     VEC_SORT(scan->waits, by_end);
     VEC_SORT_BY(scan->blocked, start_ns, ASCENDING);
     VEC_SORT_VALUES(scan->empty_replays, ASCENDING);
@@ -250,7 +243,7 @@ static void list_launches(struct scan *scan)
 
 static void measure_breaks(const struct profile_events *events, struct profile *profile)
 {
-    struct map rows = {0};
+    CLEANUP(map_free) struct map rows = {0};
     VEC_EACH (range, events->breaks) {
         const struct graph_break *place = events_break_place(events, range->id);
         struct timed_break *row =
@@ -260,20 +253,16 @@ static void measure_breaks(const struct profile_events *events, struct profile *
         row->count++;
         row->host_ns += (double)(range->end_ns - range->start_ns);
     }
-    map_free(&rows);
 }
 
 void measure_idle_time(const struct profile_events *events, struct profile *profile)
 {
     struct scan scan = {
         .events = events, .profile = profile, .slowdown = profiler_slowdown(events->has_stacks)};
-    VEC_EACH (label, events->labels)
-        scan.has_cpp_kernels |= label->role == ROLE_GENERATED;
+    scan.has_cpp_kernels = VEC_ANY(label, events->labels, label->role == ROLE_GENERATED);
     list_launches(&scan);
     for (size_t first = 0, end = 0; first < events->work.count; first = end) {
-        while (end < events->work.count &&
-               events->work.items[end].device == events->work.items[first].device)
-            end++;
+        end = VEC_BISECT(event, events->work, event->device <= events->work.items[first].device);
         scan_device(&scan, &events->work.items[first], &events->work.items[end]);
     }
     measure_breaks(events, profile);

@@ -1,4 +1,5 @@
-#include "model/measure/kernel_times.h"
+/* Adds up a trace's work by kernel, graph, operator, shapes and source line. */
+#include "model/measure/parts.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -9,7 +10,7 @@ struct op_total {
     row_id longest; /* event, plus 1 */
 };
 
-/* Events that have the same labels and site fall in the same row, which is so looked up once. */
+/* Events with the same labels and site fall in the same row, so each group is looked up once. */
 struct group {
     row_id kernel, site; /* in the profile, and in that kernel's row */
 };
@@ -34,13 +35,9 @@ struct counter {
 /* Inductor's estimate is for a whole call in generated code, with the operators inside it. */
 static row_id whole_op(const struct profile_events *events, const struct device_event *event)
 {
-    if (event->op == UNKNOWN)
+    if (op_is_replay(events, event->op))
         return UNKNOWN;
-    const struct op_call *op = &events->ops.items[event->op];
-    const struct label *label = events_label(events, op->label);
-    if (label && label->role == ROLE_REPLAY)
-        return UNKNOWN;
-    return op_site(events, event->op) ? op->outer : event->op;
+    return op_site(events, event->op) ? events->ops.items[event->op].outer : event->op;
 }
 
 static struct op_total *total_ops(const struct profile_events *events)
@@ -93,12 +90,10 @@ static void describe_work(struct timed_kernel *row, const struct workload *work,
         for (size_t i = 0; kernel && i < work->argument_count; i++)
             row->bytes += kernel->in_out_arguments >> i & 1 ? work->argument_bytes[i] : 0;
     }
-    const struct matmul *matmul = work && work->matmul && matmul_is_sized(work->matmul)
-                                      ? work->matmul
-                                  : site ? site->matmul
-                                         : NULL;
-    if (matmul)
-        describe_matmul(row, matmul);
+    if (work && work->matmul && matmul_is_sized(work->matmul))
+        describe_matmul(row, work->matmul);
+    else if (site && site->matmul)
+        describe_matmul(row, site->matmul);
     if (kernel) {
         row->uses_float64 |= kernel->uses_float64;
         row->uses_atomics = kernel->uses_atomics;
@@ -115,8 +110,7 @@ static struct timed_kernel describe(const struct counter *counter, const struct 
 {
     const struct profile_events *events = counter->events;
     const struct label *label = events_label(events, event->label);
-    const struct label *op =
-        event->op == UNKNOWN ? NULL : events_label(events, events->ops.items[event->op].label);
+    const struct label *op = op_label(events, event->op);
     const struct graph_run *run = event_run(events, event);
     const struct call_site *site = op_site(events, event->op);
     struct timed_kernel row;
@@ -139,13 +133,9 @@ static struct timed_kernel describe(const struct counter *counter, const struct 
     }
     if (site && site->line.file)
         row.file = site->line.file, row.line = site->line.line, row.code = site->line.code;
-    bool is_copy = row.kind == WORK_COPY;
+    const struct label *sized = row.kind == WORK_COPY ? label : op;
     if (is_longest)
-        describe_work(&row,
-                      is_copy ? label->work
-                      : op    ? op->work
-                              : NULL,
-                      site, events->host_is_device);
+        describe_work(&row, sized ? sized->work : NULL, site, events->host_is_device);
     if (is_longest && !row.shapes && site && site->matmul) {
         const struct matmul *matmul = site->matmul;
         const char *batch =

@@ -1,4 +1,5 @@
-#include "model/measure/matmul_times.h"
+/* The median time of each matmul in a trace, for `matmuls`. */
+#include "model/measure/parts.h"
 
 #include <math.h>
 
@@ -26,7 +27,7 @@ static bool add_operators(shape_vec *shapes, const struct profile_events *events
 {
     bool lack_shapes = false;
     VEC_EACH (call, events->matmul_times) {
-        const struct label *label = events_label(events, events->ops.items[call->op].label);
+        const struct label *label = op_label(events, call->op);
         const struct matmul *matmul = label->work->matmul;
         struct timed_shape *shape =
             count_call(shapes, matmul, label->role == ROLE_GENERATED ? label->name : NULL);
@@ -58,7 +59,7 @@ static void add_replayed(shape_vec *shapes, const struct profile_events *events,
 /* A saved summary has no generated code, but it has the name of each template. */
 static void add_templates(shape_vec *shapes, struct pool *pool, const struct profile_events *events)
 {
-    KEYED_VEC(struct matmul) named = {0};
+    CLEANUP(keyed_free) KEYED_VEC(struct matmul) named = {0};
     VEC_EACH (event, events->work) {
         const struct label *label = events_label(events, event->label);
         if (label->family != FAMILY_MATMUL || !str_starts(str_of(label->name), "triton_tem_"))
@@ -71,16 +72,15 @@ static void add_templates(shape_vec *shapes, struct pool *pool, const struct pro
         tallies_add(&count_call(shapes, matmul, matmul->key)->on_device, (double)event->duration_ns,
                     1);
     }
-    KEYED_FREE(named);
 }
 
 void measure_matmuls(struct run *run, const struct profile_events *events)
 {
-    double *device_ns = mem_zeroed(events->ops.count + 1, sizeof *device_ns);
+    CLEANUP(pointer_free) double *device_ns = mem_zeroed(events->ops.count + 1, sizeof *device_ns);
     VEC_EACH (event, events->work)
         if (event->op != UNKNOWN && !events->host_is_device)
             device_ns[event->op] += (double)event->duration_ns;
-    shape_vec shapes = {0};
+    CLEANUP(keyed_free) shape_vec shapes = {0};
     if (add_operators(&shapes, events, device_ns))
         run_warn(run, pool_format(run->pool,
                                   "%s has matmuls without shapes, so their FLOPs are unknown; "
@@ -100,6 +100,4 @@ void measure_matmuls(struct run *run, const struct profile_events *events)
         VEC_FREE(shape->on_host);
         VEC_FREE(shape->on_device);
     }
-    KEYED_FREE(shapes);
-    free(device_ns);
 }

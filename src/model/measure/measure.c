@@ -1,10 +1,7 @@
 #include "model/measure/measure.h"
 
 #include "model/link/logs.h"
-#include "model/measure/idle_times.h"
-#include "model/measure/kernel_times.h"
-#include "model/measure/matmul_times.h"
-#include "model/measure/steps.h"
+#include "model/measure/parts.h"
 
 /* It fits in a double, as JSON's numbers must. */
 static int64_t fingerprint_of(const struct profile_events *events)
@@ -39,7 +36,7 @@ void run_measure(struct run *run)
 {
     /* A folder can have one trace both plain and compressed, or beside a summary of it. The trace
      * itself comes first, as it can be joined to the logs that are given now. */
-    struct set seen = {0};
+    CLEANUP(set_free) struct set seen = {0};
     size_t saved = run->profiles.count;
     VEC_EACH (events, run->profile_events) {
         int64_t fingerprint = fingerprint_of(events);
@@ -54,6 +51,5 @@ void run_measure(struct run *run)
             VEC_REMOVE(run->profiles, i);
         }
     }
-    set_free(&seen);
     VEC_SORT_BY(run->profiles, rank, ASCENDING);
 }

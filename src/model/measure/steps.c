@@ -1,4 +1,5 @@
-#include "model/measure/steps.h"
+/* Counts a trace's steps, and keeps the timeline of a typical one. */
+#include "model/measure/parts.h"
 
 #include <inttypes.h>
 
@@ -10,35 +11,18 @@ enum {
 
 typedef VEC(int64_t) time_vec;
 
-/* How many of the times, which are in order, are at or before this one. */
-static size_t count_until(const time_vec *times, int64_t time_ns)
-{
-    size_t low = 0, high = times->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (times->items[middle] <= time_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 /* The profiler's own steps. Stopping it after its last step() leaves one that launched nothing. */
 static time_vec marked_starts(const struct profile_events *events)
 {
+    CLEANUP(pointer_free) bool *has_work = mem_zeroed(events->steps.count + 1, sizeof *has_work);
+    VEC_EACH (event, events->work) {
+        int64_t launch_ns = event_launch_time(events, event);
+        has_work[VEC_BISECT(step, events->steps, step->start_ns <= launch_ns)] = true;
+    }
     time_vec starts = {0};
-    VEC_EACH (step, events->steps)
-        VEC_PUSH(starts, step->start_ns);
-    bool *has_work = mem_zeroed(starts.count + 1, sizeof *has_work);
-    VEC_EACH (event, events->work)
-        has_work[count_until(&starts, event_launch_time(events, event))] = true;
-    size_t kept = 0;
-    for (size_t i = 0; i < starts.count; i++)
+    for (size_t i = 0; i < events->steps.count; i++)
         if (has_work[i + 1])
-            starts.items[kept++] = starts.items[i];
-    starts.count = kept;
-    free(has_work);
+            VEC_PUSH(starts, events->steps.items[i].start_ns);
     return starts;
 }
 
@@ -151,7 +135,7 @@ static void draw_step(struct pool *pool, const struct profile_events *events,
             start_ns = MIN(start_ns, run->start_ns);
     struct drawing drawing = {pool, profile, start_ns, (double)(end_ns - start_ns) / FINEST_PART};
     draw_host(&drawing, events, MAX(from_ns, start_ns), MIN(to_ns, end_ns));
-    KEYED_VEC(struct lane) lanes = {0};
+    CLEANUP(keyed_free) KEYED_VEC(struct lane) lanes = {0};
     VEC_EACH (event, events->work) {
         if (!is_launched_in(events, event, from_ns, to_ns))
             continue;
@@ -170,15 +154,14 @@ static void draw_step(struct pool *pool, const struct profile_events *events,
     }
     VEC_EACH (lane, lanes)
         close_bar(&drawing, lane);
-    KEYED_FREE(lanes);
 }
 
 void measure_steps(struct pool *pool, const struct profile_events *events, struct profile *profile)
 {
+    CLEANUP(vec_free)
     time_vec starts = events->steps.count ? marked_starts(events) : cycle_starts(events, profile);
     profile->steps = starts.count ? (int64_t)starts.count : UNKNOWN;
     size_t middle = starts.count / 2;
     draw_step(pool, events, profile, starts.count ? starts.items[middle] : INT64_MIN,
               middle + 1 < starts.count ? starts.items[middle + 1] : INT64_MAX);
-    VEC_FREE(starts);
 }

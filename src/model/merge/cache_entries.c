@@ -45,15 +45,11 @@ static void mark_hits(struct map *misses, struct process *process)
 
 void run_mark_cache_writers(struct run *run)
 {
-    bool is_cold = run->recordings.count > 0;
-    VEC_EACH (recording, run->recordings)
-        is_cold &= recording->cold;
-    if (!is_cold)
+    if (!run->recordings.count || VEC_ANY(recording, run->recordings, !recording->cold))
         return;
-    struct map misses = {0};
+    CLEANUP(map_free) struct map misses = {0};
     VEC_EACH (process, run->processes)
         count_misses(&misses, process, 1);
     VEC_EACH (process, run->processes)
         mark_hits(&misses, process);
-    map_free(&misses);
 }

@@ -4,7 +4,7 @@
 /* A time that both files print is one line that was copied. */
 static void join_times(struct process *into, const struct process *from)
 {
-    struct set known = {0};
+    CLEANUP(set_free) struct set known = {0};
     VEC_EACH (printed, into->printed_times) {
         int64_t key[] = {printed->step, (intptr_t)printed->worker, printed->time};
         set_add(&known, MAP_KEY(key));
@@ -14,12 +14,11 @@ static void join_times(struct process *into, const struct process *from)
         if (!set_has(&known, MAP_KEY(key)))
             VEC_PUSH(into->printed_times, *printed);
     }
-    set_free(&known);
 }
 
 static void join_warnings(struct process *into, const struct process *from)
 {
-    struct set known = {0};
+    CLEANUP(set_free) struct set known = {0};
     VEC_EACH (warning, into->cudagraph_warnings) {
         intptr_t key[] = {(intptr_t)warning->reason, warning->where.line};
         set_add(&known, MAP_KEY(key));
@@ -29,7 +28,6 @@ static void join_warnings(struct process *into, const struct process *from)
         if (!set_has(&known, MAP_KEY(key)))
             VEC_PUSH(into->cudagraph_warnings, *warning);
     }
-    set_free(&known);
 }
 
 void process_take_console_facts(struct process *into, struct process *from)

@@ -24,15 +24,13 @@ static bool is_excerpt(const struct process *part, const struct process *whole)
 void run_drop_excerpts(struct run *run)
 {
     struct process *processes = run->processes.items;
-    struct map by_middle_line = {0}, with_pid = {0};
-    int64_t *next = mem_zeroed(run->processes.count, sizeof *next);
+    CLEANUP(chains_free) struct chains by_middle_line = {0};
+    CLEANUP(map_free) struct map with_pid = {0};
     VEC_EACH (process, run->processes) {
         if (!process->lines.count)
             continue;
-        int64_t *first =
-            map_slot(&by_middle_line, MAP_KEY(process->lines.items[process->lines.count / 2]));
-        next[process - processes] = *first;
-        *first = process - processes;
+        line_mark middle = process->lines.items[process->lines.count / 2];
+        chains_prepend(&by_middle_line, MAP_KEY(middle), (size_t)(process - processes));
         map_increment(&with_pid, MAP_KEY(process->pid));
     }
     VEC_EACH (whole, run->processes) {
@@ -41,13 +39,10 @@ void run_drop_excerpts(struct run *run)
             (whole->pid == UNKNOWN ? with_pid.count < 2 : map_get(&with_pid, MAP_KEY(none)) < 0))
             continue;
         VEC_EACH (line, whole->lines)
-            for (int64_t i = map_get(&by_middle_line, MAP_KEY(*line)); i >= 0; i = next[i])
+            CHAIN_EACH (i, by_middle_line, MAP_KEY(*line))
                 if (whole->sources && is_excerpt(&processes[i], whole))
                     processes[i].sources = 0;
     }
     VEC_EACH (process, run->processes)
         VEC_FREE(process->lines);
-    free(next);
-    map_free(&by_middle_line);
-    map_free(&with_pid);
 }

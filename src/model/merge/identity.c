@@ -11,9 +11,8 @@ static micros last_instant(const struct process *process)
 {
     micros last = 0;
     EACH_COMPILE_AND_OUTSIDE (compile, process) {
-        last = MAX(last, compile->start);
-        VEC_EACH (span, compile->spans)
-            last = MAX(last, span_end(span));
+        micros end = spans_end(&compile->spans);
+        last = MAX(last, MAX(compile->start, end));
     }
     return last;
 }
@@ -61,7 +60,7 @@ static enum sameness compare(const struct process *known, const struct process *
 }
 
 /* Two processes can be the same only if their rank, pid and thread each agree or are unknown. So
- * the index lists a process under every subset of those three. */
+ * the index lists a process under every subset of those three. A bit of `open` omits one. */
 enum {
     PARTS = 3,
     ANY = -2
@@ -85,11 +84,10 @@ void process_index_add(struct process_index *index, const struct process *known,
 {
     for (unsigned open = 0; open < 1u << PARTS; open++) {
         struct identity identity = identity_of(&known[number], open);
-        size_t listing[] = {map_index(&index->lists, MAP_KEY(identity)), number};
-        if (listing[0] == index->numbers.count)
-            (void)VEC_ADD(index->numbers);
+        number_vec *numbers = KEYED_ENTRY(index->lists, MAP_KEY(identity), {0});
+        size_t listing[] = {(size_t)(numbers - index->lists.items), number};
         if (set_add(&index->listed, MAP_KEY(listing)))
-            VEC_PUSH(index->numbers.items[listing[0]], number);
+            VEC_PUSH(*numbers, number);
     }
 }
 
@@ -134,18 +132,17 @@ int64_t process_index_find(struct process_index *index, const struct process *kn
         for (size_t part = 0; part < PARTS; part++)
             if (unsaid >> part & 1)
                 identity.parts[part] = UNKNOWN;
-        int64_t list = unsaid & open ? UNKNOWN : map_get(&index->lists, MAP_KEY(identity));
-        if (list >= 0)
-            search_list(&match, &index->numbers.items[list], identity, open);
+        number_vec *numbers = unsaid & open ? NULL : KEYED_FIND(index->lists, MAP_KEY(identity));
+        if (numbers)
+            search_list(&match, numbers, identity, open);
     }
     return match.sameness == POSSIBLE && match.possible > 1 ? UNKNOWN : match.best;
 }
 
 void process_index_free(struct process_index *index)
 {
-    VEC_EACH (numbers, index->numbers)
+    VEC_EACH (numbers, index->lists)
         VEC_FREE(*numbers);
-    VEC_FREE(index->numbers);
-    map_free(&index->lists);
+    KEYED_FREE(index->lists);
     set_free(&index->listed);
 }

@@ -2,7 +2,6 @@
  * Several sources list the same call sites. Their entries are kept side by side until the run is
  * whole. Then each compile counts by its most exact source, and the others only add detail.
  */
-#include "base/map.h"
 #include "model/merge/steps.h"
 #include "model/process_estimates.h"
 
@@ -95,10 +94,9 @@ static void finalize_compile(struct compile *compile, struct map *totals)
         }
         matmuls_free(&details[source]);
     }
-    struct symbol_index symbols = {.symbols = &compile->symbols};
+    CLEANUP(symbol_index_free) struct symbol_index symbols = {.symbols = &compile->symbols};
     VEC_EACH (entry, counted)
         matmul_evaluate(entry, &symbols);
-    symbol_index_free(&symbols);
     VEC_FREE(compile->matmuls);
     compile->matmuls = counted;
 }
@@ -106,21 +104,18 @@ static void finalize_compile(struct compile *compile, struct map *totals)
 /* Keeps the latest hint for each symbol, and none in a compile that has no use for them. */
 static void finalize_symbols(struct compile *compile)
 {
-    bool used = false;
-    VEC_EACH (op, compile->other_ops)
-        used |= size_evaluate(str_of(op->flops), NULL).status == SIZE_UNBOUND;
-    VEC_EACH (entry, compile->matmuls)
-        used |= entry->expressions != NULL;
-    struct map seen = {0};
+    bool used = VEC_ANY(entry, compile->matmuls, entry->expressions) ||
+                VEC_ANY(op, compile->other_ops,
+                        size_evaluate(str_of(op->flops), NULL).status == SIZE_UNBOUND);
+    CLEANUP(map_free) struct map seen = {0};
     VEC_EACH (symbol, compile->symbols)
         compile->symbols.items[map_index(&seen, MAP_KEY(symbol->name))] = *symbol;
     compile->symbols.count = used ? seen.count : 0;
-    map_free(&seen);
 }
 
 static void finalize_process(struct process *process)
 {
-    struct map totals = {0};
+    CLEANUP(map_free) struct map totals = {0};
     EACH_COMPILE_AND_OUTSIDE (compile, process) {
         VEC_EACH (entry, compile->matmuls) {
             int64_t *total = total_of(&totals, entry->key, entry->source);
@@ -132,13 +127,12 @@ static void finalize_process(struct process *process)
         finalize_symbols(compile);
         finalize_compile(compile, &totals);
     }
-    map_free(&totals);
     process_finalize_estimates(process);
 }
 
 static void drop_copied_measurements(measurement_vec *measurements)
 {
-    struct set seen = {0};
+    CLEANUP(set_free) struct set seen = {0};
     size_t kept = 0;
     VEC_EACH (each, *measurements) {
         const struct matmul *shape = &each->shape;
@@ -149,7 +143,6 @@ static void drop_copied_measurements(measurement_vec *measurements)
             measurements->items[kept++] = *each;
     }
     measurements->count = kept;
-    set_free(&seen);
 }
 
 void run_finalize_matmuls(struct run *run)

@@ -3,21 +3,17 @@
 #include "model/merge/steps.h"
 #include "model/runtime/events.h"
 
-static bool has_table(const struct run *run, const struct table *table)
+static bool is_same_table(const struct table *a, const struct table *b)
 {
-    VEC_EACH (known, run->tables)
-        if (known->name == table->name && known->columns == table->columns &&
-            known->rows.count == table->rows.count &&
-            (!table->rows.count || memcmp(known->rows.items, table->rows.items,
-                                          table->rows.count * sizeof *table->rows.items) == 0))
-            return true;
-    return false;
+    size_t size = a->rows.count * sizeof *a->rows.items;
+    return a->name == b->name && a->columns == b->columns && a->rows.count == b->rows.count &&
+           (!size || memcmp(a->rows.items, b->rows.items, size) == 0);
 }
 
 void run_absorb(struct run *run, struct run *part)
 {
     for (size_t i = part->tables.count; i--;) {
-        if (has_table(run, &part->tables.items[i])) {
+        if (VEC_ANY(known, run->tables, is_same_table(known, &part->tables.items[i]))) {
             VEC_FREE(part->tables.items[i].rows);
             VEC_REMOVE(part->tables, i);
         }
@@ -28,8 +24,7 @@ void run_absorb(struct run *run, struct run *part)
         run->saved_findings = part->saved_findings;
         part->saved_findings = (struct saved_findings){0};
     }
-    VEC_EACH (process, part->processes)
-        VEC_PUSH(run->processes, *process);
+    VEC_APPEND(run->processes, part->processes);
     VEC_EACH (damage, part->damage)
         run_add_damage(run, *damage);
     VEC_EACH (unknown, part->unknown_kinds)
@@ -38,8 +33,7 @@ void run_absorb(struct run *run, struct run *part)
         run_warn(run, warning->message);
     if (text_compare(part->recorded_at, run->recorded_at) < 0)
         run->recorded_at = part->recorded_at;
-    VEC_EACH (events, part->profile_events)
-        VEC_PUSH(run->profile_events, *events);
+    VEC_APPEND(run->profile_events, part->profile_events);
     part->processes.count = part->profile_events.count = 0;
     schema_fill(&RUN_SCHEMA, run, part);
     run_free(part);
@@ -63,7 +57,7 @@ static int by_rank(const void *a, const void *b)
  * as at the recompile limit, takes it from its frame. */
 static void number_epochs(struct process *process)
 {
-    struct map epoch_of_id = {0}, latest_of_frame = {0};
+    CLEANUP(map_free) struct map epoch_of_id = {0}, latest_of_frame = {0};
     int64_t epoch = 0;
     VEC_EACH (compile, process->compiles) {
         uintptr_t id[2] = {(uintptr_t)compile->id, compile->synthetic};
@@ -81,8 +75,6 @@ static void number_epochs(struct process *process)
         }
         *latest = compile - process->compiles.items;
     }
-    map_free(&epoch_of_id);
-    map_free(&latest_of_frame);
 }
 
 /* A merge costs as much as both sides hold, so merging many files one by one would be quadratic.
@@ -117,7 +109,7 @@ static void merge_pending(struct process *into, struct pending *pending)
     VEC_FREE(pending->stack);
 }
 
-static void merge_soon(struct process *into, struct pending *pending, struct process *from)
+static void merge_or_defer(struct process *into, struct pending *pending, struct process *from)
 {
     bool tells_more = (into->rank == UNKNOWN && from->rank != UNKNOWN) ||
                       (into->pid == UNKNOWN && from->pid != UNKNOWN) ||
@@ -147,7 +139,7 @@ static void join_graph_files(struct run *run)
         if (last && process_best_source(last) == SOURCE_DEBUG_GRAPH &&
             last->sources == process->sources && last->debug_folder == process->debug_folder &&
             last->pid == process->pid) {
-            merge_soon(last, &pending, process);
+            merge_or_defer(last, &pending, process);
         } else {
             merge_pending(last, &pending);
             kept[count++] = *process;
@@ -178,26 +170,23 @@ static bool has_compile_facts(const struct process *process)
 static void warn_of_replaced_times(struct run *run, const struct process *trace,
                                    const struct process *printed)
 {
-    if (!process_has_source(trace, SOURCE_TRACE) || !is_only_printed(printed))
-        return;
-    VEC_EACH (compile, printed->compiles)
-        if (compile->timing == TIMING_REPORTED)
-            run_warn(run,
-                     pool_format(run->pool,
-                                 "printed compile times are left out, as the trace beside them "
-                                 "gives the totals; if it is of another run, pass each alone"));
+    if (process_has_source(trace, SOURCE_TRACE) && is_only_printed(printed) &&
+        VEC_ANY(compile, printed->compiles, compile->timing == TIMING_REPORTED))
+        run_warn(run, pool_format(run->pool,
+                                  "printed compile times are left out, as the trace beside them "
+                                  "gives the totals; if it is of another run, pass each alone"));
 }
 
 static void join_processes(struct run *run)
 {
     struct process *kept = run->processes.items;
+    CLEANUP(pointer_free)
     struct pending *pending = mem_zeroed(run->processes.count, sizeof *pending);
-    struct process_index index = {0};
+    CLEANUP(process_index_free) struct process_index index = {0};
     size_t count = 0;
     bool has_timed_logs = false, has_trace = false;
     VEC_EACH (process, run->processes) {
-        VEC_EACH (compile, process->compiles)
-            has_timed_logs |= compile->time != UNKNOWN;
+        has_timed_logs |= VEC_ANY(compile, process->compiles, compile->time != UNKNOWN);
         has_trace |= process_has_source(process, SOURCE_TRACE);
         int64_t same = process_index_find(&index, kept, process);
         if (has_timed_logs && process_is_benchmark(process)) {
@@ -206,7 +195,7 @@ static void join_processes(struct run *run)
             process_free(process);
         } else if (same != UNKNOWN) {
             warn_of_replaced_times(run, &kept[same], process);
-            merge_soon(&kept[same], &pending[same], process);
+            merge_or_defer(&kept[same], &pending[same], process);
             process_index_add(&index, kept, (size_t)same);
         } else if (has_trace && is_only_printed(process)) {
             process_take_console_facts(&kept[0], process);
@@ -223,20 +212,6 @@ static void join_processes(struct run *run)
     run->processes.count = count;
     for (size_t i = 0; i < count; i++)
         merge_pending(&kept[i], &pending[i]);
-    free(pending);
-    process_index_free(&index);
-}
-
-static void free_dropped(struct run *run)
-{
-    size_t kept = 0;
-    VEC_EACH (process, run->processes) {
-        if (process->sources)
-            run->processes.items[kept++] = *process;
-        else
-            process_free(process);
-    }
-    run->processes.count = kept;
 }
 
 static void take_steps(struct process *process, const struct probe_log *log)
@@ -246,16 +221,14 @@ static void take_steps(struct process *process, const struct probe_log *log)
     process->step_high = log->step_high;
     process->steps = log->steps;
     process->calls.count = process->stalls.count = 0;
-    VEC_EACH (calls, log->calls)
-        VEC_PUSH(process->calls, *calls);
-    VEC_EACH (stall, log->stalls)
-        VEC_PUSH(process->stalls, *stall);
+    VEC_APPEND(process->calls, log->calls);
+    VEC_APPEND(process->stalls, log->stalls);
 }
 
 /* Pids repeat between machines, so a log that has a rank is matched by that too. */
 static void add_step_times(struct run *run)
 {
-    struct map log_of_process = {0};
+    CLEANUP(map_free) struct map log_of_process = {0};
     VEC_EACH (log, run->probe_logs) {
         int64_t key[2] = {log->pid, log->rank};
         if (log->step_time != UNKNOWN || log->calls.count)
@@ -268,14 +241,16 @@ static void add_step_times(struct run *run)
         if (found >= 0)
             take_steps(process, &run->probe_logs.items[found]);
     }
-    map_free(&log_of_process);
 }
 
 void run_merge(struct run *run)
 {
     run_drop_repeated_pastes(run);
     run_drop_excerpts(run);
-    free_dropped(run);
+    VEC_EACH (process, run->processes)
+        if (!process->sources)
+            process_free(process);
+    VEC_KEEP(process, run->processes, process->sources);
     VEC_SORT(run->processes, most_exact_first);
     join_graph_files(run);
     join_processes(run);

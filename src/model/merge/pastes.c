@@ -1,5 +1,4 @@
-/* Leaves out a paste that only repeats another log. With no pid and no time, only its facts tell.
- */
+/* Leaves out a paste that only repeats another log. It has no pid or time, so its facts decide. */
 #include "model/merge/steps.h"
 
 enum {
@@ -19,8 +18,7 @@ enum fact_kind {
     FACT_CRASH,
 };
 
-/* Parts are interned strings or numbers. 0 is a part that is unknown, as in a paste that was cut.
- */
+/* Each part is an interned string, a number, or 0 if it is unknown, as in a paste that was cut. */
 struct fact {
     uintptr_t kind, parts[PARTS];
 };
@@ -94,12 +92,10 @@ static void count_facts(struct map *counts, const fact_vec *facts)
 
 static bool has_all(const struct map *counts, const fact_vec *facts)
 {
-    struct map needed = {0};
-    bool has = facts->count > 0;
-    VEC_EACH (fact, *facts)
-        has = has && map_increment(&needed, MAP_KEY(*fact)) <= map_get(counts, MAP_KEY(*fact));
-    map_free(&needed);
-    return has;
+    CLEANUP(map_free) struct map needed = {0};
+    return facts->count &&
+           !VEC_ANY(fact, *facts,
+                    map_increment(&needed, MAP_KEY(*fact)) > map_get(counts, MAP_KEY(*fact)));
 }
 
 /* The processes that one file has, which lie side by side. */
@@ -122,7 +118,7 @@ static bool is_anonymous(const struct process *process)
 
 void run_drop_repeated_pastes(struct run *run)
 {
-    VEC(struct file_facts) files = {0};
+    CLEANUP(vec_free) VEC(struct file_facts) files = {0};
     bool has_paste = false;
     VEC_EACH (process, run->processes) {
         if (!is_console(process))
@@ -133,12 +129,13 @@ void run_drop_repeated_pastes(struct run *run)
         VEC_LAST(files)->is_paste &= is_anonymous(process);
         has_paste |= is_anonymous(process);
     }
-    files.count = has_paste && files.count > 1 ? files.count : 0;
+    if (!has_paste || files.count < 2)
+        return;
     VEC_EACH (file, files)
         file->facts = facts_of(file->processes, file->count);
     VEC_SORT_BY(files, facts.count, DESCENDING);
     VEC_SORT_BY(files, is_paste, ASCENDING);
-    struct map counts = {0};
+    CLEANUP(map_free) struct map counts = {0};
     VEC_EACH (file, files) {
         if (file->is_paste && has_all(&counts, &file->facts)) {
             run_warn(run, pool_format(run->pool, "%s only repeats another log, so it is left out",
@@ -150,6 +147,4 @@ void run_drop_repeated_pastes(struct run *run)
         }
         VEC_FREE(file->facts);
     }
-    map_free(&counts);
-    VEC_FREE(files);
 }

@@ -1,4 +1,4 @@
-#include "base/map.h"
+/* Joins what two sources say of one process, compile by compile. */
 #include "model/merge/steps.h"
 
 /* A copy may lack the first lines of a compile, and a console may trail a trace by more. */
@@ -7,41 +7,27 @@ enum {
     CONSOLE_SLACK = MICROS_PER_SECOND
 };
 
-/* The compiles of the more exact source, chained in order by id and by function. */
-struct matcher {
-    struct process *into;
-    bool same_source;
-    struct map first_by_name;
-    struct candidate {
-        int64_t next[2];
-        bool taken;
-    } * candidates;
-    size_t count;
-};
-
 enum chain {
     BY_ID,
     BY_FUNCTION,
 };
 
-static int64_t *chain_head(struct matcher *matcher, enum chain chain, const struct compile *compile)
-{
-    uintptr_t key[2] = {chain, (uintptr_t)(chain == BY_ID ? compile->id : compile->function)};
-    return map_slot(&matcher->first_by_name, MAP_KEY(key));
-}
+/* The compiles of the more exact source, listed in order by id and by function. */
+struct matcher {
+    struct process *into;
+    bool same_source;
+    struct chains chains[BY_FUNCTION + 1];
+    bool *taken; /* for each compile */
+};
 
 static struct matcher matcher_create(struct process *into, const struct process *from)
 {
     struct matcher matcher = {.into = into,
                               .same_source = process_best_source(into) == process_best_source(from),
-                              .count = into->compiles.count};
-    matcher.candidates = mem_zeroed(matcher.count, sizeof *matcher.candidates);
-    for (size_t i = matcher.count; i--;) {
-        for (enum chain chain = BY_ID; chain <= BY_FUNCTION; chain++) {
-            int64_t *head = chain_head(&matcher, chain, &into->compiles.items[i]);
-            matcher.candidates[i].next[chain] = *head;
-            *head = (int64_t)i;
-        }
+                              .taken = mem_zeroed(into->compiles.count, sizeof(bool))};
+    for (size_t i = into->compiles.count; i--;) {
+        chains_prepend(&matcher.chains[BY_ID], MAP_KEY(into->compiles.items[i].id), i);
+        chains_prepend(&matcher.chains[BY_FUNCTION], MAP_KEY(into->compiles.items[i].function), i);
     }
     return matcher;
 }
@@ -53,10 +39,12 @@ static struct compile *match_in_chain(struct matcher *matcher, enum chain chain,
 {
     int64_t best = -1;
     micros best_gap = INT64_MAX;
-    int64_t *head = chain_head(matcher, chain, other);
-    while (*head >= 0 && matcher->candidates[*head].taken)
-        *head = matcher->candidates[*head].next[chain];
-    for (int64_t i = *head; i >= 0 && best_gap; i = matcher->candidates[i].next[chain]) {
+    const char *name = chain == BY_ID ? other->id : other->function;
+    struct chains *chains = &matcher->chains[chain];
+    int64_t *head = map_slot(&chains->firsts, MAP_KEY(name));
+    while (*head >= 0 && matcher->taken[*head])
+        *head = chains_next(chains, *head);
+    for (int64_t i = *head; i >= 0 && best_gap; i = chains_next(chains, i)) {
         const struct compile *known = &matcher->into->compiles.items[i];
         bool timed = known->start != UNKNOWN && other->start != UNKNOWN;
         micros lag = timed ? other->start - known->start : 0;
@@ -66,7 +54,7 @@ static struct compile *match_in_chain(struct matcher *matcher, enum chain chain,
         bool fits = ids_agree && (lag >= -slack || !known->merge.start_is_logged) &&
                     (lag <= slack || !other->merge.start_is_logged) &&
                     (!known->function || !other->function || known->function == other->function);
-        if (fits && !matcher->candidates[i].taken && llabs(lag) < best_gap) {
+        if (fits && !matcher->taken[i] && llabs(lag) < best_gap) {
             best = i;
             best_gap = llabs(lag);
         }
@@ -75,7 +63,7 @@ static struct compile *match_in_chain(struct matcher *matcher, enum chain chain,
     }
     if (best < 0)
         return NULL;
-    matcher->candidates[best].taken = true;
+    matcher->taken[best] = true;
     return &matcher->into->compiles.items[best];
 }
 
@@ -215,15 +203,14 @@ static int by_start(const void *a, const void *b)
 /* Totals from the table at exit stand in only until the compiles themselves have times. */
 static void drop_reported_totals(struct process *process)
 {
-    struct compile *outside_compiles = &process->outside_compiles;
-    VEC_EACH (compile, process->compiles) {
-        if (outside_compiles->timing == TIMING_REPORTED && compile->time != UNKNOWN) {
-            outside_compiles->timing = TIMING_NONE;
-            outside_compiles->time = UNKNOWN;
-            outside_compiles->phases.count = 0;
-            memset(outside_compiles->stages, 0, sizeof outside_compiles->stages);
-        }
-    }
+    struct compile *outside = &process->outside_compiles;
+    if (outside->timing != TIMING_REPORTED ||
+        !VEC_ANY(compile, process->compiles, compile->time != UNKNOWN))
+        return;
+    outside->timing = TIMING_NONE;
+    outside->time = UNKNOWN;
+    outside->phases.count = 0;
+    memset(outside->stages, 0, sizeof outside->stages);
 }
 
 /* Whether this may not be a real compile. A debug log has no ids, so its compiles are guessed. A
@@ -266,8 +253,9 @@ void process_merge(struct process *into, struct process *from)
             VEC_PUSH(into->compiles, *other);
     }
     from->compiles.count = 0;
-    map_free(&matcher.first_by_name);
-    free(matcher.candidates);
+    chains_free(&matcher.chains[BY_ID]);
+    chains_free(&matcher.chains[BY_FUNCTION]);
+    free(matcher.taken);
 
     drop_reported_totals(into);
     process_rebase(into);

@@ -2,7 +2,6 @@
 #ifndef PT2SCOPE_MODEL_MERGE_STEPS_H
 #define PT2SCOPE_MODEL_MERGE_STEPS_H
 
-#include "base/map.h"
 #include "model/run.h"
 
 /* Whether two ranks, pids or threads are both known, and differ. */
@@ -15,9 +14,8 @@ typedef VEC(size_t) number_vec;
 
 /* Finds, among the `known` processes, the one that another is the same as. */
 struct process_index {
-    struct map lists;
+    KEYED_VEC(number_vec) lists; /* of places in `known` */
     struct set listed;
-    VEC(number_vec) numbers; /* by list: places in `known` */
 };
 
 /* Call it again when the process has learned its rank, pid or thread. */

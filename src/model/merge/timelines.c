@@ -21,19 +21,11 @@ static void copy_trees(span_vec *into, const span_vec *from, bool backward)
     }
 }
 
-static micros last_end(const span_vec *spans)
-{
-    micros last = 0;
-    VEC_EACH (span, *spans)
-        last = MAX(last, span_end(span));
-    return last;
-}
-
 void timeline_continue(struct compile *compile, struct compile *rest)
 {
-    micros known_until = last_end(&compile->spans);
+    micros known_until = spans_end(&compile->spans);
     if (!compile->spans.count ||
-        (rest->start < known_until && last_end(&rest->spans) <= known_until + SLACK))
+        (rest->start < known_until && spans_end(&rest->spans) <= known_until + SLACK))
         return;
     /* Spans that were open at the cut continue until the next backward, or to the end. */
     micros resumed_until = MAX(known_until, rest->start);
@@ -62,7 +54,7 @@ void timeline_complete_from_steps(struct compile *compile, struct compile *steps
 {
     if (steps->timing != TIMING_STEPS || compile->timing <= TIMING_STEPS || !compile->spans.count)
         return;
-    span_vec joined = {0};
+    CLEANUP(vec_free) span_vec joined = {0};
     bool was_cut = compile->status == COMPILE_UNFINISHED && steps->status != COMPILE_UNFINISHED &&
                    steps->merge.start_is_logged;
     if (was_cut) {
@@ -78,10 +70,8 @@ void timeline_complete_from_steps(struct compile *compile, struct compile *steps
         copy_trees(&joined, &steps->spans, true);
     if (was_cut || (joined.count && !has_backward)) {
         copy_trees(&joined, was_cut ? &steps->spans : &compile->spans, false);
-        VEC_FREE(compile->spans);
-        compile->spans = joined;
+        compile->spans.count = 0;
+        VEC_APPEND(compile->spans, joined);
         compile_finalize(compile);
-    } else {
-        VEC_FREE(joined);
     }
 }

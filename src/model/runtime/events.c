@@ -31,8 +31,7 @@ int64_t event_launch_time(const struct profile_events *events, const struct devi
 enum work_kind event_kind(const struct profile_events *events, const struct device_event *event)
 {
     const struct label *label = events_label(events, event->label);
-    const struct label *op =
-        event->op == UNKNOWN ? NULL : events_label(events, events->ops.items[event->op].label);
+    const struct label *op = op_label(events, event->op);
     const struct call_site *site = op_site(events, event->op);
     const struct kernel *kernel = site ? site->kernel : NULL;
     struct str name = str_of(label->name);

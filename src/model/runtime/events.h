@@ -163,6 +163,17 @@ static inline const struct label *events_label(const struct profile_events *even
     return row == UNKNOWN ? NULL : &events->labels.items[row];
 }
 
+static inline const struct label *op_label(const struct profile_events *events, row_id op)
+{
+    return op == UNKNOWN ? NULL : events_label(events, events->ops.items[op].label);
+}
+
+static inline bool op_is_replay(const struct profile_events *events, row_id op)
+{
+    const struct label *label = op_label(events, op);
+    return label && label->role == ROLE_REPLAY;
+}
+
 /* Each gives NULL for an event that has none. */
 const struct launch *event_launch(const struct profile_events *events,
                                   const struct device_event *event);

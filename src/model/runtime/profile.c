@@ -102,9 +102,6 @@ static const struct field BREAK_FIELDS[] = {
 #undef OF
 static const struct schema BREAK_SCHEMA = SCHEMA(struct timed_break, BREAK_FIELDS);
 
-static const struct field BAR_FIELDS[] = {{FIELD(struct timeline_bar, name, NULL, FIELD_TEXT)}};
-static const struct schema BAR_SCHEMA = SCHEMA(struct timeline_bar, BAR_FIELDS);
-
 #define OF(member, type) FIELD(struct profile, member, #member, type)
 static const struct field PROFILE_FIELDS[] = {
     {OF(file, FIELD_TEXT), REQUIRED},
@@ -123,7 +120,7 @@ static const struct field PROFILE_FIELDS[] = {
     {OF(kernels, FIELD_LIST), .items = &TIMED_KERNEL_SCHEMA},
     {OF(idle, FIELD_LIST), .items = &IDLE_TIME_SCHEMA},
     {OF(breaks, FIELD_LIST), .items = &BREAK_SCHEMA},
-    {FIELD(struct profile, timeline, NULL, FIELD_LIST), .items = &BAR_SCHEMA},
+    {FIELD(struct profile, timeline, NULL, FIELD_LIST), .items = PLAIN_ITEMS(struct timeline_bar)},
 };
 #undef OF
 const struct schema PROFILE_SCHEMA = SCHEMA(struct profile, PROFILE_FIELDS);
@@ -179,7 +176,5 @@ const char *common_module(struct pool *pool, const char *a, const char *b)
         buf_puts(&common, common.len ? "." : "");
         buf_add(&common, str_equal(left, right) ? left : str_of("*"));
     }
-    const char *text = pool_optional(pool, buf_view(&common));
-    buf_free(&common);
-    return text;
+    return pool_take_optional(pool, &common);
 }

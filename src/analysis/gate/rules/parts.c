@@ -20,8 +20,8 @@ static void measure_scope(struct parts *parts, const struct cost_table *table, e
     const size_t counts[SCOPE_COUNT] = {table->cells.count, table->owners.count,
                                         table->phases.count, 1};
     size_t runs = costs_run_count(table);
-    double *sums = mem_zeroed(counts[scope] * runs, sizeof *sums);
-    double *one_time = mem_zeroed(counts[scope] * runs, sizeof *one_time);
+    CLEANUP(pointer_free) double *sums = mem_zeroed(counts[scope] * runs, sizeof *sums);
+    CLEANUP(pointer_free) double *one_time = mem_zeroed(counts[scope] * runs, sizeof *one_time);
     for (size_t i = 0; i < table->values.count; i++) {
         size_t sum = part_index(table, scope, i / runs) * runs + i % runs;
         sums[sum] += table->values.items[i];
@@ -37,8 +37,6 @@ static void measure_scope(struct parts *parts, const struct cost_table *table, e
         part.adjusted = median_difference_of(&parts->test, row);
         VEC_PUSH(parts->scopes[scope], part);
     }
-    free(sums);
-    free(one_time);
 }
 
 static void find_culprits(struct parts *parts)
@@ -69,11 +67,10 @@ struct parts parts_measure(const struct cost_table *table, double alpha, bool re
                                  (turned.one_time.count ? table->one_time.items[i] : 0);
     struct parts parts = {table,
                           .test = rank_test_for(turned.runs[BEFORE], turned.runs[AFTER], alpha)};
-    double *machine_factors = costs_machine_factors(&turned);
+    CLEANUP(pointer_free) double *machine_factors = costs_machine_factors(&turned);
     for (enum scope scope = 0; scope < SCOPE_COUNT; scope++)
         measure_scope(&parts, &turned, scope, machine_factors);
     find_culprits(&parts);
-    free(machine_factors);
     free(turned.values.items);
     return parts;
 }

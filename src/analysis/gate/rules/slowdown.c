@@ -74,7 +74,7 @@ static bool has_grown(const struct time_rule *rule, const struct part *part)
            rise(part->measured) > least_growth(rule, part->adjusted) / 2;
 }
 
-/* For the balance of growth and savings, which needs less proof than a failure does. */
+/* Whether the part counts when growth is weighed against savings. That takes less than to fail. */
 static bool has_changed(const struct time_rule *rule, const struct part *part)
 {
     struct median_difference change = part->adjusted;
@@ -90,12 +90,12 @@ static bool outweighs_savings(const struct time_rule *rule, enum scope scope)
     VEC_EACH (part, rule->parts->scopes[scope]) {
         if (has_grown(rule, part) || has_changed(rule, part)) {
             *(rise(part->adjusted) > 0 ? &grown : &saved) += fabs(rise(part->adjusted));
-            /* A pause in another part in each run is noise in both, and cancels out. */
+            /* A pause that hits one part or another makes both noisy, but not their sum. */
             if (fabs(rise(part->adjusted)) > rule->limits->sigmas * part->adjusted.error)
                 variance += part->adjusted.error * part->adjusted.error;
         }
     }
-    /* A cost that moves is a part like any other, which may grow a little and is noisy. */
+    /* A cost that moved may also have grown, by as much as any part is allowed to. */
     double net = grown - saved * (1 + rule->limits->phase_growth);
     return saved <= least_share(rule) / 2 ||
            net > MAX(least_share(rule), rule->limits->sigmas / 2 * sqrt(variance));
@@ -133,22 +133,22 @@ static bool is_compiler(const struct time_rule *rule, const struct part *phase)
            STAGE_KERNEL_COMPILE;
 }
 
-/* The least share of the time that makes a phase a measure of the machine. */
-static const double WITNESS_SHARE = 0.02;
+/* A phase with less of the time says nothing about the machine's load. */
+static const double LEAST_LOAD_SHARE = 0.02;
 
-/* How many times as long Python's phases took, `suspect` apart: all together, and at worst. Load
+/* How many times as long Python's phases took, without `judged`: all together, and at worst. Load
  * comes in bursts, which only the worst shows. Each is at least 1. */
-static void measure_load(const struct time_rule *rule, const struct part *suspect, double *usual,
+static void measure_load(const struct time_rule *rule, const struct part *judged, double *usual,
                          double *worst)
 {
     double before = 0, after = 0;
     *worst = 1;
     VEC_EACH (phase, rule->parts->scopes[SCOPE_PHASE]) {
-        if (phase == suspect || is_compiler(rule, phase))
+        if (phase == judged || is_compiler(rule, phase))
             continue;
         before += phase->measured.before;
         after += phase->measured.after;
-        if (phase->measured.before > WITNESS_SHARE * rule->found.baseline)
+        if (phase->measured.before > LEAST_LOAD_SHARE * rule->found.baseline)
             *worst = MAX(*worst, phase->measured.after / phase->measured.before);
     }
     *usual = before > 0 ? MAX(after / before, 1) : 1;

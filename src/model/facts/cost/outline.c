@@ -50,16 +50,10 @@ const struct outline_module *outline_parent(const struct outline *outline,
 
 int64_t outline_nodes(const struct outline *outline)
 {
-    int64_t nodes = 0;
-    VEC_EACH (module, outline->modules)
-        nodes = add_known(nodes, module->counts.nodes);
-    return nodes;
+    return VEC_SUM_OR_ZERO(module, outline->modules, module->counts.nodes);
 }
 
 bool outline_has_blocks(const struct outline *outline)
 {
-    VEC_EACH (repeat, outline->repeats)
-        if (repeat->module != UNKNOWN)
-            return true;
-    return false;
+    return VEC_ANY(repeat, outline->repeats, repeat->module != UNKNOWN);
 }
