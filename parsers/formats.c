@@ -3,29 +3,10 @@
 #include "parsers/files/saved.h"
 #include "parsers/profile/profile.h"
 
-static const struct format PROFILE_FILE = {profile_recognize, profile_parse};
-
 /* In a document whose keys were reordered, this much may stand before "format". */
 enum {
     LONG_HEAD_SIZE = 16 << 20
 };
-
-static const struct format *find_saved(struct parser *parser, struct str head)
-{
-    static const struct {
-        const char *name;
-        const struct format *format;
-    } saved[] = {
-        {SUMMARY_FORMAT, &SUMMARY_FILE},        {BASELINE_FORMAT, &BASELINE_FILE},
-        {RECORDING_FORMAT, &RECORDING_FILE},    {PROBE_LOG_FORMAT, &PROBE_LOG_FILE},
-        {MATMULS_FORMAT, &REPLAY_RESULTS_FILE},
-    };
-    struct str name = saved_format(parser, head);
-    for (size_t i = 0; i < COUNT_OF(saved); i++)
-        if (str_is(name, saved[i].name))
-            return saved[i].format;
-    return NULL;
-}
 
 static bool recognize_lfs_pointer(struct parser *parser, struct str head)
 {
@@ -39,35 +20,55 @@ static void refuse_lfs_pointer(struct parser *parser, struct stream *stream)
               parser->file);
 }
 
-static const struct format LFS_POINTER = {recognize_lfs_pointer, refuse_lfs_pointer};
+/* The first that fits a file reads it. Any other text may be a log. */
+static const struct format {
+    file_parser *parse;
+    file_recognizer *recognize;
+    const char *saved_as; /* or else the "format" key of a document of ours */
+} FORMATS[] = {
+    {parse_summary, .saved_as = SUMMARY_FORMAT},
+    {parse_baseline, .saved_as = BASELINE_FORMAT},
+    {parse_recording, .saved_as = RECORDING_FORMAT},
+    {parse_probe_log, .saved_as = PROBE_LOG_FORMAT},
+    {parse_replay_results, .saved_as = MATMULS_FORMAT},
+    {parse_recording, .recognize = recognize_broken_recording},
+    {parse_debug_log, .recognize = recognize_debug_log},
+    {parse_graph_file, .recognize = recognize_graph_file},
+    {parse_tritonparse, .recognize = recognize_tritonparse},
+    {profile_parse, .recognize = profile_recognize},
+    {parse_signposts, .recognize = recognize_signposts},
+    {parse_metric_table, .recognize = recognize_metric_table},
+    {parse_benchmark, .recognize = recognize_benchmark},
+    {parse_tlparse_records, .recognize = recognize_tlparse_records},
+    {parse_code_file, .recognize = recognize_code_file},
+    {refuse_lfs_pointer, .recognize = recognize_lfs_pointer},
+};
 
-static const struct format *find_format(struct parser *parser, struct stream *stream)
+static file_parser *find_parser(struct parser *parser, struct str head, struct str saved_as)
 {
-    /* The first that recognizes a file reads it. */
-    static const struct format *const others[] = {
-        &RECORDING_FILE,       &DEBUG_LOG_FILE,      &DEBUG_GRAPH_FILE,  &TRITONPARSE_FILE,
-        &PROFILE_FILE,         &SIGNPOST_FILE,       &METRIC_TABLE_FILE, &BENCHMARK_CSV_FILE,
-        &TLPARSE_RECORDS_FILE, &GENERATED_CODE_FILE, &LFS_POINTER,
-    };
-    struct str head = stream_peek(stream, FORMAT_HEAD_SIZE);
-    const struct format *found = find_saved(parser, head);
-    for (size_t i = 0; i < COUNT_OF(others) && !found; i++)
-        found = others[i]->recognize(parser, head) ? others[i] : NULL;
-    if (!found && saved_may_continue(parser, head))
-        found = find_saved(parser, stream_peek(stream, LONG_HEAD_SIZE));
-    return found ? found : &LOG_FILE; /* any text may be a log */
+    for (const struct format *format = FORMATS; format < FORMATS + COUNT_OF(FORMATS); format++)
+        if (format->saved_as ? str_is(saved_as, format->saved_as) : format->recognize(parser, head))
+            return format->parse;
+    return NULL;
 }
 
 void formats_parse(struct parser *parser, struct stream *stream)
 {
-    if (stream_peek(stream, 1).len || recording_is_path(parser->file)) {
-        const struct format *format = find_format(parser, stream);
-        bool is_log = format == &LOG_FILE;
-        if (!is_log || format->recognize(parser, stream_peek(stream, FORMAT_HEAD_SIZE))) {
-            struct stream *tap = is_log ? parser_tap(parser, stream) : NULL;
-            format->parse(parser, tap ? tap : stream);
-            stream_close(tap);
-        }
+    struct str head = stream_peek(stream, FORMAT_HEAD_SIZE);
+    if (!head.len && !recording_is_path(parser->file))
+        return;
+    file_parser *parse = find_parser(parser, head, saved_format(parser, head));
+    if (!parse && saved_may_continue(parser, head)) {
+        struct str saved_as = saved_format(parser, stream_peek(stream, LONG_HEAD_SIZE));
+        head = stream_peek(stream, FORMAT_HEAD_SIZE);
+        parse = find_parser(parser, head, saved_as);
+    }
+    if (parse) {
+        parse(parser, stream);
+    } else if (recognize_log(parser, head)) {
+        struct stream *tap = parser_tap(parser, stream);
+        parse_log(parser, tap ? tap : stream);
+        stream_close(tap);
     }
     parser_close_sink(parser);
 }

@@ -1,6 +1,5 @@
 #include "parsers/load.h"
 
-#include "base/system/parallel.h"
 #include "input/joined.h"
 #include "input/report_folder.h"
 #include "input/unpack.h"
@@ -20,6 +19,7 @@ static const char HOW_TO_RECORD[] =
 
 /* What a file or a member of an archive held. */
 struct member {
+    struct job *job;
     const char *name;
     struct run run;
     const char *failure;
@@ -41,43 +41,51 @@ struct job {
     struct map report_marks;
     struct run part;
     const char *failure;
-    struct log_extent extent; /* if the file is one log, and no archive */
+    bool is_archive, is_log; /* the file itself; a log has lines with times */
     bool wants_last_resort;
 };
 
-static bool visit(void *context, const char *name, struct stream *contents, bool in_archive)
+static struct member read_member(struct job *job, const char *name, struct stream *contents,
+                                 bool named)
 {
-    struct job *job = context;
-    struct run *part = &job->part, found = {.pool = part->pool};
+    struct pool *pool = job->part.pool;
+    struct run found = {.pool = pool};
     struct error error = {0};
     struct parser parser = {
         .options = job->options,
         .run = &found,
-        .pool = part->pool,
+        .pool = pool,
         .regexes = &job->regexes,
         .error = &error,
-        .file = pool_text(part->pool, str_of(name)),
+        .file = pool_text(pool, str_of(name)),
         .order = job->order,
-        .named = job->file->named && !in_archive,
+        .named = named,
         .workers = job->workers,
         .extent = {.first = UNKNOWN},
         .is_last_resort = job->is_last_resort,
     };
-    if (in_archive)
-        report_note_member(&job->report_marks, name, stream_peek(contents, FORMAT_HEAD_SIZE));
     formats_parse(&parser, contents);
     job->wants_last_resort |= parser.wants_last_resort;
-    if (!in_archive)
-        job->extent = parser.extent;
     /* Here and not after the merge, so that each rank's trace shrinks before the next is read. */
     VEC_EACH (events, found.profile_events)
         link_launches(events);
-    bool used = !run_is_empty(&found);
-    const char *failure = pool_optional(part->pool, str_of(error.message));
-    if (used || failure || found.damage.count)
-        VEC_PUSH(job->members, (struct member){parser.file, found, failure, parser.extent});
+    return (struct member){job, parser.file, found, pool_optional(pool, str_of(error.message)),
+                           parser.extent};
+}
+
+static bool visit(void *context, const char *name, struct stream *contents, bool in_archive)
+{
+    struct job *job = context;
+    if (in_archive)
+        report_note_member(&job->report_marks, name, stream_peek(contents, FORMAT_HEAD_SIZE));
+    struct member member = read_member(job, name, contents, job->file->named && !in_archive);
+    job->is_archive = in_archive;
+    job->is_log = !in_archive && member.extent.first != UNKNOWN;
+    bool used = !run_is_empty(&member.run);
+    if (used || member.failure || member.run.damage.count)
+        VEC_PUSH(job->members, member);
     else
-        run_absorb(part, &found);
+        run_absorb(&job->part, &member.run);
     return used;
 }
 
@@ -90,77 +98,31 @@ static int by_path(const void *a, const void *b)
     return COMPARE(*x == '/' ? 1 : (unsigned char)*x, *y == '/' ? 1 : (unsigned char)*y);
 }
 
-static void forget_member(struct job *job, struct member *member)
+static void forget_member(struct member *member)
 {
-    const struct sink *sink = job->options->sink;
+    const struct sink *sink = member->job->options->sink;
     run_free(&member->run);
-    member->run = (struct run){.pool = job->part.pool};
+    member->run = (struct run){.pool = member->job->part.pool};
     if (sink && sink->forget)
         sink->forget(sink->context, member->name);
 }
 
-/* Reads the pieces of a log again as one member, if each has a copy. */
-static void read_joined_members(struct job *job, const struct log_piece *pieces, FILE **copies,
-                                size_t count)
+static enum report_role role_of(const struct member *member)
 {
-    struct pool *pool = job->part.pool;
-    text_vec paths = {0};
-    for (size_t i = 0; i < count && copies[i]; i++)
-        VEC_PUSH(paths, pool_format(pool, "/dev/fd/%d", fileno(copies[i])));
-    if (paths.count == count) {
-        for (size_t i = 0; i < count; i++)
-            forget_member(job, &job->members.items[pieces[i].file]);
-        const char *first = job->members.items[pieces[0].file].name;
-        struct stream *stream = stream_join_files(paths.items, count);
-        visit(job, pool_format(pool, "%s and %zu more", first, count - 1), stream, true);
-        if (stream->fault)
-            run_add_damage(&job->part, (struct damage){DAMAGE_UNREADABLE, 1, .file = first});
-        stream_close(stream);
-    }
-    VEC_FREE(paths);
-}
-
-static void join_rotated_members(struct job *job)
-{
-    piece_vec pieces = {0};
-    VEC_EACH (member, job->members)
-        if (member->extent.first != UNKNOWN && !member->failure &&
-            report_role_of_member(&job->report_marks, member->name) == REPORT_OUTSIDE)
-            VEC_PUSH(pieces, (struct log_piece){&member->run, member->extent,
-                                                .file = (size_t)(member - job->members.items)});
-    rotation_find(&pieces);
-    struct map wanted = {0};
-    for (size_t i = 0; i < pieces.count; i++)
-        *map_slot(&wanted, str_of(job->members.items[pieces.items[i].file].name)) = (int64_t)i;
-    FILE **copies = mem_zeroed(pieces.count, sizeof(FILE *));
-    if (pieces.count)
-        unpack_to_temporary_files(job->file->path, &wanted, copies);
-    for (size_t first = 0, end; first < pieces.count; first = end) {
-        end = rotation_log_end(&pieces, first);
-        read_joined_members(job, pieces.items + first, copies + first, end - first);
-    }
-    for (size_t i = 0; i < pieces.count; i++)
-        if (copies[i])
-            fclose(copies[i]);
-    free(copies);
-    map_free(&wanted);
-    VEC_FREE(pieces);
+    return report_role_of_member(&member->job->report_marks, member->name);
 }
 
 static void keep_members(struct job *job)
 {
     VEC_SORT(job->members, by_path);
-    enum report_role wanted = REPORT_SOURCE;
-    VEC_EACH (member, job->members)
-        if (!run_is_empty(&member->run) &&
-            report_role_of_member(&job->report_marks, member->name) == REPORT_OUTSIDE)
-            wanted = REPORT_OUTSIDE;
+    bool has_logs = VEC_ANY(member, job->members,
+                            !run_is_empty(&member->run) && role_of(member) == REPORT_OUTSIDE);
     VEC_EACH (member, job->members) {
-        if (report_role_of_member(&job->report_marks, member->name) <= wanted) {
+        if (role_of(member) <= (has_logs ? REPORT_OUTSIDE : REPORT_SOURCE)) {
             run_absorb(&job->part, &member->run);
             job->failure = text_or(job->failure, member->failure);
         } else {
-            forget_member(job, member);
+            forget_member(member);
         }
     }
     VEC_FREE(job->members);
@@ -197,7 +159,6 @@ static void read_job(struct job *job, struct stream *stream)
                                 .searching = !file->named,
                                 .error = &error};
     int problem = file->problem;
-    job->extent.first = UNKNOWN;
     if (stream)
         unpack(&unpacker, file->path, stream, -1);
     else if (!problem)
@@ -209,17 +170,14 @@ static void read_job(struct job *job, struct stream *stream)
     if (problem && file->named)
         error_set(&error, "cannot open %s: %s; check its permissions", file->path,
                   strerror(problem));
-    if (job->members.count > 1 && file->size)
-        join_rotated_members(job);
-    keep_members(job);
     /* If the program has ended since the folder was listed, we may lack the end of its trace. */
     struct stat now;
     if (recording_is_path(file->path) && file->size && stat(file->path, &now) == 0 &&
         (uint64_t)now.st_size != file->size)
-        VEC_EACH (recording, job->part.recordings)
-            recording->exit_status = UNKNOWN;
-    if (error_is_set(&error) && !job->failure)
-        job->failure = pool_text(job->part.pool, str_of(error.message));
+        VEC_EACH (member, job->members)
+            VEC_EACH (recording, member->run.recordings)
+                recording->exit_status = UNKNOWN;
+    job->failure = pool_optional(job->part.pool, str_of(error.message));
     regexes_free(&job->regexes);
 }
 
@@ -230,64 +188,74 @@ static void read_file(void *context, size_t index)
 
 static void collect(struct run *run, struct job *job, struct error *error)
 {
+    keep_members(job);
     if (job->failure)
         error_set(error, "%s", job->failure);
     else if (job->file->named && run_is_empty(&job->part) && !job->wants_last_resort &&
-             job->extent.first == UNKNOWN)
+             !job->is_log)
         run_warn(run, pool_format(run->pool, "%s holds no PyTorch log", job->file->path));
-    if (job->options->inputs && (job->file->named || job->extent.first != UNKNOWN ||
-                                 job->part.damage.count || !run_is_empty(&job->part)))
+    if (job->options->inputs &&
+        (job->file->named || job->is_log || job->part.damage.count || !run_is_empty(&job->part)))
         VEC_PUSH(*job->options->inputs, pool_text(run->pool, str_of(job->file->path)));
     job->file->is_last_resort |= job->wants_last_resort;
     run_absorb(run, &job->part);
 }
 
-/* Reads the pieces of a log again as one file, in the job of the first. */
-static void read_joined(struct job *jobs, const struct log_piece *pieces, size_t count)
+/* Reads the pieces of a log again, as one member in place of the first. `copies` has one for each
+ * piece that is in an archive, unless it could not be made. */
+static void read_joined(const struct log_piece *pieces, FILE **copies, size_t count)
 {
-    struct job *first = &jobs[pieces[0].file];
-    struct pool *pool = first->part.pool;
-    const struct sink *sink = first->options->sink;
-    text_vec paths = {0};
+    struct member *first = pieces->file;
+    struct job *job = first->job;
+    CLEANUP(vec_free) text_vec paths = {0};
     for (size_t i = 0; i < count; i++) {
-        struct job *job = &jobs[pieces[i].file];
-        VEC_PUSH(paths, pool_text(pool, str_of(job->file->path)));
-        run_free(&job->part);
-        job->part = (struct run){.pool = pool};
-        if (sink && sink->forget)
-            sink->forget(sink->context, paths.items[i]);
+        if (pieces[i].archive && !copies[i])
+            return;
+        const struct member *member = pieces[i].file;
+        VEC_PUSH(paths, copies[i] ? pool_format(job->part.pool, "/dev/fd/%d", fileno(copies[i]))
+                                  : member->name);
     }
-    struct input_file *own = first->file, joined = {.named = true};
-    joined.path = text_format("%s and %zu more", own->path, count - 1);
+    for (size_t i = 0; i < count; i++)
+        forget_member(pieces[i].file);
     struct stream *stream = stream_join_files(paths.items, count);
-    first->file = &joined;
-    read_job(first, stream);
-    if (stream->fault == STREAM_TRUNCATED || stream->fault == STREAM_CORRUPT)
-        report_fault(first, joined.path, stream->fault);
-    first->file = own;
+    *first = read_member(
+        job, pool_format(job->part.pool, "%s and %zu more", first->name, count - 1), stream, true);
+    if (stream->fault == STREAM_IO_ERROR)
+        add_damage(job, first->name, DAMAGE_UNREADABLE);
     stream_close(stream);
-    free(joined.path);
-    VEC_FREE(paths);
+    regexes_free(&job->regexes);
 }
 
 static void join_rotated_logs(struct job *jobs, size_t count)
 {
-    piece_vec pieces = {0};
-    for (size_t i = 0; i < count; i++)
-        if (jobs[i].extent.first != UNKNOWN && jobs[i].file->size && !jobs[i].failure)
-            VEC_PUSH(pieces, (struct log_piece){&jobs[i].part, jobs[i].extent, .file = i});
+    CLEANUP(vec_free) piece_vec pieces = {0};
+    for (struct job *job = jobs; job < jobs + count; job++)
+        VEC_EACH (member, job->members)
+            if (job->file->size && member->extent.first != UNKNOWN && !member->failure &&
+                role_of(member) == REPORT_OUTSIDE)
+                VEC_PUSH(pieces, (struct log_piece){&member->run, member->extent,
+                                                    job->is_archive ? job : NULL, .file = member});
     rotation_find(&pieces);
+    CLEANUP(map_free) struct map wanted = {0};
+    VEC_EACH (piece, pieces)
+        *map_slot(&wanted, str_of(((struct member *)piece->file)->name)) = piece - pieces.items;
+    CLEANUP(pointer_free) FILE **copies = mem_zeroed(pieces.count, sizeof(FILE *));
     for (size_t first = 0, end; first < pieces.count; first = end) {
+        const struct job *archive = pieces.items[first].archive;
+        if (archive && !copies[first])
+            unpack_to_temporary_files(archive->file->path, &wanted, copies);
         end = rotation_log_end(&pieces, first);
-        read_joined(jobs, pieces.items + first, end - first);
+        read_joined(pieces.items + first, copies + first, end - first);
+        for (size_t i = first; i < end; i++)
+            if (copies[i])
+                fclose(copies[i]);
     }
-    VEC_FREE(pieces);
 }
 
 static void read_files(struct run *run, const struct walk *walk, bool last_resorts,
                        const struct load_options *options, struct error *error)
 {
-    VEC(struct job) jobs = {0};
+    CLEANUP(vec_free) VEC(struct job) jobs = {0};
     uint64_t total = 0;
     VEC_EACH (file, walk->files) {
         if (file->is_last_resort != last_resorts)
@@ -309,13 +277,11 @@ static void read_files(struct run *run, const struct walk *walk, bool last_resor
         job->progress = progress;
     }
     workers_for(workers, jobs.count, read_file, jobs.items);
-    if (jobs.count > 1)
-        join_rotated_logs(jobs.items, jobs.count);
+    join_rotated_logs(jobs.items, jobs.count);
     workers_destroy(workers);
     progress_end(progress);
     VEC_EACH (job, jobs)
         collect(run, job, error);
-    VEC_FREE(jobs);
 }
 
 static bool finish(struct run *run, const char *first_path, size_t count, struct error *error)
@@ -347,38 +313,29 @@ static bool look_for_profile(void *context, const char *name, struct stream *con
     return true;
 }
 
-static void ignore_fault(void *context, const char *name, enum stream_fault fault)
-{
-    (void)context, (void)name, (void)fault;
-}
-
 /* Generated code is worth reading only beside a profile, which may come after it. */
 static bool may_have_profile(const struct walk *walk)
 {
-    struct regexes regexes = {0};
+    CLEANUP(regexes_free) struct regexes regexes = {0};
     struct error found = {0};
     struct parser parser = {.regexes = &regexes, .error = &found};
-    const struct unpacker unpacker = {.visit = look_for_profile,
-                                      .report_fault = ignore_fault,
-                                      .context = &parser,
-                                      .error = &found};
+    const struct unpacker unpacker = {
+        .visit = look_for_profile, .context = &parser, .error = &found};
     bool has_stream = false;
     VEC_EACH (file, walk->files) {
-        struct str path = str_of(file->path);
         if (!file->size) /* such as a pipe, which cannot be read twice */
             has_stream |= file->named;
-        else if (!error_is_set(&found) && !str_ends(path, ".log") && !str_ends(path, ".log.gz") &&
-                 !str_ends(path, ".py") && !str_ends(path, ".txt"))
+        else if (!error_is_set(&found) &&
+                 !STR_ANY(str_of(file->path), str_ends, ".log", ".log.gz", ".py", ".txt"))
             unpack_path(&unpacker, file->path, file->size, NULL);
     }
-    regexes_free(&regexes);
     return has_stream || error_is_set(&found);
 }
 
 bool load_run(struct run *run, const char *const *paths, size_t count,
               const struct load_options *options, struct error *error)
 {
-    struct walk walk = {0};
+    CLEANUP(walk_free) struct walk walk = {0};
     struct error problem = {0};
     for (size_t i = 0; i < count && !error_is_set(error); i++)
         if (!walk_add(&walk, paths[i], &problem))
@@ -390,7 +347,6 @@ bool load_run(struct run *run, const char *const *paths, size_t count,
         read_files(run, &walk, false, &widened, error);
     if (!error_is_set(error) && run_is_empty(run))
         read_files(run, &walk, true, options, error);
-    walk_free(&walk);
     return finish(run, count ? paths[0] : "no path", count, error);
 }
 

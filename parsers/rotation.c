@@ -8,16 +8,17 @@ static size_t log_of(piece_vec *pieces, size_t index)
     return index;
 }
 
-/* Pieces that have a process in common are of one log. */
+/* Pieces that have a process in common are of one log, unless they are in different archives. */
 static void group_by_process(piece_vec *pieces)
 {
-    struct map first_with = {0};
+    CLEANUP(map_free) struct map first_with = {0};
     for (size_t i = 0; i < pieces->count; i++) {
         const struct log_piece *piece = &pieces->items[i];
         pieces->items[i].log = i;
         VEC_EACH (process, piece->run->processes) {
-            int64_t key[] = {process->sources, process->rank, process->pid, process->thread,
-                             piece->extent.is_wrapped};
+            int64_t key[] = {
+                process->sources,         process->rank,           process->pid, process->thread,
+                piece->extent.is_wrapped, (intptr_t)piece->archive};
             int64_t *first = map_slot(&first_with, MAP_KEY(key));
             if (*first < 0)
                 *first = (int64_t)i;
@@ -26,19 +27,16 @@ static void group_by_process(piece_vec *pieces)
     }
     for (size_t i = 0; i < pieces->count; i++)
         pieces->items[i].log = log_of(pieces, i);
-    map_free(&first_with);
 }
 
 /* Whether a piece begins or ends inside a record or a compile. */
 static bool is_cut(const struct run *run)
 {
-    VEC_EACH (process, run->processes) {
-        if (process->outside_compiles.time > 0 || process->outside_compiles.matmuls.count)
+    VEC_EACH (process, run->processes)
+        if (process->outside_compiles.time > 0 || process->outside_compiles.matmuls.count ||
+            VEC_ANY(compile, process->compiles,
+                    !compile->merge.start_is_logged || compile->status == COMPILE_UNFINISHED))
             return true;
-        VEC_EACH (compile, process->compiles)
-            if (!compile->merge.start_is_logged || compile->status == COMPILE_UNFINISHED)
-                return true;
-    }
     return run->damage.count > 0;
 }
 

@@ -8,8 +8,9 @@
 struct log_piece {
     const struct run *run;
     struct log_extent extent;
-    size_t file; /* the caller's number for it */
-    size_t log;  /* equal for the pieces of one log */
+    const void *archive; /* equal for the members of one, and NULL for other files */
+    void *file;          /* the caller's */
+    size_t log;          /* equal for the pieces of one log */
 };
 
 typedef VEC(struct log_piece) piece_vec;

@@ -41,16 +41,15 @@ struct console {
 
 struct console *console_create(struct parser *parser, enum source source)
 {
-    struct console *console = mem_alloc(sizeof *console);
-    *console = (struct console){
-        .parser = parser, .table = {.source = source}, .latest = UNKNOWN, .unprefixed = UNKNOWN};
-    return console;
+    return MEM_COPY((struct console){
+        .parser = parser, .table = {.source = source}, .latest = UNKNOWN, .unprefixed = UNKNOWN});
 }
 
 static struct message message_at(struct console *console, size_t slot)
 {
     struct writer *writer = &console->writers.items[slot];
     return (struct message){.parser = console->parser,
+                            .pool = console->parser->pool,
                             .process =
                                 process_table_process(&console->table, console->parser, slot),
                             .console_state = &writer->console_state,
@@ -58,11 +57,13 @@ static struct message message_at(struct console *console, size_t slot)
                             .id = NO_COMPILE_ID};
 }
 
-static void run_rule(const struct message_rule *rule, struct message *message)
+static void run_rule(const struct message_rule *rule, struct message message)
 {
-    parser_find(message->parser, rule->pattern, str_before(message->text, "\n"), &message->match);
-    message->rule = rule;
-    rule->parse(message);
+    struct match match = {0};
+    parser_find(message.parser, rule->pattern, str_before(message.text, "\n"), &match);
+    message.group = match.group;
+    message.rule = rule;
+    rule->parse(&message);
 }
 
 static void deliver(struct console *console, size_t slot)
@@ -74,7 +75,7 @@ static void deliver(struct console *console, size_t slot)
     message.process = place.process;
     message.console_state = place.console_state;
     message.text = buf_view(&pending->text);
-    run_rule(pending->rule, &message);
+    run_rule(pending->rule, message);
     console->writers.items[slot].has_pasted |= !message.has_header && !pending->rule->sources;
     pending->rule = NULL;
 }
@@ -141,7 +142,7 @@ static void start_message(struct console *console, size_t slot, const struct hea
         writer->console_state.has_clock = true;
     }
     if (rule && rule->form == ONE_LINE) {
-        run_rule(rule, &message);
+        run_rule(rule, message);
     } else if (rule) {
         struct pending_message *pending = &writer->pending;
         pending->rule = rule;
@@ -235,17 +236,11 @@ static size_t take_header(struct console *console, const struct header *header,
 /* Takes off the header of vLLM's logger. Returns a time that orders its lines, or UNKNOWN. */
 static micros eat_logger_header(struct console *console, struct str *text)
 {
-    static const char logger[] = "^[A-Z]{4,8} (\\d\\d)-(\\d\\d) (\\d\\d):(\\d\\d):(\\d\\d)"
-                                 "(?:\\.\\d+)? \\[?[^]]{1,200}:\\d+\\] ?";
-    static const int units_in_previous[] = {1, 31, 24, 60, 60};
-    struct match match;
-    if (!parser_find(console->parser, logger, *text, &match))
+    struct header header;
+    if (!header_parse_vllm(console->parser, *text, &header))
         return UNKNOWN;
-    *text = str_skip(*text, match.group[0].len);
-    int64_t seconds = 0;
-    for (size_t i = 0; i < COUNT_OF(units_in_previous); i++)
-        seconds = seconds * units_in_previous[i] + number_or(match.group[i + 1], 0);
-    return seconds * MICROS_PER_SECOND;
+    *text = header.text;
+    return wall_clock_read(&(struct wall_clock){0}, &header);
 }
 
 /* Takes off what pytest or a quotation in a bug report puts before each line. */
@@ -254,7 +249,7 @@ static struct str eat_margin(struct console *console, struct str *text)
     struct match match;
     if (!parser_find(console->parser, "^(?:E {3,}|[> ]+)", *text, &match))
         return str_of("");
-    *text = str_skip(*text, match.group[0].len);
+    *text = match.after;
     return match.group[0];
 }
 
@@ -300,15 +295,6 @@ static void take_printed_line(struct console *console, const struct header *head
     }
 }
 
-static void warn_of_handler(struct parser *parser)
-{
-    run_warn(parser->run,
-             pool_format(parser->pool,
-                         "%s is pytest's captured log or another handler's, which gives no compile "
-                         "ids or times; the program's stderr has them",
-                         parser->file));
-}
-
 void console_expect_headers(struct console *console)
 {
     console->has_headers = true;
@@ -345,7 +331,10 @@ void console_line(struct console *console, const struct header *header, struct l
     if (header->style == HEADER_HANDLER && console->has_own_headers)
         return;
     if (header->style == HEADER_HANDLER && !console->has_headers)
-        warn_of_handler(console->parser);
+        parser_warn(console->parser,
+                    "%s is pytest's captured log or another handler's, which gives no compile ids "
+                    "or times; the program's stderr has them",
+                    console->parser->file);
     bool is_copy;
     size_t slot = take_header(console, header, origin, &is_copy);
     struct writer *writer = &console->writers.items[slot];

@@ -47,8 +47,8 @@ static void set_place(struct message *message, struct compile *compile, struct s
 {
     if (!function.len)
         return;
-    compile->function = pool_text(message->parser->pool, function);
-    compile->file = pool_optional(message->parser->pool, file);
+    compile->function = pool_text(message->pool, function);
+    compile->file = pool_optional(message->pool, file);
     compile->line = number_or(line, 0);
 }
 
@@ -82,10 +82,10 @@ struct compile *message_begin(struct message *message, struct str function, stru
     set_place(message, compile, function, file, line);
     compile->synthetic = message->id.frame == UNKNOWN;
     if (!compile->synthetic) {
-        compile_set_id(compile, message->parser->pool, message->id);
+        compile_set_id(compile, message->pool, message->id);
         *id_slot(message) = index;
     } else if (!compile->id) {
-        compile_set_id(compile, message->parser->pool, next_synthetic_id(message, compile, least));
+        compile_set_id(compile, message->pool, next_synthetic_id(message, compile, least));
     }
     return compile;
 }
@@ -139,10 +139,9 @@ void on_reset(struct message *message)
 
 void on_debug_trace(struct message *message)
 {
-    const struct match *match = &message->match;
     struct compile *compile = message_compile(message);
-    if (match->group[2].len && compile != &message->process->outside_compiles)
-        compile_link_graph(compile, number_or(match->group[1], 0));
+    if (message->group[2].len && compile != &message->process->outside_compiles)
+        compile_link_graph(compile, number_or(message->group[1], 0));
     if (message->process->pid == UNKNOWN)
-        message->process->pid = number_or(match->group[3], UNKNOWN);
+        message->process->pid = number_or(message->group[3], UNKNOWN);
 }

@@ -8,12 +8,7 @@
 #define SGLANG "(?:^|(?<=\\] ))"
 #define ELAPSED "(?:.*?(?:Time elapsed: |elapsed=)([\\d.]+) s)"
 
-/* A line that a server prints for a step of its start. */
-#define SERVER_STEP(start, pattern, printed_step, parser)                                          \
-    {                                                                                              \
-        start, pattern, .sources = PRINTED, .goes_by_prefix = true, .step = (printed_step),        \
-                        .parse = (parser)                                                          \
-    }
+#define OF_SERVER .sources = PRINTED, .goes_by_prefix = true
 
 static const struct message_rule RULES[] = {
     {"start tracing", STEP "torchdynamo start tracing (<[^>]*>|\\S+)(?: (.+):(\\d+))?",
@@ -117,63 +112,62 @@ static const struct message_rule RULES[] = {
      .sources = PRINTED, .parse = on_benchmark_breaks},
 };
 
-/* Every line that a server's rule matches has one of these words. One search rules most lines out.
- */
+/* Each line that a server's rule matches has one of these, so one search rules most lines out. */
 static const char SERVER_WORDS[] =
     "took|takes|[Cc]ompil|Dynamo|Directly|finished|Init |Load w|Capture |startup|fired";
 
 static const struct message_rule SERVER_RULES[] = {
-    {"Starting torch.compile", VLLM "Starting torch\\.compile$", .sources = PRINTED,
-     .goes_by_prefix = true, .parse = on_vllm_start},
+    {"Starting torch.compile", VLLM "Starting torch\\.compile$", OF_SERVER, .parse = on_vllm_start},
     {"vLLM's torch.compile",
      VLLM "(?:Using cache directory: (.*) for vLLM's|vLLM's torch\\.compile cache is disabled)",
-     .sources = PRINTED, .goes_by_prefix = true, .parse = on_vllm_cache_folder},
-    {"Dynamo bytecode transform", VLLM "Dynamo bytecode transform time: " SECONDS,
-     .sources = PRINTED, .goes_by_prefix = true, .parse = on_vllm_dynamo},
-    {"Compiling a graph for ", VLLM "Compiling a graph for .* takes " SECONDS, .sources = PRINTED,
-     .goes_by_prefix = true, .parse = on_vllm_backend},
+     OF_SERVER, .parse = on_vllm_cache_folder},
+    {"Dynamo bytecode transform", VLLM "Dynamo bytecode transform time: " SECONDS, OF_SERVER,
+     .parse = on_vllm_dynamo},
+    {"Compiling a graph for ", VLLM "Compiling a graph for .* takes " SECONDS, OF_SERVER,
+     .parse = on_vllm_backend},
     {"Directly load ",
      VLLM "Directly load (?:AOT compilation|the compiled graph.* from the cache(?:, took " SECONDS
           ")?)",
-     .sources = PRINTED, .goes_by_prefix = true, .parse = on_vllm_load},
+     OF_SERVER, .parse = on_vllm_load},
     {" s in total", VLLM "torch\\.compile (?:and initial .* )?(?:takes|took) " SECONDS " in total",
-     .sources = PRINTED, .goes_by_prefix = true, .parse = on_vllm_total},
-    {"cache factors: ", VLLM "torch\\.compile cache factors: (env=.*) dir=", .sources = PRINTED,
-     .goes_by_prefix = true, .parse = on_vllm_hashes},
-    {"Compile env factors", VLLM "Compile env factors \\(raw\\):", WITH_FURTHER_LINES, PRINTED,
-     .goes_by_prefix = true, .last_line = "Vllm config hash", .parse = on_vllm_environment},
+     OF_SERVER, .parse = on_vllm_total},
+    {"cache factors: ", VLLM "torch\\.compile cache factors: (env=.*) dir=", OF_SERVER,
+     .parse = on_vllm_hashes},
+    {"Compile env factors", VLLM "Compile env factors \\(raw\\):", WITH_FURTHER_LINES, OF_SERVER,
+     .last_line = "Vllm config hash", .parse = on_vllm_environment},
     {"Compiling model again", VLLM "Compiling model again due to a load failure .*?, reason: (.*)",
-     .sources = PRINTED, .goes_by_prefix = true, .parse = on_vllm_load_error},
-    SERVER_STEP("Loading weights took", VLLM "Loading weights took " SECONDS, PRINTED_WEIGHTS,
-                on_vllm_step),
-    SERVER_STEP("Model loading took", VLLM "Model loading took .* and " SECONDS, PRINTED_MODEL,
-                on_vllm_step),
-    SERVER_STEP("Memory profiling takes", VLLM "Memory profiling takes " SECONDS, PRINTED_PROFILING,
-                on_vllm_step),
-    SERVER_STEP("Initial profiling/", VLLM "Initial profiling/warmup run took " SECONDS,
-                PRINTED_WARM_UP, on_vllm_step),
-    SERVER_STEP("JIT kernel warmup", VLLM "JIT kernel warmup finished in ([\\d.]+)s",
-                PRINTED_WARM_UP, on_vllm_step),
-    SERVER_STEP("capturing finished", VLLM "(?:Encoder g|G)raph capturing finished in (\\d+) secs",
-                PRINTED_CAPTURE, on_vllm_step),
-    SERVER_STEP("init engine (", VLLM "init engine \\(profile, .*?\\) took " SECONDS,
-                PRINTED_ENGINE, on_vllm_step),
+     OF_SERVER, .parse = on_vllm_load_error},
+    {"Loading weights took", VLLM "Loading weights took " SECONDS, OF_SERVER,
+     .step = PRINTED_WEIGHTS, .parse = on_vllm_step},
+    {"Model loading took", VLLM "Model loading took .* and " SECONDS, OF_SERVER,
+     .step = PRINTED_MODEL, .parse = on_vllm_step},
+    {"Memory profiling takes", VLLM "Memory profiling takes " SECONDS, OF_SERVER,
+     .step = PRINTED_PROFILING, .parse = on_vllm_step},
+    {"Initial profiling/", VLLM "Initial profiling/warmup run took " SECONDS, OF_SERVER,
+     .step = PRINTED_WARM_UP, .parse = on_vllm_step},
+    {"JIT kernel warmup", VLLM "JIT kernel warmup finished in ([\\d.]+)s", OF_SERVER,
+     .step = PRINTED_WARM_UP, .parse = on_vllm_step},
+    {"capturing finished", VLLM "(?:Encoder g|G)raph capturing finished in (\\d+) secs", OF_SERVER,
+     .step = PRINTED_CAPTURE, .parse = on_vllm_step},
+    {"init engine (", VLLM "init engine \\(profile, .*?\\) took " SECONDS, OF_SERVER,
+     .step = PRINTED_ENGINE, .parse = on_vllm_step},
 
-    SERVER_STEP("Init torch distributed b", SGLANG "Init torch distributed begin",
-                PRINTED_CONNECTING, on_sglang_begin),
-    SERVER_STEP(" ends. ", SGLANG "Init (?:torch distributed|parallel) ends\\." ELAPSED "?",
-                PRINTED_CONNECTING, on_sglang_end),
-    SERVER_STEP("Load weight begin", SGLANG "Load weight begin\\.", PRINTED_WEIGHTS,
-                on_sglang_begin),
-    SERVER_STEP("Load weight end", SGLANG "Load weight end\\." ELAPSED "?", PRINTED_WEIGHTS,
-                on_sglang_end),
-    SERVER_STEP(" end. ", SGLANG "Capture [\\w -]+ end\\." ELAPSED, PRINTED_CAPTURE, on_sglang_end),
-    SERVER_STEP("Engine startup timings", SGLANG "Engine startup timings .*tokenizer_e2e=([\\d.]+)",
-                PRINTED_LAUNCH, on_sglang_end),
-    SERVER_STEP("Application startup c", "\\] INFO: +Application startup complete",
-                PRINTED_FIRST_REQUEST, on_sglang_begin),
-    SERVER_STEP("is fired up", SGLANG "The server is fired up", PRINTED_FIRST_REQUEST,
-                on_sglang_end),
+    {"Init torch distributed b", SGLANG "Init torch distributed begin", OF_SERVER,
+     .step = PRINTED_CONNECTING, .parse = on_sglang_begin},
+    {" ends. ", SGLANG "Init (?:torch distributed|parallel) ends\\." ELAPSED "?", OF_SERVER,
+     .step = PRINTED_CONNECTING, .parse = on_sglang_end},
+    {"Load weight begin", SGLANG "Load weight begin\\.", OF_SERVER, .step = PRINTED_WEIGHTS,
+     .parse = on_sglang_begin},
+    {"Load weight end", SGLANG "Load weight end\\." ELAPSED "?", OF_SERVER, .step = PRINTED_WEIGHTS,
+     .parse = on_sglang_end},
+    {" end. ", SGLANG "Capture [\\w -]+ end\\." ELAPSED, OF_SERVER, .step = PRINTED_CAPTURE,
+     .parse = on_sglang_end},
+    {"Engine startup timings", SGLANG "Engine startup timings .*tokenizer_e2e=([\\d.]+)", OF_SERVER,
+     .step = PRINTED_LAUNCH, .parse = on_sglang_end},
+    {"Application startup c", "\\] INFO: +Application startup complete", OF_SERVER,
+     .step = PRINTED_FIRST_REQUEST, .parse = on_sglang_begin},
+    {"is fired up", SGLANG "The server is fired up", OF_SERVER, .step = PRINTED_FIRST_REQUEST,
+     .parse = on_sglang_end},
 };
 
 /* A paste may start below a recompile message's first line. */

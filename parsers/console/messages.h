@@ -2,8 +2,6 @@
 #ifndef PT2SCOPE_PARSERS_CONSOLE_MESSAGES_H
 #define PT2SCOPE_PARSERS_CONSOLE_MESSAGES_H
 
-#include "base/map.h"
-#include "model/facts/frame.h"
 #include "parsers/log/benchmark_totals.h"
 #include "parsers/log/header.h"
 
@@ -66,6 +64,7 @@ struct console_state {
 
 struct message {
     struct parser *parser;
+    struct pool *pool;
     struct process *process;
     struct console_state *console_state;
 
@@ -76,7 +75,7 @@ struct message {
     struct str prefix; /* that a launcher put before it; only for a ONE_LINE message */
     struct str text;   /* with its further lines, for a rule that takes them */
     const struct message_rule *rule;
-    struct match match; /* of the rule's pattern, on the first line */
+    const struct str *group; /* of the rule's pattern, on the first line */
 };
 
 typedef void message_parser(struct message *message);

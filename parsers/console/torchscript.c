@@ -17,15 +17,10 @@ struct graph_dump {
     bool has_text, returned;
 };
 
-struct last_graph {
-    uint64_t hash;
-    int64_t nodes;
-};
-
 struct writer {
     VEC(struct call) calls;
     struct graph_dump graph;
-    VEC(struct last_graph) last; /* by executor */
+    VEC(struct graph_dump) last; /* by executor */
     struct map by_address;
 };
 
@@ -42,9 +37,8 @@ bool torchscript_recognize(struct parser *parser, struct str text)
 
 struct torchscript *torchscript_create(struct parser *parser)
 {
-    struct torchscript *log = mem_alloc(sizeof *log);
-    *log = (struct torchscript){.parser = parser, .table = {.source = SOURCE_TORCHSCRIPT}};
-    return log;
+    return MEM_COPY(
+        (struct torchscript){.parser = parser, .table = {.source = SOURCE_TORCHSCRIPT}});
 }
 
 /* Logs without the DEBUG level name no executor, so an optimized graph is known by its source. */
@@ -89,7 +83,7 @@ static void finish_graph(struct parser *parser, struct writer *writer, struct pr
     if (call->executor == UNKNOWN)
         call->executor = find_executor(writer, process, call->address);
     struct executor *executor = &process->executors.items[call->executor];
-    struct last_graph *last = &writer->last.items[call->executor];
+    struct graph_dump *last = &writer->last.items[call->executor];
     if (!executor->file) {
         executor->file = graph.file;
         executor->line = graph.line;
@@ -101,7 +95,7 @@ static void finish_graph(struct parser *parser, struct writer *writer, struct pr
         VEC_PUSH(executor->passes,
                  (struct executor_pass){pool_text(parser->pool, match.group[1]), last->nodes,
                                         graph.nodes, last->nodes >= 0 && last->hash != graph.hash});
-    *last = (struct last_graph){graph.hash, graph.nodes};
+    *last = graph;
 
     struct str caption = str_of(graph.caption);
     bool *outcome = str_starts(caption, "NoOpt Graph")       ? &executor->no_opt
@@ -159,9 +153,7 @@ bool torchscript_line(struct torchscript *log, struct str line, struct line_orig
     struct writer *writer = &log->writers.items[slot];
     struct process *process = process_table_process(&log->table, parser, slot);
 
-    struct str text = match.group[2], caption, address;
-
-    str_cut(text, "graph(", &caption, NULL);
+    struct str text = match.group[2], caption = str_before(text, "graph("), address;
     if (caption.len && text.ptr[0] != ' ' && !str_starts(text, "with ")) {
         finish_graph(parser, writer, process);
         writer->graph = (struct graph_dump){.caption = pool_text(parser->pool, str_trim(caption))};

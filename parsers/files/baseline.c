@@ -91,8 +91,7 @@ static void add_site_cost(struct unit *unit, const struct unit *line)
     unit->work = add_known(unit->work, line->work);
     for (enum size_kind kind = 0; kind < SIZE_KINDS; kind++)
         unit->sizes[kind] = MAX(unit->sizes[kind], line->sizes[kind]);
-    VEC_EACH (phase, line->phases)
-        VEC_PUSH(unit->phases, *phase);
+    VEC_APPEND(unit->phases, line->phases);
 }
 
 /* A line without a rank stands for every rank. One whose function has no line is left out. */
@@ -171,17 +170,10 @@ static void add_rest(struct unit *unit, const char *name)
 /* Derives the counts that a unit's phases and sites prove. The others stay unknown. */
 static void migrate_unit(struct unit *unit, bool is_suite)
 {
-    int64_t recompiles = 0;
-    bool has_break = false;
-    unit->backwards = 0;
-    VEC_EACH (phase, unit->phases)
-        unit->backwards |= span_has(phase->name, SPAN_BACKWARD);
-    VEC_EACH (site, unit->sites) {
-        recompiles = add_known(recompiles, site->kind == SITE_RECOMPILE ? site->count : 0);
-        has_break |= site->kind == SITE_BREAK;
-    }
-    if (!is_suite && !has_break)
-        unit->compiles = add_known(recompiles, 1);
+    unit->backwards = VEC_ANY(phase, unit->phases, span_has(phase->name, SPAN_BACKWARD));
+    if (!is_suite && !VEC_ANY(site, unit->sites, site->kind == SITE_BREAK))
+        unit->compiles = add_known(
+            1, VEC_SUM_KNOWN(site, unit->sites, site->kind == SITE_RECOMPILE ? site->count : 0));
     /* Recompiles were left out of the sizes. */
     unit->follows_other_test = unit->test && unit->sizes[SIZE_GUARDS] == UNKNOWN &&
                                unit->sizes[SIZE_OPS] == UNKNOWN && !unit->sets_up;
@@ -195,35 +187,34 @@ static void finish_digest(struct baseline_reader *reader)
     VEC_SORT_BY(digest->units, shard, ASCENDING);
     VEC_SORT_BY(digest->units, rank, ASCENDING);
     digest_add_up(digest);
-    bool has_sizes = false;
-    VEC_EACH (unit, digest->units)
-        has_sizes |= unit->sizes[SIZE_OPS] != UNKNOWN;
-    digest->lacks_files = true;
+    bool has_sizes = VEC_ANY(unit, digest->units, unit->sizes[SIZE_OPS] != UNKNOWN);
+    digest->lacks_files = !VEC_ANY(unit, digest->units, unit->file);
     VEC_EACH (unit, digest->units) {
         add_rest(unit, rest);
         unit_fold_phases(unit);
         if (reader->is_version_1)
             migrate_unit(unit, digest->is_suite);
         unit->follows_other_test &= has_sizes || !reader->is_version_1;
-        digest->lacks_files &= !unit->file;
     }
     digest->is_unordered = reader->is_version_1;
     if (reader->is_version_1 && digest->cache.hits == UNKNOWN)
         digest->cache = (struct cache_use){0, 0}; /* it left out a cold cache's counts */
 }
 
-static void read_baseline(struct parser *parser, struct saved_file *saved, const cJSON *json)
+static void read_baseline(struct parser *parser, struct stream *stream)
 {
+    CLEANUP(saved_close) struct saved_file saved = saved_open(parser, stream, &BASELINE, NULL);
+    const cJSON *json = saved.json;
     if (!json)
         error_set(parser->error,
                   "%s is a baseline that %s, or delete it and write it again with --update",
                   parser->file,
-                  str_contains(buf_view(&saved->text), "\n<<<<<<<")
+                  str_contains(buf_view(&saved.text), "\n<<<<<<<")
                       ? "has an unresolved merge conflict; resolve it"
                       : "is cut off or not valid JSON; check the commas at the ends of lines");
-    if (!schema_read_header(&saved->reader, json))
+    if (!schema_read_header(&saved.reader, json))
         return;
-    struct baseline_reader reader = {parser, &saved->reader,
+    struct baseline_reader reader = {parser, &saved.reader,
                                      SCHEMA_ADD(parser->run->baseline, DIGEST_SCHEMA),
                                      .is_version_1 = json_to_count(json_get(json, "version")) == 1};
     schema_read(reader.json, &DIGEST_SCHEMA, reader.digest, json);
@@ -237,23 +228,14 @@ static void read_baseline(struct parser *parser, struct saved_file *saved, const
     KEYED_FREE(reader.ranks);
 }
 
-static void parse_baseline(struct parser *parser, struct stream *stream)
+void parse_baseline(struct parser *parser, struct stream *stream)
 {
     /* One that lies in a folder of logs is no part of their run. */
-    if (!parser->named)
-        return;
-    if (!(parser->options->needs & NEED_BASELINE)) {
+    if (parser->named && parser->options->needs & NEED_BASELINE)
+        read_baseline(parser, stream);
+    else if (parser->named)
         error_set(parser->error,
                   "%s is a baseline, which only `check --baseline` and `diff` read; pass the logs "
                   "of a run",
                   parser->file);
-        return;
-    }
-    struct saved_file saved = saved_open(parser, stream, &BASELINE);
-    cJSON *json = json_parse(saved.document);
-    read_baseline(parser, &saved, json);
-    cJSON_Delete(json);
-    saved_close(&saved);
 }
-
-const struct format BASELINE_FILE = {.parse = parse_baseline};

@@ -32,13 +32,13 @@ static bool head_has_column(struct str head, const char *column)
 typedef void row_reader(struct parser *parser, const struct csv *csv, const struct texts *header,
                         const struct texts *row);
 
-/* The header is the row that has `column`, or with NULL the first row of several cells. */
+/* The header is the row that has `column`, or with NULL the first row of several cells.
+ * `read_row` may be NULL. */
 static void parse_table(struct parser *parser, struct stream *stream, const char *column,
                         row_reader *read_row)
 {
     struct buf text = {0};
-    struct csv csv =
-        csv_open(parser_read_all(parser, stream, &text) ? buf_view(&text) : str_of(""));
+    struct csv csv = csv_open(parser_read_all(parser, stream, &text));
     const struct texts *header = find_header(&csv, parser->pool, column);
     struct str name = str_before(str_basename(str_of(parser->file)), ".csv");
     str_eat(&name, "metric_table_");
@@ -50,13 +50,16 @@ static void parse_table(struct parser *parser, struct stream *stream, const char
         /* Skips comments, Markdown fences, and the header where concatenated files repeat it. */
         if (row != header && !parser_find(parser, "^(?:#|```)", str_of(row->items[0]), NULL)) {
             VEC_ADD(parser->run->tables.items[0].rows)->cells = row;
-            read_row(parser, &csv, header, row);
+            if (row->count > header->count)
+                parser_damage(parser, DAMAGE_BAD_ROW);
+            else if (read_row)
+                read_row(parser, &csv, header, row);
         }
     }
     buf_free(&text);
 }
 
-static bool recognize_metric_table(struct parser *parser, struct str head)
+bool recognize_metric_table(struct parser *parser, struct str head)
 {
     if (str_starts(str_basename(str_of(parser->file)), "metric_table_"))
         return true;
@@ -66,23 +69,13 @@ static bool recognize_metric_table(struct parser *parser, struct str head)
            head_has_column(head, "model_name");
 }
 
-static void check_width(struct parser *parser, const struct csv *csv, const struct texts *header,
-                        const struct texts *row)
-{
-    (void)csv;
-    if (row->count > header->count)
-        parser_damage(parser, DAMAGE_BAD_ROW);
-}
-
-static void parse_metric_table(struct parser *parser, struct stream *stream)
+void parse_metric_table(struct parser *parser, struct stream *stream)
 {
     bool names_models = head_has_column(stream_peek(stream, FORMAT_HEAD_SIZE), "model_name");
-    parse_table(parser, stream, names_models ? "model_name" : NULL, check_width);
+    parse_table(parser, stream, names_models ? "model_name" : NULL, NULL);
 }
 
-const struct format METRIC_TABLE_FILE = {recognize_metric_table, parse_metric_table};
-
-static bool recognize_benchmark(struct parser *parser, struct str head)
+bool recognize_benchmark(struct parser *parser, struct str head)
 {
     return parser_find(parser, "(?i)compilation.latency", str_head(head, 8 << 10), NULL) &&
            head_has_column(head, "compilation_latency") && head_has_column(head, "name");
@@ -100,7 +93,7 @@ static void add_benchmark(struct parser *parser, const struct csv *csv, const st
     if (parser_find(parser, sum, str_of(name), NULL) ||
         parser_find(parser, sum, str_of(row->items[0]), NULL))
         return;
-    if (!*name || row->count == 1 || row->count > header->count ||
+    if (!*name || row->count == 1 ||
         (*latency && (!csv_number(parser->regexes, str_of(latency), marks, &seconds) ||
                       from_seconds(seconds) == UNKNOWN))) {
         parser_damage(parser, DAMAGE_BAD_ROW);
@@ -123,9 +116,7 @@ static void add_benchmark(struct parser *parser, const struct csv *csv, const st
         process->reported_breaks = (int64_t)breaks;
 }
 
-static void parse_benchmark(struct parser *parser, struct stream *stream)
+void parse_benchmark(struct parser *parser, struct stream *stream)
 {
     parse_table(parser, stream, "compilation_latency", add_benchmark);
 }
-
-const struct format BENCHMARK_CSV_FILE = {recognize_benchmark, parse_benchmark};

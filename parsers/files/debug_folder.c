@@ -13,22 +13,18 @@ static const char GRAPH_FILE[] =
     "(?:^|" SEPARATOR ")(\\w*?_(\\d+)_(?:forward|backward|inference)_\\d+)\\.\\d+" SEPARATOR
     "([^/\\\\]+?)(?:\\.gz)?$|torchinductor" SEPARATOR "(aot_\\w+_debug\\.log)(?:\\.gz)?$";
 
-struct run_folder {
-    const char *name;
-    int64_t pid;
-};
-
-static struct run_folder run_folder_of(struct parser *parser)
+/* Takes the folder "run_TIME-pid_N" from the file's path. */
+static void set_run_folder(struct parser *parser, struct process *process)
 {
     struct match match;
-    if (!parser_find(parser, ".*(run_[\\d_]+-pid_(\\d+))", str_of(parser->file), &match))
-        return (struct run_folder){NULL, UNKNOWN};
-    return (struct run_folder){pool_text(parser->pool, match.group[1]),
-                               number_or(match.group[2], UNKNOWN)};
+    if (parser_find(parser, ".*(run_[\\d_]+-pid_(\\d+))", str_of(parser->file), &match)) {
+        process->debug_folder = pool_text(parser->pool, match.group[1]);
+        process->pid = number_or(match.group[2], UNKNOWN);
+    }
 }
 
 /* From 2.1 its lines may have headers, and then it is a console log like any other. */
-static bool recognize_debug_log(struct parser *parser, struct str head)
+bool recognize_debug_log(struct parser *parser, struct str head)
 {
     struct header header;
     return parser_find(parser, "torchdynamo" SEPARATOR "debug\\.log(?:\\.gz)?$",
@@ -36,27 +32,23 @@ static bool recognize_debug_log(struct parser *parser, struct str head)
            !header_find(parser, head, &header);
 }
 
-static void parse_debug_log(struct parser *parser, struct stream *stream)
+void parse_debug_log(struct parser *parser, struct stream *stream)
 {
     struct console *console = console_create(parser, SOURCE_DEBUG_LOG);
-    struct run_folder folder = run_folder_of(parser);
-    struct line_origin line_origin = {.pid = folder.pid, .rank = UNKNOWN};
     struct lines lines = {.stream = stream};
     for (struct header header = {.id = NO_COMPILE_ID}; lines_next(&lines, &header.text);) {
         parser->line = lines.number;
         if (lines.too_long)
             parser_damage(parser, DAMAGE_LINE_TOO_LONG);
-        console_line(console, &header, line_origin);
+        console_line(console, &header, (struct line_origin){UNKNOWN, UNKNOWN, 0});
     }
     lines_free(&lines);
     console_finish(console);
     VEC_EACH (process, parser->run->processes)
-        process->debug_folder = folder.name;
+        set_run_folder(parser, process);
 }
 
-const struct format DEBUG_LOG_FILE = {recognize_debug_log, parse_debug_log};
-
-static bool recognize_graph_file(struct parser *parser, struct str head)
+bool recognize_graph_file(struct parser *parser, struct str head)
 {
     return !memchr(head.ptr, 0, head.len) &&
            parser_find(parser, GRAPH_FILE, str_of(parser->file), NULL);
@@ -77,11 +69,11 @@ static void read_as_record(struct parser *parser, struct stream *stream, int64_t
                            struct str name, struct str folder_name)
 {
     struct process *process = run_add_process(parser->run, SOURCE_DEBUG_GRAPH);
-    struct run_folder folder = run_folder_of(parser);
-    process->pid = folder.pid;
-    process->debug_folder = folder.name;
-    struct record_context context = {
-        .parser = parser, .process = process, .compile = &process->outside_compiles};
+    set_run_folder(parser, process);
+    struct record_context context = {.parser = parser,
+                                     .pool = parser->pool,
+                                     .process = process,
+                                     .compile = &process->outside_compiles};
     if (number != UNKNOWN) {
         context.compile = process_add_compile(process);
         compile_set_id(context.compile, parser->pool, (struct compile_id){UNKNOWN, number, 0, 0});
@@ -94,7 +86,7 @@ static void read_as_record(struct parser *parser, struct stream *stream, int64_t
                             .pid = process->pid,
                             .rank = UNKNOWN,
                             .id = NO_COMPILE_ID};
-    struct buf contents = {0};
+    CLEANUP(buf_free) struct buf contents = {0};
     struct record_rules rules = records_match(&record);
     if (records_want_payload(&context, &record, &rules) &&
         !stream_read_all(stream, &contents, (size_t)MAX_PAYLOAD_MIB << 20)) {
@@ -104,10 +96,9 @@ static void read_as_record(struct parser *parser, struct stream *stream, int64_t
     record.payload = buf_view(&contents);
     if (!records_parse(&context, &record, &rules))
         parser_damage(parser, DAMAGE_BAD_PAYLOAD);
-    buf_free(&contents);
 }
 
-static void parse_graph_file(struct parser *parser, struct stream *stream)
+void parse_graph_file(struct parser *parser, struct stream *stream)
 {
     struct match match;
     parser_find(parser, GRAPH_FILE, str_of(parser->file), &match);
@@ -117,9 +108,7 @@ static void parse_graph_file(struct parser *parser, struct stream *stream)
     read_as_record(parser, stream, number, match.group[is_aot_log ? 4 : 3], match.group[1]);
 }
 
-const struct format DEBUG_GRAPH_FILE = {recognize_graph_file, parse_graph_file};
-
-static bool recognize_generated_code(struct parser *parser, struct str head)
+bool recognize_code_file(struct parser *parser, struct str head)
 {
     static const char code[] = "(?m)^async_compile = AsyncCompile\\(\\)|^(?: {4})?def call\\("
                                "(?:self, )?args\\):\\r?\\n.*\\n +args\\.clear\\(\\)";
@@ -128,21 +117,17 @@ static bool recognize_generated_code(struct parser *parser, struct str head)
 }
 
 /* Inductor's cache holds the code of earlier runs too, so beside logs only named files count. */
-static void parse_generated_code_file(struct parser *parser, struct stream *stream)
+void parse_code_file(struct parser *parser, struct stream *stream)
 {
     parser->wants_last_resort = !parser->named && !parser->is_last_resort;
     if (parser->wants_last_resort)
         return;
-    struct buf contents = {0};
-    parser_read_all(parser, stream, &contents);
-    struct str text = buf_view(&contents);
+    CLEANUP(buf_free) struct buf contents = {0};
+    struct str text = parser_read_all(parser, stream, &contents);
     /* Named for its contents, so that copies count once. */
     const char *folder = pool_format(parser->pool, "code_%016" PRIx64, str_hash(text));
     struct stream *again = stream_from_memory(text, SIZE_MAX);
     read_as_record(parser, again, code_graph_number(text), str_of("output_code.py"),
                    str_of(folder));
     stream_close(again);
-    buf_free(&contents);
 }
-
-const struct format GENERATED_CODE_FILE = {recognize_generated_code, parse_generated_code_file};

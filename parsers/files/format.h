@@ -8,15 +8,15 @@ enum {
     FORMAT_HEAD_SIZE = 64 << 10
 };
 
-struct format {
-    /* Looks at the file's first bytes, and at `parser->file` where content cannot tell. NULL for
-     * a document that its "format" key identifies (saved.h). */
-    bool (*recognize)(struct parser *parser, struct str head);
-    void (*parse)(struct parser *parser, struct stream *stream);
-};
+/* Looks at the file's first bytes, and at `parser->file` where content cannot tell. */
+typedef bool file_recognizer(struct parser *parser, struct str head);
+typedef void file_parser(struct parser *parser, struct stream *stream);
 
-extern const struct format SUMMARY_FILE, BASELINE_FILE, RECORDING_FILE, PROBE_LOG_FILE,
-    DEBUG_LOG_FILE, DEBUG_GRAPH_FILE, SIGNPOST_FILE, METRIC_TABLE_FILE, BENCHMARK_CSV_FILE,
-    TRITONPARSE_FILE, REPLAY_RESULTS_FILE, TLPARSE_RECORDS_FILE, GENERATED_CODE_FILE, LOG_FILE;
+file_recognizer recognize_broken_recording, recognize_debug_log, recognize_graph_file,
+    recognize_tritonparse, recognize_signposts, recognize_metric_table, recognize_benchmark,
+    recognize_tlparse_records, recognize_code_file, recognize_log;
+file_parser parse_summary, parse_baseline, parse_recording, parse_probe_log, parse_replay_results,
+    parse_debug_log, parse_graph_file, parse_tritonparse, parse_signposts, parse_metric_table,
+    parse_benchmark, parse_tlparse_records, parse_code_file, parse_log;
 
 #endif

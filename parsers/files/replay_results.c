@@ -1,7 +1,6 @@
 /* The JSON that `replay` or `matmuls` printed, perhaps on another machine. */
-#include "parsers/files/replay_results.h"
-
 #include "parsers/files/format.h"
+#include "parsers/files/saved.h"
 
 #include <math.h>
 
@@ -94,8 +93,9 @@ static void read_other_op(struct schema_reader *reader, other_op_vec *ops, const
     VEC_PUSH(*ops, op);
 }
 
-void replay_results_read(struct saved_file *saved, const cJSON *json)
+void replay_results_read(struct saved_file *saved)
 {
+    const cJSON *json = saved->json;
     struct schema_reader *reader = &saved->reader;
     reader->expects_any_key = true;
     struct run *run = saved->parser->run;
@@ -116,23 +116,18 @@ void replay_results_read(struct saved_file *saved, const cJSON *json)
     reader->expects_any_key = false;
 }
 
-static void parse_results(struct parser *parser, struct stream *stream)
+void parse_replay_results(struct parser *parser, struct stream *stream)
 {
-    struct saved_file saved = saved_open(parser, stream, &RESULTS);
-    cJSON *json = json_parse(saved.document);
-    bool has_times = cJSON_IsObject(json_get(json, "machine"));
+    CLEANUP(saved_close) struct saved_file saved = saved_open(parser, stream, &RESULTS, NULL);
+    bool has_times = cJSON_IsObject(json_get(saved.json, "machine"));
     /* Shapes without times add nothing to a folder of logs. */
-    if (schema_read_header(&saved.reader, json) && (has_times || parser->named)) {
-        replay_results_read(&saved, json);
-        saved_keep_findings(&saved, json, FINDINGS_OF_COMPILES);
+    if (schema_read_header(&saved.reader, saved.json) && (has_times || parser->named)) {
+        replay_results_read(&saved);
+        saved_keep_findings(&saved, FINDINGS_OF_COMPILES);
     }
     if (!has_times)
-        run_warn(parser->run, pool_format(parser->pool,
-                                          "%s holds no replayed times; save those with `pt2scope "
-                                          "replay --format json`",
-                                          parser->file));
-    cJSON_Delete(json);
-    saved_close(&saved);
+        parser_warn(parser,
+                    "%s holds no replayed times; save those with `pt2scope "
+                    "replay --format json`",
+                    parser->file);
 }
-
-const struct format REPLAY_RESULTS_FILE = {NULL, parse_results};

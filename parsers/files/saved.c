@@ -29,18 +29,27 @@ bool saved_may_continue(struct parser *parser, struct str head)
            !json_take_value(&rest, &value);
 }
 
+cJSON *saved_parse_around(struct str object, const char *key, struct str *list)
+{
+    *list = key ? json_member(object, key) : str_of("");
+    if (!list->len)
+        return json_parse(object);
+    size_t start = (size_t)(list->ptr - object.ptr);
+    CLEANUP(buf_free) struct buf rest = {0};
+    buf_add(&rest, str_head(object, start));
+    buf_puts(&rest, "null");
+    buf_add(&rest, str_skip(object, start + list->len));
+    return json_parse(buf_view(&rest));
+}
+
 struct saved_file saved_open(struct parser *parser, struct stream *stream,
-                             const struct document_kind *kind)
+                             const struct document_kind *kind, const char *list_key)
 {
     struct saved_file saved = {
-        .parser = parser,
-        .document = str_of(""),
-        .reader = {
-            .kind = kind, .file = parser->file, .pool = parser->pool, .error = parser->error}};
-    if (parser_read_all(parser, stream, &saved.text)) {
-        struct str rest = skip_notes(parser, buf_view(&saved.text));
-        json_take_value(&rest, &saved.document);
-    }
+        parser, .reader = {kind, parser->file, parser->pool, .error = parser->error}};
+    struct str rest = skip_notes(parser, parser_read_all(parser, stream, &saved.text)), document;
+    if (json_take_value(&rest, &document))
+        saved.json = saved_parse_around(document, list_key, &saved.list);
     return saved;
 }
 
@@ -49,17 +58,18 @@ void saved_close(struct saved_file *saved)
     VEC_EACH (warning, saved->reader.warnings)
         run_warn(saved->parser->run, *warning);
     schema_reader_free(&saved->reader);
+    cJSON_Delete(saved->json);
     buf_free(&saved->text);
 }
 
-void saved_keep_findings(struct saved_file *saved, const cJSON *json, uint64_t kinds)
+void saved_keep_findings(struct saved_file *saved, uint64_t kinds)
 {
     struct schema_reader *reader = &saved->reader;
     struct saved_findings *findings = &saved->parser->run->saved_findings;
-    findings->kinds = cJSON_IsArray(json_get(json, "findings")) ? kinds : 0;
+    findings->kinds = cJSON_IsArray(json_get(saved->json, "findings")) ? kinds : 0;
     size_t index = 0;
     reader->expects_any_key = true;
-    JSON_EACH (item, json_get(json, "findings")) {
+    JSON_EACH (item, json_get(saved->json, "findings")) {
         int kind = schema_read_choice(reader, "finding", FINDING_KEYS, json_get_text(item, "kind"));
         struct saved_finding kept = {0};
         schema_init(&FINDING_SCHEMA, &kept.finding);

@@ -5,7 +5,7 @@
 #include "parsers/log/benchmark_totals.h"
 #include "parsers/log/header.h"
 
-static bool recognize_signpost(struct parser *parser, struct str head)
+bool recognize_signposts(struct parser *parser, struct str head)
 {
     static const char keys[] =
         "(?:agg_|detailed_)compilation_metrics\\\\?\"|total_wall_time\\\\?\"\\s*:";
@@ -22,11 +22,6 @@ static micros seconds_of(const cJSON *value)
     if (cJSON_IsString(value))
         str_to_double(str_of(value->valuestring), &seconds);
     return from_seconds(seconds);
-}
-
-static micros seconds_at(const cJSON *object, const char *key)
-{
-    return seconds_of(json_get(object, key));
 }
 
 static void read_timers(struct parser *parser, struct process *process, const cJSON *signpost)
@@ -80,9 +75,10 @@ static void add_signpost(struct parser *parser, const cJSON *signpost)
         pool_optional(parser->pool, str_of(json_get_text(signpost, "error")));
     process->knows = KNOWS_FAILURES;
     read_timers(parser, process, signpost);
-    struct benchmark_totals times = {
-        seconds_at(phases, "total_wall_time"), seconds_at(phases, "entire_frame_compile"),
-        seconds_at(phases, "backend_compile"), seconds_at(phases, "inductor_compile")};
+    struct benchmark_totals times = {seconds_of(json_get(phases, "total_wall_time")),
+                                     seconds_of(json_get(phases, "entire_frame_compile")),
+                                     seconds_of(json_get(phases, "backend_compile")),
+                                     seconds_of(json_get(phases, "inductor_compile"))};
     if (times.total > 0)
         benchmark_totals_set(process, parser->pool, times);
     else
@@ -111,10 +107,10 @@ static void read_value(struct parser *parser, const cJSON *value, bool is_wrappe
     }
 }
 
-static void parse_signposts(struct parser *parser, struct stream *stream)
+void parse_signposts(struct parser *parser, struct stream *stream)
 {
-    struct buf text = {0};
-    struct str rest = parser_read_all(parser, stream, &text) ? buf_view(&text) : str_of("");
+    CLEANUP(buf_free) struct buf text = {0};
+    struct str rest = parser_read_all(parser, stream, &text);
     bool in_damage = false;
     for (parser->line = 1; rest.len;) {
         struct str from = rest, line, value;
@@ -137,7 +133,4 @@ static void parse_signposts(struct parser *parser, struct stream *stream)
              str_cut(used, "\n", NULL, &used);)
             parser->line++;
     }
-    buf_free(&text);
 }
-
-const struct format SIGNPOST_FILE = {recognize_signpost, parse_signposts};

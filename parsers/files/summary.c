@@ -1,9 +1,7 @@
 /* A saved JSON summary, which stands in for the logs that it was made from. */
 #include "base/data/json_scan.h"
-#include "model/finding.h"
-#include "model/run.h"
 #include "parsers/files/format.h"
-#include "parsers/files/replay_results.h"
+#include "parsers/files/saved.h"
 
 /* Keys that no schema has: they are read by name below, or are worked out again from the rest. */
 static const char OTHER_KEYS[] =
@@ -45,27 +43,11 @@ static void read_compile(struct schema_reader *reader, struct compile *compile, 
     }
 }
 
-/* Parses an object but for its array `key`, which `items` then walks. A tree takes ten times the
- * memory of its text, so processes and compiles are parsed one at a time. */
-static cJSON *parse_around(struct str object, const char *key, struct json_cursor *items)
-{
-    struct str array = json_member(object, key);
-    size_t start = array.len ? (size_t)(array.ptr - object.ptr) : object.len;
-    struct buf rest = {0};
-    buf_add(&rest, str_head(object, start));
-    buf_puts(&rest, array.len ? "null" : "");
-    buf_add(&rest, str_skip(object, start + array.len));
-    cJSON *json = json_parse(buf_view(&rest));
-    buf_free(&rest);
-    *items = json_enter(array);
-    return json;
-}
-
 static void read_process(struct schema_reader *reader, struct run *run, struct str text)
 {
-    struct json_cursor compiles;
-    cJSON *json = parse_around(text, "compiles", &compiles);
-    if (compiles.closer != ']')
+    struct str compiles;
+    cJSON *json = saved_parse_around(text, "compiles", &compiles);
+    if (!str_starts(compiles, "["))
         schema_reject(reader, "compiles", "a list of objects");
     struct process *process = run_add_process(run, SOURCE_TRACE);
     schema_read(reader, &PROCESS_SCHEMA, process, json);
@@ -85,7 +67,7 @@ static void read_process(struct schema_reader *reader, struct run *run, struct s
     if (cJSON_IsObject(outside_compiles))
         read_compile(reader, &process->outside_compiles, outside_compiles);
     cJSON_Delete(json);
-    for (struct str item; json_next_item(&compiles, &item); cJSON_Delete(json)) {
+    for (struct str item; json_take_item(&compiles, &item); cJSON_Delete(json)) {
         struct compile *compile = process_add_compile(process);
         read_compile(reader, compile, json = json_parse(item));
         if (!compile->id)
@@ -113,33 +95,24 @@ static bool has_own_replay(const cJSON *json)
     return false;
 }
 
-static void read_summary(struct saved_file *saved, const cJSON *json, struct json_cursor processes)
+void parse_summary(struct parser *parser, struct stream *stream)
 {
-    struct schema_reader *reader = &saved->reader;
-    struct run *run = saved->parser->run;
-    if (processes.closer != ']')
+    CLEANUP(saved_close)
+    struct saved_file saved = saved_open(parser, stream, &SUMMARY, "processes");
+    struct schema_reader *reader = &saved.reader;
+    struct run *run = parser->run;
+    if (!schema_read_header(reader, saved.json))
+        return;
+    if (!str_starts(saved.list, "["))
         schema_reject(reader, "processes", "a list of objects");
-    if (has_own_replay(json))
-        replay_results_read(saved, json);
-    schema_read(reader, &RUN_SCHEMA, run, json);
-    for (struct str item; json_next_item(&processes, &item);)
+    if (has_own_replay(saved.json))
+        replay_results_read(&saved);
+    schema_read(reader, &RUN_SCHEMA, run, saved.json);
+    for (struct str item; json_take_item(&saved.list, &item);)
         read_process(reader, run, item);
-    uint64_t kept = cJSON_IsTrue(json_get(json, "compact")) ? DETAILED_KINDS : 0;
-    saved_keep_findings(saved, json, run->processes.count ? kept : kept | FINDINGS_OF_COMPILES);
+    uint64_t kept = cJSON_IsTrue(json_get(saved.json, "compact")) ? DETAILED_KINDS : 0;
+    saved_keep_findings(&saved, run->processes.count ? kept : kept | FINDINGS_OF_COMPILES);
     if (run_is_empty(run))
-        read_shapes(reader, run, json);
+        read_shapes(reader, run, saved.json);
     run->has_summary = true;
 }
-
-static void parse_summary(struct parser *parser, struct stream *stream)
-{
-    struct saved_file saved = saved_open(parser, stream, &SUMMARY);
-    struct json_cursor processes;
-    cJSON *json = parse_around(saved.document, "processes", &processes);
-    if (schema_read_header(&saved.reader, json))
-        read_summary(&saved, json, processes);
-    cJSON_Delete(json);
-    saved_close(&saved);
-}
-
-const struct format SUMMARY_FILE = {NULL, parse_summary};

@@ -77,7 +77,7 @@ static struct str cut_at_header(struct log *log, struct str *text)
     struct match match;
     if (!all.len || !parser_find(log->parser, next, all, &match))
         return str_of("");
-    text->len = (size_t)(match.group[0].ptr - all.ptr);
+    *text = match.before;
     return str_skip(all, text->len);
 }
 
@@ -184,11 +184,7 @@ static struct str with_plain_spaces(struct log *log, struct str text)
     if (!memchr(text.ptr, no_break_space[0], text.len) || memchr(text.ptr, '\t', text.len))
         return text;
     log->spaced.len = 0;
-    for (struct str part; text.len;) {
-        bool has_space = str_cut(text, no_break_space, &part, &text);
-        buf_add(&log->spaced, part);
-        buf_puts(&log->spaced, has_space ? " " : "");
-    }
+    buf_add_replacing(&log->spaced, text, no_break_space, " ");
     return buf_view(&log->spaced);
 }
 
@@ -255,7 +251,7 @@ static void take_scanned(struct log *log, const struct scanned_line *line)
         parser->line += (int64_t)line->payload_lines;
         return;
     }
-    struct buf tabbed = {0};
+    CLEANUP(buf_free) struct buf tabbed = {0};
     struct str rest = line->payload, text;
     for (size_t i = 0; i < line->payload_lines; i++, tabbed.len = 0) {
         str_cut(rest, "\n", &text, &rest);
@@ -264,10 +260,9 @@ static void take_scanned(struct log *log, const struct scanned_line *line)
         parser->line++;
         take_line(log, buf_view(&tabbed));
     }
-    buf_free(&tabbed);
 }
 
-static void parse_log(struct parser *parser, struct stream *stream)
+void parse_log(struct parser *parser, struct stream *stream)
 {
     struct stream *unwrapped = unwrap_open(parser, stream);
     if (error_is_set(parser->error)) {
@@ -292,10 +287,10 @@ static void parse_log(struct parser *parser, struct stream *stream)
             trace_release_block(log.trace);
         foreign += line->text.len + 1 + line->payload.len;
         if (!log.recognized && may_give_up && foreign > (size_t)MAX_FOREIGN_MIB << 20) {
-            run_warn(parser->run, pool_format(parser->pool,
-                                              "%s is skipped, as its first %d MiB hold no PyTorch "
-                                              "log; pass it by name to have all of it read",
-                                              parser->file, MAX_FOREIGN_MIB));
+            parser_warn(parser,
+                        "%s is skipped, as its first %d MiB hold no PyTorch "
+                        "log; pass it by name to have all of it read",
+                        parser->file, MAX_FOREIGN_MIB);
             break;
         }
     }
@@ -312,7 +307,7 @@ static void parse_log(struct parser *parser, struct stream *stream)
 
 /* A job's own output can fill the start of its log, so for text the name decides whether it is
  * worth reading on. Source code and prose may quote log lines, but do not begin with one. */
-static bool recognize_log(struct parser *parser, struct str head)
+bool recognize_log(struct parser *parser, struct str head)
 {
     static const char log_name[] = "(?i)^[^.]*$|log|out|err|\\.txt|\\.[oe]?\\d+(\\.|$)";
     static const char source_name[] = "\\.(py|pyi|ipynb|md|rst|html|js|c|cc|cpp|h|rs|sh|json)$";
@@ -329,5 +324,3 @@ static bool recognize_log(struct parser *parser, struct str head)
         return true;
     return !memchr(head.ptr, 0, head.len) && parser_find(parser, log_name, name, NULL);
 }
-
-const struct format LOG_FILE = {recognize_log, parse_log};

@@ -43,14 +43,13 @@ struct rebuilt {
 /* The names come from the log, so they must not lead out of the folder. */
 static bool read_sibling(struct rebuilt *log, struct str name, struct buf *into, size_t limit_mib)
 {
+    CLEANUP(pointer_free)
     char *joined = text_format("%s%.*s", log->folder, STR_ARG(name)),
          *path = realpath(joined, NULL);
     struct stat status;
     bool is_ours = path && str_starts(str_of(path), log->folder) && stat(path, &status) == 0 &&
                    S_ISREG(status.st_mode);
     int fd = is_ours ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-    free(joined);
-    free(path);
     into->len = 0;
     if (fd < 0)
         return false;
@@ -82,13 +81,9 @@ static void put_record(struct rebuilt *log, micros time, struct str origin,
     struct md5_job job = {.text = *payload};
     md5_many(&job, 1);
     buf_printf(&log->text, ", \"has_payload\": \"%.*s\"}\n", MD5_HEX_DIGITS, job.hex);
-    bool has_more = true;
-    for (struct str rest = *payload, line; has_more;) {
-        has_more = str_cut(rest, "\n", &line, &rest);
-        buf_putc(&log->text, '\t');
-        buf_add(&log->text, line);
-        buf_putc(&log->text, '\n');
-    }
+    buf_putc(&log->text, '\t');
+    buf_add_replacing(&log->text, *payload, "\n", "\n\t");
+    buf_putc(&log->text, '\n');
 }
 
 /* An end event belongs to the compile of its begin event. Before 2.6 events name no compile, so
@@ -122,9 +117,8 @@ static void put_events_before(struct rebuilt *log, micros limit)
     const micros quarter_hour = (micros)900 * MICROS_PER_SECOND;
     while (log->event.len) {
         struct str name, timestamp, phase, args;
-        const struct json_field fields[] = {
-            {"name", &name}, {"ts", &timestamp}, {"ph", &phase}, {"args", &args}};
-        json_fields(log->event, fields, COUNT_OF(fields));
+        JSON_FIELDS(log->event, {"name", &name}, {"ts", &timestamp}, {"ph", &phase},
+                    {"args", &args});
         micros time = (micros)fmin(fmax(json_number(timestamp), 0), 1e17);
         /* The first event is close to the first record of a compile. */
         if (!log->knows_zone && limit != INT64_MAX)
@@ -147,9 +141,9 @@ static void put_events_before(struct rebuilt *log, micros limit)
 
 static void put_string_table(struct rebuilt *log, micros time)
 {
-    struct json_cursor cursor = json_enter(buf_view(&log->string_table));
     size_t number = 0;
-    for (struct str text; json_next_item(&cursor, &text); number++) {
+    for (struct str rest = buf_view(&log->string_table), text; json_take_item(&rest, &text);
+         number++) {
         if (json_is_string(text)) {
             buf_printf(&log->envelope, "\"str\": [%.*s, %zu]", STR_ARG(text), number);
             put_record(log, time, str_of("torch/_logging/structured.py:0"), NULL);
@@ -175,9 +169,8 @@ static void copy_members(struct rebuilt *log, struct str line, bool keeps_checks
 {
     struct json_cursor cursor = json_enter(line);
     for (struct str key, value; json_next_member(&cursor, &key, &value);) {
-        bool is_added = str_is(key, "timestamp") || str_is(key, "thread") ||
-                        str_is(key, "lineno") || str_is(key, "pathname") ||
-                        str_is(key, "payload_filename");
+        bool is_added =
+            STR_ANY(key, str_is, "timestamp", "thread", "lineno", "pathname", "payload_filename");
         if (!is_added && (keeps_checksum || !str_is(key, "has_payload")))
             buf_printf(&log->envelope, "%s\"%.*s\": %.*s", log->envelope.len ? ", " : "",
                        STR_ARG(key), STR_ARG(value));
@@ -187,16 +180,9 @@ static void copy_members(struct rebuilt *log, struct str line, bool keeps_checks
 static void put_line(struct rebuilt *log, struct str line)
 {
     struct str table, timestamp, thread, path, number, file, rank, frame, frame_compile;
-    const struct json_field fields[] = {{"string_table", &table},
-                                        {"timestamp", &timestamp},
-                                        {"thread", &thread},
-                                        {"pathname", &path},
-                                        {"payload_filename", &file},
-                                        {"lineno", &number},
-                                        {"frame_id", &frame},
-                                        {"rank", &rank},
-                                        {"frame_compile_id", &frame_compile}};
-    json_fields(line, fields, COUNT_OF(fields));
+    JSON_FIELDS(line, {"string_table", &table}, {"timestamp", &timestamp}, {"thread", &thread},
+                {"pathname", &path}, {"payload_filename", &file}, {"lineno", &number},
+                {"frame_id", &frame}, {"rank", &rank}, {"frame_compile_id", &frame_compile});
     buf_add(&log->string_table, table);
     micros time = read_time(json_raw_string(timestamp));
     if (time == UNKNOWN) {
@@ -217,10 +203,10 @@ static void put_line(struct rebuilt *log, struct str line)
     /* A file that has gone is damage. Where tlparse saved none, nothing is left to check. */
     copy_members(log, line, file.len && !has_file);
     struct str payload = buf_view(&log->payload);
+    CLEANUP(pointer_free)
     char *origin = text_format("%.*s:%" PRId64, STR_ARG(str_trim(json_raw_string(path))),
                                MAX(json_count(number), 0));
     put_record(log, time, str_of(origin), has_file ? &payload : NULL);
-    free(origin);
 }
 
 static size_t fill_rebuilt(struct stream *stream, char *into, size_t capacity)
@@ -249,12 +235,12 @@ static void release_rebuilt(struct stream *stream)
     free(log->folder);
 }
 
-static bool recognize_records(struct parser *parser, struct str head)
+bool recognize_tlparse_records(struct parser *parser, struct str head)
 {
     return parser_find(parser, "^\\{\\s*\"string_table\":\\s*\\[", head, NULL);
 }
 
-static void parse_records(struct parser *parser, struct stream *stream)
+void parse_tlparse_records(struct parser *parser, struct stream *stream)
 {
     char *path = realpath(parser->file, NULL);
     if (!path) {
@@ -265,25 +251,23 @@ static void parse_records(struct parser *parser, struct stream *stream)
         return;
     }
     strrchr(path, '/')[1] = 0;
-    struct rebuilt *log = mem_alloc(sizeof *log);
-    *log = (struct rebuilt){{.fill = fill_rebuilt, .release = release_rebuilt},
-                            parser,
-                            path,
-                            .records = {.stream = stream},
-                            .id = NO_COMPILE_ID};
+    struct rebuilt *log =
+        MEM_COPY((struct rebuilt){{.fill = fill_rebuilt, .release = release_rebuilt},
+                                  parser,
+                                  path,
+                                  .records = {.stream = stream},
+                                  .id = NO_COMPILE_ID});
     read_sibling(log, str_of("chromium_events.json"), &log->events, MAX_DOCUMENT_MIB);
     log->cursor = json_enter(buf_view(&log->events));
     if (!json_next_item(&log->cursor, &log->event))
         log->event.len = 0;
     parser->workers = NULL; /* filling adds damage, so it must stay on this thread */
-    LOG_FILE.parse(parser, &log->stream);
+    parse_log(parser, &log->stream);
     parser->extent.first = UNKNOWN; /* its own bytes are no log to join with another */
     if (!log->cursor.done)
-        run_warn(parser->run, pool_format(parser->pool,
-                                          "the chromium_events.json beside %s is missing or cut "
-                                          "off, so phases are missing too",
-                                          parser->file));
+        parser_warn(parser,
+                    "the chromium_events.json beside %s is missing or cut "
+                    "off, so phases are missing too",
+                    parser->file);
     stream_close(&log->stream);
 }
-
-const struct format TLPARSE_RECORDS_FILE = {recognize_records, parse_records};

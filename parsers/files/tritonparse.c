@@ -3,7 +3,7 @@
 #include "input/lines.h"
 #include "parsers/files/format.h"
 
-static bool recognize_tritonparse(struct parser *parser, struct str head)
+bool recognize_tritonparse(struct parser *parser, struct str head)
 {
     return parser_find(parser,
                        "^\\s*\\{\\s*\"event_type\":\\s*\"(?:compilation|launch\\w*|autotune\\w*)\"",
@@ -34,44 +34,36 @@ static void read_compilation(struct stage_sums *sums, struct str payload)
 {
     struct pool *pool = sums->parser->pool;
     struct str name, times, hit, start, lowering, store;
-    const struct json_field metadata[] = {{"name", &name}, {"times", &times}, {"cache_hit", &hit}};
-    const struct json_field parts[] = {
-        {"ir_initialization", &start}, {"lowering_stages", &lowering}, {"store_results", &store}};
-    json_fields(json_member(payload, "metadata"), metadata, COUNT_OF(metadata));
-    json_fields(times, parts, COUNT_OF(parts));
+    JSON_FIELDS(json_member(payload, "metadata"), {"name", &name}, {"times", &times},
+                {"cache_hit", &hit});
+    JSON_FIELDS(times, {"ir_initialization", &start}, {"lowering_stages", &lowering},
+                {"store_results", &store});
     const char *kernel = text_or(json_text(pool, name), pool_text(pool, str_of("unnamed")));
     bool is_hit = str_is(hit, "true");
     add_stage(sums, kernel, pool_text(pool, str_of(is_hit ? "cache_hit" : "ir_initialization")),
               start);
     if (is_hit)
         return;
-    struct json_cursor stages = json_enter(lowering);
-    for (struct str pair, stage, time; json_next_item(&stages, &pair);) {
-        struct json_cursor cursor = json_enter(pair);
-        if (json_next_item(&cursor, &stage) && json_next_item(&cursor, &time))
+    for (struct str pair, stage, time; json_take_item(&lowering, &pair);)
+        if (json_take_item(&pair, &stage) && json_take_item(&pair, &time))
             add_stage(sums, kernel, json_text(pool, stage), time);
-    }
     add_stage(sums, kernel, pool_text(pool, str_of("store_results")), store);
 }
 
-static void parse_tritonparse(struct parser *parser, struct stream *stream)
+void parse_tritonparse(struct parser *parser, struct stream *stream)
 {
     struct stage_sums sums = {.parser = parser};
-    struct lines lines = {.stream = stream};
+    CLEANUP(lines_free) struct lines lines = {.stream = stream};
     for (struct str line, type, payload; lines_next(&lines, &line);) {
-        const struct json_field fields[] = {{"event_type", &type}, {"payload", &payload}};
         parser->line = lines.number;
         if (lines.too_long)
             parser_damage(parser, DAMAGE_TOO_LARGE);
         else if (!str_trim(line).len)
             continue;
-        else if (!json_fields(line, fields, COUNT_OF(fields)))
+        else if (!JSON_FIELDS(line, {"event_type", &type}, {"payload", &payload}))
             parser_damage(parser, DAMAGE_BAD_JSON);
         else if (str_is(type, "\"compilation\""))
             read_compilation(&sums, payload);
     }
-    lines_free(&lines);
     map_free(&sums.numbers);
 }
-
-const struct format TRITONPARSE_FILE = {recognize_tritonparse, parse_tritonparse};

@@ -93,17 +93,26 @@ bool header_parse_glog(struct str line, struct header *header)
     return true;
 }
 
-static struct header from_logger(enum header_style style, struct str line,
-                                 const struct match *match, struct str logger)
+static struct header from_logger(enum header_style style, const struct match *match,
+                                 struct str logger)
 {
-    size_t start = (size_t)(match->group[0].ptr - line.ptr);
     return (struct header){.style = style,
-                           .before = str_head(line, start),
+                           .before = match->before,
                            .pid = UNKNOWN,
                            .origin = logger,
                            .artifact = str_after(logger, ".__"),
                            .id = NO_COMPILE_ID,
-                           .text = str_skip(line, start + match->group[0].len)};
+                           .text = match->after};
+}
+
+/* From "mm-dd hh:mm:ss" and any fraction, whose digits were checked. */
+static void set_stamp(struct header *header, struct str stamp)
+{
+    header->stamp = stamp;
+    header->month = two_digits(stamp.ptr);
+    header->day = two_digits(stamp.ptr + 3);
+    stamp = str_skip(stamp, strlen("mm-dd "));
+    header->time_of_day = eat_time_of_day(&stamp);
 }
 
 /* The logger's name and the level, in either order, as logging formats usually have them. */
@@ -117,7 +126,7 @@ static bool find_handler_header(struct parser *parser, struct str line, struct h
     struct match match;
     if (!parser_find(parser, pattern, line, &match))
         return false;
-    *header = from_logger(HEADER_HANDLER, line, &match, match.group[2]);
+    *header = from_logger(HEADER_HANDLER, &match, match.group[2]);
     header->before.len = 0; /* usually a time, which no other line repeats */
     return true;
 }
@@ -131,12 +140,11 @@ static bool parse_cut_header(struct parser *parser, struct str line, struct head
     struct match match;
     if (!parser_find(parser, pattern, line, &match))
         return false;
-    struct str rest = str_skip(line, match.group[0].len);
     struct header cut = {.style = HEADER_CUT, .pid = UNKNOWN, .id = NO_COMPILE_ID};
-    eat_tags(&rest, &cut);
+    eat_tags(&match.after, &cut);
     if (!cut.artifact.len && !str_contains(match.group[0], ".py:"))
         return false;
-    cut.text = rest;
+    cut.text = match.after;
     *header = cut;
     return true;
 }
@@ -154,22 +162,41 @@ bool header_find(struct parser *parser, struct str line, struct header *header)
     if (!parser_find(parser, pattern, line, &match))
         return find_handler_header(parser, line, header) || parse_cut_header(parser, line, header);
     if (match.group[1].len) {
-        size_t start = (size_t)(match.group[1].ptr - line.ptr);
-        if (!header_parse_glog(str_skip(line, start), header))
+        if (!header_parse_glog(str_skip(line, match.before.len), header))
             return false;
-        header->before = str_head(line, start);
+        header->before = match.before;
     } else if (match.group[2].len) {
-        *header = from_logger(HEADER_BRACKET, line, &match, match.group[4]);
-        header->stamp = match.group[2];
-        header->month = two_digits(header->stamp.ptr);
-        header->day = two_digits(header->stamp.ptr + 3);
-        struct str time = str_skip(header->stamp, strlen("mm-dd "));
-        header->time_of_day = eat_time_of_day(&time);
+        *header = from_logger(HEADER_BRACKET, &match, match.group[4]);
+        set_stamp(header, match.group[2]);
         compile_id_parse(match.group[3], &header->id);
     } else {
-        *header = from_logger(HEADER_SHORT, line, &match, match.group[5]);
+        *header = from_logger(HEADER_SHORT, &match, match.group[5]);
     }
     return true;
+}
+
+#define VLLM "[A-Z]{4,8} (\\d\\d-\\d\\d \\d\\d:\\d\\d:\\d\\d)(?:\\.\\d+)? \\[?[^]]{1,200}:\\d+\\] ?"
+
+static bool find_vllm(struct parser *parser, const char *pattern, struct str line,
+                      struct header *header)
+{
+    struct match match;
+    if (!parser_find(parser, pattern, line, &match))
+        return false;
+    *header = from_logger(HEADER_NONE, &match, str_of(""));
+    set_stamp(header, match.group[1]);
+    return true;
+}
+
+bool header_parse_vllm(struct parser *parser, struct str line, struct header *header)
+{
+    return find_vllm(parser, "^" VLLM, line, header);
+}
+
+bool timed_header_find(struct parser *parser, struct str line, struct header *header)
+{
+    return header_find(parser, line, header) ||
+           find_vllm(parser, "(?=DEBUG|INFO|WARNING|ERROR)" VLLM, line, header);
 }
 
 bool header_is_foreign(const struct header *header)

@@ -38,6 +38,12 @@ bool header_parse_glog(struct str line, struct header *header);
 /* A header of any style, anywhere in the line. */
 bool header_find(struct parser *parser, struct str line, struct header *header);
 
+/* The header of vLLM's logger, at the very start of the line. It has no style. */
+bool header_parse_vllm(struct parser *parser, struct str line, struct header *header);
+
+/* As header_find(), but also finds that of vLLM. */
+bool timed_header_find(struct parser *parser, struct str line, struct header *header);
+
 /* Programs log with glog and absl too. Those name a bare file, and have none of PyTorch's tags. */
 bool header_is_foreign(const struct header *header);
 

@@ -1,10 +1,18 @@
 #include "parsers/log/parser.h"
 
-#include "input/lines.h"
-
 void parser_damage(struct parser *parser, enum damage_kind kind)
 {
     run_add_damage(parser->run, (struct damage){kind, 1, parser->file, parser->line});
+}
+
+void parser_warn(struct parser *parser, const char *format, ...)
+{
+    struct buf message = {0};
+    va_list args;
+    va_start(args, format);
+    buf_vprintf(&message, format, args);
+    va_end(args);
+    run_warn(parser->run, pool_take(parser->pool, &message));
 }
 
 bool parser_find(struct parser *parser, const char *pattern, struct str text, struct match *match)
@@ -12,11 +20,13 @@ bool parser_find(struct parser *parser, const char *pattern, struct str text, st
     return regex_find(parser->regexes, pattern, text, match);
 }
 
-bool parser_read_all(struct parser *parser, struct stream *stream, struct buf *into)
+struct str parser_read_all(struct parser *parser, struct stream *stream, struct buf *into)
 {
-    return stream_read_all(stream, into, (size_t)MAX_DOCUMENT_MIB << 20) ||
-           FAIL(parser->error, "%s is over the limit of %d MiB for its format; split it",
-                parser->file, MAX_DOCUMENT_MIB);
+    if (stream_read_all(stream, into, (size_t)MAX_DOCUMENT_MIB << 20))
+        return buf_view(into);
+    error_set(parser->error, "%s is over the limit of %d MiB for its format; split it",
+              parser->file, MAX_DOCUMENT_MIB);
+    return str_of("");
 }
 
 int64_t parser_file_rank(struct parser *parser)
@@ -47,25 +57,8 @@ void parser_close_sink(struct parser *parser)
     parser->sink_state = NULL;
 }
 
-struct tap {
-    struct stream stream;
-    struct parser *parser;
-};
-
-static size_t fill_and_copy(struct stream *stream, char *into, size_t capacity)
-{
-    struct parser *parser = ((struct tap *)stream)->parser;
-    size_t count = stream_read(stream->below, into, capacity);
-    parser->options->sink->copy(parser->sink_state, (struct str){into, count});
-    return count;
-}
-
 struct stream *parser_tap(struct parser *parser, struct stream *below)
 {
-    if (!parser->options->sink || !parser->options->sink->copy)
-        return NULL;
-    parser_sink(parser);
-    struct tap *tap = mem_alloc(sizeof *tap);
-    *tap = (struct tap){{.fill = fill_and_copy, .below = below}, parser};
-    return &tap->stream;
+    const struct sink *sink = parser->options->sink;
+    return sink && sink->copy ? stream_tee(below, sink->copy, parser_sink(parser)) : NULL;
 }

@@ -2,7 +2,6 @@
 #ifndef PT2SCOPE_PARSERS_LOG_PARSER_H
 #define PT2SCOPE_PARSERS_LOG_PARSER_H
 
-#include "base/regex.h"
 #include "input/stream.h"
 #include "model/run.h"
 #include "parsers/log/options.h"
@@ -47,10 +46,13 @@ static inline struct text_context parser_text(const struct parser *parser)
 /* Counts damage at the current line. */
 void parser_damage(struct parser *parser, enum damage_kind kind);
 
+/* Gives the run a warning. */
+void parser_warn(struct parser *parser, const char *format, ...) PRINTF_LIKE(2);
+
 bool parser_find(struct parser *parser, const char *pattern, struct str text, struct match *match);
 
-/* Reads the rest of a file that is one document. False, with the error set, if it is too large. */
-bool parser_read_all(struct parser *parser, struct stream *stream, struct buf *into);
+/* Reads the rest of a file that is one document. Empty, with the error set, if it is too large. */
+struct str parser_read_all(struct parser *parser, struct stream *stream, struct buf *into);
 
 /* R from a file named "…rank_R…", else UNKNOWN. */
 int64_t parser_file_rank(struct parser *parser);

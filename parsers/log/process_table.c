@@ -194,10 +194,10 @@ void process_table_finish(struct process_table *table, struct parser *parser)
     int64_t named =
         table->has_ranks && !table->has_several_ranks ? parser_file_rank(parser) : UNKNOWN;
     if (named != UNKNOWN && named != table->first_rank)
-        run_warn(parser->run, pool_format(parser->pool,
-                                          "%s is read as rank %" PRId64
-                                          ", after its name, but its records say rank %" PRId64,
-                                          parser->file, named, table->first_rank));
+        parser_warn(parser,
+                    "%s is read as rank %" PRId64
+                    ", after its name, but its records say rank %" PRId64,
+                    parser->file, named, table->first_rank);
     VEC_FREE(table->entries);
     map_free(&table->index);
     map_free(&table->slots);

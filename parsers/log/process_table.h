@@ -2,7 +2,6 @@
 #ifndef PT2SCOPE_PARSERS_LOG_PROCESS_TABLE_H
 #define PT2SCOPE_PARSERS_LOG_PROCESS_TABLE_H
 
-#include "base/map.h"
 #include "parsers/log/header.h"
 #include "parsers/log/seen_lines.h"
 

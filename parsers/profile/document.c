@@ -176,7 +176,7 @@ static bool skip_to_events(struct window *window)
 static bool read_members(struct window *window, const struct document_visitor *visitor)
 {
     window->rest = str_skip(window->rest, 1);
-    struct buf key = {0};
+    CLEANUP(buf_free) struct buf key = {0};
     bool is_whole = true;
     for (struct str value; is_whole && next_byte(window) != '}';) {
         if (!take_value(window, &value)) {
@@ -192,7 +192,6 @@ static bool read_members(struct window *window, const struct document_visitor *v
         else
             is_whole = skip_to_events(window);
     }
-    buf_free(&key);
     return is_whole;
 }
 

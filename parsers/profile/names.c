@@ -22,18 +22,15 @@ enum category category_of(struct str name)
 
 static enum event_role runtime_role(struct str name)
 {
-    /* These launch nothing, and are most of a trace's calls. */
-    static const char *const queries[] = {"Get",  "Attribute", "Capture",   "Capturing",
-                                          "Peek", "Query",     "Occupancy", "EventRecord"};
     if (str_contains(name, "GraphLaunch"))
         return ROLE_REPLAY;
     if (str_contains(name, "Synchronize") || str_ends(name, "Memcpy") ||
         str_ends(name, "MemcpyWithStream"))
         return ROLE_WAIT;
-    for (size_t i = 0; i < COUNT_OF(queries); i++)
-        if (str_contains(name, queries[i]))
-            return ROLE_NONE;
-    return ROLE_LAUNCH;
+    /* These launch nothing, and are most of a trace's calls. */
+    bool is_query = STR_ANY(name, str_contains, "Get", "Attribute", "Capture", "Capturing", "Peek",
+                            "Query", "Occupancy", "EventRecord");
+    return is_query ? ROLE_NONE : ROLE_LAUNCH;
 }
 
 /* "cpp_fused_add_0" from "graph_1_cpp_fused_add_0". */

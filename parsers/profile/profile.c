@@ -270,11 +270,10 @@ static void read_event(void *context, const struct chrome_event *event)
 static void read_member(void *context, struct str key, struct str value)
 {
     struct reader *reader = context;
-    struct json_cursor devices = json_enter(value);
     struct str first;
     if (str_is(key, "distributedInfo") && json_count(json_member(value, "rank")) != UNKNOWN) {
         reader->events->rank = json_count(json_member(value, "rank"));
-    } else if (str_is(key, "deviceProperties") && json_next_item(&devices, &first)) {
+    } else if (str_is(key, "deviceProperties") && json_take_item(&value, &first)) {
         const char *name = json_text(reader->parser->pool, json_member(first, "name"));
         reader->events->device = name && *name ? name : NULL;
     }

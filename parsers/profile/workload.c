@@ -38,18 +38,16 @@ bool operator_moves_data(struct str name)
                            "transpose unbind unsqueeze view view_as _reshape_alias _unsafe_view ");
 }
 
-static void read_arguments(struct arguments *arguments, const struct logged_inputs *inputs)
+static void read_arguments(struct arguments *arguments, struct logged_inputs inputs)
 {
-    struct json_cursor sizes = json_enter(inputs->sizes), strides = json_enter(inputs->strides),
-                       types = json_enter(inputs->types);
-    for (struct str item; json_next_item(&sizes, &item);) {
+    for (struct str item; json_take_item(&inputs.sizes, &item);) {
         if ((arguments->has_more = arguments->count == MAX_ARGUMENTS))
             return;
         struct operand *operand = &arguments->at[arguments->count++];
         operand->sizes = str_trim(unbracketed(item));
-        if (json_next_item(&strides, &item))
+        if (json_take_item(&inputs.strides, &item))
             operand->strides = unbracketed(item);
-        if (json_next_item(&types, &item))
+        if (json_take_item(&inputs.types, &item))
             operand->dtype = json_raw_string(item);
     }
 }
@@ -84,9 +82,7 @@ static const char *shapes_text(struct pool *pool, const struct arguments *argume
         for (const char *times = ""; shown <= SHAPES_SHOWN && list_next(&sizes, &size); times = "x")
             buf_printf(&text, "%s%.*s", times, STR_ARG(size));
     }
-    const char *shapes = pool_optional(pool, buf_view(&text));
-    buf_free(&text);
-    return shapes;
+    return pool_take_optional(pool, &text);
 }
 
 /* The trace lists no results. These operators give one as large as their largest input. */
@@ -124,7 +120,7 @@ static void read_matmul(struct workload *work, struct pool *pool, const struct l
     if (!is_template && operands->in[op->a].sizes.len && !op->packed_dtype)
         work->shapes = shapes_text(
             pool, &(struct arguments){{operands->in[op->a], operands->in[op->b]}, .count = 2});
-    matmul_vec found = {0};
+    CLEANUP(vec_free) matmul_vec found = {0};
     if (is_template)
         template_add_matmul(&found, pool, op, operands);
     else if (!op->is_sum_of_two)
@@ -137,7 +133,6 @@ static void read_matmul(struct workload *work, struct pool *pool, const struct l
         work->flops = matmul_flops(matmul);
         work->bytes = is_template ? work->bytes : matmul_bytes(matmul);
     }
-    VEC_FREE(found);
 }
 
 /* The values as a call in a graph would have them. A tensor has none, and stands as "x". */
@@ -145,16 +140,13 @@ static struct str values_text(struct pool *pool, struct str values,
                               const struct arguments *arguments)
 {
     struct buf text = {0};
-    struct json_cursor cursor = json_enter(values);
     for (size_t i = 0; i < arguments->count; i++) {
         struct str item,
-            value = json_next_item(&cursor, &item) ? json_raw_string(item) : str_of("");
+            value = json_take_item(&values, &item) ? json_raw_string(item) : str_of("");
         buf_add(&text, value.len ? value : str_of(arguments->at[i].sizes.len ? "x" : "None"));
         buf_putc(&text, ',');
     }
-    struct str interned = str_of(pool_text(pool, buf_view(&text)));
-    buf_free(&text);
-    return interned;
+    return str_of(pool_take(pool, &text));
 }
 
 /* A list of one number stands for all dimensions. */
@@ -219,7 +211,7 @@ const struct workload *workload_read(struct pool *pool, const struct label *labe
                                      const struct logged_inputs *inputs)
 {
     struct arguments arguments = {0};
-    read_arguments(&arguments, inputs);
+    read_arguments(&arguments, *inputs);
     size_t listed = label->role == ROLE_GENERATED ? arguments.count : 0;
     struct workload *work = pool_alloc(pool, sizeof *work + listed * sizeof(double));
     work->shapes = shapes_text(pool, &arguments);

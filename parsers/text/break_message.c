@@ -1,6 +1,5 @@
 #include "parsers/text/break_message.h"
 
-#include "parsers/text/frames.h"
 #include "parsers/text/traceback.h"
 
 enum {
@@ -22,7 +21,7 @@ void graph_break_set_stack(struct pool *pool, struct graph_break *found, frame_v
         found->function = frame->function;
         found->code = frame->code;
     }
-    found->stack = stack.count ? pool_texts(pool, &stack) : NULL;
+    found->stack = pool_texts_optional(pool, &stack);
     VEC_FREE(*frames);
 }
 
@@ -34,8 +33,8 @@ static void read_user_frame(struct text_context context, struct graph_break *fou
     struct match match;
     if (!regex_find(context.regexes, stack_start, message, &match))
         return;
-    struct str rest = str_skip(message, (size_t)(match.group[0].ptr - message.ptr));
-    rest = str_before(rest, "Traceback (most recent call last)");
+    struct str rest =
+        str_before(str_skip(message, match.before.len), "Traceback (most recent call last)");
     frame_vec frames = {0};
     for (struct frame frame; traceback_next_frame(context, &rest, &frame);)
         VEC_PUSH(frames, frame);
@@ -67,8 +66,7 @@ static void read_explained(struct text_context context, struct graph_break *foun
             title = text;
         }
     }
-    if (hints.count)
-        found->hints = pool_texts(context.pool, &hints);
+    found->hints = pool_texts_optional(context.pool, &hints);
 }
 
 void graph_break_set_reason(struct text_context context, struct graph_break *found, struct str text)

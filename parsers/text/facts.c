@@ -1,15 +1,14 @@
 #include "parsers/text/facts.h"
 
 #include "parsers/text/break_message.h"
-#include "parsers/text/causes/bypasses.h"
-#include "parsers/text/causes/cudagraphs.h"
 #include "parsers/text/causes/names.h"
 #include "parsers/text/causes/recompiles.h"
-#include "parsers/text/frames.h"
+#include "parsers/text/causes/refusals.h"
 #include "parsers/text/guards.h"
 #include "parsers/text/operands.h"
 #include "parsers/text/secrets.h"
 #include "parsers/text/tensor_metadata.h"
+#include "parsers/text/traceback.h"
 
 struct fact_parser {
     struct text_context context;
@@ -36,9 +35,9 @@ static const struct guards *parse_guards(struct fact_parser *parser, const struc
     if (!lines)
         return NULL;
     bool is_long = lines->count > MOST_WHOLE_GUARDS;
-    text_vec distinct = {0};
-    struct set forms = {0};
-    struct buf form = {0};
+    CLEANUP(vec_free) text_vec distinct = {0};
+    CLEANUP(set_free) struct set forms = {0};
+    CLEANUP(buf_free) struct buf form = {0};
     for (size_t i = 0; i < lines->count; i++, form.len = 0) {
         if (is_long)
             guard_add_form(&form, lines->items[i]);
@@ -54,9 +53,6 @@ static const struct guards *parse_guards(struct fact_parser *parser, const struc
             *guard = guard_parse(parser->context, *line);
         guards->items[guards->count++] = guard;
     }
-    VEC_FREE(distinct);
-    set_free(&forms);
-    buf_free(&form);
     return guards;
 }
 
@@ -138,9 +134,8 @@ static void parse_failure(struct pool *pool, struct compile_failure *failure)
     failure->hint = pool_optional(pool, str_before(str_after(reason, "Hint: "), "\n"));
     failure->is_at_limit =
         str_ends(type, "FailOnRecompileLimitHit") || str_ends(type, "FailOnCacheLimitHit");
-    failure->in_compiler = str_contains(reason, "CalledProcessError") ||
-                           str_contains(reason, "CppCompileError") ||
-                           str_contains(reason, "InvalidCxxCompiler");
+    failure->in_compiler = STR_ANY(reason, str_contains, "CalledProcessError", "CppCompileError",
+                                   "InvalidCxxCompiler");
 }
 
 static bool is_under_transformers(const struct frames *frames, const char *function)
@@ -154,10 +149,10 @@ static bool is_under_transformers(const struct frames *frames, const char *funct
 
 static bool may_use_threads(const struct process *process)
 {
-    VEC_EACH (compile, process->compiles)
-        if (compile->frames && str_ends(str_of(compile->frames->items[0].file), "threading.py"))
-            return true;
-    return !process_has_source(process, SOURCE_TRACE);
+    return !process_has_source(process, SOURCE_TRACE) ||
+           VEC_ANY(compile, process->compiles,
+                   compile->frames &&
+                       str_ends(str_of(compile->frames->items[0].file), "threading.py"));
 }
 
 /* A console does not log the version, but links in graph breaks and hints in guards came in 2.8 or
@@ -221,7 +216,7 @@ static void parse_compile(struct fact_parser *parser, struct compile *compile)
 
 void facts_parse(struct run *run)
 {
-    struct regexes regexes = {0};
+    CLEANUP(regexes_free) struct regexes regexes = {0};
     struct fact_parser parser = {.context = {run->pool, &regexes}, .run = run};
     secrets_mask(parser.context, run);
     VEC_EACH (process, run->processes) {
@@ -237,5 +232,4 @@ void facts_parse(struct run *run)
     }
     map_free(&parser.guards);
     map_free(&parser.stacks);
-    regexes_free(&regexes);
 }

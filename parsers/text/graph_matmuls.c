@@ -1,6 +1,5 @@
 #include "parsers/text/graph_matmuls.h"
 
-#include "base/map.h"
 #include "parsers/text/fx_graph.h"
 #include "parsers/text/matmul/other_ops.h"
 
@@ -8,8 +7,7 @@ struct matmul_search {
     struct compile *compile;
     struct pool *pool;
     enum matmul_source source;
-    struct map node_numbers;     /* by name; a subgraph may use a name again */
-    VEC(struct str) annotations; /* by node number */
+    KEYED_VEC(struct str) annotations; /* by name; a subgraph may use a name again */
     matmul_vec found;
 };
 
@@ -19,9 +17,9 @@ static struct operands operands_of(const struct matmul_search *search, const str
     struct operands operands = {.out = fx_tensor(node->annotation)};
     struct str argument;
     for (size_t i = 0; i < MAX_OPERANDS && list_next(&arguments, &argument); i++) {
-        int64_t number = map_get(&search->node_numbers, argument);
-        if (number >= 0 && search->annotations.items)
-            operands.in[i] = fx_tensor(search->annotations.items[number]);
+        const struct str *annotation = KEYED_FIND(search->annotations, argument);
+        if (annotation)
+            operands.in[i] = fx_tensor(*annotation);
     }
     return operands;
 }
@@ -58,8 +56,7 @@ static void visit(void *context, const struct fx_node *node)
     const struct matmul_op *op = str_starts(target, "torch") ? matmul_op_find(target) : NULL;
     if (op || is_other_op(target))
         add_call(search, op, node, target);
-    *map_slot(&search->node_numbers, node->name) = (int64_t)search->annotations.count;
-    VEC_PUSH(search->annotations, node->annotation);
+    *KEYED_ENTRY(search->annotations, node->name, node->annotation) = node->annotation;
 }
 
 void graph_text_read(struct compile *compile, struct pool *pool, struct str text,
@@ -70,10 +67,8 @@ void graph_text_read(struct compile *compile, struct pool *pool, struct str text
         str_contains(text, "_matmul_4bit") || text_may_have_other_ops(text))
         fx_visit(text, visit, &search);
     matmuls_fold(&search.found, 0);
-    VEC_EACH (matmul, search.found)
-        VEC_PUSH(compile->matmuls, *matmul);
+    VEC_APPEND(compile->matmuls, search.found);
     other_ops_fold(&compile->other_ops);
     VEC_FREE(search.found);
-    map_free(&search.node_numbers);
-    VEC_FREE(search.annotations);
+    KEYED_FREE(search.annotations);
 }

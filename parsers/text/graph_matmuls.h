@@ -4,8 +4,7 @@
 
 #include "model/compile.h"
 
-/* Appends the matmuls, attention and convolutions of an FX graph that was printed with its shapes.
- */
+/* Appends the matmuls, attention and convolutions of a graph that was printed with its shapes. */
 void graph_text_read(struct compile *compile, struct pool *pool, struct str text,
                      enum matmul_source source);
 

@@ -1,8 +1,8 @@
 #include "parsers/text/guards.h"
 
 #include "parsers/text/causes/source_code.h"
-#include "parsers/text/frames.h"
 #include "parsers/text/secrets.h"
+#include "parsers/text/traceback.h"
 
 /* PyTorch pads a guard to line up the comment after it. */
 static const char *without_padding(struct pool *pool, struct str line)
@@ -16,23 +16,18 @@ static const char *without_padding(struct pool *pool, struct str line)
 /* From 2.5 each guard starts with its compile's id, and other lines only add to it. */
 static const char WITH_ID[] = "(?m)^!?\\d+(?:/\\d+)+:";
 
-const struct texts *failed_guards_parse(struct text_context context, struct str reasons)
+void failed_guards_read(struct text_context context, struct compile *compile, struct str reasons)
 {
     bool has_ids = regex_find(context.regexes, WITH_ID, reasons, NULL);
     text_vec guards = {0};
-    for (struct str line; str_next_line(&reasons, &line);)
+    for (struct str rest = reasons, line; str_next_line(&rest, &line);)
         if (!has_ids || regex_find(context.regexes, WITH_ID, line, NULL))
             VEC_PUSH(guards, without_padding(context.pool, line));
-    return pool_texts(context.pool, &guards);
-}
-
-const struct texts *failed_guards_stack(struct text_context context, struct str reasons)
-{
-    struct str rest = str_after(reasons, "\n");
-    struct match next;
-    if (regex_find(context.regexes, WITH_ID, rest, &next))
-        rest = str_head(rest, (size_t)(next.group[0].ptr - rest.ptr));
-    return traceback_stack(context, rest);
+    compile->failed_guards = pool_texts(context.pool, &guards);
+    struct match next = {.before = str_after(reasons, "\n")};
+    regex_find(context.regexes, WITH_ID, next.before, &next);
+    if (!compile->input_stack)
+        compile->input_stack = traceback_stack(context, next.before);
 }
 
 #define TENSOR "^tensor '(.+)' "
@@ -156,7 +151,7 @@ struct guard guard_parse(struct text_context context, const char *text)
     struct match id;
     if (regex_find(context.regexes, "^[!\\d/]+:", line, &id)) {
         guard.compile_id = pool_text(context.pool, str_before(line, ":"));
-        line = str_skip(line, id.group[0].len);
+        line = id.after;
     }
     if (str_cut(line, " (HINT: ", &line, &hint))
         guard.hint = pool_optional(context.pool, str_head(hint, hint.len - str_ends(hint, ")")));

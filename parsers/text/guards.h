@@ -2,14 +2,12 @@
 #ifndef PT2SCOPE_PARSERS_TEXT_GUARDS_H
 #define PT2SCOPE_PARSERS_TEXT_GUARDS_H
 
-#include "model/facts/guard.h"
+#include "model/compile.h"
 #include "parsers/text/context.h"
 
-/* The failed guards in the reasons for a recompile, each cut to one line. */
-const struct texts *failed_guards_parse(struct text_context context, struct str reasons);
-
-/* The user's stack that follows the first of them, or NULL. */
-const struct texts *failed_guards_stack(struct text_context context, struct str reasons);
+/* From the reasons for a recompile, sets `failed_guards`, each cut to one line, and the
+ * `input_stack` that follows the first of them. */
+void failed_guards_read(struct text_context context, struct compile *compile, struct str reasons);
 
 /* Appends what an item of `failed_guards` has in common with the same test of another value. */
 void guard_add_form(struct buf *form, const char *text);

@@ -59,21 +59,19 @@ static bool matches(const struct masker *masker, const char *pattern, struct str
 /* Returns `text` itself if nothing is masked. */
 static struct str mask_matches(const struct masker *masker, const char *pattern, struct str text)
 {
-    struct buf out = {0};
+    CLEANUP(buf_free) struct buf out = {0};
     struct str rest = text;
-    for (struct match match; matches(masker, pattern, rest, &match);) {
-        const char *end = match.group[0].ptr + match.group[0].len;
-        struct str secret = match.group[1].len ? match.group[1] : (struct str){end, 0};
-        buf_add(&out, str_head(rest, (size_t)(secret.ptr - rest.ptr)));
+    for (struct match match; regex_next(masker->context.regexes, pattern, &rest, &match);) {
+        struct str secret = match.group[1].len ? match.group[1] : str_head(rest, 0);
+        buf_add(&out, (struct str){match.before.ptr, (size_t)(secret.ptr - match.before.ptr)});
         buf_puts(&out, secret.len ? SECRET_MASK : "");
-        buf_add(&out, str_skip((struct str){secret.ptr, (size_t)(end - secret.ptr)}, secret.len));
-        rest = str_skip(rest, (size_t)(end - rest.ptr));
+        buf_add(&out,
+                str_skip((struct str){secret.ptr, (size_t)(rest.ptr - secret.ptr)}, secret.len));
     }
     if (out.len) {
         buf_add(&out, rest);
         text = str_of(pool_text(masker->context.pool, buf_view(&out)));
     }
-    buf_free(&out);
     return text;
 }
 
@@ -87,22 +85,16 @@ static struct str mask_value(const struct masker *masker, struct str text, const
     if (!str_contains(text, value))
         return text;
     struct buf out = {0};
-    for (struct str before; text.len;) {
-        bool found = str_cut(text, value, &before, &text);
-        buf_add(&out, before);
-        buf_puts(&out, found ? SECRET_MASK : "");
-    }
+    buf_add_replacing(&out, text, value, SECRET_MASK);
     return str_of(pool_take(masker->context.pool, &out));
 }
 
 /* An operator's error may repeat the strings of its call without their quotes. */
 static struct str mask_repeats(const struct masker *masker, struct str text, struct str call)
 {
-    for (struct match match; matches(masker, CONTEXT_STRINGS, call, &match);) {
+    for (struct match match; regex_next(masker->context.regexes, CONTEXT_STRINGS, &call, &match);)
         if (match.group[1].len > MAX_PLAIN_LENGTH)
             text = mask_value(masker, text, pool_text(masker->context.pool, match.group[1]));
-        call = str_skip(call, (size_t)(match.group[0].ptr + match.group[0].len - call.ptr));
-    }
     return text;
 }
 
@@ -151,11 +143,11 @@ static const char *mask_message(struct masker *masker, const char *message)
     message = with_part(masker, message, context, mask_matches(masker, CONTEXT_STRINGS, context));
     struct match call; /* of an operator that failed: "gelu(*(FakeTensor(...),), **{...})" */
     if (matches(masker, "\\(\\*\\(.*, \\*\\*\\{.*?\\}\\)", str_of(message), &call)) {
-        struct str error = str_before(str_of(call.group[0].ptr + call.group[0].len), "\n");
-        size_t start = (size_t)(call.group[0].ptr - message);
+        struct str error = str_before(call.after, "\n");
         message = with_part(masker, message, error, mask_repeats(masker, error, call.group[0]));
-        message = with_part(masker, message, (struct str){message + start, call.group[0].len},
-                            mask_matches(masker, CONTEXT_STRINGS, call.group[0]));
+        message =
+            with_part(masker, message, (struct str){message + call.before.len, call.group[0].len},
+                      mask_matches(masker, CONTEXT_STRINGS, call.group[0]));
     }
     struct str all = str_of(message);
     message = with_part(masker, message, all,
@@ -195,7 +187,7 @@ static const struct texts *mask_settings(struct masker *masker, const struct tex
     const void **known = KEYED_FIND(masker->masked, MAP_KEY(settings));
     if (known)
         return *known;
-    text_vec masked = {0};
+    CLEANUP(vec_free) text_vec masked = {0};
     bool differs = false;
     for (size_t i = 0, before = texts_count(masker->previous); i < settings->count; i++) {
         size_t from_end = settings->count - i;
@@ -208,7 +200,6 @@ static const struct texts *mask_settings(struct masker *masker, const struct tex
     }
     masker->previous = settings;
     masker->previous_masked = differs ? pool_texts(masker->context.pool, &masked) : settings;
-    VEC_FREE(masked);
     return *KEYED_ENTRY(masker->masked, MAP_KEY(settings), masker->previous_masked);
 }
 

@@ -15,7 +15,7 @@ const char *tensor_metadata_text(struct pool *pool, struct str logged)
         return pool_text(pool, logged);
     /* The strides of a contiguous tensor follow from its shape. */
     bool is_contiguous = str_contains(fields, "torch.contiguous_format");
-    struct buf others = {0};
+    CLEANUP(buf_free) struct buf others = {0};
     for (struct str field, name, value; list_next(&fields, &field);) {
         str_cut(field, "=", &name, &value);
         if (str_is(name, "dtype"))
@@ -32,6 +32,5 @@ const char *tensor_metadata_text(struct pool *pool, struct str logged)
     const char *text = pool_format(pool, "%.*s[%.*s] on %.*s%s%.*s%s", STR_ARG(dtype),
                                    STR_ARG(shape), STR_ARG(str_before(str_after(device, "'"), "'")),
                                    index.len ? ":" : "", STR_ARG(index), buf_text(&others));
-    buf_free(&others);
     return text;
 }

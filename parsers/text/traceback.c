@@ -1,5 +1,42 @@
 #include "parsers/text/traceback.h"
 
+#include <inttypes.h>
+
+struct frame frame_make(struct pool *pool, struct str file, int64_t line, struct str function,
+                        struct str code)
+{
+    return (struct frame){.file = pool_optional(pool, file),
+                          .line = line,
+                          .function = pool_optional(pool, function),
+                          .code = pool_optional(pool, str_trim(code)),
+                          .owner = frame_owner(file),
+                          .is_wrapper = str_contains(code, "*args, **kw")};
+}
+
+const char *frame_text(struct pool *pool, const struct frame *frame)
+{
+    return pool_format(pool, "%s:%" PRId64 " in %s%s%s", text_or(frame->file, "?"), frame->line,
+                       text_or(frame->function, "?"), frame->code ? "\n" : "",
+                       text_or(frame->code, ""));
+}
+
+struct frame frame_parse(struct text_context context, const char *text)
+{
+    struct match match;
+    if (!regex_find(context.regexes, "^(.*?):(\\d+) in (.*)\\n?(.*)", str_of(text), &match))
+        return (struct frame){0};
+    return frame_make(context.pool, match.group[1], number_or(match.group[2], 0), match.group[3],
+                      match.group[4]);
+}
+
+const struct texts *traceback_stack(struct text_context context, struct str text)
+{
+    text_vec lines = {0};
+    for (struct frame frame; traceback_next_frame(context, &text, &frame);)
+        VEC_PUSH(lines, frame_text(context.pool, &frame));
+    return pool_texts_optional(context.pool, &lines);
+}
+
 /* The groups are the file, the line and the function. */
 static const char FRAME[] =
     "^(?|\\s*File \"(.*)\", line (\\d+), in (.*)"                /* Python */
@@ -54,7 +91,7 @@ bool traceback_exception(struct text_context context, struct str text, struct st
         "^(?:torch\\.[\\w.]+\\.(\\w+)|(?:\\w+\\.)*(\\w+(?:Error|Exception))): ";
     bool found = false, found_torch = false;
     struct match match;
-    for (struct str rest = text, line, from = text; str_next_line(&rest, &line); from = rest) {
+    for (struct str rest = text, line; str_next_line(&rest, &line);) {
         if (!regex_find(context.regexes, pattern, line, &match))
             continue;
         /* PyTorch's own exceptions quote the one that they wrap on their next line. */
@@ -63,12 +100,10 @@ bool traceback_exception(struct text_context context, struct str text, struct st
         found = true;
         found_torch = match.group[1].len > 0;
         *type = match.group[found_torch ? 1 : 2];
-        *message = str_skip(from, match.group[0].len);
-        size_t length = line.len - match.group[0].len;
-        struct str ahead = rest, next;
-        if (str_ends(line, "raised:") && str_next_line(&ahead, &next))
-            length = (size_t)(next.ptr + next.len - message->ptr);
-        *message = str_head(*message, length);
+        struct str ahead = rest, last = line;
+        if (str_ends(line, "raised:"))
+            str_next_line(&ahead, &last);
+        *message = (struct str){match.after.ptr, (size_t)(last.ptr + last.len - match.after.ptr)};
     }
     return found;
 }

@@ -1,6 +1,5 @@
-#include "parsers/trace/finish.h"
-
-#include "parsers/trace/inferred_spans.h"
+/* The end of one process's trace. */
+#include "parsers/trace/records.h"
 
 /* What an export logs belongs to no compile, in every version. */
 static void dissolve_exports(const struct trace_state *trace_state, struct process *process)
@@ -11,10 +10,8 @@ static void dissolve_exports(const struct trace_state *trace_state, struct proce
             process->compiles.items[kept++] = *compile;
             continue;
         }
-        VEC_EACH (issue, compile->export_issues)
-            VEC_PUSH(process->outside_compiles.export_issues, *issue);
-        VEC_EACH (artifact, compile->artifacts)
-            VEC_PUSH(process->outside_compiles.artifacts, *artifact);
+        VEC_APPEND(process->outside_compiles.export_issues, compile->export_issues);
+        VEC_APPEND(process->outside_compiles.artifacts, compile->artifacts);
         schema_free(&COMPILE_SCHEMA, compile);
     }
     process->compiles.count = kept;

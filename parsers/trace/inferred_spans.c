@@ -1,7 +1,5 @@
 /* A timeline for traces without spans: from compilation_metrics (2.4), or else from the times at
  * which a compile logs its graphs (2.3). */
-#include "parsers/trace/inferred_spans.h"
-
 #include "parsers/trace/records.h"
 
 enum {
@@ -16,12 +14,11 @@ static void mark(struct record_context *context, enum milestone_kind kind)
                  (struct milestone){kind, context->trace_state->now, state->finished});
 }
 
-bool parse_traced_graph(struct record_context *context, const struct record *record)
+void parse_traced_graph(struct record_context *context, const struct record *record)
 {
     (void)record;
     context->compile->merge.reached_backend = true;
     mark(context, MILESTONE_GRAPH);
-    return true;
 }
 
 static uint64_t signature(struct str graph)
@@ -29,12 +26,11 @@ static uint64_t signature(struct str graph)
     return str_hash(str_before(str_after(graph, "def forward("), "\n")) | 1;
 }
 
-bool parse_backward_graph(struct record_context *context, const struct record *record)
+void parse_backward_graph(struct record_context *context, const struct record *record)
 {
     struct compile_state *state = current_compile_state(context);
     if (state)
         state->backward_signature = signature(record->payload);
-    return true;
 }
 
 /* A backward that compiles later has no id in 2.3, but it has the inputs that AOTAutograd logged.
@@ -48,14 +44,13 @@ static void adopt_backward(struct record_context *context, struct str graph)
     uint64_t wanted = signature(graph);
     trace_state->default_compile = OUTSIDE_COMPILES;
     size_t count = trace_state->states.count;
-    for (size_t i = count;
-         i-- && count - i < SEARCH_LIMIT && trace_state->default_compile == OUTSIDE_COMPILES;)
+    for (size_t i = count - MIN(count, SEARCH_LIMIT); i < count; i++)
         if (trace_state->states.items[i].backward_signature == wanted)
             trace_state->default_compile = (int64_t)i;
     trace_state_select(context, trace_state->default_compile);
 }
 
-bool parse_inductor_start(struct record_context *context, const struct record *record)
+void parse_inductor_start(struct record_context *context, const struct record *record)
 {
     if (record->id.frame == UNKNOWN)
         adopt_backward(context, record->payload);
@@ -63,32 +58,28 @@ bool parse_inductor_start(struct record_context *context, const struct record *r
     if (state && state->backward_signature == signature(record->payload))
         state->backward_signature = 0;
     mark(context, MILESTONE_INDUCTOR);
-    return true;
 }
 
-bool parse_inductor_end(struct record_context *context, const struct record *record)
+void parse_inductor_end(struct record_context *context, const struct record *record)
 {
     (void)record;
     mark(context, MILESTONE_CODE);
     context->trace_state->default_compile = OUTSIDE_COMPILES;
-    return true;
 }
 
-bool parse_guards_built(struct record_context *context, const struct record *record)
+void parse_guards_built(struct record_context *context, const struct record *record)
 {
     (void)record;
     struct compile_state *state = current_compile_state(context);
     if (state)
         state->finished = true;
-    return true;
 }
 
 static struct span *add(struct record_context *context, const char *name, enum stage stage,
                         micros start, micros end)
 {
-    struct span *span =
-        compile_add_span(context->compile, pool_text(context->parser->pool, str_of(name)), start,
-                         MAX(end - start, 0));
+    struct span *span = compile_add_span(context->compile, pool_text(context->pool, str_of(name)),
+                                         start, MAX(end - start, 0));
     span->stage = stage;
     return span;
 }
@@ -169,7 +160,7 @@ static void judge_outcome(struct record_context *context, const struct compile_s
     if (!state->finished && !state->started && compile->failed_guards && trace_state->has_events &&
         (!is_last || compile->frame_compile >= DEFAULT_RECOMPILE_LIMIT)) {
         compile->status = COMPILE_FAILED;
-        compile->limit = pool_text(context->parser->pool, str_of("cache_size_limit"));
+        compile->limit = pool_text(context->pool, str_of("cache_size_limit"));
     }
     if (state->finished || !state->started)
         return;
@@ -179,7 +170,7 @@ static void judge_outcome(struct record_context *context, const struct compile_s
     } else if (compile->merge.reached_backend && !logs_outcomes) {
         compile->status = COMPILE_FAILED;
         compile->failure.reason =
-            pool_text(context->parser->pool, str_of("the backend did not return; see the console"));
+            pool_text(context->pool, str_of("the backend did not return; see the console"));
     }
 }
 

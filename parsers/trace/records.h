@@ -4,11 +4,17 @@
 
 #include "parsers/trace/trace_state.h"
 
-/* Returns false if the payload cannot be used, which is counted as damage. */
-typedef bool record_parser(struct record_context *context, const struct record *record);
+typedef void record_parser(struct record_context *context, const struct record *record);
+
+/* Returns `is_usable`. A payload that is not is counted as damage. */
+static inline bool check_payload(struct record_context *context, bool is_usable)
+{
+    context->has_bad_payload |= !is_usable;
+    return is_usable;
+}
 
 enum {
-    MAX_RECORD_RULES = 94
+    MAX_RECORD_RULES = 62
 };
 
 /* The rows of the table in records.c that fit a record's kind and name. */
@@ -21,8 +27,7 @@ struct record_rules records_match(const struct record *record);
 
 /* A trace has few kinds and names, so their matches are kept. Starts zeroed. */
 struct rule_cache {
-    struct map numbers;
-    VEC(struct record_rules) matches;
+    KEYED_VEC(struct record_rules) matches;
     struct buf key;
 };
 
@@ -34,7 +39,7 @@ void rule_cache_free(struct rule_cache *cache);
 bool records_want_payload(const struct record_context *context, const struct record *record,
                           const struct record_rules *rules);
 
-/* Runs every parser for the record's kind, then the sink. */
+/* Runs every parser for the record's kind, then the sink. False if the payload is bad. */
 bool records_parse(struct record_context *context, const struct record *record,
                    const struct record_rules *rules);
 
@@ -65,10 +70,23 @@ record_parser parse_post_grad_graph, parse_graph_end, parse_symbol, parse_device
 /* The graph that Dynamo traced for the record's compile, if that is the latest. Else NULL. */
 const struct traced_graph *traced_graph_of(const struct record_context *context);
 
-/* Steps of parse_generated_code(). The second returns each statement's matmul key, or nothing. */
+/* Steps of parse_generated_code(). */
 void schedule_add_code(struct record_context *context, const struct code *code);
-text_vec matmuls_add_code(struct record_context *context, const struct record *record,
-                          const struct code *wrapper);
+void matmuls_add_code(struct record_context *context, const struct record *record,
+                      struct code *code);
+
+/* Steps of parse_event(). The first comes before the event's span is opened or closed. */
+void work_read_event(struct record_context *context, const struct record *record);
+void work_open_span(struct record_context *context, const struct record *record,
+                    const struct open_span *span);
+void work_close_span(struct trace_state *trace_state, const struct open_span *span);
+
+/* At the end of a trace: closes what is open, finalizes the process, and frees its state. */
+void trace_finish_process(struct record_context *context);
+
+/* A step of that. Gives the current compile, which has no spans, an outcome and a coarse timeline.
+ */
+void inferred_spans_add(struct record_context *context);
 
 /* Reads one element of a stack in `record`. */
 struct frame stack_frame_read(const struct record_context *context, const struct record *record,

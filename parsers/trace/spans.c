@@ -1,7 +1,5 @@
 /* Spans, from chromium_event records (2.5 on). */
-#include "base/data/json_scan.h"
 #include "parsers/trace/records.h"
-#include "parsers/trace/work.h"
 
 #include <math.h>
 
@@ -41,20 +39,11 @@ static struct span *span_of(const struct record_context *context, const struct o
     return &trace_state_compile(context, open->owner)->spans.items[open->index];
 }
 
-static bool has_running_span(const open_spans *open)
-{
-    VEC_EACH (span, *open)
-        if (!span->parent_ended)
-            return true;
-    return false;
-}
-
 static bool inside_compile_time_without_id(const struct record_context *context)
 {
-    VEC_EACH (open, context->trace_state->open_without_id)
-        if (open->owner == OUTSIDE_COMPILES && span_has(span_of(context, open)->name, SPAN_TOTAL))
-            return true;
-    return false;
+    return VEC_ANY(open, context->trace_state->open_without_id,
+                   open->owner == OUTSIDE_COMPILES &&
+                       span_has(span_of(context, open)->name, SPAN_TOTAL));
 }
 
 /* Finds the compile for a span without an id. Returns whether the span ran on a worker thread: the
@@ -66,7 +55,7 @@ static bool place_without_id(struct record_context *context, const struct record
     if (record->id.autograd != UNKNOWN || trace_state->default_compile != OUTSIDE_COMPILES)
         return false;
     if (!names_compile && trace_state->active != OUTSIDE_COMPILES &&
-        has_running_span(&trace_state->states.items[trace_state->active].open)) {
+        VEC_ANY(span, trace_state->states.items[trace_state->active].open, !span->parent_ended)) {
         trace_state_select(context, trace_state->active);
         return true;
     }
@@ -92,13 +81,10 @@ static void open_span(struct record_context *context, const struct record *recor
                       struct str args)
 {
     struct trace_state *trace_state = context->trace_state;
-    struct pool *pool = context->parser->pool;
+    struct pool *pool = context->pool;
     struct str timer, named_id, kernel, shape;
-    const struct json_field fields[] = {{"fn_name", &timer},
-                                        {"compile_id", &named_id},
-                                        {"kernel_name", &kernel},
-                                        {"autotune_shape", &shape}};
-    json_fields(args, fields, COUNT_OF(fields));
+    JSON_FIELDS(args, {"fn_name", &timer}, {"compile_id", &named_id}, {"kernel_name", &kernel},
+                {"autotune_shape", &shape});
     struct compile_id id;
     bool names_compile = compile_id_parse(json_raw_string(named_id), &id);
 
@@ -190,27 +176,26 @@ static bool read_around_args(struct str payload, struct event *event)
            json_next_member(&cursor, &second, &event->timestamp) && str_is(second, "ts");
 }
 
-bool parse_event(struct record_context *context, const struct record *record)
+void parse_event(struct record_context *context, const struct record *record)
 {
     work_read_event(context, record);
     struct event event = {0};
-    const struct json_field fields[] = {{"name", &event.name},
-                                        {"ts", &event.timestamp},
-                                        {"ph", &event.phase},
-                                        {"args", &event.args}};
-    if (!read_around_args(record->payload, &event) &&
-        !json_fields(record->payload, fields, COUNT_OF(fields)))
-        return false;
+    bool is_read = read_around_args(record->payload, &event) ||
+                   JSON_FIELDS(record->payload, {"name", &event.name}, {"ts", &event.timestamp},
+                               {"ph", &event.phase}, {"args", &event.args});
     bool begins = str_is(event.phase, "\"B\"");
+    if (!check_payload(context, is_read && event.phase.len))
+        return;
+    context->event_name = json_raw_string(event.name);
     if (!begins && !str_is(event.phase, "\"E\""))
-        return event.phase.len > 0;
+        return;
     struct trace_state *trace_state = context->trace_state;
-    const char *name = json_text(context->parser->pool, event.name);
-    if (!name || !set_time(context, event.timestamp))
-        return false;
+    const char *name = json_text(context->pool, event.name);
+    if (!check_payload(context, name && set_time(context, event.timestamp)))
+        return;
     if (begins) {
         open_span(context, record, name, event.args);
-        return true;
+        return;
     }
     bool has_id = record->id.frame != UNKNOWN;
     int64_t owner = has_id ? trace_state->current : trace_state->active;
@@ -219,5 +204,4 @@ bool parse_event(struct record_context *context, const struct record *record)
         !close_span(context, &trace_state->open_without_id, name) &&
         !(own && close_span(context, own, name)))
         parser_damage(context->parser, DAMAGE_UNMATCHED_END);
-    return true;
 }

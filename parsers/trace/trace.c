@@ -1,7 +1,6 @@
 #include "parsers/trace/trace.h"
 
 #include "parsers/trace/checksum.h"
-#include "parsers/trace/finish.h"
 #include "parsers/trace/records.h"
 
 #include <md5.h>
@@ -57,6 +56,7 @@ struct trace *trace_create(struct parser *parser)
 static struct record_context scope_of(struct trace *trace, size_t slot)
 {
     return (struct record_context){.parser = trace->parser,
+                                   .pool = trace->parser->pool,
                                    .process =
                                        process_table_process(&trace->table, trace->parser, slot),
                                    .trace_state = &trace->trace_states.items[slot],

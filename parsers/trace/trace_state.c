@@ -48,7 +48,7 @@ static void add_compile(struct record_context *context, struct compile_id id, bo
             VEC_FREE(trace_state->states.items[count - COMPILES_UNDER_WAY].open);
     }
     struct compile *compile = process_add_compile(context->process);
-    compile_set_id(compile, context->parser->pool, id);
+    compile_set_id(compile, context->pool, id);
     compile->synthetic = compile->merge.start_is_logged = synthetic;
     compile->attempts = 1;
     VEC_PUSH(trace_state->states, (struct compile_state){.first = trace_state->now,
@@ -85,7 +85,7 @@ static void give_id_to_capture(struct record_context *context, struct compile_id
     struct compile *compile = trace_state_compile(context, trace_state->default_compile);
     if (!compile->synthetic || !is_capture(compile))
         return;
-    compile_set_id(compile, context->parser->pool, id);
+    compile_set_id(compile, context->pool, id);
     compile->synthetic = false;
     trace_state->synthetics--;
     id.attempt = 0;

@@ -3,7 +3,6 @@
 #define PT2SCOPE_PARSERS_TRACE_TRACE_STATE_H
 
 #include "base/data/json_scan.h"
-#include "base/map.h"
 #include "parsers/log/parser.h"
 #include "parsers/text/matmul/output_code.h"
 #include "parsers/text/outline/outline.h"
@@ -11,10 +10,13 @@
 /* Where a record is parsed to. Debug files have no `trace_state` and no `file_names`. */
 struct record_context {
     struct parser *parser;
+    struct pool *pool;
     struct process *process;
     struct compile *compile; /* outside_compiles for a record that belongs to none */
     struct trace_state *trace_state;
     struct map *file_names;
+    struct str event_name; /* of a chromium_event, once parse_event() has run */
+    bool has_bad_payload;
 };
 
 /* In place of a compile's index. */
@@ -65,16 +67,6 @@ struct compile_state {
     uint64_t backward_signature;
 };
 
-/* The latest graph of a trace, whose code and estimates come in records of their own. */
-struct graph_reading {
-    int64_t compile;     /* its index among the process's */
-    size_t first_matmul; /* among that compile's */
-    bool is_counted;     /* from its post-grad graph, so code adds only detail */
-    bool has_code;
-    uint64_t text_hash;
-    code_call_vec calls;
-};
-
 struct trace_state {
     micros now, latest, previous_with_id;
     micros header_time, header_lag; /* spans are finer than headers: now = time + lag */
@@ -90,9 +82,8 @@ struct trace_state {
     open_spans open_without_id;
     VEC(struct counting_span) counting; /* in the order that they began */
     int64_t thread;                     /* of the latest event, if the probe logged it */
-    struct graph_reading graph;
-    struct json_memo
-        last_key[2]; /* of each cache: most of a key is settings, which seldom change */
+    struct graph_matmuls graph;         /* the latest */
+    struct json_memo last_key[2]; /* by cache; most of a key is settings, which seldom change */
     struct vllm_piece piece;
     struct traced_graph traced; /* the latest that Dynamo logged */
     int64_t traced_compile;

@@ -15,7 +15,7 @@ static void take_line(struct filter *filter, struct str line)
     struct match match;
     if (parser_find(filter->parser, CRI_LINE, line, &match))
         pieces_add(&((struct cri *)filter)->pieces, filter, match.group[2], match.group[1],
-                   str_skip(line, match.group[0].len), str_is(match.group[3], "F"));
+                   match.after, str_is(match.group[3], "F"));
     else
         filter_pass(filter, line);
 }
@@ -31,7 +31,5 @@ struct filter *cri_open(const struct sample *sample)
     if (!parser_find(sample->parser, CRI_LINE, sample->line, &match) ||
         str_contains(match.group[1], "\""))
         return NULL;
-    struct cri *cri = mem_alloc(sizeof *cri);
-    *cri = (struct cri){.filter = {.take = take_line, .finish = finish}};
-    return &cri->filter;
+    return MEM_COPY((struct cri){.filter = {.take = take_line, .finish = finish}});
 }

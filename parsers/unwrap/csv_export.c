@@ -83,11 +83,10 @@ static void finish(struct filter *filter)
 static int64_t column_at(struct str row, const char *at, char delimiter)
 {
     struct csv csv = {.rest = str_head(row, (size_t)(at - row.ptr)), .delimiter = delimiter};
-    struct buf cell = {0};
+    CLEANUP(buf_free) struct buf cell = {0};
     int64_t column = 0;
     for (; csv_read_cell(&csv, &cell); cell.len = 0)
         column++;
-    buf_free(&cell);
     return column;
 }
 
@@ -139,8 +138,7 @@ struct filter *csv_export_open(const struct sample *sample)
     struct csv_export named = {.filter = {.take = take_line, .finish = finish},
                                .source_column = UNKNOWN};
     struct csv_export unnamed = named;
-    const struct csv_export *found = find_header_row(sample, &named)      ? &named
-                                     : find_quoted_cell(sample, &unnamed) ? &unnamed
-                                                                          : NULL;
-    return found ? memcpy(mem_alloc(sizeof *found), found, sizeof *found) : NULL;
+    if (find_header_row(sample, &named))
+        return MEM_COPY(named);
+    return find_quoted_cell(sample, &unnamed) ? MEM_COPY(unnamed) : NULL;
 }

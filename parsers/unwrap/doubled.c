@@ -118,7 +118,5 @@ struct filter *doubled_open(const struct sample *sample)
     finish(&trial.filter);
     if (trial.dropped * 4 < trial.passed)
         return NULL;
-    struct doubled *doubled = mem_alloc(sizeof *doubled);
-    *doubled = (struct doubled){.filter = {.take = take_line, .finish = finish}};
-    return &doubled->filter;
+    return MEM_COPY((struct doubled){.filter = {.take = take_line, .finish = finish}});
 }

@@ -4,29 +4,6 @@
 
 #include <inttypes.h>
 
-bool timed_header_find(struct parser *parser, struct str line, struct header *header)
-{
-    static const char vllm[] =
-        "(?:DEBUG|INFO|WARNING|ERROR) ((\\d\\d)-(\\d\\d) (\\d\\d):(\\d\\d):(\\d\\d))"
-        "(?:\\.\\d+)? \\[?[\\w./]+:\\d+\\] ?";
-    struct match match;
-    if (header_find(parser, line, header))
-        return true;
-    if (!parser_find(parser, vllm, line, &match))
-        return false;
-    size_t start = (size_t)(match.group[0].ptr - line.ptr);
-    int64_t minutes = number_or(match.group[4], 0) * 60 + number_or(match.group[5], 0);
-    *header = (struct header){.before = str_head(line, start),
-                              .stamp = match.group[1],
-                              .month = (int)number_or(match.group[2], 0),
-                              .day = (int)number_or(match.group[3], 0),
-                              .time_of_day =
-                                  (minutes * 60 + number_or(match.group[6], 0)) * MICROS_PER_SECOND,
-                              .pid = UNKNOWN,
-                              .text = str_skip(line, start + match.group[0].len)};
-    return true;
-}
-
 struct sample sample_of(struct parser *parser, struct str text)
 {
     struct sample sample = {.parser = parser, .text = text};
@@ -44,7 +21,7 @@ struct time_steps sample_time_steps(const struct sample *sample)
         ENOUGH_STEPS = 16
     };
     struct time_steps steps = {0};
-    struct map latest_by_pid = {0};
+    CLEANUP(map_free) struct map latest_by_pid = {0};
     struct header header;
     struct str rest = sample->has_header ? sample->text : str_of("");
     for (struct str line;
@@ -59,7 +36,6 @@ struct time_steps sample_time_steps(const struct sample *sample)
         }
         *latest = time;
     }
-    map_free(&latest_by_pid);
     return steps;
 }
 

@@ -2,7 +2,6 @@
 #ifndef PT2SCOPE_PARSERS_UNWRAP_FILTER_H
 #define PT2SCOPE_PARSERS_UNWRAP_FILTER_H
 
-#include "base/map.h"
 #include "parsers/log/header.h"
 
 /* The first member of a filter's own struct, which is freed after `finish`. */
@@ -27,9 +26,6 @@ struct sample {
     struct header header; /* the first, whose `before` and `text` stay within its line */
     struct str line;      /* of that header, or else the first line that is not blank */
 };
-
-/* As header_find(), but also finds the header of vLLM's own lines. */
-bool timed_header_find(struct parser *parser, struct str line, struct header *header);
 
 struct sample sample_of(struct parser *parser, struct str text);
 

@@ -274,9 +274,8 @@ struct filter *json_export_open(const struct sample *sample)
             : parser_find(parser, known_key, head, NULL);
     if (!is_export)
         return NULL;
-    struct json_export *export = mem_alloc(sizeof *export);
-    *export = (struct json_export){
-        .filter = {.take = take_line, .finish = finish}, .keys = LOG_KEYS, .time = UNKNOWN};
+    struct json_export *export = MEM_COPY((struct json_export){
+        .filter = {.take = take_line, .finish = finish}, .keys = LOG_KEYS, .time = UNKNOWN});
     if (str_contains(head, "\"cell_type\""))
         export->keys = NOTEBOOK_KEYS;
     else if (match.group[1].len && !str_is(match.group[1], "value"))

@@ -53,5 +53,5 @@ struct filter *line_numbers_open(const struct sample *sample)
     /* Ranks that each print one line have rising labels, from 0. */
     if (numbered <= 4 * others || previous < (int64_t)numbered)
         return NULL;
-    return memcpy(mem_alloc(sizeof numbers), &numbers, sizeof numbers);
+    return MEM_COPY(numbers);
 }

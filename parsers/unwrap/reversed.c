@@ -44,8 +44,6 @@ struct filter *reversed_open(const struct sample *sample)
     if (steps.backward < 2 || steps.backward <= 4 * steps.forward ||
         !fits(sample->parser, sample->file_size))
         return NULL;
-    struct reversed *reversed = mem_alloc(sizeof *reversed);
-    *reversed =
-        (struct reversed){.filter = {.take = take_entry, .finish = finish, .takes_entries = true}};
-    return &reversed->filter;
+    return MEM_COPY(
+        (struct reversed){.filter = {.take = take_entry, .finish = finish, .takes_entries = true}});
 }

@@ -25,11 +25,7 @@ static void pass_payload(struct tabs *tabs)
     struct buf restored = {0};
     if (tabs->has_more_replacements &&
         strcmp(MD5Data((const uint8_t *)payload.ptr, payload.len, actual), tabs->checksum) != 0) {
-        for (struct str plain; rest.len;) {
-            bool found = str_cut(rest, tabs->replacement, &plain, &rest);
-            buf_add(&restored, plain);
-            buf_puts(&restored, found ? "\t" : "");
-        }
+        buf_add_replacing(&restored, rest, tabs->replacement, "\t");
         rest = buf_view(&restored);
     }
     if (rest.len)
@@ -118,8 +114,7 @@ struct filter *tabs_open(const struct sample *sample)
     struct str replacement;
     if (!find_replacement(sample, &replacement))
         return NULL;
-    struct tabs *tabs = mem_alloc(sizeof *tabs);
-    *tabs = (struct tabs){.filter = {.take = take_line, .finish = finish}};
+    struct tabs *tabs = MEM_COPY((struct tabs){.filter = {.take = take_line, .finish = finish}});
     memcpy(tabs->replacement, replacement.ptr, replacement.len);
     tabs->filter.cause_of_damage = !replacement.len ? "the tabs at the start of lines were trimmed"
                                    : replacement.ptr[0] == ' ' ? "tabs were turned into spaces"

@@ -78,11 +78,10 @@ static void release_unwrapper(struct stream *stream)
     VEC_EACH (damage, parser->run->damage)
         if (unwrapper->cause_of_damage &&
             (damage->kind == DAMAGE_BAD_CHECKSUM || damage->kind == DAMAGE_BAD_PAYLOAD))
-            run_warn(parser->run,
-                     pool_format(parser->pool,
-                                 "in %s %s, and some payloads could not be restored; copy the "
-                                 "trace as a file instead",
-                                 parser->file, unwrapper->cause_of_damage));
+            parser_warn(parser,
+                        "in %s %s, and some payloads could not be restored; copy the "
+                        "trace as a file instead",
+                        parser->file, unwrapper->cause_of_damage);
     lines_free(&unwrapper->lines);
     buf_free(&unwrapper->collector.text);
 }

@@ -116,13 +116,12 @@ bool csv_number(struct regexes *regexes, struct str cell, const char *decimal_ma
     struct str whole = match.group[1], mark = match.group[3], fraction = match.group[4];
     bool is_ambiguous = whole.len && whole.len <= 3 && whole.ptr[0] != '0' && fraction.len == 3 &&
                         !match.group[5].len;
-    struct buf plain = {0};
+    CLEANUP(buf_free) struct buf plain = {0};
     for (size_t i = 0; i < whole.len; i++)
         if (is_digit(whole.ptr[i]) || whole.ptr[i] == '-')
             buf_putc(&plain, whole.ptr[i]);
     buf_printf(&plain, ".%.*s%.*s", STR_ARG(fraction), STR_ARG(match.group[5]));
     bool valid = (!is_ambiguous || strchr(decimal_marks, mark.ptr[0])) &&
                  str_to_double(buf_view(&plain), value);
-    buf_free(&plain);
     return valid;
 }

@@ -1,6 +1,5 @@
 #include "input/joined.h"
 
-#include "base/mem.h"
 #include "input/archive.h"
 #include "input/unpack.h"
 
@@ -76,9 +75,8 @@ static size_t fill_joined(struct stream *stream, char *into, size_t capacity)
 
 struct stream *stream_join_files(const char *const *paths, size_t count)
 {
-    struct joined *joined = mem_alloc(sizeof *joined);
-    *joined = (struct joined){{.fill = fill_joined, .release = close_file}, paths, count, .fd = -1};
-    return &joined->stream;
+    return MEM_COPY(
+        (struct joined){{.fill = fill_joined, .release = close_file}, paths, count, .fd = -1});
 }
 
 struct member_copier {
@@ -104,16 +102,10 @@ static bool copy_member(void *context, const char *name, struct stream *contents
     return true;
 }
 
-/* The first reading of the archive has reported it. */
-static void ignore_fault(void *context, const char *name, enum stream_fault fault)
-{
-    (void)context, (void)name, (void)fault;
-}
-
 void unpack_to_temporary_files(const char *archive, const struct map *wanted, FILE **copies)
 {
     struct error error = {0};
     struct member_copier copier = {wanted, copies};
-    struct unpacker unpacker = {copy_member, ignore_fault, .context = &copier, .error = &error};
+    struct unpacker unpacker = {copy_member, .context = &copier, .error = &error};
     unpack_path(&unpacker, archive, 0, NULL);
 }

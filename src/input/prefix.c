@@ -30,17 +30,10 @@ static const char PREFIX[] =
 static const char PROGRESS_BAR[] = "^(?:(?!:\\d\\d:\\d\\d|:torch|\\.cpp:)[^\\t]){0,100}?"
                                    "(?:\\d%\\|[^|\\t]*\\|[^\\[\\t]{0,40}|\\dit )\\[[^\\]\\t]*\\]";
 
-static bool is_colour_reset(struct str token)
-{
-    return str_is(token, "\033[0m") || str_is(token, "\033[m") || str_is(token, "\033[0;0m") ||
-           str_is(token, "\033[39m") || str_is(token, "\033[00m");
-}
-
 /* A progress bar redraws itself after a CR, and the next line is printed over it. */
 static bool skip_overwritten(struct str *text)
 {
     struct str before_tab = str_before(*text, "\t");
-
     const char *last = before_tab.len ? memrchr(before_tab.ptr, '\r', before_tab.len) : NULL;
     if (last)
         *text = str_skip(*text, (size_t)(last - text->ptr) + 1);
@@ -83,7 +76,7 @@ struct prefixed_line prefix_strip(struct regexes *regexes, const char *custom, s
             else if (skip_overwritten(&rest))
                 continue;
             else if (regex_find(regexes, PROGRESS_BAR, rest, &match)) {
-                result.text = rest = str_skip(rest, match.group[0].len);
+                result.text = rest = match.after;
                 continue;
             }
             break;
@@ -94,7 +87,8 @@ struct prefixed_line prefix_strip(struct regexes *regexes, const char *custom, s
         if (str_trim(token).len)
             result.text = str_skip(rest, str_starts(rest, " "));
         if (str_starts(token, "\033") && str_ends(token, "m"))
-            coloured = !is_colour_reset(token);
+            coloured =
+                !STR_ANY(token, str_is, "\033[0m", "\033[m", "\033[0;0m", "\033[39m", "\033[00m");
         if (match.group[1].len)
             str_to_int(match.group[1], &result.rank);
         for (size_t group = 2; group <= 3; group++)
@@ -105,7 +99,7 @@ struct prefixed_line prefix_strip(struct regexes *regexes, const char *custom, s
         skip_overwritten(&result.text);
     struct match closing;
     if (coloured && regex_find(regexes, "(?:" ESCAPE "){1,4}$", result.text, &closing))
-        result.text.len -= closing.group[0].len;
+        result.text = closing.before;
     return result;
 }
 

@@ -1,9 +1,7 @@
 #include "input/report_folder.h"
 
-#include "base/mem.h"
 #include "base/system/files.h"
 
-#include <fcntl.h>
 #include <unistd.h>
 
 enum {
@@ -23,26 +21,18 @@ static enum presence presence_of(struct str head)
 
 static enum presence look_on_disk(const char *path)
 {
-    char head[SUMMARY_HEAD];
+    char head[SUMMARY_HEAD + 1];
     if (access(path, F_OK) != 0)
         return ABSENT;
-    bool is_summary = str_ends(str_of(path), "/summary.json");
-    int fd = is_summary ? open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
-    if (fd < 0)
-        return PRESENT;
-    ssize_t count = read(fd, head, sizeof head);
-    close(fd);
-    return count > 0 ? presence_of((struct str){head, (size_t)count}) : PRESENT;
+    return str_ends(str_of(path), "/summary.json") ? presence_of(file_head(path, head, sizeof head))
+                                                   : PRESENT;
 }
 
 /* `members` is NULL for the disk. */
 static enum presence look(const struct map *members, struct str folder, const char *name)
 {
-    char *path = text_format("%.*s/%s", STR_ARG(folder), name);
-    enum presence found =
-        members ? (enum presence)map_get(members, str_of(path)) : look_on_disk(path);
-    free(path);
-    return found;
+    CLEANUP(pointer_free) char *path = text_format("%.*s/%s", STR_ARG(folder), name);
+    return members ? (enum presence)map_get(members, str_of(path)) : look_on_disk(path);
 }
 
 static struct report_marks find_marks(const struct map *members, struct str folder)
@@ -94,9 +84,8 @@ enum report_role report_role_of(enum report_role outer, struct report_marks mark
 
 void report_note_member(struct map *members, const char *path, struct str head)
 {
-    struct str name = str_basename(str_of(path));
-    if (str_is(name, "index.html") || str_is(name, "compile_directory.json") ||
-        str_is(name, "raw.log") || str_is(name, "raw.jsonl") || str_is(name, "summary.json"))
+    if (STR_ANY(str_basename(str_of(path)), str_is, "index.html", "compile_directory.json",
+                "raw.log", "raw.jsonl", "summary.json"))
         *map_slot(members, str_of(path)) = presence_of(head);
 }
 

@@ -98,12 +98,10 @@ static size_t fill_from_fd(struct stream *stream, char *into, size_t capacity)
 
 struct stream *stream_from_fd(int fd, struct progress *progress)
 {
-    struct fd_stream *file = mem_alloc(sizeof *file);
     struct stat status = {0};
     fstat(fd, &status);
-    *file =
-        (struct fd_stream){{.fill = fill_from_fd, .size = (uint64_t)status.st_size}, fd, progress};
-    return &file->stream;
+    return MEM_COPY(
+        (struct fd_stream){{.fill = fill_from_fd, .size = (uint64_t)status.st_size}, fd, progress});
 }
 
 struct memory_stream {
@@ -120,7 +118,25 @@ static size_t fill_from_memory(struct stream *stream, char *into, size_t capacit
 
 struct stream *stream_from_memory(struct str bytes, size_t chunk)
 {
-    struct memory_stream *memory = mem_alloc(sizeof *memory);
-    *memory = (struct memory_stream){{.fill = fill_from_memory}, bytes, chunk};
-    return &memory->stream;
+    return MEM_COPY((struct memory_stream){{.fill = fill_from_memory}, bytes, chunk});
+}
+
+struct tee {
+    struct stream stream;
+    void (*copy)(void *context, struct str bytes);
+    void *context;
+};
+
+static size_t fill_and_copy(struct stream *stream, char *into, size_t capacity)
+{
+    const struct tee *tee = (struct tee *)stream;
+    size_t count = stream_read(stream->below, into, capacity);
+    tee->copy(tee->context, (struct str){into, count});
+    return count;
+}
+
+struct stream *stream_tee(struct stream *below, void (*copy)(void *context, struct str bytes),
+                          void *context)
+{
+    return MEM_COPY((struct tee){{.fill = fill_and_copy, .below = below}, copy, context});
 }

@@ -62,6 +62,10 @@ void stream_close(struct stream *stream);
 struct stream *stream_from_fd(int fd, struct progress *progress);
 struct stream *stream_from_memory(struct str bytes, size_t chunk);
 
+/* The bytes of `below`, each of which also goes to `copy` as it is read. */
+struct stream *stream_tee(struct stream *below, void (*copy)(void *context, struct str bytes),
+                          void *context);
+
 /* Any number of gzip members. */
 struct stream *stream_gunzip(struct stream *below);
 

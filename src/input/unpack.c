@@ -48,29 +48,28 @@ static bool unpack_members(const struct unpacker *unpacker, struct layer layer,
         if (unpacker->searching && !used && is_checkpoint)
             break;
         if (unpacker->searching && !used && ++seen > MAX_UNRELATED_MEMBERS) {
+            CLEANUP(pointer_free)
             char *message = text_format("%s is skipped, as its first %d members hold no PyTorch "
                                         "log; pass it by name to have all of it read",
                                         layer.name, MAX_UNRELATED_MEMBERS);
             unpacker->warn(unpacker->context, message);
-            free(message);
             break;
         }
-        char *name = text_format("%s/%s", layer.name, path);
+        CLEANUP(pointer_free) char *name = text_format("%s/%s", layer.name, path);
         struct layer member = {name, layer.depth, .in_archive = true, .compressed = true};
         used |= unpack_layer(unpacker, member, archive, -1);
-        free(name);
     }
     return used;
 }
 
 static void report_refusal(const struct unpacker *unpacker, const char *name, const char *reason)
 {
+    CLEANUP(pointer_free)
     char *message = text_format("cannot unpack %s (%s); unpack it with its own tool", name, reason);
     if (unpacker->searching)
         unpacker->warn(unpacker->context, message);
     else
         error_set(unpacker->error, "%s", message);
-    free(message);
 }
 
 /* Checkpoints are zip files, and must not stop a build that reads no archives. */
@@ -109,7 +108,7 @@ static bool unpack_layer(const struct unpacker *unpacker, struct layer layer, st
     const char *refusal = kind ? archive_refusal(inner) : NULL;
     if (refusal)
         report_refusal(unpacker, layer.name, refusal);
-    else if (stream_first_fault(inner) == inner)
+    else if (stream_first_fault(inner) == inner && unpacker->report_fault)
         unpacker->report_fault(unpacker->context, layer.name, inner->fault);
     stream_close(inner);
     return used;

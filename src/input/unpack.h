@@ -9,7 +9,7 @@ struct unpacker {
     /* Called for each file inside, as UTF-8 if it is text. `name` is ARCHIVE/MEMBER for a member
      * of an archive. Returns whether the file was of use. */
     bool (*visit)(void *context, const char *name, struct stream *contents, bool in_archive);
-    /* Called when compressed data or an archive ends badly. */
+    /* Optional: called when compressed data or an archive ends badly. */
     void (*report_fault)(void *context, const char *name, enum stream_fault fault);
     /* Called for an archive that was found, and is not read to its end. */
     void (*warn)(void *context, const char *message);

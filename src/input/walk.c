@@ -1,9 +1,10 @@
 #include "input/walk.h"
 
+#include "base/system/files.h"
 #include "input/report_folder.h"
 
-#include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/stat.h>
 
 static bool first_visit(struct walk *walk, const struct stat *status)
@@ -16,11 +17,6 @@ static void add_file(struct walk *walk, const char *path, struct input_file file
 {
     file.path = text_format("%s", path);
     VEC_PUSH(walk->files, file);
-}
-
-static int by_name(const struct dirent **a, const struct dirent **b)
-{
-    return strcmp((*a)->d_name, (*b)->d_name);
 }
 
 static int add_directory(struct walk *walk, const char *directory, bool is_last_resort);
@@ -46,28 +42,21 @@ static void add_found(struct walk *walk, const char *path, bool is_last_resort)
 /* Returns 0 or an errno. */
 static int add_directory(struct walk *walk, const char *directory, bool is_last_resort)
 {
-    struct dirent **entries;
-    int count = scandir(directory, &entries, NULL, by_name);
-    if (count < 0 && errno == ENOMEM)
+    CLEANUP(file_list_free) struct file_list list = file_list(AT_FDCWD, directory);
+    if (list.problem == ENOMEM)
         mem_exhausted();
-    if (count < 0)
-        return errno;
     struct report_marks marks = report_marks_on_disk(directory);
     const char *separator = str_ends(str_of(directory), "/") ? "" : "/";
-    for (int i = 0; i < count; i++) {
-        const char *name = entries[i]->d_name;
-        bool ignored = text_equal(name, ".") || text_equal(name, "..") || text_equal(name, ".git");
+    for (int i = 0; i < list.count; i++) {
+        const char *name = list.items[i]->d_name;
         enum report_role role =
             report_role_of(is_last_resort ? REPORT_SOURCE : REPORT_OUTSIDE, marks, str_of(name));
-        if (!ignored && role != REPORT_DERIVED) {
-            char *path = text_format("%s%s%s", directory, separator, name);
-            add_found(walk, path, role == REPORT_SOURCE || str_ends(str_of(name), ".ipynb"));
-            free(path);
-        }
-        free(entries[i]);
+        if (role == REPORT_DERIVED || text_equal(name, ".git"))
+            continue;
+        CLEANUP(pointer_free) char *path = text_format("%s%s%s", directory, separator, name);
+        add_found(walk, path, role == REPORT_SOURCE || str_ends(str_of(name), ".ipynb"));
     }
-    free(entries);
-    return 0;
+    return list.problem;
 }
 
 bool walk_add(struct walk *walk, const char *path, struct error *error)

@@ -4,7 +4,6 @@
 
 #include "base/error.h"
 #include "base/map.h"
-#include "base/vec.h"
 
 struct input_file {
     char *path;          /* "-" is standard input */

@@ -13,7 +13,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     outline_count_guards(&outline, &graph, pool, text);
     struct code code = code_read(text);
     outline_add_kernels(&outline, &graph, pool, &code);
-    struct graph rows = graph_from_code(pool, &code, NULL, &(struct node_lines){&graph, &outline});
+    struct graph rows = graph_from_code(pool, &code, &(struct node_lines){&graph, &outline});
     schema_free(&GRAPH_SCHEMA, &rows);
     code_free(&code);
     /* Every node is in one module, and in at most one repeat. */

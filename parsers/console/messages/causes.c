@@ -13,12 +13,13 @@ static void complete_repeat(struct process *process, struct graph_break *repeat)
     EACH_COMPILE_AND_OUTSIDE (compile, process) {
         if (++searched > SEARCH_LIMIT)
             return;
-        VEC_EACH (first, compile->breaks) {
-            if (first != repeat && first->reason == repeat->reason && first->file == repeat->file &&
-                first->line == repeat->line) {
-                *repeat = *first;
-                return;
-            }
+        const struct graph_break *first =
+            VEC_FIND(each, compile->breaks,
+                     each != repeat && each->reason == repeat->reason &&
+                         each->file == repeat->file && each->line == repeat->line);
+        if (first) {
+            *repeat = *first;
+            return;
         }
     }
 }
@@ -35,7 +36,7 @@ void on_graph_break(struct message *message)
             !message->is_graph_break_log &&
             (message->has_header || str_starts(message->text, "Graph break from"));
     graph_break_add(parser_text(message->parser), compile, message->text);
-    if (message->match.group[1].len)
+    if (message->group[1].len)
         complete_repeat(message->process, VEC_LAST(compile->breaks));
     if (message->is_graph_break_log)
         message->process->knows |= KNOWS_BREAKS;
@@ -43,12 +44,12 @@ void on_graph_break(struct message *message)
 
 void on_compile_reason(struct message *message)
 {
-    const struct str *group = message->match.group;
+    const struct str *group = message->group;
     struct compile *compile = message_compile(message);
     if (str_is(group[2], "return_value") || compile->breaks.count ||
         str_contains(message->text, "graph_break=False"))
         return;
-    struct pool *pool = message->parser->pool;
+    struct pool *pool = message->pool;
     struct graph_break *found = SCHEMA_ADD(compile->breaks, GRAPH_BREAK_SCHEMA);
     found->reason = pool_text(pool, group[2]);
     found->file = pool_optional(pool, group[3]);
@@ -58,21 +59,19 @@ void on_compile_reason(struct message *message)
 
 static void read_failed_guards(struct message *message, struct compile *compile)
 {
-    struct buf guards = {0};
+    CLEANUP(buf_free) struct buf guards = {0};
     struct match match;
     static const char pattern[] = "(?|^ *- (.*)|guard failure: (.*)[\"']\\)$)";
     for (struct str rest = message->text, line; str_next_line(&rest, &line);)
         if (parser_find(message->parser, pattern, line, &match))
             buf_printf(&guards, "%.*s\n", STR_ARG(match.group[1]));
-    compile->failed_guards = failed_guards_parse(parser_text(message->parser), buf_view(&guards));
-    compile->input_stack = failed_guards_stack(parser_text(message->parser), buf_view(&guards));
-    buf_free(&guards);
+    failed_guards_read(parser_text(message->parser), compile, buf_view(&guards));
     message->process->knows |= KNOWS_RECOMPILES;
 }
 
 void on_recompile(struct message *message)
 {
-    const struct str *group = message->match.group;
+    const struct str *group = message->group;
     bool has_id = message->id.frame != UNKNOWN;
     struct compile *compile =
         has_id ? message_compile_of(message, group[1], group[2], group[3]) : NULL;
@@ -104,9 +103,9 @@ void on_recompile_limit(struct message *message)
                : message_begin(message, place.group[1], place.group[2], place.group[3], 1);
     message->console_state->announced = UNKNOWN;
     compile->status = COMPILE_FAILED;
-    compile->limit = pool_text(parser->pool, message->match.group[1]);
+    compile->limit = pool_text(parser->pool, message->group[1]);
     if (!compile->failed_guards && parser_find(parser, "reasons?: +(.*)", message->text, &reason))
-        compile->failed_guards = failed_guards_parse(parser_text(parser), reason.group[1]);
+        failed_guards_read(parser_text(parser), compile, reason.group[1]);
 }
 
 static struct cache_lookup *add_lookup(struct message *message, enum cache_result result)
@@ -117,7 +116,7 @@ static struct cache_lookup *add_lookup(struct message *message, enum cache_resul
     if (state)
         state->sealed |= state->backend_done;
     struct cache_lookup *lookup = SCHEMA_ADD(compile->lookups, CACHE_LOOKUP_SCHEMA);
-    lookup->cache = message->match.group[1].len ? CACHE_FX_GRAPH : CACHE_AOT_AUTOGRAD;
+    lookup->cache = message->group[1].len ? CACHE_FX_GRAPH : CACHE_AOT_AUTOGRAD;
     lookup->result = result;
     message->process->knows |= KNOWS_CACHE;
     return lookup;
@@ -125,9 +124,9 @@ static struct cache_lookup *add_lookup(struct message *message, enum cache_resul
 
 void on_cache_lookup(struct message *message)
 {
-    const struct str *group = message->match.group;
+    const struct str *group = message->group;
     add_lookup(message, group[2].len ? CACHE_HIT : CACHE_MISS)->key =
-        pool_text(message->parser->pool, group[3]);
+        pool_text(message->pool, group[3]);
 }
 
 void on_cache_bypass(struct message *message)
@@ -137,11 +136,11 @@ void on_cache_bypass(struct message *message)
     struct match match;
     bool goes_on = parser_find(message->parser, named, message->text, &match);
     add_lookup(message, CACHE_BYPASS)->reason =
-        pool_optional(message->parser->pool, goes_on ? match.group[1] : message->match.group[2]);
+        pool_optional(message->pool, goes_on ? match.group[1] : message->group[2]);
 }
 
 void on_precompile_bypass(struct message *message)
 {
     message_compile_for_fact(message)->precompile_bypass =
-        pool_text(message->parser->pool, message->match.group[1]);
+        pool_text(message->pool, message->group[1]);
 }

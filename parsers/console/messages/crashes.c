@@ -3,16 +3,14 @@
 #include "parsers/text/traceback.h"
 
 /* The first row that matches the exception's first line decides. */
-static const struct {
-    const char *pattern;
-    enum crash_kind kind;
-} KINDS[] = {
+static const struct regex_kind KINDS[] = {
     {"accessing gradient tensor output of CUDAGraphs", CRASH_GRADIENT_OVERWRITTEN},
     {"accessing tensor output of CUDAGraphs", CRASH_OUTPUT_OVERWRITTEN},
     {"in the cudagraph pool but not accounted|static input data pointer", CRASH_WHILE_RECORDING},
     {"compiled with non-empty donated buffers", CRASH_DONATED_BUFFER},
     {"aot_autograd does not currently support double backward", CRASH_DOUBLE_BACKWARD},
     {"^AssertionError: expected size \\d+==\\d+, stride", CRASH_WRONG_STRIDE},
+    {0},
 };
 
 /* A program may capture CUDA graphs by itself, so such an error counts only inside Inductor's. */
@@ -27,15 +25,14 @@ void on_crash(struct message *message)
 {
     struct console_state *console = message->console_state;
     struct str error = str_before(message->text, "\n");
-    enum crash_kind kind = failed_to_record(message, error) ? CRASH_WHILE_RECORDING : CRASH_OTHER;
-    for (size_t i = 0; i < COUNT_OF(KINDS) && !kind; i++)
-        if (parser_find(message->parser, KINDS[i].pattern, error, NULL))
-            kind = KINDS[i].kind;
+    enum crash_kind kind = failed_to_record(message, error)
+                               ? CRASH_WHILE_RECORDING
+                               : regex_classify(message->parser->regexes, KINDS, error);
     /* A launcher prints the exception again, and one exception leads to others. */
     if (!kind ||
         (message->process->crashes.count && VEC_LAST(message->process->crashes)->kind == kind))
         return;
-    struct crash crash = {kind, pool_text(message->parser->pool, str_before(error, ". ")),
+    struct crash crash = {kind, pool_text(message->pool, str_before(error, ". ")),
                           .is_under_generate = console->traceback.is_under_generate};
     if (console->traceback.caller.owner != FRAME_TORCH)
         crash.where = console->traceback.caller;

@@ -1,7 +1,6 @@
 /* The warnings about CUDA graphs that PyTorch prints by default. */
-#include "parsers/text/causes/cudagraphs.h"
-
 #include "parsers/console/messages.h"
+#include "parsers/text/causes/refusals.h"
 
 void on_cudagraph_skip(struct message *message)
 {
@@ -24,10 +23,10 @@ void on_cudagraph_partition(struct message *message)
 
 void on_cudagraph_sizes(struct message *message)
 {
-    add_warning(message, CUDAGRAPH_RECORDED_PER_SIZE, message->match.group[1]);
+    add_warning(message, CUDAGRAPH_RECORDED_PER_SIZE, message->group[1]);
 }
 
 void on_pending_backward(struct message *message)
 {
-    add_warning(message, CUDAGRAPH_NOT_REPLAYED, message->match.group[1]);
+    add_warning(message, CUDAGRAPH_NOT_REPLAYED, message->group[1]);
 }

@@ -21,13 +21,13 @@ static void set_failure_place(struct message *message, struct compile *compile, 
 static bool is_passed_over(struct message *message)
 {
     return message->console_state->has_steps &&
-           !str_is(message->match.group[1], text_or(message_compile(message)->function, "")) &&
+           !str_is(message->group[1], text_or(message_compile(message)->function, "")) &&
            str_contains(message->text, "exc.Unsupported: ");
 }
 
 void on_wont_convert(struct message *message)
 {
-    const struct str *group = message->match.group;
+    const struct str *group = message->group;
     if (message->is_graph_break_log || is_passed_over(message))
         return;
     struct compile *compile = message_compile_of(message, group[1], group[2], group[3]);
@@ -37,8 +37,8 @@ void on_wont_convert(struct message *message)
     compile->failure.is_suppressed = true;
     struct str type, reason;
     if (traceback_exception(parser_text(message->parser), message->text, &type, &reason)) {
-        compile->failure.type = pool_text(message->parser->pool, type);
-        compile->failure.reason = pool_text(message->parser->pool, reason);
+        compile->failure.type = pool_text(message->pool, type);
+        compile->failure.reason = pool_text(message->pool, reason);
     }
     set_failure_place(message, compile, (struct frame){0});
 }
@@ -56,16 +56,16 @@ void on_traceback(struct message *message)
 static const char *exception_reason(struct message *message)
 {
     static const char pattern[] = "\\A(?:.*raised:\\n)?.*(?:\\n +\\S.*){0,40}";
-    struct str reason = str_skip(message->text, message->match.group[0].len);
+    struct str reason = str_skip(message->text, message->group[0].len);
     struct match match;
     parser_find(message->parser, pattern, reason, &match);
-    return pool_text(message->parser->pool, match.group[0]);
+    return pool_text(message->pool, match.group[0]);
 }
 
 static bool is_of_dynamo(struct message *message)
 {
     static const char signs[] = "from user code:|\\n +Explanation: |TORCHDYNAMO_VERBOSE|TORCH_LOGS";
-    const struct str *group = message->match.group;
+    const struct str *group = message->group;
     if (group[2].len)
         return parser_find(message->parser, signs, message->text, NULL);
     /* Where only a message's first line has a header, this one may be a logged graph break. */
@@ -79,7 +79,7 @@ void on_exception(struct message *message)
     if (!is_of_dynamo(message))
         return;
     struct console_state *console = message->console_state;
-    const char *type = pool_text(message->parser->pool, message->match.group[1]);
+    const char *type = pool_text(message->pool, message->group[1]);
     const char *reason = exception_reason(message);
     struct compile *compile = message_compile(message);
     const struct step_state *state = message_state(message, compile);
@@ -105,20 +105,18 @@ void on_recompile_error(struct message *message)
     const struct compile *logged = message_compile(message);
     const struct step_state *state = message_state(message, logged);
     if (!state || !logged->failed_guards || state->root != UNKNOWN ||
-        !str_is(message->match.group[1], text_or(logged->function, "")))
+        !str_is(message->group[1], text_or(logged->function, "")))
         on_recompile(message);
     struct compile *compile = message_compile(message);
     compile->status = COMPILE_FAILED;
-    compile->failure.type = pool_text(message->parser->pool, str_of("RecompileError"));
-    compile->failure.reason =
-        pool_text(message->parser->pool, str_after(message->match.group[0], ": "));
+    compile->failure.type = pool_text(message->pool, str_of("RecompileError"));
+    compile->failure.reason = pool_text(message->pool, str_after(message->group[0], ": "));
 }
 
 void on_no_bfloat16(struct message *message)
 {
     message->console_state->has_facts = true;
-    message->process->outside_compiles.lacks_bfloat16 =
-        pool_text(message->parser->pool, message->match.group[1]);
+    message->process->outside_compiles.lacks_bfloat16 = pool_text(message->pool, message->group[1]);
 }
 
 void on_unfused_flex(struct message *message)

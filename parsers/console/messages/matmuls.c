@@ -47,8 +47,8 @@ static struct operand parse_layout(struct str text)
 
 void on_tuned(struct message *message)
 {
-    struct pool *pool = message->parser->pool;
-    struct str name = message->match.group[1], arguments = message->match.group[2];
+    struct pool *pool = message->pool;
+    struct str name = message->group[1], arguments = message->group[2];
     struct operands operands = {.out = parse_layout(named(arguments, "output_layout="))};
     operands.in[0] = (struct operand){.sizes = unbracketed(named(arguments, "mat1_shape=")),
                                       .dtype = named(arguments, "mat1_dtype=")};
@@ -78,8 +78,13 @@ void on_tuned(struct message *message)
 }
 
 /* The overview counts from the start of the process, so a graph has what is new in it. */
-static void add_overview_entry(struct message *message, struct str text, int64_t total)
+static void add_overview_entry(struct message *message, struct str text, struct str digits)
 {
+    int64_t total = number_or(digits, UNKNOWN);
+    if (!text.len || total < 0) {
+        parser_damage(message->parser, DAMAGE_BAD_ROW);
+        return;
+    }
     struct map *totals = &message->console_state->overview_totals;
     if (total < map_get(totals, text))
         map_free(totals); /* the program has cleared PyTorch's counters */
@@ -88,7 +93,7 @@ static void add_overview_entry(struct message *message, struct str text, int64_t
     if (!added)
         return;
     struct op_key key = op_key_decode(text);
-    struct matmul matmul = matmul_from_key(message->parser->pool, &key, MATMUL_FROM_OVERVIEW);
+    struct matmul matmul = matmul_from_key(message->pool, &key, MATMUL_FROM_OVERVIEW);
     matmul.count = added;
     add_matmul(message, &matmul);
 }
@@ -96,36 +101,27 @@ static void add_overview_entry(struct message *message, struct str text, int64_t
 void on_overview(struct message *message)
 {
     message->console_state->has_overview = true;
-    struct str entries = message->match.group[1];
+    struct str entries = message->group[1];
     for (struct str entry, key, digits; list_next(&entries, &entry);) {
         str_cut(unbracketed(entry), ": ", &key, &digits);
-        int64_t total = number_or(digits, UNKNOWN);
-        if (key.len && total >= 0)
-            add_overview_entry(message, key, total);
-        else
-            parser_damage(message->parser, DAMAGE_BAD_ROW);
+        add_overview_entry(message, key, digits);
     }
 }
 
 /* PyTorch made the cells by splitting a key at underscores, rightly or not. */
 void on_overview_row(struct message *message)
 {
-    struct str cells = message->match.group[1], cell;
+    struct str cells = message->group[1], cell;
     if (!message->console_state->has_overview && !str_contains(cells, "aten."))
         return;
-    struct buf key = {0};
+    CLEANUP(buf_free) struct buf key = {0};
     while (cells.len) {
         str_cut(cells, "|", &cell, &cells);
         cell = str_trim(cell);
         if (cell.len && !str_is(cell, "-") && !str_is(cell, "?"))
             buf_printf(&key, "%s%.*s", key.len ? "_" : "", STR_ARG(cell));
     }
-    int64_t total = number_or(message->match.group[2], UNKNOWN);
-    if (key.len && total >= 0)
-        add_overview_entry(message, buf_view(&key), total);
-    else
-        parser_damage(message->parser, DAMAGE_BAD_ROW);
-    buf_free(&key);
+    add_overview_entry(message, buf_view(&key), message->group[2]);
 }
 
 void on_traced_graph(struct message *message)
@@ -134,32 +130,25 @@ void on_traced_graph(struct message *message)
         CAPTION_WITHIN = 80
     };
     if (str_contains(str_head(message->text, CAPTION_WITHIN), "AFTER POST GRAD"))
-        graph_text_read(message_compile_for_fact(message), message->parser->pool, message->text,
+        graph_text_read(message_compile_for_fact(message), message->pool, message->text,
                         MATMUL_FROM_GRAPH);
 }
 
 void on_output_code(struct message *message)
 {
-    struct pool *pool = message->parser->pool;
-    struct code wrapper = code_read(message->text);
-    struct code_facts code = output_code_read(pool, &wrapper, MATMUL_FROM_CODE);
-    if (message->parser->options->needs & NEED_KERNELS && wrapper.is_python) {
-        text_vec keys = code_call_keys(&code.calls, &wrapper);
-        VEC_PUSH(message_compile_for_fact(message)->graphs,
-                 graph_from_code(pool, &wrapper, keys.items, NULL));
-        VEC_FREE(keys);
-    }
-    code_free(&wrapper);
-    if (code.matmuls.count || code.other_ops.count)
-        code_facts_keep_ops(&code, message_compile_for_fact(message));
-    bool has_facts = code.hints.count || code.templates.count;
-    code_facts_finish(&code, has_facts ? message_compile(message) : NULL);
+    struct compile *compile = message_compile(message);
+    CLEANUP(code_free) struct code code = code_read(message->text);
+    output_code_read(compile, message->pool, &code, MATMUL_FROM_CODE, NULL);
+    if (message->parser->options->needs & NEED_KERNELS && code.is_python)
+        VEC_PUSH(compile->graphs, graph_from_code(message->pool, &code, NULL));
+    message->console_state->has_facts |=
+        compile->graphs.count || compile->matmuls.count || compile->other_ops.count;
 }
 
 void on_symbol(struct message *message)
 {
-    struct symbol symbol = {pool_text(message->parser->pool, message->match.group[1]),
-                            number_or(message->match.group[2], UNKNOWN)};
+    struct symbol symbol = {pool_text(message->pool, message->group[1]),
+                            number_or(message->group[2], UNKNOWN)};
     if (symbol.value != UNKNOWN)
         VEC_PUSH(message_compile(message)->symbols, symbol);
 }
@@ -187,7 +176,7 @@ void on_graph_metrics(struct message *message)
     }
     struct compile *compile = message_compile_for_fact(message);
     struct graph_estimate graph = {.from_console = true};
-    tally_vec rates = {0};
+    CLEANUP(vec_free) tally_vec rates = {0};
     struct str node, sized_node;
     for (double estimate, fours; next_node(&runtimes, &node, &estimate);) {
         /* Whatever the dtype, "num_elem" is bytes over four. */
@@ -202,13 +191,11 @@ void on_graph_metrics(struct message *message)
     }
     graph.bytes_per_unit = tallies_median(&rates);
     VEC_PUSH(compile->graph_estimates, graph);
-    VEC_FREE(rates);
 }
 
 void on_autotune(struct message *message)
 {
-    struct tuning tuning = {
-        .op = message->match.group[1], .shapes = message->match.group[2], .best_ms = NAN};
+    struct tuning tuning = {.op = message->group[1], .shapes = message->group[2], .best_ms = NAN};
     struct str rest = str_after(message->text, "\n");
     struct match choice;
     /* Choices come fastest first. */
@@ -224,8 +211,7 @@ void on_autotune(struct message *message)
                  str_to_double(choice.group[2], &tuning.best_ms))
             tuning.best_kernel = choice.group[1];
     }
-    tuning_add(&message->parser->run->measurements, message->parser->pool, message->process->rank,
-               tuning);
+    tuning_add(&message->parser->run->measurements, message->pool, message->process->rank, tuning);
 }
 
 /* PyTorch warns once in a process, if a graph has a float32 matmul on a GPU with TF32. */

@@ -1,24 +1,20 @@
 /* What PyTorch prints without TORCH_LOGS: warnings, explain(), compile_times() and benchmarks. */
 #include "parsers/console/messages.h"
 #include "parsers/text/break_message.h"
-#include "parsers/text/frames.h"
+#include "parsers/text/operands.h"
+#include "parsers/text/traceback.h"
 
 void on_timer_table(struct message *message)
 {
     struct process *process = message->process;
     process->timers.count = 0;
+    /* Old versions pad with spaces, and list each call's time. */
+    static const char row[] = "(?m)^([^\\s,]+)[, ] *(\\d[\\d.e, -]*)$";
     struct str rest = str_after(message->text, "\n");
-    for (struct str line, name, value; str_next_line(&rest, &line);) {
-        /* Old versions pad with spaces, and list each call's time. */
-        struct match match;
-        if (!parser_find(message->parser, "^([^\\s,]+)[, ] *(\\d[\\d.e, -]*)$", line, &match))
-            continue;
-        name = match.group[1];
-        struct timer timer = {pool_text(message->parser->pool, name), 0, UNKNOWN};
-        for (line = match.group[2]; line.len;) {
-            str_cut(line, ",", &value, &line);
-            timer.total = add_known(timer.total, printed_seconds(str_trim(value)));
-        }
+    for (struct match match; regex_next(message->parser->regexes, row, &rest, &match);) {
+        struct timer timer = {pool_text(message->pool, match.group[1]), 0, UNKNOWN};
+        for (struct str times = match.group[2], time; list_next(&times, &time);)
+            timer.total = add_known(timer.total, printed_seconds(time));
         VEC_PUSH(process->timers, timer);
     }
     message->console_state->exited |= message->has_header; /* it is logged at exit */
@@ -37,7 +33,7 @@ static struct graph_break *add_break(struct message *message, struct str reason)
 void on_break_warning(struct message *message)
 {
     if (!message->console_state->printed.has_all_breaks)
-        add_break(message, str_before(message->match.group[1], " This function is"));
+        add_break(message, str_before(message->group[1], " This function is"));
 }
 
 /* Adds breaks without a reason, until there are `count` from `first` on. */
@@ -60,15 +56,13 @@ static void complete_breaks(struct message *message, size_t first, struct str co
 static void add_explained_break(struct message *message, struct str block)
 {
     static const char frame[] = "<FrameSummary file (.*), line (\\d+) in (.*)>";
-    struct pool *pool = message->parser->pool;
+    struct pool *pool = message->pool;
     struct str reason, stack;
     str_cut(str_after(block, "Reason: "), "User Stack:", &reason, &stack);
     frame_vec frames = {0};
-    struct match match;
-    for (struct str line; str_next_line(&stack, &line);)
-        if (parser_find(message->parser, frame, line, &match))
-            VEC_PUSH(frames, frame_make(pool, match.group[1], number_or(match.group[2], 0),
-                                        match.group[3], str_of("")));
+    for (struct match match; regex_next(message->parser->regexes, frame, &stack, &match);)
+        VEC_PUSH(frames, frame_make(pool, match.group[1], number_or(match.group[2], 0),
+                                    match.group[3], str_of("")));
     graph_break_set_stack(pool, add_break(message, reason), &frames);
 }
 
@@ -83,14 +77,14 @@ void on_explanation(struct message *message)
         str_cut(rest, separator, &block, &rest);
         add_explained_break(message, block);
     }
-    complete_breaks(message, first, message->match.group[1]);
+    complete_breaks(message, first, message->group[1]);
 }
 
 void on_benchmark_breaks(struct message *message)
 {
     const struct printed_facts *printed = &message->console_state->printed;
     size_t first = printed->has_all_breaks ? printed->breaks.count : 0;
-    complete_breaks(message, first, message->match.group[1]);
+    complete_breaks(message, first, message->group[1]);
 }
 
 static micros benchmark_time(const struct message *message, const char *name)
@@ -129,7 +123,7 @@ void printed_finish(struct message *end, bool has_times)
         add_printed_breaks(end->process, printed);
     VEC_FREE(printed->breaks);
     if (!has_times && printed->benchmarks)
-        benchmark_totals_set(end->process, end->parser->pool, printed->totals);
+        benchmark_totals_set(end->process, end->pool, printed->totals);
     else if (!has_times)
-        benchmark_totals_from_timers(end->process, end->parser->pool);
+        benchmark_totals_from_timers(end->process, end->pool);
 }

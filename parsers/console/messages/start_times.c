@@ -1,5 +1,4 @@
-/* Durations in a program's ordinary output: autotuning tables, and the steps of a server's start.
- */
+/* Durations in a program's ordinary output: of autotuning, and of the steps of a server's start. */
 #include "parsers/console/messages.h"
 
 enum {
@@ -17,10 +16,9 @@ static void add_time(struct message *message, struct printed_time printed)
 void on_autotune_seconds(struct message *message)
 {
     micros sum = UNKNOWN;
-    struct match match;
-    for (struct str rest = message->match.group[1];
-         parser_find(message->parser, "^.*?([\\d.]+) seconds", rest, &match);
-         rest = str_skip(rest, match.group[0].len))
+    struct str rest = message->group[1];
+    for (struct match match;
+         regex_next(message->parser->regexes, "([\\d.]+) seconds", &rest, &match);)
         sum = add_known(sum, printed_seconds(match.group[1]));
     add_time(message, (struct printed_time){PRINTED_AUTOTUNING, .time = sum});
 }
@@ -29,7 +27,7 @@ void on_vllm_step(struct message *message)
 {
     vllm_identify(message);
     add_time(message, (struct printed_time){message->rule->step,
-                                            .time = printed_seconds(message->match.group[2])});
+                                            .time = printed_seconds(message->group[2])});
 }
 
 /* What SGLang's logger puts first, as in "[2026-03-02 10:00:10 DP0 TP1]". */
@@ -47,7 +45,7 @@ static struct sglang_header sglang_header(struct message *message)
         !parser_find(message->parser, pattern, message->prefix, &match))
         return (struct sglang_header){.second = UNKNOWN};
     int64_t minute = number_or(match.group[1], 0) * 60 + number_or(match.group[2], 0);
-    return (struct sglang_header){pool_optional(message->parser->pool, match.group[4]),
+    return (struct sglang_header){pool_optional(message->pool, match.group[4]),
                                   minute * 60 + number_or(match.group[3], 0)};
 }
 
@@ -68,7 +66,7 @@ void on_sglang_end(struct message *message)
 {
     struct sglang_header header = sglang_header(message);
     int64_t *began = beginning(message, header.worker);
-    micros time = printed_seconds(message->match.group[1]);
+    micros time = printed_seconds(message->group[1]);
     if (time == UNKNOWN && *began != UNKNOWN && header.second != UNKNOWN)
         time = (header.second - *began + SECONDS_PER_DAY) % SECONDS_PER_DAY * MICROS_PER_SECOND;
     *began = UNKNOWN;

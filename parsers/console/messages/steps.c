@@ -4,7 +4,7 @@
 static int64_t open_span(struct message *message, struct compile *compile, const char *name,
                          enum stage stage)
 {
-    const char *kept = pool_text(message->parser->pool, str_of(name));
+    const char *kept = pool_text(message->pool, str_of(name));
     compile_add_span(compile, kept, message->console_state->now, UNKNOWN)->stage = stage;
     return (int64_t)compile->spans.count - 1;
 }
@@ -58,7 +58,7 @@ static bool starts_over(const struct compile *compile, const struct step_state *
 
 void on_tracing_start(struct message *message)
 {
-    const struct str *group = message->match.group;
+    const struct str *group = message->group;
     bool has_id = message->id.frame != UNKNOWN;
     struct compile *compile = has_id ? message_compile_of(message, group[1], group[2], group[3])
                                      : message_compile(message);
@@ -95,7 +95,7 @@ void on_restart(struct message *message)
     struct step_state *state = message_state(message, message_compile(message));
     if (state) {
         state->restarting = true;
-        state->breaks_implied += message->match.group[1].len > 0;
+        state->breaks_implied += message->group[1].len > 0;
     }
 }
 
@@ -134,7 +134,7 @@ void on_backend_done(struct message *message)
 static struct compile *compile_of_graph(struct message *message, bool is_backward)
 {
     struct console_state *console_state = message->console_state;
-    struct str number = message->match.group[3];
+    struct str number = message->group[3];
     int64_t known = map_get(&console_state->by_graph, number);
     if (is_backward && message->id.frame == UNKNOWN && known >= 0) {
         console_state->current = known;
@@ -143,7 +143,7 @@ static struct compile *compile_of_graph(struct message *message, bool is_backwar
     struct compile *compile = message_compile(message);
     const struct step_state *state = message_state(message, compile);
     /* With only Inductor's logger on, or without Dynamo, nothing else marks a compile. */
-    bool is_new = !message->match.group[1].len && message->id.frame == UNKNOWN &&
+    bool is_new = !message->group[1].len && message->id.frame == UNKNOWN &&
                   (!state || (state->backend == UNKNOWN && !console_state->has_steps));
     if (is_new && !is_backward) {
         map_free(&console_state->by_place);
@@ -156,7 +156,7 @@ static struct compile *compile_of_graph(struct message *message, bool is_backwar
 
 void on_inductor_step(struct message *message)
 {
-    bool is_done = message->match.group[1].len, is_backward = message->match.group[2].len;
+    bool is_done = message->group[1].len, is_backward = message->group[2].len;
     struct compile *compile = compile_of_graph(message, is_backward);
     struct step_state *state = message_state(message, compile);
     if (!state)
@@ -207,8 +207,7 @@ static void judge_outcome(struct message *end, struct compile *compile, struct s
         return;
     compile->status = went_on ? COMPILE_FAILED : COMPILE_UNFINISHED;
     if (went_on)
-        compile->failure.reason =
-            pool_text(end->parser->pool, str_of("the backend did not return"));
+        compile->failure.reason = pool_text(end->pool, str_of("the backend did not return"));
     else
         compile->died_in = compile->spans.items[innermost].name;
 }

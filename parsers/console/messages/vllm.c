@@ -6,11 +6,6 @@ enum {
     ROUNDING = 50000
 };
 
-static micros seconds_in(const struct message *message)
-{
-    return printed_seconds(message->match.group[2]);
-}
-
 void vllm_identify(struct message *message)
 {
     struct process *process = message->process;
@@ -33,8 +28,8 @@ static struct vllm_compile *current(struct message *message)
         VEC_PUSH(printed->vllm, (struct vllm_compile){NULL, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN,
                                                       .printed_total = UNKNOWN});
     struct vllm_compile *compile = VEC_LAST(printed->vllm);
-    if (message->match.group[1].len)
-        compile->name = pool_text(message->parser->pool, message->match.group[1]);
+    if (message->group[1].len)
+        compile->name = pool_text(message->pool, message->group[1]);
     return compile;
 }
 
@@ -66,17 +61,16 @@ void on_vllm_cache_folder(struct message *message)
     static const char pattern[] = "/rank_(\\d+)(?:_(\\d+))?(?:/(\\w+))?$";
     struct vllm_compile *compile = current_before_dynamo(message);
     struct match match;
-    compile->cache_disabled |= !message->match.group[2].len;
-    compile->folder =
-        text_or(pool_optional(message->parser->pool, message->match.group[2]), compile->folder);
-    if (!parser_find(message->parser, pattern, message->match.group[2], &match))
+    compile->cache_disabled |= !message->group[2].len;
+    compile->folder = text_or(pool_optional(message->pool, message->group[2]), compile->folder);
+    if (!parser_find(message->parser, pattern, message->group[2], &match))
         return;
     struct printed_facts *printed = &message->console_state->printed;
-    const char *rank = pool_format(message->parser->pool, "%.*s_%.*s", STR_ARG(match.group[1]),
-                                   STR_ARG(match.group[2]));
+    const char *rank =
+        pool_format(message->pool, "%.*s_%.*s", STR_ARG(match.group[1]), STR_ARG(match.group[2]));
     printed->mixes_workers |= printed->vllm_rank && !text_equal(printed->vllm_rank, rank);
     printed->vllm_rank = rank;
-    compile->name = text_or(compile->name, pool_optional(message->parser->pool, match.group[3]));
+    compile->name = text_or(compile->name, pool_optional(message->pool, match.group[3]));
     if (message->process->rank == UNKNOWN && number_or(match.group[2], 0) == 0 &&
         str_contains(message->prefix, "Worker"))
         message->process->rank = number_or(match.group[1], UNKNOWN);
@@ -85,25 +79,21 @@ void on_vllm_cache_folder(struct message *message)
 /* Adds each NAME and VALUE that `pattern` finds in `text` to the factors of the cache key. */
 static void add_factors(struct message *message, const char *pattern, struct str text)
 {
-    struct pool *pool = message->parser->pool;
+    struct pool *pool = message->pool;
     struct vllm_compile *compile = current_before_dynamo(message);
-    text_vec factors = {0};
-    for (size_t i = 0; i < texts_count(compile->factors); i++)
-        VEC_PUSH(factors, compile->factors->items[i]);
-    for (struct match match; parser_find(message->parser, pattern, text, &match);) {
+    text_vec factors = texts_to_vec(compile->factors);
+    for (struct match match; regex_next(message->parser->regexes, pattern, &text, &match);) {
         /* Strings get the double quotes that they have in PyTorch's configs. */
         const char *quote = match.group[2].len ? "\"" : "";
         VEC_PUSH(factors, pool_format(pool, "vllm.%.*s=%s%.*s%s", STR_ARG(match.group[1]), quote,
                                       STR_ARG(match.group[3]), quote));
-        text = str_skip(text, (size_t)(match.group[0].ptr - text.ptr) + match.group[0].len);
     }
     compile->factors = pool_texts(pool, &factors);
-    VEC_FREE(factors);
 }
 
 void on_vllm_hashes(struct message *message)
 {
-    add_factors(message, "(\\w+)=()(\\w+)", message->match.group[2]);
+    add_factors(message, "(\\w+)=()(\\w+)", message->group[2]);
 }
 
 void on_vllm_environment(struct message *message)
@@ -113,13 +103,12 @@ void on_vllm_environment(struct message *message)
 
 void on_vllm_load_error(struct message *message)
 {
-    current_before_dynamo(message)->load_error =
-        pool_optional(message->parser->pool, message->match.group[2]);
+    current_before_dynamo(message)->load_error = pool_optional(message->pool, message->group[2]);
 }
 
 void on_vllm_dynamo(struct message *message)
 {
-    current_before_dynamo(message)->dynamo = seconds_in(message);
+    current_before_dynamo(message)->dynamo = printed_seconds(message->group[2]);
 }
 
 /* A size that is compiled after the total was printed belongs to the same compile. */
@@ -132,14 +121,14 @@ static struct vllm_compile *current_or_latest(struct message *message)
 void on_vllm_backend(struct message *message)
 {
     struct vllm_compile *compile = current_or_latest(message);
-    compile->backend = add_known(compile->backend, seconds_in(message));
+    compile->backend = add_known(compile->backend, printed_seconds(message->group[2]));
     compile->missed = true;
 }
 
 void on_vllm_load(struct message *message)
 {
     struct vllm_compile *compile = current(message);
-    compile->loading = add_known(compile->loading, seconds_in(message));
+    compile->loading = add_known(compile->loading, printed_seconds(message->group[2]));
     compile->hit = true;
 }
 
@@ -147,18 +136,18 @@ void on_vllm_total(struct message *message)
 {
     struct printed_facts *printed = &message->console_state->printed;
     struct vllm_compile *compile = current(message);
-    micros total = seconds_in(message), own = add_known(compile->dynamo, compile->backend);
+    micros total = printed_seconds(message->group[2]),
+           own = add_known(compile->dynamo, compile->backend);
     /* The versions that say "takes" print a running total for the process. */
     bool is_running = str_contains(message->text, " takes ") &&
                       total + ROUNDING >= printed->vllm_total + MAX(own, 0);
     compile->total = MAX(is_running ? total - printed->vllm_total : total, 0);
     printed->vllm_total = compile->printed_total = total;
     if (str_contains(message->text, "x across cluster]"))
-        run_warn(message->parser->run,
-                 pool_format(message->parser->pool,
-                             "Ray left some workers' lines out of %s, so totals are lower bounds; "
-                             "run with RAY_DEDUP_LOGS=0",
-                             message->parser->file));
+        parser_warn(message->parser,
+                    "Ray left some workers' lines out of %s, so totals are lower bounds; "
+                    "run with RAY_DEDUP_LOGS=0",
+                    message->parser->file);
 }
 
 static enum cache_outcome cache_result(const struct vllm_compile *compile)
@@ -209,11 +198,10 @@ static void keep_only_totals(struct parser *parser, struct printed_facts *printe
             printed->vllm.items[kept++] = (struct vllm_compile){NULL, UNKNOWN, UNKNOWN, UNKNOWN,
                                                                 .total = compile->printed_total};
     printed->vllm.count = kept ? kept : printed->vllm.count;
-    run_warn(parser->run,
-             pool_format(parser->pool,
-                         "%s mixes the lines of several vLLM workers, so only their totals are "
-                         "read; keep each worker's prefix, or pass --prefix",
-                         parser->file));
+    parser_warn(parser,
+                "%s mixes the lines of several vLLM workers, so only their totals are "
+                "read; keep each worker's prefix, or pass --prefix",
+                parser->file);
 }
 
 bool vllm_finish(struct message *end)
@@ -230,11 +218,10 @@ bool vllm_finish(struct message *end)
         /* PyTorch's own warnings and exceptions may have named the compile already. */
         if (i == process->compiles.count) {
             struct compile *added = process_add_compile(process);
-            compile_set_id(added, end->parser->pool,
-                           (struct compile_id){UNKNOWN, (int64_t)i, 0, 0});
+            compile_set_id(added, end->pool, (struct compile_id){UNKNOWN, (int64_t)i, 0, 0});
             added->synthetic = true;
         }
-        describe(&process->compiles.items[i], &printed->vllm.items[i], end->parser->pool);
+        describe(&process->compiles.items[i], &printed->vllm.items[i], end->pool);
         process->knows |= KNOWS_COMPILES | KNOWS_FAILURES;
     }
     return printed->vllm.count > 0;

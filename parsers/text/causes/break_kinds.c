@@ -5,34 +5,33 @@
 #define LEVELS "(debug|info|warning|error|critical)"
 
 /* Patterns are matched against a break's description, and the first that fits is taken. */
-static const struct {
-    enum break_kind kind;
-    const char *pattern;
-} KINDS[] = {
-    {BREAK_OPTIMIZER, "(?m)^context: module: torch\\.optim\\b|^why: .*\\bzero_grad\\b"
-                      "|(?s)graph_break\\(\\).*^file: [^\\n]*torch.optim.optimizer\\.py$"},
-    {BREAK_REQUESTED, "(?m)^why: .*(?:graph_break\\(\\)|function graph_break )"},
-    {BREAK_DISABLED, "(?m)^why: .*(?:compiler|_dynamo)\\.disable\\(\\)"},
-    {BREAK_VALIDATION, "(?m)^file: .*torch.distributions.distribution\\.py$"},
-    {BREAK_PRINT, "(?m)^why: .*(?:operator `print`|builtin: print |BuiltinVariable\\(print\\))"},
-    {BREAK_WARNING, "(?m)^why: .*(?:`_?warnings\\.warn|builtin _warnings\\.warn\\.)"},
-    {BREAK_LOGGER, "(?m)^why: .*Logger (?:method )?not supported|^file: .*logging.__init__\\.py$"},
-    {BREAK_FLOAT_LIST, "(?m)^why: .*tolist\\(\\) with non-integer"},
-    {BREAK_SCALAR, "(?m)^why: .*(?:Tensor\\.item|_local_scalar_dense)"},
-    {BREAK_COMPARISON, "(?m)^why: (?i)data dependent operator.*aten\\.(?:equal|allclose)"},
-    {BREAK_DATA_SHAPE, "(?m)^why: (?i)dynamic shape operator(?! \\(no meta)(?!.*meta kernel)"},
-    {BREAK_LOOP, "(?m)^why: (?:Data-dependent (?:branching|jump)|generic_jump).*\\ncode: while\\b"},
-    {BREAK_BRANCH,
-     "(?m)^why: (?:Data-dependent (?:branching|jump)|generic_jump|Dynamic control flow)"},
-    {BREAK_UNDECIDED,
-     "(?m)^why: .*Could not (?:guard on data-dependent|extract specialized integer)"},
-    {BREAK_BACKWARD, "(?m)^why: .*Tensor\\.backward"},
-    {BREAK_RNN, "(?m)^why: .*RNN, GRU, (?:or )?LSTM"},
-    {BREAK_PARAMETER,
-     "(?m)^why: Attempted to use `torch\\.nn\\.Parameter\\(\\)` constructor with Dynamo"},
-    {BREAK_NUMPY, "(?m)^why: .*(?:numpy function|ndarray)"},
-    {BREAK_CLOCK, "(?m)^why: .*(?:Call to a time function|`time\\.\\w+)"},
-    {BREAK_UNTRACEABLE, "(?m)^why: .*(?:marked as skipped|skip function|builtin operator `open`)"},
+static const struct regex_kind KINDS[] = {
+    {"(?m)^context: module: torch\\.optim\\b|^why: .*\\bzero_grad\\b"
+     "|(?s)graph_break\\(\\).*^file: [^\\n]*torch.optim.optimizer\\.py$",
+     BREAK_OPTIMIZER},
+    {"(?m)^why: .*(?:graph_break\\(\\)|function graph_break )", BREAK_REQUESTED},
+    {"(?m)^why: .*(?:compiler|_dynamo)\\.disable\\(\\)", BREAK_DISABLED},
+    {"(?m)^file: .*torch.distributions.distribution\\.py$", BREAK_VALIDATION},
+    {"(?m)^why: .*(?:operator `print`|builtin: print |BuiltinVariable\\(print\\))", BREAK_PRINT},
+    {"(?m)^why: .*(?:`_?warnings\\.warn|builtin _warnings\\.warn\\.)", BREAK_WARNING},
+    {"(?m)^why: .*Logger (?:method )?not supported|^file: .*logging.__init__\\.py$", BREAK_LOGGER},
+    {"(?m)^why: .*tolist\\(\\) with non-integer", BREAK_FLOAT_LIST},
+    {"(?m)^why: .*(?:Tensor\\.item|_local_scalar_dense)", BREAK_SCALAR},
+    {"(?m)^why: (?i)data dependent operator.*aten\\.(?:equal|allclose)", BREAK_COMPARISON},
+    {"(?m)^why: (?i)dynamic shape operator(?! \\(no meta)(?!.*meta kernel)", BREAK_DATA_SHAPE},
+    {"(?m)^why: (?:Data-dependent (?:branching|jump)|generic_jump).*\\ncode: while\\b", BREAK_LOOP},
+    {"(?m)^why: (?:Data-dependent (?:branching|jump)|generic_jump|Dynamic control flow)",
+     BREAK_BRANCH},
+    {"(?m)^why: .*Could not (?:guard on data-dependent|extract specialized integer)",
+     BREAK_UNDECIDED},
+    {"(?m)^why: .*Tensor\\.backward", BREAK_BACKWARD},
+    {"(?m)^why: .*RNN, GRU, (?:or )?LSTM", BREAK_RNN},
+    {"(?m)^why: Attempted to use `torch\\.nn\\.Parameter\\(\\)` constructor with Dynamo",
+     BREAK_PARAMETER},
+    {"(?m)^why: .*(?:numpy function|ndarray)", BREAK_NUMPY},
+    {"(?m)^why: .*(?:Call to a time function|`time\\.\\w+)", BREAK_CLOCK},
+    {"(?m)^why: .*(?:marked as skipped|skip function|builtin operator `open`)", BREAK_UNTRACEABLE},
+    {0},
 };
 
 /* Its words, its code and the file of its innermost frame, each on a line with a label. */
@@ -85,9 +84,7 @@ void graph_break_classify(struct text_context context, struct graph_break *found
 {
     struct buf text = {0};
     describe(&text, found);
-    for (size_t i = 0; i < COUNT_OF(KINDS) && found->kind == BREAK_OTHER; i++)
-        if (regex_find(context.regexes, KINDS[i].pattern, buf_view(&text), NULL))
-            found->kind = KINDS[i].kind;
+    found->kind = regex_classify(context.regexes, KINDS, buf_view(&text));
     read_logging(context, found, buf_view(&text));
     static const char callee[] =
         "(?m)^context: (?|module: _?([\\w.]+), qualname: ([\\w.]+)|builtin ()(\\w+) )";

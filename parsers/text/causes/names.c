@@ -1,6 +1,5 @@
 #include "parsers/text/causes/names.h"
 
-#include "base/map.h"
 #include "parsers/text/causes/source_code.h"
 #include "parsers/text/operands.h"
 
@@ -74,11 +73,10 @@ static const char *name_in_first_use(struct text_context context, struct str man
         str_contains(code, "args"))
         return NULL;
     code = str_head(code, MAX_MATCHED);
-    for (struct match match; regex_find(context.regexes, variable, code, &match);) {
+    for (struct match match; regex_next(context.regexes, variable, &code, &match);) {
         if (name.len && !str_equal(name, match.group[0]))
             return NULL;
         name = match.group[0];
-        code = str_skip(code, (size_t)(name.ptr - code.ptr) + name.len);
         code = str_skip(code, leading_name(code).len);
     }
     return pool_optional(context.pool, name);
@@ -101,7 +99,7 @@ static void read_arguments(struct text_context context, struct compile *compile,
                                        : name_in_first_use(context, manager);
         VEC_PUSH(names, text_or(name, pool_format(context.pool, "args[%zu]", i)));
     }
-    compile->arguments = names.count ? pool_texts(context.pool, &names) : NULL;
+    compile->arguments = pool_texts_optional(context.pool, &names);
 }
 
 void names_read_guard_tree(struct text_context context, struct compile *compile, struct str tree)
@@ -155,10 +153,8 @@ static const char *below_wrappers(const struct compile *compile, const struct fr
 /* The function that all of a graph's operators come from, or NULL. */
 static const char *only_function(const struct outline *outline)
 {
-    VEC_EACH (line, outline->lines)
-        if (line->function != outline->lines.items[0].function)
-            return NULL;
-    return outline->lines.count ? outline->lines.items[0].function : NULL;
+    const char *first = outline->lines.count ? outline->lines.items[0].function : NULL;
+    return VEC_ANY(line, outline->lines, line->function != first) ? NULL : first;
 }
 
 /* NULL where the logs add nothing to PyTorch's name. */

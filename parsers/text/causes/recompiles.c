@@ -1,6 +1,5 @@
 #include "parsers/text/causes/recompiles.h"
 
-#include "base/map.h"
 #include "parsers/text/causes/source_code.h"
 #include "parsers/text/fx_graph.h"
 
@@ -119,10 +118,7 @@ static const struct graph_input *input_of(struct explainer *explainer,
                                           const struct compile *compile, const char *path)
 {
     const char *name = pool_text(explainer->pool, source_key(&explainer->key, str_of(path)));
-    VEC_EACH (input, compile->merge.inputs)
-        if (input->name == name)
-            return input;
-    return NULL;
+    return VEC_FIND(input, compile->merge.inputs, input->name == name);
 }
 
 /* Under dynamic=False nothing is made dynamic, so only the sizes themselves tell which inputs

@@ -7,34 +7,24 @@
 
 enum value_use code_use(struct text_context context, struct str code, struct str name)
 {
-    static const struct {
-        enum value_use use;
-        const char *pattern;
-    } uses[] = {
-        {USE_CONSTANT,
-         "(?:\\b(?:range|str|chunk)|dropout\\w*)\\(.*" VALUE "|\\bf[\"'].*\\{[^}]*" VALUE},
-        {USE_INDEX, "\\w\\[[^\\]:,]*" VALUE "[^\\]:,]*\\]"},
-        {USE_BRANCH, "^(?:if|elif|while|assert)\\b|\\bif\\b.*\\belse\\b"},
-        {USE_MATH, "\\b(?:math|np|numpy)\\.\\w+\\(.*" VALUE},
-        {USE_ARITHMETIC, "[-+*/%]=? ?\\(?[\\w.]*" VALUE "|" VALUE "\\)? ?[-+*/%]"},
+    static const struct regex_kind uses[] = {
+        {"(?:\\b(?:range|str|chunk)|dropout\\w*)\\(.*" VALUE "|\\bf[\"'].*\\{[^}]*" VALUE,
+         USE_CONSTANT},
+        {"\\w\\[[^\\]:,]*" VALUE "[^\\]:,]*\\]", USE_INDEX},
+        {"^(?:if|elif|while|assert)\\b|\\bif\\b.*\\belse\\b", USE_BRANCH},
+        {"\\b(?:math|np|numpy)\\.\\w+\\(.*" VALUE, USE_MATH},
+        {"[-+*/%]=? ?\\(?[\\w.]*" VALUE "|" VALUE "\\)? ?[-+*/%]", USE_ARITHMETIC},
+        {0},
     };
     code = str_head(code, MAX_MATCHED);
-    struct buf marked = {0};
-    struct match word;
-    while (regex_find(context.regexes, "\\.item\\(\\)|\\w+", code, &word)) {
-        size_t start = (size_t)(word.group[0].ptr - code.ptr);
+    CLEANUP(buf_free) struct buf marked = {0};
+    for (struct match word; regex_next(context.regexes, "\\.item\\(\\)|\\w+", &code, &word);) {
         bool is_value = name.len ? str_equal(word.group[0], name) : str_starts(word.group[0], ".");
-        buf_add(&marked, str_head(code, start));
+        buf_add(&marked, word.before);
         buf_add(&marked, is_value ? str_of(VALUE) : word.group[0]);
-        code = str_skip(code, start + word.group[0].len);
     }
     buf_add(&marked, code);
-    enum value_use use = USE_UNKNOWN;
-    for (size_t i = 0; i < COUNT_OF(uses) && use == USE_UNKNOWN; i++)
-        if (regex_find(context.regexes, uses[i].pattern, buf_view(&marked), NULL))
-            use = uses[i].use;
-    buf_free(&marked);
-    return use;
+    return regex_classify(context.regexes, uses, buf_view(&marked));
 }
 
 /* `self._modules['head']._parameters['weight']` is `self.head.weight`. */
@@ -44,12 +34,9 @@ static const char *written_name(struct text_context context, struct str variable
                                    "parameters|buffers)'\\])\\['(\\w+)'\\]";
     struct buf name = {0};
     buf_add(&name, variable);
-    for (struct match match; regex_find(context.regexes, registry, rest, &match);) {
-        size_t start = (size_t)(match.group[0].ptr - rest.ptr);
+    for (struct match match; regex_next(context.regexes, registry, &rest, &match);)
         buf_printf(&name, is_digit(match.group[1].ptr[0]) ? "%.*s[%.*s]" : "%.*s.%.*s",
-                   STR_ARG(str_head(rest, start)), STR_ARG(match.group[1]));
-        rest = str_skip(rest, start + match.group[0].len);
-    }
+                   STR_ARG(match.before), STR_ARG(match.group[1]));
     buf_add(&name, rest);
     return pool_take(context.pool, &name);
 }
@@ -67,23 +54,18 @@ struct str source_key(struct buf *scratch, struct str source)
     return (struct str){key, length - (length && key[length - 1] == '_')};
 }
 
-static enum source_role role_of(struct text_context context, struct str source)
-{
-    static const char *const patterns[] = {
-        [ROLE_GENERATE_CACHE] = ("(?:past_key_values?|cache)\\.(?:layers|key_cache|value_cache|"
-                                 "\\w+_attention_cache|is_updated)\\b"),
-        [ROLE_KV_CACHE] = "(?i)past_(?:key|kv)|(?:key|value|\\b[kv]|kv)_cache|cache_[kv]\\b",
-        [ROLE_LAYER_INDEX] = "(?i)(?:layer|block)_?(?:idx|id|index|num|number)$",
-        [ROLE_LEARNING_RATE] = "param_groups\\[\\d+\\]\\['lr'\\]$",
-        [ROLE_OPTIMIZER_SETTING] = "param_groups\\[",
-        [ROLE_OPTIMIZER_STATE] = "^self\\.state\\b",
-        [ROLE_TRAINING_FLAG] = "\\.training$",
-    };
-    for (enum source_role role = ROLE_OTHER + 1; role < COUNT_OF(patterns); role++)
-        if (regex_find(context.regexes, patterns[role], source, NULL))
-            return role;
-    return ROLE_OTHER;
-}
+static const struct regex_kind ROLES[] = {
+    {"(?:past_key_values?|cache)\\.(?:layers|key_cache|value_cache|\\w+_attention_cache|is_updated)"
+     "\\b",
+     ROLE_GENERATE_CACHE},
+    {"(?i)past_(?:key|kv)|(?:key|value|\\b[kv]|kv)_cache|cache_[kv]\\b", ROLE_KV_CACHE},
+    {"(?i)(?:layer|block)_?(?:idx|id|index|num|number)$", ROLE_LAYER_INDEX},
+    {"param_groups\\[\\d+\\]\\['lr'\\]$", ROLE_LEARNING_RATE},
+    {"param_groups\\[", ROLE_OPTIMIZER_SETTING},
+    {"^self\\.state\\b", ROLE_OPTIMIZER_STATE},
+    {"\\.training$", ROLE_TRAINING_FLAG},
+    {0},
+};
 
 void guard_read_source(struct text_context context, struct guard *guard)
 {
@@ -104,7 +86,7 @@ void guard_read_source(struct text_context context, struct guard *guard)
         str_cut(rest, "']", &variable, &rest);
     /* Dynamo calls a value that was being computed at a graph break ___stack0. */
     guard->name = str_starts(variable, "___stack") ? NULL : written_name(context, variable, rest);
-    guard->role = role_of(context, str_of(guard->name));
+    guard->role = regex_classify(context.regexes, ROLES, str_of(guard->name));
     bool has_word = regex_find(context.regexes, "(\\w+)\\W*$", str_of(guard->name), &match);
     guard->is_behind_property =
         has_word && guard->where.code && str_contains(str_of(guard->name), "._") &&

@@ -238,9 +238,9 @@ static struct function *function_called(struct reader *reader, const struct stat
                    ? KEYED_FIND(reader->functions, statement->callee)
                    : NULL;
     *is_partition = true;
+    CLEANUP(pointer_free)
     char *name = text_format("partition_%.*s", STR_ARG(str_before(number, "]")));
     struct function *partition = KEYED_FIND(reader->functions, str_of(name));
-    free(name);
     return partition;
 }
 
@@ -255,7 +255,7 @@ static void run_function(struct reader *reader, struct function *function, bool 
         return;
     }
     for (size_t i = function->first; i < function->end; i++) {
-        const struct statement *statement = &code->statements.items[i];
+        struct statement *statement = &code->statements.items[i];
         struct function *called = function_called(reader, statement, &is_partition);
         code->has_control_flow |=
             statement->is_conditional && (called || statement->kernel != UNKNOWN);

@@ -29,6 +29,7 @@ struct statement {
     struct str callee;
     row_id kernel; /* that it calls, or UNKNOWN */
     bool is_conditional;
+    const char *matmul; /* the key of the one that it computes, from output_code_read() */
 
     /* Of a kernel's call, from the comments above it. Lists have commas and no brackets. */
     struct str source_nodes, scheduler_nodes;
@@ -37,7 +38,7 @@ struct statement {
 
 /* One run of a statement. A subgraph's statements run once for each call of it. */
 struct code_step {
-    const struct statement *statement;
+    struct statement *statement;
     bool is_in_subgraph, is_repeat;
 };
 

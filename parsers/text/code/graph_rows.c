@@ -44,7 +44,7 @@ static const char *fused_name(struct pool *pool, struct str nodes)
     return pool_take_optional(pool, &joined);
 }
 
-struct graph graph_from_code(struct pool *pool, const struct code *code, const char *const *matmuls,
+struct graph graph_from_code(struct pool *pool, const struct code *code,
                              const struct node_lines *nodes)
 {
     struct graph graph = {.number = code->number,
@@ -61,8 +61,7 @@ struct graph graph_from_code(struct pool *pool, const struct code *code, const c
                                    .handle = statement->handle,
                                    .nodes = fused_name(pool, statement->scheduler_nodes),
                                    .estimate = NAN,
-                                   .matmul = matmuls ? matmuls[statement - code->statements.items]
-                                                     : NULL};
+                                   .matmul = statement->matmul};
         const struct kernel *kernel = graph_kernel(&graph, &call);
         if (text_equal(kernel->name, WORKSPACE_SUM) && graph.calls.count) {
             call.lines = VEC_LAST(graph.calls)->lines;
@@ -144,7 +143,7 @@ void graph_add_estimates(struct graph *graph, struct pool *pool, const struct sc
     if (!graph->calls.count || !count)
         return;
     struct stretch stretch = {.node = nodes, .call = graph->calls.items};
-    struct set uncalled = {0}; /* so that no name is searched for in vain twice */
+    CLEANUP(set_free) struct set uncalled = {0}; /* so that no name is searched for in vain twice */
     for (const struct scheduled_node *node = nodes; node < nodes + count; node++) {
         if (!node->name.len || is_fused_node(node) || set_has(&uncalled, node->name))
             continue;
@@ -161,5 +160,4 @@ void graph_add_estimates(struct graph *graph, struct pool *pool, const struct sc
     stretch.nodes_end = nodes + count;
     stretch.calls_end = graph->calls.items + graph->calls.count;
     pair_fused_nodes(graph, pool, stretch);
-    set_free(&uncalled);
 }

@@ -5,8 +5,8 @@
 #include "parsers/text/code/code.h"
 #include "parsers/text/code/source_lines.h"
 
-/* `matmuls` has a key or NULL for each of the code's statements; it and `nodes` may be NULL. */
-struct graph graph_from_code(struct pool *pool, const struct code *code, const char *const *matmuls,
+/* `nodes` may be NULL. */
+struct graph graph_from_code(struct pool *pool, const struct code *code,
                              const struct node_lines *nodes);
 
 /* A node of Inductor's scheduler, as the log of estimates lists it. */

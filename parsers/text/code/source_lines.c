@@ -1,7 +1,6 @@
 #include "parsers/text/code/source_lines.h"
 
 #include "base/data/json_scan.h"
-#include "parsers/text/frames.h"
 #include "parsers/text/operands.h"
 #include "parsers/text/traceback.h"
 
@@ -50,7 +49,7 @@ void call_place_by_nodes(struct kernel_call *call, const struct kernel *kernel, 
                          const struct node_lines *nodes, struct str names)
 {
     bool is_one_op = !kernel_is_generated(kernel);
-    line_list lines = {0};
+    CLEANUP(keyed_free) line_list lines = {0};
     for (struct str name; list_next(&names, &name);) {
         int64_t index = map_get(&nodes->graph->node_of_name, name);
         const struct traced_node *node = index < 0 ? NULL : &nodes->graph->nodes.items[index];
@@ -69,7 +68,6 @@ void call_place_by_nodes(struct kernel_call *call, const struct kernel *kernel, 
     call->lines = keep_lines(pool, &lines);
     if (call->lines)
         call->module = module_of(pool, nodes->graph, lines.items[0].node->instance);
-    KEYED_FREE(lines);
 }
 
 struct stack_reader {
@@ -94,9 +92,8 @@ static void place_by_stacks(struct stack_reader *reader, struct kernel_call *cal
                             struct str stacks)
 {
     const struct frame *first = call->lines ? &call->lines->items[0] : NULL;
-    line_list lines = {0};
-    struct json_cursor cursor = json_enter(stacks);
-    for (struct str stack; json_next_item(&cursor, &stack);) {
+    CLEANUP(keyed_free) line_list lines = {0};
+    for (struct str stack; json_take_item(&stacks, &stack);) {
         struct frame frame = user_frame(reader, stack);
         if (frame.file)
             add_line(&lines, frame)->weight =
@@ -104,17 +101,16 @@ static void place_by_stacks(struct stack_reader *reader, struct kernel_call *cal
     }
     if (lines.count)
         call->lines = keep_lines(reader->context.pool, &lines);
-    KEYED_FREE(lines);
 }
 
 bool graph_place_by_stacks(struct graph *graph, struct text_context context, struct str json)
 {
-    KEYED_VEC(struct str) by_call = {0};
+    CLEANUP(keyed_free) KEYED_VEC(struct str) by_call = {0};
     struct json_cursor cursor = json_enter(json);
     for (struct str key, stacks; json_next_member(&cursor, &key, &stacks);)
         (void)KEYED_ENTRY(by_call, key, stacks);
     struct stack_reader reader = {.context = context};
-    struct buf key = {0};
+    CLEANUP(buf_free) struct buf key = {0};
     VEC_EACH (call, graph->calls) {
         key.len = 0;
         buf_printf(&key, "%s:%" PRId64, graph_kernel(graph, call)->name, call->handle);
@@ -122,9 +118,7 @@ bool graph_place_by_stacks(struct graph *graph, struct text_context context, str
         if (stacks)
             place_by_stacks(&reader, call, *stacks);
     }
-    buf_free(&key);
     buf_free(&reader.text);
     KEYED_FREE(reader.by_stack);
-    KEYED_FREE(by_call);
     return cursor.done;
 }

@@ -2,7 +2,6 @@
 #ifndef PT2SCOPE_PARSERS_TEXT_CODE_SOURCE_LINES_H
 #define PT2SCOPE_PARSERS_TEXT_CODE_SOURCE_LINES_H
 
-#include "model/code/graph.h"
 #include "parsers/text/context.h"
 #include "parsers/text/outline/outline.h"
 

@@ -1,8 +1,6 @@
-/* Follows each buffer's sizes through the wrapper. Its examples give input dtypes and size hints.
- */
+/* Follows each buffer's sizes through the wrapper, whose examples give dtypes and size hints. */
 #include "parsers/text/matmul/output_code.h"
 
-#include "base/map.h"
 #include "parsers/text/matmul/other_ops.h"
 #include "parsers/text/matmul/templates.h"
 
@@ -23,11 +21,13 @@ struct reader {
     struct pool *pool;
     enum matmul_source source;
     KEYED_VEC(struct variable) variables;
-    struct code_facts facts;
+    struct compile *compile;
+    matmul_vec matmuls;
+    code_call_vec calls;
+    bool adds_ops; /* false if the compile has them from the graph already */
     /* A convolution's size is known only from the assertion after it, so the call waits here. */
     const struct statement *waiting;
     const struct code_step *step;
-    size_t statement; /* of that step */
 };
 
 /* Valid until the next call. */
@@ -86,7 +86,7 @@ static void add_hint(struct reader *reader, struct str name, struct str example)
 {
     int64_t value;
     if (str_starts(name, "s") && size_is_symbol(name) && str_to_int(example, &value) && value >= 0)
-        VEC_PUSH(reader->facts.hints, (struct symbol){pool_text(reader->pool, name), value});
+        VEC_PUSH(reader->compile->symbols, (struct symbol){pool_text(reader->pool, name), value});
 }
 
 static void add_hints(struct reader *reader, const struct variable *input)
@@ -112,10 +112,10 @@ static void read_grouped_assertion(struct reader *reader, struct str arguments)
 
 static void add_call(struct reader *reader, int64_t template_output)
 {
-    const struct matmul *matmul = VEC_LAST(reader->facts.matmuls);
-    VEC_PUSH(reader->facts.calls,
-             (struct code_call){matmul->key, matmul->layout, template_output, reader->statement,
-                                reader->step->is_in_subgraph});
+    const struct matmul *matmul = VEC_LAST(reader->matmuls);
+    reader->step->statement->matmul = matmul->key;
+    VEC_PUSH(reader->calls, (struct code_call){matmul->key, matmul->layout, template_output,
+                                               reader->step->is_in_subgraph});
 }
 
 static struct operands read_operands(struct reader *reader, struct str arguments)
@@ -142,8 +142,9 @@ static void add_waiting_call(struct reader *reader)
     operands.out = *result;
     *result = (struct operand){result->sizes, result->strides, operands.in[0].dtype,
                                operands.in[0].device};
-    VEC_PUSH(reader->facts.other_ops,
-             other_op_read(reader->pool, call->callee, arguments, &operands, reader->source));
+    if (reader->adds_ops)
+        VEC_PUSH(reader->compile->other_ops,
+                 other_op_read(reader->pool, call->callee, arguments, &operands, reader->source));
     reader->waiting = NULL;
 }
 
@@ -151,7 +152,7 @@ static void read_library_call(struct reader *reader, const struct matmul_op *op,
                               struct str arguments)
 {
     struct operands operands = read_operands(reader, arguments);
-    operands_add_matmuls(&reader->facts.matmuls, reader->pool, op, &operands, reader->source);
+    operands_add_matmuls(&reader->matmuls, reader->pool, op, &operands, reader->source);
     if (!op->is_sum_of_two)
         add_call(reader, UNKNOWN);
 }
@@ -217,11 +218,11 @@ static void read_template_call(struct reader *reader, struct str kernel, struct 
     struct matmul matmul = matmul_from_key(reader->pool, &key, reader->source);
     matmul_set_dtypes(&matmul, reader->pool, first.dtype, first.dtype, out.dtype);
     matmul.device = pool_optional(reader->pool, first.device);
-    VEC_PUSH(reader->facts.matmuls, matmul);
+    VEC_PUSH(reader->matmuls, matmul);
     add_call(reader, output);
     struct variable *called = variable(reader, kernel);
     if (called->listed_key != matmul.key)
-        VEC_PUSH(reader->facts.templates,
+        VEC_PUSH(reader->compile->templates,
                  (struct template_kernel){pool_text(reader->pool, kernel), matmul.key});
     called->listed_key = matmul.key;
 }
@@ -255,10 +256,30 @@ static void read_statement(struct reader *reader, const struct statement *statem
     }
 }
 
-struct code_facts output_code_read(struct pool *pool, const struct code *wrapper,
-                                   enum matmul_source source)
+/* Gives the graph's matmuls the code's details, and the code's calls the keys of those matmuls. */
+static void refine_graph(struct reader *reader, struct code *wrapper, size_t first_matmul)
 {
-    struct reader reader = {.pool = pool, .source = source};
+    struct compile *compile = reader->compile;
+    const struct matmul *own = reader->matmuls.items;
+    CLEANUP(map_free) struct map by_key = {0};
+    VEC_EACH (matmul, reader->matmuls)
+        *map_slot(&by_key, MAP_KEY(matmul->key)) = matmul - own;
+    matmuls_respell(&reader->matmuls, &compile->matmuls, first_matmul, &compile->symbols);
+    VEC_EACH (call, reader->calls)
+        call->key = own[map_get(&by_key, MAP_KEY(call->key))].key;
+    VEC_EACH (statement, wrapper->statements)
+        if (statement->matmul)
+            statement->matmul = own[map_get(&by_key, MAP_KEY(statement->matmul))].key;
+    matmuls_refine(&compile->matmuls, first_matmul, &reader->matmuls);
+}
+
+void output_code_read(struct compile *compile, struct pool *pool, struct code *wrapper,
+                      enum matmul_source source, struct graph_matmuls *graph)
+{
+    struct reader reader = {.pool = pool,
+                            .source = source,
+                            .compile = compile,
+                            .adds_ops = !graph || !graph->is_counted};
     bool has_ops = false;
     VEC_EACH (kernel, wrapper->kernels) {
         has_ops |= kernel->kind == KERNEL_TEMPLATE || kernel->kind == KERNEL_LIBRARY ||
@@ -269,44 +290,22 @@ struct code_facts output_code_read(struct pool *pool, const struct code *wrapper
         read_examples(&reader, wrapper->examples);
     VEC_EACH (step, wrapper->steps) {
         reader.step = step;
-        reader.statement = (size_t)(step->statement - wrapper->statements.items);
         if (has_ops && !step->is_repeat)
             read_statement(&reader, step->statement);
     }
     add_waiting_call(&reader);
-    matmuls_fold(&reader.facts.matmuls, 0);
+    matmuls_fold(&reader.matmuls, 0);
+    if (reader.adds_ops) {
+        VEC_APPEND(compile->matmuls, reader.matmuls);
+        other_ops_fold(&compile->other_ops);
+    } else {
+        refine_graph(&reader, wrapper, graph->first_matmul);
+    }
+    if (graph) {
+        graph->calls.count = 0;
+        VEC_APPEND(graph->calls, reader.calls);
+    }
+    VEC_FREE(reader.calls);
+    VEC_FREE(reader.matmuls);
     KEYED_FREE(reader.variables);
-    return reader.facts;
-}
-
-text_vec code_call_keys(const code_call_vec *calls, const struct code *wrapper)
-{
-    text_vec keys = {0};
-    if (!calls->count)
-        return keys;
-    keys.count = keys.capacity = wrapper->statements.count;
-    keys.items = mem_zeroed(keys.count, sizeof *keys.items);
-    VEC_EACH (call, *calls)
-        keys.items[call->statement] = call->key;
-    return keys;
-}
-
-void code_facts_keep_ops(struct code_facts *facts, struct compile *compile)
-{
-    VEC_APPEND(compile->matmuls, facts->matmuls);
-    VEC_APPEND(compile->other_ops, facts->other_ops);
-    other_ops_fold(&compile->other_ops);
-}
-
-void code_facts_finish(struct code_facts *facts, struct compile *compile)
-{
-    for (size_t i = 0; compile && i < facts->hints.count; i++)
-        VEC_PUSH(compile->symbols, facts->hints.items[i]);
-    for (size_t i = 0; compile && i < facts->templates.count; i++)
-        VEC_PUSH(compile->templates, facts->templates.items[i]);
-    VEC_FREE(facts->matmuls);
-    VEC_FREE(facts->calls);
-    VEC_FREE(facts->templates);
-    VEC_FREE(facts->other_ops);
-    VEC_FREE(facts->hints);
 }

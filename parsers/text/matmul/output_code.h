@@ -9,30 +9,24 @@
 struct code_call {
     const char *key, *layout;
     int64_t template_output; /* N of a Triton template's bufN, or UNKNOWN for a library call */
-    size_t statement;
-    bool is_in_subgraph; /* and so has no estimate of its own */
+    bool is_in_subgraph;     /* and so has no estimate of its own */
 };
 
 typedef VEC(struct code_call) code_call_vec;
 
-struct code_facts {
-    matmul_vec matmuls;  /* folded */
+/* A graph of a trace, whose text, code and estimates come in records of their own. */
+struct graph_matmuls {
+    int64_t compile;     /* its index among the process's */
+    size_t first_matmul; /* among that compile's */
+    bool is_counted;     /* from its post-grad graph, so code adds only detail */
+    bool has_code;
+    uint64_t text_hash;
     code_call_vec calls; /* in execution order */
-    template_vec templates;
-    other_op_vec other_ops;
-    symbol_vec hints;
 };
 
-struct code_facts output_code_read(struct pool *pool, const struct code *wrapper,
-                                   enum matmul_source source);
-
-/* For each statement, the key of its matmul or NULL. Empty if there is no call. */
-text_vec code_call_keys(const code_call_vec *calls, const struct code *wrapper);
-
-/* Moves the matmuls and other ops to a compile. */
-void code_facts_keep_ops(struct code_facts *facts, struct compile *compile);
-
-/* Moves the hints and templates to a compile, which may be NULL, and frees the rest. */
-void code_facts_finish(struct code_facts *facts, struct compile *compile);
+/* Adds the ops, hints and templates to a compile, and sets each statement's `matmul`. `graph` is
+ * NULL outside a trace. */
+void output_code_read(struct compile *compile, struct pool *pool, struct code *wrapper,
+                      enum matmul_source source, struct graph_matmuls *graph);
 
 #endif

@@ -100,10 +100,8 @@ static size_t owner_of(struct guard_reader *reader, struct str source)
 
 static bool has_unnamed_block(const struct outline *outline)
 {
-    VEC_EACH (repeat, outline->repeats)
-        if (repeat->module != UNKNOWN && !outline_module_at(outline, repeat->module)->type)
-            return true;
-    return false;
+    return VEC_ANY(repeat, outline->repeats,
+                   repeat->module != UNKNOWN && !outline_module_at(outline, repeat->module)->type);
 }
 
 void outline_describe_blocks(struct outline *outline, const struct traced_graph *graph,

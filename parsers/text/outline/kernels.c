@@ -1,5 +1,4 @@
-/* Counts kernels by module and line. A comment names the traced nodes that a Triton call computes.
- */
+/* Counts kernels by module and line, from the traced nodes that the comment on a call names. */
 #include "parsers/text/operands.h"
 #include "parsers/text/outline/outline.h"
 
@@ -13,7 +12,7 @@ static void add_share(struct code_counts *counts, double share)
 static void share_call(struct outline *outline, const struct traced_graph *graph,
                        struct str sources, double share)
 {
-    VEC(struct traced_node) nodes = {0};
+    CLEANUP(vec_free) VEC(struct traced_node) nodes = {0};
     for (struct str name; list_next(&sources, &name);) {
         int64_t node = map_get(&graph->node_of_name, name);
         if (node >= 0)
@@ -25,7 +24,6 @@ static void share_call(struct outline *outline, const struct traced_graph *graph
         if (node->line != UNKNOWN)
             add_share(&outline->lines.items[node->line].counts, share / (double)nodes.count);
     }
-    VEC_FREE(nodes);
 }
 
 /* So that a saved summary holds exactly the same number. */
@@ -36,14 +34,11 @@ static void round_kernels(struct code_counts *counts)
 
 static void add_cpp_kernels(struct outline *outline, struct pool *pool, const struct code *code)
 {
-    text_vec names = {0};
-    for (size_t i = 0; i < texts_count(outline->cpp_kernels); i++)
-        VEC_PUSH(names, outline->cpp_kernels->items[i]);
+    text_vec names = texts_to_vec(outline->cpp_kernels);
     VEC_EACH (kernel, code->kernels)
         if (kernel->is_defined && kernel->kind == KERNEL_CPP)
             VEC_PUSH(names, pool_text(pool, kernel->name));
-    if (names.count)
-        outline->cpp_kernels = pool_texts(pool, &names);
+    outline->cpp_kernels = pool_texts_optional(pool, &names);
 }
 
 static bool is_generated_call(const struct code *code, const struct code_step *step)
@@ -58,7 +53,7 @@ void outline_add_kernels(struct outline *outline, const struct traced_graph *gra
     add_cpp_kernels(outline, pool, code);
     outline->kernel_calls = MAX(outline->kernel_calls, 0);
     /* A kernel is compiled once, however often it is called. */
-    double *calls = mem_zeroed(code->kernels.count + 1, sizeof *calls);
+    CLEANUP(pointer_free) double *calls = mem_zeroed(code->kernels.count + 1, sizeof *calls);
     VEC_EACH (step, code->steps) {
         if (is_generated_call(code, step)) {
             calls[step->statement->kernel]++;
@@ -73,5 +68,4 @@ void outline_add_kernels(struct outline *outline, const struct traced_graph *gra
         round_kernels(&module->counts);
     VEC_EACH (each, outline->lines)
         round_kernels(&each->counts);
-    free(calls);
 }

@@ -3,9 +3,8 @@
 
 static void add_name(struct module_names *names, struct str path, const char *name)
 {
-    struct buf key = {0};
+    CLEANUP(buf_free) struct buf key = {0};
     *map_slot(&names->by_path, source_key(&key, path)) = (intptr_t)name;
-    buf_free(&key);
 }
 
 /* The items of a plain list are siblings below the list's name. PyTorch's own wrapper holds the
@@ -30,7 +29,7 @@ void module_names_add(struct module_names *names, struct text_context context, s
     if (source.len > MAX_MATCHED || !set_add(&names->sources_read, source))
         return;
     struct str rest = source, name = {0};
-    for (struct match match; regex_find(context.regexes, step, rest, &match);) {
+    for (struct match match; regex_next(context.regexes, step, &rest, &match);) {
         size_t start = (size_t)(match.group[0].ptr - source.ptr);
         /* An input's name has "_dict" at the end of a module that was read through __dict__. */
         struct str path = str_head(source, start + match.group[1].len);
@@ -39,7 +38,6 @@ void module_names_add(struct module_names *names, struct text_context context, s
         else
             add_root(names, context, str_head(source, start), path);
         name = match.group[3];
-        rest = str_skip(source, start + match.group[0].len);
     }
 }
 

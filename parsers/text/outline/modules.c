@@ -93,7 +93,8 @@ static const char *joined_name(struct pool *pool, const struct outline_module *e
 
 static void add_entries(struct outline *outline, struct traced_graph *graph, struct pool *pool)
 {
-    struct map entry_numbers = {0};
+    CLEANUP(map_free) struct map entry_numbers = {0};
+    CLEANUP(pointer_free)
     struct siblings *siblings = mem_zeroed(graph->instances.count, sizeof *siblings);
     VEC_EACH (instance, graph->instances) {
         struct str name = str_of(instance->name), unnumbered = str_without_number(name);
@@ -116,8 +117,6 @@ static void add_entries(struct outline *outline, struct traced_graph *graph, str
     VEC_EACH (entry, outline->modules)
         if (entry->instances > 1)
             entry->name = joined_name(pool, entry, &siblings[entry - outline->modules.items]);
-    free(siblings);
-    map_free(&entry_numbers);
 }
 
 void outline_place_nodes(struct outline *outline, struct traced_graph *graph, struct pool *pool)

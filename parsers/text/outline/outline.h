@@ -7,7 +7,6 @@
 #ifndef PT2SCOPE_PARSERS_TEXT_OUTLINE_OUTLINE_H
 #define PT2SCOPE_PARSERS_TEXT_OUTLINE_OUTLINE_H
 
-#include "base/map.h"
 #include "model/facts/cost/outline.h"
 #include "parsers/text/code/code.h"
 #include "parsers/text/context.h"

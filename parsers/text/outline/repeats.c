@@ -25,10 +25,7 @@ static bool is_within(const struct outline *outline, int64_t module, int64_t anc
 /* The repeat that a module is part of, or NULL. */
 static struct repeat *repeat_around(const struct outline *outline, int64_t module)
 {
-    VEC_EACH (repeat, outline->repeats)
-        if (is_within(outline, module, repeat->module))
-            return repeat;
-    return NULL;
+    return VEC_FIND(repeat, outline->repeats, is_within(outline, module, repeat->module));
 }
 
 /* Where blocks nest, the level that would remove most nodes is taken. */
@@ -44,15 +41,12 @@ static void find_blocks(struct outline *outline)
     for (size_t i = all.count; i-- > 1;)
         all.items[modules[i].parent].nodes += all.items[i].nodes;
     VEC_SORT_BY_KEY(block, all, removable_nodes(block), DESCENDING);
-    VEC_EACH (block, all) {
-        bool fits = outline->repeats.count < MAX_REPEATS && modules[block->module].instances > 1 &&
-                    block->nodes >= MIN_BLOCK_NODES * block->count &&
-                    !repeat_around(outline, block->module);
-        VEC_EACH (taken, outline->repeats)
-            fits = fits && !is_within(outline, taken->module, block->module);
-        if (fits)
+    VEC_EACH (block, all)
+        if (outline->repeats.count < MAX_REPEATS && modules[block->module].instances > 1 &&
+            block->nodes >= MIN_BLOCK_NODES * block->count &&
+            !repeat_around(outline, block->module) &&
+            !VEC_ANY(taken, outline->repeats, is_within(outline, taken->module, block->module)))
             VEC_PUSH(outline->repeats, *block);
-    }
     VEC_FREE(all);
 }
 
@@ -93,8 +87,8 @@ static void try_period(const node_vec *nodes, size_t period, struct loop *best)
  * between equal nodes are the periods worth trying. */
 static struct loop largest_loop(const node_vec *nodes)
 {
-    struct map last_seen = {0};
-    size_t *votes = mem_zeroed(nodes->count + 1, sizeof *votes);
+    CLEANUP(map_free) struct map last_seen = {0};
+    CLEANUP(pointer_free) size_t *votes = mem_zeroed(nodes->count + 1, sizeof *votes);
     for (size_t i = 0; i < nodes->count; i++) {
         int64_t *last = map_slot(&last_seen, MAP_KEY(nodes->items[i]->signature));
         if (*last >= 0)
@@ -110,8 +104,6 @@ static struct loop largest_loop(const node_vec *nodes)
             try_period(nodes, period, &best);
         votes[period] = 0;
     }
-    free(votes);
-    map_free(&last_seen);
     return best;
 }
 
@@ -134,7 +126,7 @@ static void find_loops(struct outline *outline, node_vec *nodes)
 void outline_find_repeats(struct outline *outline, const struct traced_graph *graph)
 {
     find_blocks(outline);
-    node_vec others = {0};
+    CLEANUP(vec_free) node_vec others = {0};
     VEC_EACH (node, graph->nodes) {
         int64_t module = (int64_t)graph->instances.items[node->instance].entry;
         struct repeat *block = repeat_around(outline, module);
@@ -146,5 +138,4 @@ void outline_find_repeats(struct outline *outline, const struct traced_graph *gr
             VEC_PUSH(others, node);
     }
     find_loops(outline, &others);
-    VEC_FREE(others);
 }

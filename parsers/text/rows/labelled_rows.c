@@ -21,11 +21,10 @@ void row_add_cell(struct buf *out, struct str value)
 /* An array gets a cell for each element. */
 static void end_with_cells(struct buf *out, struct str value)
 {
-    struct json_cursor cursor = json_enter(value);
     if (!str_starts(value, "["))
         row_add_cell(out, value);
-    while (json_next_item(&cursor, &value))
-        row_add_cell(out, value);
+    for (struct str item; json_take_item(&value, &item);)
+        row_add_cell(out, item);
     buf_puts(out, END_OF_ROW);
 }
 
@@ -50,11 +49,9 @@ static void add_entries(struct buf *out, const char *label, struct str object)
 
 static void add_frames(struct buf *out, const char *label, struct str stack)
 {
-    struct json_cursor cursor = json_enter(stack);
-    for (struct str frame, cells[4]; json_next_item(&cursor, &frame);) {
-        const struct json_field fields[] = {
-            {"filename", &cells[0]}, {"line", &cells[1]}, {"name", &cells[2]}, {"loc", &cells[3]}};
-        if (!json_fields(frame, fields, COUNT_OF(fields)))
+    for (struct str frame, cells[4]; json_take_item(&stack, &frame);) {
+        if (!JSON_FIELDS(frame, {"filename", &cells[0]}, {"line", &cells[1]}, {"name", &cells[2]},
+                         {"loc", &cells[3]}))
             continue;
         buf_puts(out, label);
         for (size_t i = 0; i < COUNT_OF(cells); i++)

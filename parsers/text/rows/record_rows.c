@@ -11,15 +11,11 @@
 /* Before the tree, PyTorch logged a list of guards, of which many have no code. */
 static void add_listed_guards(struct buf *out, struct str list)
 {
-    struct json_cursor guards = json_enter(list);
-    for (struct str guard, code; json_next_item(&guards, &guard);) {
-        struct json_cursor lines = json_enter(code = json_member(guard, "code"));
-        if (json_is_string(code)) {
-            json_unescape(out, code);
-            buf_puts(out, END_OF_ROW);
-        }
-        while (json_next_item(&lines, &code)) {
-            json_unescape(out, code);
+    for (struct str guard; json_take_item(&list, &guard);) {
+        struct str code = json_member(guard, "code"), line = code;
+        for (bool is_one = json_is_string(code); is_one || json_take_item(&code, &line);
+             is_one = false) {
+            json_unescape(out, line);
             buf_puts(out, END_OF_ROW);
         }
     }
@@ -52,8 +48,7 @@ static void add_call(struct call_rows *rows, struct str name, int64_t handle, co
                STR_ARG(name), handle, rows->line);
 }
 
-/* code_read() does not read AOTInductor's C++. There, any function that is called may be a kernel.
- */
+/* code_read() does not read AOTInductor's C++, where any function called may be a kernel. */
 static void add_cpp_calls(struct call_rows *rows, struct str body)
 {
     struct str announced = {0}, handle = {0};
@@ -73,14 +68,13 @@ static void add_cpp_calls(struct call_rows *rows, struct str body)
 static void add_calls(struct buf *out, const struct record *record)
 {
     struct call_rows rows = {out, record->payload, 1};
-    struct code code = code_read(record->payload);
+    CLEANUP(code_free) struct code code = code_read(record->payload);
     if (!code.is_python)
         add_cpp_calls(&rows, str_after(record->payload, "::run_impl("));
     VEC_EACH (statement, code.statements)
         if (code.is_python && statement->kernel != UNKNOWN)
             add_call(&rows, code.kernels.items[statement->kernel].name, statement->handle,
                      statement->value.ptr);
-    code_free(&code);
 }
 
 static void add_nodes(struct buf *out, struct str graph)
@@ -149,7 +143,7 @@ static struct row_notes record_rows(struct buf *out, const struct record *record
 
 static void config_rows(struct buf *out, const struct record *record)
 {
-    struct buf config = {0};
+    CLEANUP(buf_free) struct buf config = {0};
     struct json_cursor metrics = json_enter(record->body);
     for (struct str key, quoted; json_next_member(&metrics, &key, &quoted); config.len = 0) {
         if (!str_ends(key, CONFIG))
@@ -164,7 +158,6 @@ static void config_rows(struct buf *out, const struct record *record)
                 buf_add(out, row[i]);
         }
     }
-    buf_free(&config);
 }
 
 const struct row_reader record_row_reader = {record_rows, config_rows};

@@ -1,6 +1,5 @@
 /* Generated code, which is read once for all that a command needs of it; and the later records
  * that add to its graph's rows. */
-#include "base/data/json_scan.h"
 #include "parsers/text/code/graph_rows.h"
 #include "parsers/trace/records.h"
 
@@ -11,36 +10,32 @@ static struct graph *open_graph(const struct record_context *context)
     return state && state->graph_is_open && graphs->count ? VEC_LAST(*graphs) : NULL;
 }
 
-bool parse_graph_nodes(struct record_context *context, const struct record *record)
+void parse_graph_nodes(struct record_context *context, const struct record *record)
 {
     struct trace_state *state = context->trace_state;
     state->graph_is_open = false;
     traced_graph_free(&state->lowered);
     state->lowered_outline.lines.count = 0;
-    outline_read_nodes(&state->lowered_outline, &state->lowered, context->parser->pool,
+    outline_read_nodes(&state->lowered_outline, &state->lowered, context->pool,
                        &(struct module_names){0}, record->payload);
-    return true;
 }
 
-bool parse_split(struct record_context *context, const struct record *record)
+void parse_split(struct record_context *context, const struct record *record)
 {
     (void)record;
     context->trace_state->is_split = true;
-    return true;
 }
 
-bool parse_graph_part(struct record_context *context, const struct record *record)
+void parse_graph_part(struct record_context *context, const struct record *record)
 {
     struct trace_state *state = context->trace_state;
     traced_graph_free(&state->part);
     state->part_outline.lines.count = 0;
-    outline_read_nodes(&state->part_outline, &state->part, context->parser->pool,
-                       &state->module_names, record->payload);
-    return true;
+    outline_read_nodes(&state->part_outline, &state->part, context->pool, &state->module_names,
+                       record->payload);
 }
 
-static void add_graph(struct record_context *context, const struct code *code,
-                      const char *const *matmuls)
+static void add_graph(struct record_context *context, const struct code *code)
 {
     struct trace_state *state = context->trace_state;
     struct node_lines nodes = {traced_graph_of(context), &context->compile->outline};
@@ -55,24 +50,14 @@ static void add_graph(struct record_context *context, const struct code *code,
         context->compile->graphs.count--;
     }
     VEC_PUSH(context->compile->graphs,
-             graph_from_code(context->parser->pool, code, matmuls, nodes.graph ? &nodes : NULL));
+             graph_from_code(context->pool, code, nodes.graph ? &nodes : NULL));
     if (state)
         state->graph_is_open = true;
 }
 
-static void count_kernels(struct compile *compile, const struct code *code)
-{
-    int64_t defined = 0;
-    VEC_EACH (kernel, code->kernels)
-        defined += kernel->is_defined;
-    if (code->is_python)
-        compile->size.kernels = add_known(compile->size.kernels, defined);
-}
-
-bool parse_generated_code(struct record_context *context, const struct record *record)
+void parse_generated_code(struct record_context *context, const struct record *record)
 {
     struct compile *compile = context->compile;
-    struct pool *pool = context->parser->pool;
     unsigned needs = context->parser->options->needs;
     if (!context->trace_state)
         needs &= NEED_MATMULS | NEED_KERNELS;
@@ -80,53 +65,51 @@ bool parse_generated_code(struct record_context *context, const struct record *r
     code.is_backward |= str_contains(record->graph, "_backward_");
     if (needs & NEED_OUTLINES)
         outline_add_kernels(&compile->outline, code.is_backward ? NULL : traced_graph_of(context),
-                            pool, &code);
+                            context->pool, &code);
     if (needs & NEED_SCHEDULES) {
         if (code.number != UNKNOWN)
             compile_link_graph(compile, code.number);
-        count_kernels(compile, &code);
+        if (code.is_python)
+            compile->size.kernels = add_known(
+                compile->size.kernels, VEC_SUM(int64_t, kernel, code.kernels, kernel->is_defined));
         schedule_add_code(context, &code);
     }
-    text_vec matmuls = {0};
     if (needs & NEED_MATMULS)
-        matmuls = matmuls_add_code(context, record, &code);
+        matmuls_add_code(context, record, &code);
     if (needs & NEED_KERNELS && code.is_python)
-        add_graph(context, &code, matmuls.items);
-    VEC_FREE(matmuls);
+        add_graph(context, &code);
     code_free(&code);
-    return true;
 }
 
-bool parse_kernel_stacks(struct record_context *context, const struct record *record)
+void parse_kernel_stacks(struct record_context *context, const struct record *record)
 {
     struct graph *graph = open_graph(context);
     /* A hit in the cache can log this record without a payload. */
-    return !graph || !record->payload.len ||
-           graph_place_by_stacks(graph, parser_text(context->parser), record->payload);
+    if (graph && record->payload.len)
+        check_payload(context,
+                      graph_place_by_stacks(graph, parser_text(context->parser), record->payload));
 }
 
-bool parse_call_estimates(struct record_context *context, const struct record *record)
+void parse_call_estimates(struct record_context *context, const struct record *record)
 {
     struct graph *graph = open_graph(context);
+    if (!graph)
+        return;
     VEC(struct scheduled_node) nodes = {0};
-    struct json_cursor cursor = json_enter(json_member(record->payload, "ops"));
-    for (struct str op, name, estimate; graph && json_next_item(&cursor, &op);) {
-        const struct json_field fields[] = {{"name", &name}, {"estimated_runtime_ns", &estimate}};
-        json_fields(op, fields, COUNT_OF(fields));
+    for (struct str ops = json_member(record->payload, "ops"), op, name, estimate;
+         json_take_item(&ops, &op);) {
+        JSON_FIELDS(op, {"name", &name}, {"estimated_runtime_ns", &estimate});
         VEC_PUSH(nodes, (struct scheduled_node){json_raw_string(name), json_number(estimate)});
     }
-    if (graph)
-        graph_add_estimates(graph, context->parser->pool, nodes.items, nodes.count);
+    graph_add_estimates(graph, context->pool, nodes.items, nodes.count);
     VEC_FREE(nodes);
-    return true;
 }
 
-bool parse_graph_key(struct record_context *context, const struct record *record)
+void parse_graph_key(struct record_context *context, const struct record *record)
 {
     struct graph *graph = open_graph(context);
     if (graph && !str_ends(record->name, "_bypass"))
-        graph->cache_key = json_text(context->parser->pool, json_member(record->payload, "key"));
+        graph->cache_key = json_text(context->pool, json_member(record->payload, "key"));
     context->trace_state->graph_is_open = false;
     traced_graph_free(&context->trace_state->part);
-    return true;
 }

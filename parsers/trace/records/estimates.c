@@ -1,5 +1,4 @@
 /* The artifact inductor_runtime_and_tensor_meta: each op's estimate and outputs, but no inputs. */
-#include "base/data/json_scan.h"
 #include "model/matmul/dtype.h"
 #include "parsers/text/operands.h"
 #include "parsers/trace/records.h"
@@ -29,22 +28,17 @@ enum {
 static struct logged_op read_op(struct str json)
 {
     struct str name, type, estimate, outputs;
-    const struct json_field fields[] = {{"name", &name},
-                                        {"type", &type},
-                                        {"estimated_runtime_ns", &estimate},
-                                        {"outputs", &outputs}};
-    json_fields(json, fields, COUNT_OF(fields));
+    JSON_FIELDS(json, {"name", &name}, {"type", &type}, {"estimated_runtime_ns", &estimate},
+                {"outputs", &outputs});
     struct logged_op op = {.name = json_raw_string(name),
                            .is_collective = str_is(type, "\"collective\""),
                            .estimate = fmax(json_number(estimate), 0),
                            .elements = NAN,
                            .columns = NAN};
-    struct json_cursor cursor = json_enter(outputs);
-    for (struct str output, shape, dtype, size; json_next_item(&cursor, &output);) {
-        const struct json_field parts[] = {{"shape", &shape}, {"dtype", &dtype}};
-        json_fields(output, parts, COUNT_OF(parts));
+    for (struct str output, shape, dtype, size; json_take_item(&outputs, &output);) {
+        JSON_FIELDS(output, {"shape", &shape}, {"dtype", &dtype});
         double elements = 1, last = NAN;
-        for (struct json_cursor sizes = json_enter(shape); json_next_item(&sizes, &size);) {
+        while (json_take_item(&shape, &size)) {
             last = json_number(size);
             elements *= last;
         }
@@ -84,7 +78,7 @@ static int64_t find_call(struct joiner *joiner, const struct code_call *call)
 
 static struct joiner joiner_create(struct record_context *context)
 {
-    const struct graph_reading *graph = &context->trace_state->graph;
+    const struct graph_matmuls *graph = &context->trace_state->graph;
     struct compile *compile = context->compile;
     struct joiner joiner = {.matmuls = compile->matmuls.items, .calls = &graph->calls};
     if (graph->compile != context->trace_state->current)
@@ -136,16 +130,15 @@ static int64_t join_template(struct joiner *joiner, const struct logged_op *op)
     return index >= 0 && output_elements(&joiner->matmuls[index]) == op->elements ? index : UNKNOWN;
 }
 
-bool parse_estimates(struct record_context *context, const struct record *record)
+void parse_estimates(struct record_context *context, const struct record *record)
 {
     struct str ops;
-    if (!json_fields(record->payload, &(struct json_field){"ops", &ops}, 1))
-        return false;
+    if (!check_payload(context, JSON_FIELDS(record->payload, {"ops", &ops})))
+        return;
     struct joiner joiner = joiner_create(context);
     struct graph_estimate graph = {.bytes_per_unit = NAN};
-    VEC(double) rates = {0};
-    struct json_cursor cursor = json_enter(ops);
-    for (struct str json; json_next_item(&cursor, &json);) {
+    CLEANUP(vec_free) VEC(double) rates = {0};
+    for (struct str json; json_take_item(&ops, &json);) {
         struct logged_op op = read_op(json);
         const struct matmul_op *kind = matmul_op_find(op.name);
         int64_t index = kind && !kind->is_sum_of_two ? join_library_op(&joiner, &op, kind->name)
@@ -165,9 +158,7 @@ bool parse_estimates(struct record_context *context, const struct record *record
     if (rates.count)
         graph.bytes_per_unit = rates.items[rates.count - 1 - rates.count / 4];
     VEC_PUSH(context->compile->graph_estimates, graph);
-    VEC_FREE(rates);
     map_free(&joiner.by_key);
     map_free(&joiner.by_output);
     map_free(&joiner.by_template_output);
-    return true;
 }

@@ -1,7 +1,6 @@
 /* compilation_metrics and its relatives: a compile's function, outcome and settings. */
-#include "base/data/json_scan.h"
 #include "parsers/text/break_message.h"
-#include "parsers/text/causes/cudagraphs.h"
+#include "parsers/text/causes/refusals.h"
 #include "parsers/text/guards.h"
 #include "parsers/trace/records.h"
 
@@ -11,7 +10,7 @@ static void read_outcome(struct record_context *context, struct str type, struct
         "(?s)^(?=.*limit (?:exceeded|reached)).*?((?:accumulated_)?(?:recompile|cache_size)_limit)"
         "(?:.*?currently set to (\\d+))?";
     struct compile *compile = context->compile;
-    struct pool *pool = context->parser->pool;
+    struct pool *pool = context->pool;
     if (!type.len)
         return;
     if (compile != &context->process->outside_compiles)
@@ -29,42 +28,37 @@ static void read_outcome(struct record_context *context, struct str type, struct
 /* A restart that is no graph break gives no reason, or only the class of its exception. */
 static void breaks_from_restarts(struct record_context *context, struct str restart_reasons)
 {
-    const struct texts *reasons = json_texts(context->parser->pool, restart_reasons);
-    for (size_t i = 0; i < texts_count(reasons); i++)
-        if (!text_equal(reasons->items[i], "Unknown reason") &&
-            !str_starts(str_of(reasons->items[i]), "<class '"))
+    const struct texts *reasons = json_texts(context->pool, restart_reasons);
+    TEXTS_EACH (reason, reasons)
+        if (!text_equal(*reason, "Unknown reason") && !str_starts(str_of(*reason), "<class '"))
             SCHEMA_ADD(context->compile->breaks, GRAPH_BREAK_SCHEMA)->reason =
-                pool_text(context->parser->pool, str_before(str_of(reasons->items[i]), "\n"));
+                pool_text(context->pool, str_before(str_of(*reason), "\n"));
 }
 
 /* Each config is JSON inside a JSON string. Most settings are off, and would be most of a summary.
  */
 static void add_config(struct pool *pool, text_vec *settings, const char *group, struct str quoted)
 {
-    struct buf config = {0};
+    CLEANUP(buf_free) struct buf config = {0};
     json_unescape(&config, quoted);
     struct json_cursor cursor = json_enter(buf_view(&config));
     for (struct str key, value; json_next_member(&cursor, &key, &value);)
         if (!str_is(value, "false") && !str_is(value, "null"))
             VEC_PUSH(*settings,
                      pool_format(pool, "%s.%.*s=%.*s", group, STR_ARG(key), STR_ARG(value)));
-    buf_free(&config);
 }
 
 static void read_config(struct record_context *context, struct str metrics)
 {
     struct str dynamo, inductor, functorch;
-    const struct json_field fields[] = {{"dynamo_config", &dynamo},
-                                        {"inductor_config", &inductor},
-                                        {"functorch_config", &functorch}};
-    json_fields(metrics, fields, COUNT_OF(fields));
-    struct pool *pool = context->parser->pool;
+    JSON_FIELDS(metrics, {"dynamo_config", &dynamo}, {"inductor_config", &inductor},
+                {"functorch_config", &functorch});
+    struct pool *pool = context->pool;
     text_vec settings = {0};
     add_config(pool, &settings, "dynamo", dynamo);
     add_config(pool, &settings, "functorch", functorch);
     add_config(pool, &settings, "inductor", inductor);
-    if (settings.count)
-        context->process->config = pool_texts(pool, &settings);
+    context->process->config = pool_texts_optional(pool, &settings);
 }
 
 /* `[["triton_poi_fused_0", 288597], ...]` inside a JSON string. */
@@ -72,13 +66,10 @@ static void read_kernel_times(struct record_context *context, struct str quoted)
 {
     struct buf times = {0};
     json_unescape(&times, quoted);
-    struct json_cursor pairs = json_enter(buf_view(&times));
-    for (struct str pair, name, time; json_next_item(&pairs, &pair);) {
-        struct json_cursor cursor = json_enter(pair);
-        if (json_next_item(&cursor, &name) && json_is_string(name) &&
-            json_next_item(&cursor, &time))
+    for (struct str pairs = buf_view(&times), pair, name, time; json_take_item(&pairs, &pair);) {
+        if (json_take_item(&pair, &name) && json_is_string(name) && json_take_item(&pair, &time))
             VEC_PUSH(context->compile->kernels,
-                     (struct kernel_time){json_text(context->parser->pool, name), KERNEL_COMPILE,
+                     (struct kernel_time){json_text(context->pool, name), KERNEL_COMPILE,
                                           from_seconds(json_number(time) / MICROS_PER_SECOND)});
     }
     buf_free(&times);
@@ -104,7 +95,7 @@ static void read_common(struct record_context *context, const struct common_fiel
     /* Each record has the total so far for its compile id. */
     struct overheads *overheads = &context->compile->overheads;
     overheads->logging = MAX(overheads->logging, json_count(common->logging_us));
-    const char *skip = json_text(context->parser->pool, common->cudagraph_skip);
+    const char *skip = json_text(context->pool, common->cudagraph_skip);
     if (skip)
         VEC_PUSH(
             context->compile->cudagraph_skips,
@@ -127,42 +118,28 @@ static int64_t cache_limit_in(struct str quoted_config)
     return str_eat_digits(&value, &limit) ? limit : UNKNOWN;
 }
 
-bool parse_metrics(struct record_context *context, const struct record *record)
+void parse_metrics(struct record_context *context, const struct record *record)
 {
     struct common_fields common;
     struct str function, file, line, fail_file, fail_line, restarts, break_total, version, guard;
     struct str forward_s, forward_us, backend_s, backend_us, inductor_s, config;
     struct str ops, nodes, inputs, guards, shape_guards, guard_latency, cached, compiler_config;
-    const struct json_field fields[] = {
-        COMMON_FIELDS(common),
-        {"co_name", &function},
-        {"co_filename", &file},
-        {"co_firstlineno", &line},
-        {"fail_user_frame_filename", &fail_file},
-        {"fail_user_frame_lineno", &fail_line},
-        {"restart_reasons", &restarts},
-        {"num_graph_breaks", &break_total},
-        {"pytorch_version", &version},
-        {"recompile_reason", &guard},
-        {"dynamo_config", &config},
+    JSON_FIELDS(
+        record->body, COMMON_FIELDS(common), {"co_name", &function}, {"co_filename", &file},
+        {"co_firstlineno", &line}, {"fail_user_frame_filename", &fail_file},
+        {"fail_user_frame_lineno", &fail_line}, {"restart_reasons", &restarts},
+        {"num_graph_breaks", &break_total}, {"pytorch_version", &version},
+        {"recompile_reason", &guard}, {"dynamo_config", &config},
         {"entire_frame_compile_time_s", &forward_s},
-        {"dynamo_cumulative_compile_time_us", &forward_us},
-        {"backend_compile_time_s", &backend_s},
+        {"dynamo_cumulative_compile_time_us", &forward_us}, {"backend_compile_time_s", &backend_s},
         {"aot_autograd_cumulative_compile_time_us", &backend_us},
-        {"inductor_compile_time_s", &inductor_s},
-        {"graph_op_count", &ops},
-        {"graph_node_count", &nodes},
-        {"graph_input_count", &inputs},
-        {"guard_count", &guards},
-        {"shape_env_guard_count", &shape_guards},
-        {"guard_latency_us", &guard_latency},
-        {"cache_size", &cached},
-        {"compiler_config", &compiler_config},
-    };
-    json_fields(record->body, fields, COUNT_OF(fields));
+        {"inductor_compile_time_s", &inductor_s}, {"graph_op_count", &ops},
+        {"graph_node_count", &nodes}, {"graph_input_count", &inputs}, {"guard_count", &guards},
+        {"shape_env_guard_count", &shape_guards}, {"guard_latency_us", &guard_latency},
+        {"cache_size", &cached}, {"compiler_config", &compiler_config});
     if (record->id.frame == UNKNOWN)
         trace_state_select_capture(context);
-    struct pool *pool = context->parser->pool;
+    struct pool *pool = context->pool;
     struct compile *compile = context->compile;
     read_common(context, &common);
     if (!context->process->torch)
@@ -172,7 +149,7 @@ bool parse_metrics(struct record_context *context, const struct record *record)
     context->trace_state->has_metrics = true;
     struct compile_state *state = current_compile_state(context);
     if (!state)
-        return true;
+        return;
 
     if (json_is_string(function)) {
         compile->function = json_text(pool, function);
@@ -196,8 +173,7 @@ bool parse_metrics(struct record_context *context, const struct record *record)
     compile->failure.file = json_text(pool, fail_file);
     compile->failure.line = MAX(json_count(fail_line), 0);
     if (!compile->failed_guards && json_is_string(guard) && compile_is_recompile(compile))
-        compile->failed_guards =
-            failed_guards_parse(parser_text(context->parser), str_of(json_text(pool, guard)));
+        failed_guards_read(parser_text(context->parser), compile, str_of(json_text(pool, guard)));
     /* A version that logs this total, even as null, also logs an artifact for each break. */
     compile->merge.breaks_are_exact |=
         break_total.len > 0 ||
@@ -210,17 +186,14 @@ bool parse_metrics(struct record_context *context, const struct record *record)
     state->backend_time = duration(backend_s, backend_us);
     state->inductor_time = duration(inductor_s, str_of(""));
     open_spans_end_parent(&state->open, 0, context->trace_state->now);
-    return true;
 }
 
-bool parse_backward_metrics(struct record_context *context, const struct record *record)
+void parse_backward_metrics(struct record_context *context, const struct record *record)
 {
     struct common_fields common;
     struct str inductor_s, elapsed_s;
-    const struct json_field fields[] = {COMMON_FIELDS(common),
-                                        {"inductor_compile_time_s", &inductor_s},
-                                        {"elapsed_time", &elapsed_s}};
-    json_fields(record->body, fields, COUNT_OF(fields));
+    JSON_FIELDS(record->body, COMMON_FIELDS(common), {"inductor_compile_time_s", &inductor_s},
+                {"elapsed_time", &elapsed_s});
     read_common(context, &common);
     struct compile_state *state = current_compile_state(context);
     /* A backward that compiles inside the forward is already part of the forward's time. */
@@ -230,30 +203,24 @@ bool parse_backward_metrics(struct record_context *context, const struct record 
         state->backward_end = context->trace_state->now;
         open_spans_end_parent(&state->open, 0, context->trace_state->now);
     }
-    return true;
 }
 
-bool parse_runtime_metrics(struct record_context *context, const struct record *record)
+void parse_runtime_metrics(struct record_context *context, const struct record *record)
 {
     struct common_fields common;
-    const struct json_field fields[] = {COMMON_FIELDS(common)};
-    json_fields(record->body, fields, COUNT_OF(fields));
+    JSON_FIELDS(record->body, COMMON_FIELDS(common));
     common.fail_type.len = 0; /* an error while running is no failure to compile */
     read_common(context, &common);
-    return true;
 }
 
-bool parse_version(struct record_context *context, const struct record *record)
+void parse_version(struct record_context *context, const struct record *record)
 {
-    const char *version =
-        json_text(context->parser->pool, json_member(record->payload, "pytorch_version"));
+    const char *version = json_text(context->pool, json_member(record->payload, "pytorch_version"));
     context->process->torch = text_or(version, context->process->torch);
-    return true;
 }
 
-bool parse_version_comment(struct record_context *context, const struct record *record)
+void parse_version_comment(struct record_context *context, const struct record *record)
 {
     struct str version = str_before(str_after(record->payload, "# torch version: "), "\n");
-    context->process->torch = pool_optional(context->parser->pool, str_trim(version));
-    return true;
+    context->process->torch = pool_optional(context->pool, str_trim(version));
 }

@@ -10,16 +10,15 @@ const struct traced_graph *traced_graph_of(const struct record_context *context)
                : NULL;
 }
 
-bool parse_module_source(struct record_context *context, const struct record *record)
+void parse_module_source(struct record_context *context, const struct record *record)
 {
     struct str source = str_before(str_after(record->body, "\"source\": \""), "\"");
     if (!str_starts(source, "L['self']._modules") || str_contains(source, "__") ||
         str_contains(source, "['_"))
         module_names_add(&context->trace_state->module_names, parser_text(context->parser), source);
-    return true;
 }
 
-bool parse_outline_graph(struct record_context *context, const struct record *record)
+void parse_outline_graph(struct record_context *context, const struct record *record)
 {
     struct trace_state *state = context->trace_state;
     struct outline *outline = &context->compile->outline;
@@ -27,10 +26,9 @@ bool parse_outline_graph(struct record_context *context, const struct record *re
     /* A compile that restarts may log a graph for each attempt. */
     outline->modules.count = outline->lines.count = outline->repeats.count = 0;
     traced_graph_free(&state->traced);
-    outline_read_graph(outline, &state->traced, context->parser->pool, &state->module_names,
+    outline_read_graph(outline, &state->traced, context->pool, &state->module_names,
                        record->payload);
     state->traced_compile = state->current;
-    return true;
 }
 
 /* Trees can be most of a log. So every command counts the guards of only some graphs, and findings
@@ -58,19 +56,18 @@ bool wants_guard_tree(const struct record_context *context)
             outline_has_blocks(&trace_state_compile(context, state->traced_compile)->outline));
 }
 
-bool parse_outline_guards(struct record_context *context, const struct record *record)
+void parse_outline_guards(struct record_context *context, const struct record *record)
 {
     struct trace_state *state = context->trace_state;
     struct outline *outline = &context->compile->outline;
-    struct pool *pool = context->parser->pool;
+    struct pool *pool = context->pool;
     if (!traced_graph_of(context))
-        return true;
+        return;
     outline_describe_blocks(outline, &state->traced, pool, record->payload);
     if (!wants_guard_counts(context))
-        return true;
+        return;
     outline_count_guards(outline, &state->traced, pool, record->payload);
     outline->guards_are_extra = !is_always_counted(state);
     state->guard_bytes_read += record->payload.len;
     state->most_nodes_counted = MAX(state->most_nodes_counted, state->traced.nodes.count);
-    return true;
 }

@@ -1,5 +1,4 @@
 /* What ranks are compared on: collectives, tensor shapes and the order in which graphs ran. */
-#include "base/data/json_scan.h"
 #include "parsers/trace/records.h"
 
 /* Each graph logs each part once, so a part that is already there begins the next graph. */
@@ -14,56 +13,48 @@ static struct schedule *schedule_lacking(struct record_context *context, const c
     return SCHEMA_ADD(compile->schedules, SCHEDULE_SCHEMA);
 }
 
-bool parse_collective_schedule(struct record_context *context, const struct record *record)
+void parse_collective_schedule(struct record_context *context, const struct record *record)
 {
-    const struct texts *collectives = json_texts(context->parser->pool, record->payload);
-    if (collectives)
+    const struct texts *collectives = json_texts(context->pool, record->payload);
+    if (check_payload(context, collectives != NULL))
         schedule_lacking(context, "collectives")->collectives = collectives;
-    return collectives != NULL;
 }
 
 static void describe_outputs(struct buf *out, struct str outputs)
 {
-    struct json_cursor cursor = json_enter(outputs);
-    for (struct str output, shape, dtype; json_next_item(&cursor, &output);) {
-        const struct json_field fields[] = {{"shape", &shape}, {"dtype", &dtype}};
-        json_fields(output, fields, COUNT_OF(fields));
+    for (struct str output, shape, dtype; json_take_item(&outputs, &output);) {
+        JSON_FIELDS(output, {"shape", &shape}, {"dtype", &dtype});
         if (!dtype.len)
             continue;
         buf_printf(out, " %.*s[", STR_ARG(json_raw_string(dtype)));
-        struct json_cursor sizes = json_enter(shape);
         const char *separator = "";
-        for (struct str size; json_next_item(&sizes, &size); separator = ", ")
+        for (struct str size; json_take_item(&shape, &size); separator = ", ")
             buf_printf(out, "%s%.*s", separator,
                        STR_ARG(json_is_string(size) ? json_raw_string(size) : size));
         buf_putc(out, ']');
     }
 }
 
-bool parse_tensor_shapes(struct record_context *context, const struct record *record)
+void parse_tensor_shapes(struct record_context *context, const struct record *record)
 {
     struct str ops;
-    if (!json_fields(record->payload, &(struct json_field){"ops", &ops}, 1))
-        return false;
-    struct buf line = {0};
+    if (!check_payload(context, JSON_FIELDS(record->payload, {"ops", &ops})))
+        return;
+    CLEANUP(buf_free) struct buf line = {0};
     text_vec tensors = {0};
-    struct json_cursor cursor = json_enter(ops);
-    for (struct str op, name, outputs; json_next_item(&cursor, &op); line.len = 0) {
-        const struct json_field fields[] = {{"name", &name}, {"outputs", &outputs}};
-        json_fields(op, fields, COUNT_OF(fields));
+    for (struct str op, name, outputs; json_take_item(&ops, &op); line.len = 0) {
+        JSON_FIELDS(op, {"name", &name}, {"outputs", &outputs});
         json_unescape(&line, name);
         buf_putc(&line, ':');
         describe_outputs(&line, outputs);
-        VEC_PUSH(tensors, pool_text(context->parser->pool, buf_view(&line)));
+        VEC_PUSH(tensors, pool_text(context->pool, buf_view(&line)));
     }
-    buf_free(&line);
-    schedule_lacking(context, "tensors")->tensors = pool_texts(context->parser->pool, &tensors);
-    return true;
+    schedule_lacking(context, "tensors")->tensors = pool_texts(context->pool, &tensors);
 }
 
 void schedule_add_code(struct record_context *context, const struct code *code)
 {
-    struct pool *pool = context->parser->pool;
+    struct pool *pool = context->pool;
     struct schedule *schedule = schedule_lacking(context, "collective_calls");
     schedule->collective_calls = schedule->wait_calls = 0;
     text_vec called = {0};
@@ -73,26 +64,23 @@ void schedule_add_code(struct record_context *context, const struct code *code)
             continue;
         struct str op = str_before(str_after(kernel->name, "c10d_functional."), ".");
         schedule->wait_calls += str_starts(op, "wait_tensor");
-        schedule->collective_calls +=
-            parser_find(context->parser, "^(?:all_|reduce|broadcast)", op, NULL);
+        schedule->collective_calls += STR_ANY(op, str_starts, "all_", "reduce", "broadcast");
         VEC_PUSH(called, pool_text(pool, op));
     }
-    schedule->called = called.count ? pool_texts(pool, &called) : NULL;
+    schedule->called = pool_texts_optional(pool, &called);
 }
 
-bool parse_execution_order(struct record_context *context, const struct record *record)
+void parse_execution_order(struct record_context *context, const struct record *record)
 {
     struct str order;
-    if (!json_fields(record->payload, &(struct json_field){"graph_execution_order", &order}, 1))
-        return false;
-    struct pool *pool = context->parser->pool;
+    if (!check_payload(context, JSON_FIELDS(record->payload, {"graph_execution_order", &order})))
+        return;
+    struct pool *pool = context->pool;
     text_vec ids = {0};
-    struct json_cursor cursor = json_enter(order);
-    for (struct str entry; json_next_item(&cursor, &entry);) {
+    for (struct str entry; json_take_item(&order, &entry);) {
         const char *id =
             json_text(pool, json_is_string(entry) ? entry : json_member(entry, "compile_id"));
         VEC_PUSH(ids, id ? id : pool_text(pool, str_of("?")));
     }
     context->process->execution_order = pool_texts(pool, &ids);
-    return true;
 }

@@ -1,20 +1,17 @@
 /* The stack at which a compile starts, and the numbered file names that stacks use. */
-#include "base/data/json_scan.h"
-#include "parsers/text/frames.h"
+#include "parsers/text/traceback.h"
 #include "parsers/trace/records.h"
 
 /* A forked process goes on using its parent's numbers, so each is also kept under no pid. */
-bool parse_file_name(struct record_context *context, const struct record *record)
+void parse_file_name(struct record_context *context, const struct record *record)
 {
-    struct json_cursor cursor = json_enter(record->body);
-    struct str name, number;
-    if (!json_next_item(&cursor, &name) || !json_next_item(&cursor, &number))
-        return true;
-    intptr_t file = (intptr_t)json_text(context->parser->pool, name);
+    struct str pair = record->body, name, number;
+    if (!json_take_item(&pair, &name) || !json_take_item(&pair, &number))
+        return;
+    intptr_t file = (intptr_t)json_text(context->pool, name);
     int64_t own[2] = {record->pid, json_count(number)}, inherited[2] = {UNKNOWN, own[1]};
     *map_slot(context->file_names, MAP_KEY(own)) = file;
     *map_slot(context->file_names, MAP_KEY(inherited)) = file;
-    return true;
 }
 
 /* The file that a stack frame's "filename" number stands for, or NULL. */
@@ -31,11 +28,9 @@ static const char *numbered_file_name(const struct record_context *context, int6
 struct frame stack_frame_read(const struct record_context *context, const struct record *record,
                               struct str text)
 {
-    struct pool *pool = context->parser->pool;
+    struct pool *pool = context->pool;
     struct str line, name, file, code;
-    const struct json_field fields[] = {
-        {"line", &line}, {"name", &name}, {"filename", &file}, {"loc", &code}};
-    json_fields(text, fields, COUNT_OF(fields));
+    JSON_FIELDS(text, {"line", &line}, {"name", &name}, {"filename", &file}, {"loc", &code});
     const char *path = json_is_string(file)
                            ? json_text(pool, file)
                            : numbered_file_name(context, record->pid, json_count(file));
@@ -47,37 +42,34 @@ const struct texts *stack_read(const struct record_context *context, const struc
                                struct str stack)
 {
     text_vec lines = {0};
-    struct json_cursor cursor = json_enter(stack);
-    for (struct str text; json_next_item(&cursor, &text);) {
+    for (struct str text; json_take_item(&stack, &text);) {
         struct frame frame = stack_frame_read(context, record, text);
-        VEC_PUSH(lines, frame_text(context->parser->pool, &frame));
+        VEC_PUSH(lines, frame_text(context->pool, &frame));
     }
-    return lines.count ? pool_texts(context->parser->pool, &lines) : NULL;
+    return pool_texts_optional(context->pool, &lines);
 }
 
-bool parse_start(struct record_context *context, const struct record *record)
+void parse_start(struct record_context *context, const struct record *record)
 {
     struct compile_state *state = current_compile_state(context);
     if (record->id.frame == UNKNOWN || !state)
-        return true;
+        return;
     state->finished |= state->started && record->id.attempt <= 0;
     trace_state_begin(context, record);
     context->trace_state->states.items[context->trace_state->current].started = true;
 
-    struct pool *pool = context->parser->pool;
+    struct pool *pool = context->pool;
     struct compile *compile = context->compile;
     text_vec frames = {0};
     /* All but the stack come from the probe. */
     struct str stack, owner, wrapped, arguments;
-    const struct json_field fields[] = {
-        {"stack", &stack}, {"class", &owner}, {"wrapped", &wrapped}, {"arguments", &arguments}};
-    json_fields(record->body, fields, COUNT_OF(fields));
+    JSON_FIELDS(record->body, {"stack", &stack}, {"class", &owner}, {"wrapped", &wrapped},
+                {"arguments", &arguments});
     compile->merge.owner = json_text(pool, owner);
     compile->merge.wrapped = json_text(pool, wrapped);
     compile->arguments = json_texts(pool, arguments);
-    struct json_cursor cursor = json_enter(stack);
     struct frame frame = {0}, caller = {0};
-    for (struct str text; json_next_item(&cursor, &text);) {
+    for (struct str text; json_take_item(&stack, &text);) {
         if (frame.file && frame.owner == FRAME_USER && !frame.is_wrapper)
             caller = frame;
         frame = stack_frame_read(context, record, text);
@@ -92,5 +84,4 @@ bool parse_start(struct record_context *context, const struct record *record)
         compile->call = frame_text(pool, &caller);
     if (frames.count)
         compile->stack = pool_texts(pool, &frames);
-    return true;
 }

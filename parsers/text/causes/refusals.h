@@ -1,9 +1,12 @@
-/* Inductor's warnings about CUDA graphs. */
-#ifndef PT2SCOPE_PARSERS_TEXT_CAUSES_CUDAGRAPHS_H
-#define PT2SCOPE_PARSERS_TEXT_CAUSES_CUDAGRAPHS_H
+/* PyTorch's reasons for not caching a graph, and for not running it as a CUDA graph. */
+#ifndef PT2SCOPE_PARSERS_TEXT_CAUSES_REFUSALS_H
+#define PT2SCOPE_PARSERS_TEXT_CAUSES_REFUSALS_H
 
-#include "model/facts/start/cudagraph_warning.h"
+#include "model/compile.h"
 #include "parsers/text/context.h"
+
+/* Sets `cause` and `function`. */
+void bypass_classify(struct text_context context, struct cache_lookup *lookup);
 
 /* A skip or a partition, with the stack that may follow it. */
 struct cudagraph_warning cudagraph_warning_parse(struct text_context context,
