@@ -29,7 +29,7 @@ static int in_file_order(const void *a, const void *b)
 
 static void put_sites(struct json *json, const struct digest *digest)
 {
-    KEYED_VEC(struct site_line) lines = {0};
+    CLEANUP(keyed_free) KEYED_VEC(struct site_line) lines = {0};
     VEC_EACH (unit, digest->units) {
         VEC_EACH (site, unit->sites) {
             intptr_t key[] = {site->kind,   (intptr_t)unit->file, (intptr_t)unit->function,
@@ -57,7 +57,6 @@ static void put_sites(struct json *json, const struct digest *digest)
         schema_write(json, &SITE_SCHEMA, &line.site);
         json_close(json, '}');
     }
-    KEYED_FREE(lines);
 }
 
 static void put_stage(struct json *json, const struct unit *unit, enum stage stage)

@@ -4,10 +4,7 @@ static void put_cell(struct buf *out, const char *text)
 {
     bool is_quoted = strpbrk(text, ",;|\t\"\r\n") != NULL;
     buf_puts(out, is_quoted ? "\"" : "");
-    for (; *text; text++) {
-        buf_puts(out, *text == '"' ? "\"" : "");
-        buf_putc(out, *text);
-    }
+    buf_add_replacing(out, str_of(text), "\"", "\"\"");
     buf_puts(out, is_quoted ? "\"," : ",");
 }
 

@@ -37,9 +37,8 @@ static void put_failure(struct buf *out, const struct verdict *verdict, size_t m
 /* A check that failed only as an effect of another's regression counts as skipped. */
 static enum check_result junit_result(const struct verdict *verdict, const struct measure *measure)
 {
-    VEC_EACH (change, verdict->regressions)
-        if (&verdict->measures.items[change->measure] == measure)
-            return CHECK_FAILED;
+    if (VEC_ANY(change, verdict->regressions, &verdict->measures.items[change->measure] == measure))
+        return CHECK_FAILED;
     return measure->result == CHECK_FAILED ? CHECK_SKIPPED : measure->result;
 }
 
@@ -75,7 +74,7 @@ void verdict_write_junit(struct buf *out, const struct verdict *verdict)
 /* Line ends become spaces first, so no text can start a command of its own. */
 static void put_command_text(struct buf *out, struct str text, const char *reserved)
 {
-    struct buf visible = {0};
+    CLEANUP(buf_free) struct buf visible = {0};
     terminal_escape(&visible, text);
     for (const char *c = buf_text(&visible); *c; c++) {
         if (strchr(reserved, *c))
@@ -83,7 +82,6 @@ static void put_command_text(struct buf *out, struct str text, const char *reser
         else
             buf_putc(out, *c);
     }
-    buf_free(&visible);
 }
 
 static void put_command(struct buf *out, struct pool *pool, const char *level,

@@ -41,9 +41,7 @@ static void put_change(struct json *json, const struct verdict *verdict,
 static void put_changes(struct json *json, const char *key, const struct verdict *verdict,
                         const change_vec *changes)
 {
-    json_open(json, key, '[');
-    VEC_EACH (change, *changes) {
-        json_open(json, NULL, '{');
+    JSON_OBJECTS_EACH (json, key, change, *changes) {
         put_change(json, verdict, change);
         json_open(json, "effects", '[');
         VEC_EACH (effect, change->effects) {
@@ -52,9 +50,7 @@ static void put_changes(struct json *json, const char *key, const struct verdict
             json_close(json, '}');
         }
         json_close(json, ']');
-        json_close(json, '}');
     }
-    json_close(json, ']');
 }
 
 static void put_coverage(struct json *json, const struct verdict *verdict)
@@ -67,10 +63,8 @@ static void put_coverage(struct json *json, const struct verdict *verdict)
     json_put_number(json, "baseline", round(1e4 * verdict->compared[BEFORE]) / 1e4);
     json_put_number(json, "current", round(1e4 * verdict->compared[AFTER]) / 1e4);
     json_close(json, '}');
-    json_open(json, "unmatched", '[');
-    VEC_EACH (unmatched, verdict->unmatched) {
+    JSON_OBJECTS_EACH (json, "unmatched", unmatched, verdict->unmatched) {
         const struct unit *unit = unmatched->unit;
-        json_open(json, NULL, '{');
         json_put_text(json, "change", unmatched->change);
         json_put_text(json, "reason", unmatched->reason);
         json_put_text(json, "function", unit->function);
@@ -80,9 +74,7 @@ static void put_coverage(struct json *json, const struct verdict *verdict)
         json_put_count(json, "rank", unit->rank);
         json_put_seconds(json, "compile_s", unit->time);
         json_put_count(json, "work", unit->work);
-        json_close(json, '}');
     }
-    json_close(json, ']');
 }
 
 static void put_messages(struct json *json, const char *key, const change_vec *remarks)
@@ -104,18 +96,14 @@ void verdict_write_json(struct buf *out, const struct verdict *verdict)
     put_value(&json, "detectable_total_s", verdict->visible_total, true);
     put_value(&json, "detectable_phase_s", verdict->visible_phase, true);
     put_value(&json, "detectable_work", verdict->visible_work, false);
-    json_open(&json, "checks", '[');
-    VEC_EACH (measure, verdict->measures) {
-        json_open(&json, NULL, '{');
+    JSON_OBJECTS_EACH (&json, "checks", measure, verdict->measures) {
         json_put_text(&json, "name", measure->label);
         json_put_text(&json, "metric", measure->metric);
         put_value(&json, "baseline", measure->baseline, measure->metric == TIME_METRIC);
         put_value(&json, "current", measure->current, measure->metric == TIME_METRIC);
         put_value(&json, "limit", measure->limit, measure->metric == TIME_METRIC);
         json_put_text(&json, "result", CHECK_RESULT_KEYS[measure->result]);
-        json_close(&json, '}');
     }
-    json_close(&json, ']');
     put_changes(&json, "regressions", verdict, &verdict->regressions);
     put_changes(&json, "improvements", verdict, &verdict->improvements);
     put_coverage(&json, verdict);

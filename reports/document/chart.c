@@ -22,12 +22,8 @@ void legend_add_stages(phrase_vec *legend, const micros *stages)
 
 void doc_scatter(struct doc *doc, const char *id, struct scatter *scatter)
 {
-    size_t kept = 0;
-    VEC_EACH (point, scatter->points)
-        if (point->x > 0 && point->y > 0 && isfinite(point->x * point->y))
-            scatter->points.items[kept++] = *point;
-    scatter->points.count = kept;
-    if (kept)
+    VEC_KEEP(point, scatter->points, point->x > 0 && point->y > 0 && isfinite(point->x * point->y));
+    if (scatter->points.count)
         DOC_ADD(doc, BLOCK_SCATTER, .id = id, .scatter = scatter);
     VEC_FREE(scatter->points);
     VEC_FREE(scatter->guides);

@@ -2,19 +2,30 @@
 
 #include <inttypes.h>
 
+void doc_vformat(struct doc *doc, enum block_kind kind, const char *id, enum doc_style style,
+                 const char *format, va_list args)
+{
+    CLEANUP(buf_free) struct buf text = {0};
+    if (strchr(format, '%')) {
+        buf_vprintf(&text, format, args);
+        format = buf_text(&text);
+    }
+    DOC_ADD(doc, kind, .id = id, PHRASES({.text = format, .style = style}));
+}
+
 void doc_format(struct doc *doc, enum block_kind kind, const char *id, enum doc_style style,
                 const char *format, ...)
 {
-    struct buf text = {0};
     va_list args;
     va_start(args, format);
-    if (strchr(format, '%'))
-        buf_vprintf(&text, format, args);
-    else
-        buf_puts(&text, format);
+    doc_vformat(doc, kind, id, style, format, args);
     va_end(args);
-    DOC_ADD(doc, kind, .id = id, PHRASES({.text = buf_text(&text), .style = style}));
-    buf_free(&text);
+}
+
+void doc_text(struct doc *doc, enum doc_style style, const char *text)
+{
+    if (text)
+        DOC_ADD(doc, BLOCK_LINE, PHRASES({.text = text, .style = style}));
 }
 
 void doc_item(struct doc *doc, enum doc_style label_style, const char *label, const char *text,
@@ -26,14 +37,16 @@ void doc_item(struct doc *doc, enum doc_style label_style, const char *label, co
 
 void doc_detail(struct doc *doc, enum doc_style style, const char *text, size_t max_lines)
 {
-    DOC_ADD(doc, BLOCK_DETAIL,
-            PHRASES({.text = text, .style = style, .is_code = style == STYLE_ACCENT}),
-            .max_lines = max_lines);
+    if (text)
+        DOC_ADD(doc, BLOCK_DETAIL,
+                PHRASES({.text = text, .style = style, .is_code = style == STYLE_ACCENT}),
+                .max_lines = max_lines);
 }
 
 void doc_python(struct doc *doc, const char *code)
 {
-    DOC_ADD(doc, BLOCK_PYTHON, PHRASES({.text = code}));
+    if (code)
+        DOC_ADD(doc, BLOCK_PYTHON, PHRASES({.text = code}));
 }
 
 void figure_add(phrase_vec *figures, const char *number, const char *noun, enum doc_style style)

@@ -118,6 +118,8 @@ static inline bool doc_is_wide(const struct doc *doc)
 /* Adds a block of one phrase. The macros take a format and its arguments. */
 void doc_format(struct doc *doc, enum block_kind kind, const char *id, enum doc_style style,
                 const char *format, ...) PRINTF_LIKE(5);
+void doc_vformat(struct doc *doc, enum block_kind kind, const char *id, enum doc_style style,
+                 const char *format, va_list args);
 #define doc_section(doc, id, ...) doc_format(doc, BLOCK_SECTION, id, STYLE_PLAIN, __VA_ARGS__)
 #define doc_heading(doc, ...) doc_section(doc, NULL, __VA_ARGS__)
 #define doc_subheading(doc, ...) doc_format(doc, BLOCK_SUBHEADING, NULL, STYLE_PLAIN, __VA_ARGS__)
@@ -125,6 +127,9 @@ void doc_format(struct doc *doc, enum block_kind kind, const char *id, enum doc_
 
 void doc_item(struct doc *doc, enum doc_style label_style, const char *label, const char *text,
               size_t max_lines);
+
+/* These add nothing for NULL. The first adds a line. */
+void doc_text(struct doc *doc, enum doc_style style, const char *text);
 void doc_detail(struct doc *doc, enum doc_style style, const char *text, size_t max_lines);
 void doc_python(struct doc *doc, const char *code);
 

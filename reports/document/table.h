@@ -1,4 +1,4 @@
-/* A document's tables. Fill the cells left to right and row by row, then call doc_print_table(). */
+/* A document's tables. Fill the cells left to right and row by row, then print the table. */
 #ifndef PT2SCOPE_REPORTS_DOCUMENT_TABLE_H
 #define PT2SCOPE_REPORTS_DOCUMENT_TABLE_H
 
@@ -15,9 +15,11 @@ struct doc_column {
 };
 
 /* clang-format off */
+#define TEXT_COLUMN(name, ...) {.title = (name), __VA_ARGS__}
+#define CUT_COLUMN(name) {.title = (name), .shrinks = true}
 #define NUMBER_COLUMN(name, ...) {.title = (name), .numeric = true, __VA_ARGS__}
 #define CODE_COLUMN(name, ...) {.title = (name), .shrinks = true, .is_code = true, __VA_ARGS__}
-#define SHARE_COLUMNS(...) NUMBER_COLUMN("Share", __VA_ARGS__), {.title = NULL, __VA_ARGS__}
+#define SHARE_COLUMNS(...) NUMBER_COLUMN("Share", __VA_ARGS__), TEXT_COLUMN(NULL, __VA_ARGS__)
 /* clang-format on */
 
 /* A page can also draw a table as nested boxes, as wide as one of its numeric columns. */
@@ -27,7 +29,9 @@ enum table_picture {
     PICTURE_GROUPS, /* rows are grouped by the tooltip of their first cell */
 };
 
+/* `struct doc_table table = {doc, COLUMNS(CODE_COLUMN("Phase"), NUMBER_COLUMN("Time"))};` */
 struct doc_table {
+    struct doc *doc;
     const struct doc_column *columns;
     size_t column_count;
     size_t page_rows; /* that a page shows at first; 0 for the usual number */
@@ -37,15 +41,16 @@ struct doc_table {
     struct buf texts; /* of the cells, each terminated; printing points the cells at them */
 };
 
-#define DOC_TABLE(column_array, ...)                                                               \
-    ((struct doc_table){                                                                           \
-        .columns = (column_array), .column_count = COUNT_OF(column_array), __VA_ARGS__})
+#define COLUMNS(...)                                                                               \
+    .columns = (const struct doc_column[]){__VA_ARGS__},                                           \
+    .column_count = COUNT_OF(((const struct doc_column[]){__VA_ARGS__}))
 
 /* Each returns the cell, which is valid until the next is added. NULL text is an empty cell. */
 struct phrase *doc_cell(struct doc_table *table, enum doc_style style, const char *format, ...)
     PRINTF_LIKE(3);
 struct phrase *doc_cell_text(struct doc_table *table, const char *text);
 struct phrase *doc_cell_count(struct doc_table *table, int64_t count); /* UNKNOWN shows as "?" */
+struct phrase *doc_cell_known(struct doc_table *table, int64_t count); /* empty for UNKNOWN */
 struct phrase *doc_cell_time(struct doc_table *table, micros time);
 struct phrase *doc_cell_nanoseconds(struct doc_table *table, double time); /* empty for NaN */
 struct phrase *doc_cell_scaled(struct doc_table *table, double value, const char *unit);
@@ -55,10 +60,13 @@ struct phrase *doc_cell_bar(struct doc_table *table, double length);
 /* The SHARE_COLUMNS: a percentage, and a bar, which is returned. Empty if either is unknown. */
 struct phrase *doc_cells_share(struct doc_table *table, double part, double whole);
 
-/* Does nothing for a table without rows. Frees the table. */
-void doc_print_table(struct doc *doc, struct doc_table *table);
+/* Both free the table, and print nothing if it has no rows. The second starts a section for it, and
+ * returns whether it did. */
+void doc_print_table(struct doc_table *table);
+bool doc_table_section(struct doc_table *table, const char *id, const char *format, ...)
+    PRINTF_LIKE(3);
 
 /* For renderers. */
-bool doc_shows_column(const struct doc *doc, const struct doc_table *table, size_t column);
+bool doc_shows_column(const struct doc_table *table, size_t column);
 
 #endif

@@ -1,11 +1,8 @@
-#include "reports/json/brief.h"
+#include "reports/json/json.h"
 
 #include "analysis/findings/stable_key.h"
-#include "base/data/json_writer.h"
 
 #include <inttypes.h>
-
-#define BRIEF_FORMAT "pt2scope-brief"
 
 enum {
     BRIEF_VERSION = 1,
@@ -21,8 +18,7 @@ static void put_shell_word(struct buf *out, const char *word)
         return;
     }
     buf_puts(out, " '");
-    for (; *word; word++)
-        buf_add(out, *word == '\'' ? str_of("'\\''") : (struct str){word, 1});
+    buf_add_replacing(out, str_of(word), "'", "'\\''");
     buf_putc(out, '\'');
 }
 
@@ -38,22 +34,19 @@ static bool needs_cold_run(const struct finding *finding)
 static const char *verify_command(const struct run *run, const struct finding *finding)
 {
     const char *key = finding_stable_key(run->pool, finding);
-    bool is_server = false;
-    VEC_EACH (process, run->processes)
-        is_server |= process->server != SERVER_NONE;
     if (finding->kind == FINDING_CACHE_MISS)
         return pool_format(run->pool,
                            "pt2scope summary NEW_LOGS --baseline THESE_LOGS --brief --fail-on %s",
                            FINDING_KEYS[finding->kind]);
-    if (is_server)
+    if (VEC_ANY(process, run->processes, process->server != SERVER_NONE))
         return pool_format(run->pool, "pt2scope summary NEW_LOGS --brief --fail-on %s", key);
     struct buf line = {0};
     buf_printf(&line, "pt2scope record%s --fail-on %s --", needs_cold_run(finding) ? " --cold" : "",
                key);
     const struct texts *command = run->recordings.count ? run->recordings.items[0].command : NULL;
     bool is_known = texts_count(command) > 0;
-    for (size_t i = 0; i < texts_count(command); i++)
-        is_known &= !strstr(command->items[i], "***"); /* a masked argument */
+    TEXTS_EACH (word, command)
+        is_known &= !strstr(*word, "***"); /* a masked argument */
     for (size_t i = 0; is_known && i < command->count; i++)
         put_shell_word(&line, command->items[i]);
     buf_puts(&line, is_known ? "" : " COMMAND");
@@ -68,7 +61,7 @@ static void put_place(struct json *json, const struct finding *finding)
     }
     json_open(json, "place", '{');
     json_put_text(json, "file", finding->file);
-    json_put_count(json, "line", finding->line > 0 ? finding->line : UNKNOWN);
+    json_put_line(json, "line", finding->line);
     json_put_text(json, "function", finding->function);
     json_put_text(json, "code", finding->code);
     json_close(json, '}');
@@ -92,7 +85,6 @@ static void put_evidence(struct json *json, const finding_vec *findings,
 static void put_finding(struct json *json, const struct analysis *analysis,
                         const struct finding *finding, const char *key)
 {
-    json_open(json, NULL, '{');
     json_put_text(json, "key", key);
     json_put_text(json, "kind", FINDING_KEYS[finding->kind]);
     json_put_text(json, "severity", SEVERITY_KEYS[finding->severity]);
@@ -110,7 +102,6 @@ static void put_finding(struct json *json, const struct analysis *analysis,
     json_put_text(json, "verify",
                   finding->severity == SEVERITY_INFO ? NULL
                                                      : verify_command(analysis->run, finding));
-    json_close(json, '}');
 }
 
 /* Findings that share a key are numbered in the order of their lines, which times do not change. */
@@ -132,26 +123,20 @@ static const char *unique_key(struct pool *pool, const finding_refs *all,
 
 void brief_write_json(struct buf *out, const struct analysis *analysis, size_t top)
 {
-    struct pool *pool = analysis->run->pool;
     struct json json = {.out = out, .lines_to_depth = 3};
-    finding_refs findings = findings_by_importance(&analysis->findings, &analysis->headline);
-    json_open_document(&json, BRIEF_FORMAT, BRIEF_VERSION);
+    CLEANUP(vec_free)
+    finding_refs all = findings_by_importance(&analysis->findings, &analysis->headline);
+    finding_refs listed = {.items = all.items, .count = MIN(all.count, top)};
+    json_open_document(&json, "pt2scope-brief", BRIEF_VERSION);
     json_put_text(&json, "headline", analysis->headline.title);
     json_put_object_line(&json, "totals", &TOTALS_SCHEMA, &analysis->totals);
     if (analysis->server_start.server)
         json_put_object_line(&json, "server_start", &SERVER_START_SCHEMA, &analysis->server_start);
     json_put_texts(&json, "notes", analysis->notes.items, analysis->notes.count);
-    json_open(&json, "findings", '[');
-    for (size_t i = 0; i < MIN(findings.count, top); i++)
-        put_finding(&json, analysis, findings.items[i],
-                    unique_key(pool, &findings, findings.items[i]));
-    json_close(&json, ']');
-    json_put_count(&json, "findings_left_out",
-                   (int64_t)(findings.count - MIN(findings.count, top)));
-    int64_t damage = 0;
-    VEC_EACH (each, analysis->run->damage)
-        damage = add_known(damage, each->count);
-    json_put_count(&json, "damage_count", damage);
+    JSON_OBJECTS_EACH (&json, "findings", finding, listed)
+        put_finding(&json, analysis, *finding, unique_key(analysis->run->pool, &all, *finding));
+    json_put_count(&json, "findings_left_out", (int64_t)(all.count - listed.count));
+    int64_t damage = VEC_SUM_KNOWN(each, analysis->run->damage, each->count);
+    json_put_count(&json, "damage_count", MAX(damage, 0));
     json_close(&json, '}');
-    VEC_FREE(findings);
 }

@@ -1,6 +1,4 @@
-#include "reports/json/diff.h"
-#include "base/data/json_writer.h"
-#include "reports/json/kernels.h"
+#include "reports/json/json.h"
 
 enum {
     DIFF_VERSION = 1,
@@ -52,9 +50,7 @@ static void put_code(struct json *json, const struct comparison *comparison)
         put_sites(json, comparison->sites[kind].removed, "removed");
     }
     json_close(json, ']');
-    json_open(json, "graphs", '[');
-    VEC_EACH (change, comparison->sizes) {
-        json_open(json, NULL, '{');
+    JSON_OBJECTS_EACH (json, "graphs", change, comparison->sizes) {
         put_function(json, change->function);
         for (enum side side = BEFORE; side < SIDES; side++) {
             json_open(json, side == BEFORE ? "before" : "after", '{');
@@ -62,9 +58,7 @@ static void put_code(struct json *json, const struct comparison *comparison)
                 json_put_count(json, SIZE_KEYS[kind], change->sizes[kind][side]);
             json_close(json, '}');
         }
-        json_close(json, '}');
     }
-    json_close(json, ']');
 }
 
 /* `keys` are for an item's name, its detail, and its amounts before and after. */
@@ -72,16 +66,12 @@ static void put_items(struct json *json, const char *key, item_change_vec items,
                       const char *const keys[4],
                       void (*put_amount)(struct json *json, const char *key, int64_t amount))
 {
-    json_open(json, key, '[');
-    VEC_EACH (item, items) {
-        json_open(json, NULL, '{');
+    JSON_OBJECTS_EACH (json, key, item, items) {
         json_put_text(json, keys[0], item->name);
         json_put_text(json, keys[1], item->detail);
         put_amount(json, keys[2], item->amounts[BEFORE]);
         put_amount(json, keys[3], item->amounts[AFTER]);
-        json_close(json, '}');
     }
-    json_close(json, ']');
 }
 
 static void put_difference(struct json *json, const struct difference *difference)
@@ -97,35 +87,23 @@ static void put_difference(struct json *json, const struct difference *differenc
     json_put_seconds(json, "before_s", runs[BEFORE].digest.totals.step_time);
     json_put_seconds(json, "after_s", runs[AFTER].digest.totals.step_time);
     json_close(json, '}');
-    json_open(json, "causes", '[');
-    VEC_EACH (cause, difference->causes) {
-        json_open(json, NULL, '{');
+    JSON_OBJECTS_EACH (json, "causes", cause, difference->causes) {
         json_put_text(json, "kind", cause->kind);
         json_put_text(json, "message", cause->message);
         put_function(json, cause->function);
         json_put_text(json, "phase", cause->phase);
-        json_close(json, '}');
     }
-    json_close(json, ']');
-    json_open(json, "settings", '[');
-    VEC_EACH (change, difference->comparison.settings) {
-        json_open(json, NULL, '{');
+    JSON_OBJECTS_EACH (json, "settings", change, difference->comparison.settings) {
         json_put_text(json, "name", change->name);
         json_put_text(json, "before", change->values[BEFORE]);
         json_put_text(json, "after", change->values[AFTER]);
-        json_close(json, '}');
     }
-    json_close(json, ']');
     json_put_number(json, "machine_factor", difference->machine_factor);
-    json_open(json, "changes", '[');
-    VEC_EACH (change, difference->changes) {
-        json_open(json, NULL, '{');
+    JSON_OBJECTS_EACH (json, "changes", change, difference->changes) {
         put_function(json, change->function);
         json_put_text(json, "phase", change->phase);
         put_costs(json, change);
-        json_close(json, '}');
     }
-    json_close(json, ']');
     put_code(json, &difference->comparison);
     put_items(json, "matmuls", difference->matmuls,
               (const char *const[]){"key", "dtype", "before", "after"}, json_put_count);
@@ -140,11 +118,7 @@ static void put_run(struct json *json, const char *key, const struct compared_ru
     json_put_text(json, "label", run->run.label);
     json_put_text(json, "recorded_at", run->run.recorded_at);
     json_put_object(json, "totals", &TOTALS_SCHEMA, &run->digest.totals);
-    json_open(json, "stages", '{');
-    for (enum stage stage = STAGE_NONE + 1; stage < STAGE_COUNT; stage++)
-        if (run->digest.totals.stages[stage])
-            json_put_seconds(json, STAGE_KEYS[stage], run->digest.totals.stages[stage]);
-    json_close(json, '}');
+    put_stages(json, "stages", run->digest.totals.stages);
     json_close(json, '}');
 }
 
@@ -158,13 +132,13 @@ void difference_write_json(struct buf *out, const struct difference *difference,
         put_run(&json, "before", &difference->comparison.runs.all.items[BEFORE]);
         put_run(&json, "after", &difference->comparison.runs.all.items[AFTER]);
     } else {
-        runtime_change_write(&json, run_time);
+        put_run_time_change(&json, run_time);
         json_put_texts(&json, "settings", NULL, 0);
     }
     if (run_time) {
         json.lines_to_depth = 3;
         json_open(&json, "run_time", '{');
-        runtime_change_write(&json, run_time);
+        put_run_time_change(&json, run_time);
         json_close(&json, '}');
     }
     json_close(&json, '}');
@@ -179,13 +153,9 @@ void trend_write_json(struct buf *out, const struct trend *trend)
         put_run(&json, NULL, run);
     json_close(&json, ']');
     json.lines_to_depth = 4; /* a change on each line */
-    json_open(&json, "steps", '[');
-    VEC_EACH (step, trend->steps) {
-        json_open(&json, NULL, '{');
+    JSON_OBJECTS_EACH (&json, "steps", step, trend->steps) {
         json_put_count(&json, "run", (int64_t)step->run);
         put_difference(&json, &step->difference);
-        json_close(&json, '}');
     }
-    json_close(&json, ']');
     json_close(&json, '}');
 }

@@ -1,6 +1,6 @@
-#include "reports/json/findings.h"
+#include "reports/json/json.h"
 
-void compile_refs_write_json(struct json *json, const struct compile_ref *refs, size_t count)
+void put_compile_refs(struct json *json, const struct compile_ref *refs, size_t count)
 {
     enum {
         COMPILES_LISTED = 100
@@ -16,7 +16,7 @@ void compile_refs_write_json(struct json *json, const struct compile_ref *refs, 
     json_close(json, ']');
 }
 
-void fix_write_json(struct json *json, const char *python)
+void put_fix(struct json *json, const char *python)
 {
     if (!python)
         return;
@@ -25,21 +25,13 @@ void fix_write_json(struct json *json, const char *python)
     json_close(json, '}');
 }
 
-void finding_write_json(struct json *json, const struct finding *finding)
+void put_findings(struct json *json, const char *key, const finding_vec *findings)
 {
-    json_open(json, NULL, '{');
-    schema_write(json, &FINDING_SCHEMA, finding);
-    fix_write_json(json, finding->fix);
-    if (finding->guard)
-        json_put_object(json, "guard", &GUARD_SCHEMA, finding->guard);
-    compile_refs_write_json(json, finding->compiles.items, finding->compiles.count);
-    json_close(json, '}');
-}
-
-void findings_write_json(struct json *json, const finding_vec *findings)
-{
-    json_open(json, "findings", '[');
-    VEC_EACH (finding, *findings)
-        finding_write_json(json, finding);
-    json_close(json, ']');
+    JSON_OBJECTS_EACH (json, key, finding, *findings) {
+        schema_write(json, &FINDING_SCHEMA, finding);
+        put_fix(json, finding->fix);
+        if (finding->guard)
+            json_put_object(json, "guard", &GUARD_SCHEMA, finding->guard);
+        put_compile_refs(json, finding->compiles.items, finding->compiles.count);
+    }
 }

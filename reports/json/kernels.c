@@ -1,7 +1,6 @@
-#include "reports/json/kernels.h"
+#include "reports/json/json.h"
 
 #include "analysis/runtime/estimates.h"
-#include "reports/json/findings.h"
 
 static void put_seconds(struct json *json, const char *key, double ns)
 {
@@ -49,7 +48,7 @@ static void put_sums(struct json *json, const char *key, const char *by, const c
     json_close(json, ']');
 }
 
-void runtime_write_overview(struct json *json, const struct runtime_report *report)
+void put_run_time(struct json *json, const struct runtime_report *report)
 {
     json_put_text(json, "device", report->first->host_is_device ? "cpu" : report->first->device);
     json_open(json, "totals", '{');
@@ -64,24 +63,9 @@ void runtime_write_overview(struct json *json, const struct runtime_report *repo
     put_sums(json, "kinds", "kind", WORK_KIND_KEYS, report->kinds, WORK_KIND_COUNT);
 }
 
-static void put_sites(struct json *json, const struct timed_kernel *kernel)
-{
-    json_open(json, "sites", '[');
-    VEC_EACH (site, kernel->sites) {
-        json_open(json, NULL, '{');
-        json_put_text(json, "nodes", site->nodes);
-        json_put_text(json, "module", site->module);
-        json_put_count(json, "calls", site->calls);
-        put_seconds(json, "device_s", site->device_ns);
-        json_close(json, '}');
-    }
-    json_close(json, ']');
-}
-
 static void put_kernel(struct json *json, const struct kernel_row *row)
 {
     const struct timed_kernel *kernel = &row->timed;
-    json_open(json, NULL, '{');
     json_put_text(json, "name", kernel->name);
     put_choice(json, "kind", WORK_KIND_KEYS, kernel->kind);
     json_put_count(json, "calls", kernel->calls);
@@ -104,38 +88,32 @@ static void put_kernel(struct json *json, const struct kernel_row *row)
     json_put_number(json, "roofline_share", row_roofline_share(row));
     json_put_text(json, "bound", BOUND_KEYS[row->bound]);
     json_put_number(json, "estimate_ns", kernel->estimate_ns);
-    put_sites(json, kernel);
-    json_close(json, '}');
+    JSON_OBJECTS_EACH (json, "sites", site, kernel->sites) {
+        json_put_text(json, "nodes", site->nodes);
+        json_put_text(json, "module", site->module);
+        json_put_count(json, "calls", site->calls);
+        put_seconds(json, "device_s", site->device_ns);
+    }
 }
 
 static void put_graphs_and_lines(struct json *json, const struct runtime_report *report)
 {
-    json_open(json, "graphs", '[');
-    VEC_EACH (row, report->graphs) {
-        json_open(json, NULL, '{');
+    JSON_OBJECTS_EACH (json, "graphs", row, report->graphs) {
         schema_write(json, &PROFILED_GRAPH_SCHEMA, &row->graph);
         put_seconds(json, "device_s", row->device_ns);
-        json_close(json, '}');
     }
-    json_close(json, ']');
-    json_open(json, "lines", '[');
-    VEC_EACH (line, report->lines) {
-        json_open(json, NULL, '{');
+    JSON_OBJECTS_EACH (json, "lines", line, report->lines) {
         put_place(json, line->file, line->line, line->code);
         json_put_text(json, "module", line->module);
         json_put_count(json, "calls", line->calls);
         put_seconds(json, "device_s", line->device_ns);
         put_seconds(json, "backward_s", line->backward_ns);
-        json_close(json, '}');
     }
-    json_close(json, ']');
 }
 
 static void put_idle(struct json *json, const struct runtime_report *report)
 {
-    json_open(json, "idle", '[');
-    VEC_EACH (idle, report->idle) {
-        json_open(json, NULL, '{');
+    JSON_OBJECTS_EACH (json, "idle", idle, report->idle) {
         put_choice(json, "cause", IDLE_CAUSE_KEYS, idle->cause);
         put_choice(json, "context", IDLE_CONTEXT_KEYS, idle->context);
         json_put_text(json, "op", idle->op);
@@ -143,35 +121,13 @@ static void put_idle(struct json *json, const struct runtime_report *report)
         put_seconds(json, "cost_s", idle->cost_ns);
         json_put_count(json, "gaps", idle->gaps);
         put_place(json, idle->file, idle->line, idle->code);
-        json_close(json, '}');
     }
-    json_close(json, ']');
-    json_open(json, "breaks", '[');
-    VEC_EACH (each, report->breaks) {
-        json_open(json, NULL, '{');
+    JSON_OBJECTS_EACH (json, "breaks", each, report->breaks) {
         json_put_text(json, "id", each->id);
         put_place(json, each->file, each->line, each->code);
         json_put_count(json, "count", each->count);
         put_seconds(json, "host_s", each->host_ns);
-        json_close(json, '}');
     }
-    json_close(json, ']');
-}
-
-static void put_agreements(struct json *json, const struct runtime_report *report)
-{
-    json_open(json, "estimates", '[');
-    VEC_EACH (each, report->agreements) {
-        json_open(json, NULL, '{');
-        put_choice(json, "group", ESTIMATE_GROUP_KEYS, each->group);
-        json_put_count(json, "calls", each->calls);
-        put_seconds(json, "measured_s", each->measured_ns);
-        put_seconds(json, "estimated_s", each->estimated_ns);
-        json_put_number(json, "median_ratio", each->median_ratio);
-        json_put_number(json, "within_2x", each->close_share);
-        json_close(json, '}');
-    }
-    json_close(json, ']');
 }
 
 void kernels_write_json(struct buf *out, const struct analysis *analysis)
@@ -179,25 +135,26 @@ void kernels_write_json(struct buf *out, const struct analysis *analysis)
     const struct runtime_report *report = &analysis->runtime;
     struct json json = {.out = out, .lines_to_depth = 2};
     json_open_document(&json, "pt2scope-kernels", 1);
-    runtime_write_overview(&json, report);
-    json_open(&json, "ranks", '[');
-    VEC_EACH (rank, report->ranks) {
-        json_open(&json, NULL, '{');
+    put_run_time(&json, report);
+    JSON_OBJECTS_EACH (&json, "ranks", rank, report->ranks) {
         json_put_count(&json, "rank", rank->rank);
         put_totals(&json, rank);
-        json_close(&json, '}');
     }
-    json_close(&json, ']');
-    json_open(&json, "kernels", '[');
-    VEC_EACH (row, report->kernels)
+    JSON_OBJECTS_EACH (&json, "kernels", row, report->kernels)
         put_kernel(&json, row);
-    json_close(&json, ']');
     put_graphs_and_lines(&json, report);
     put_sums(&json, "joins", "joined_by", JOIN_KEYS, report->joins, JOIN_COUNT);
     put_idle(&json, report);
-    put_agreements(&json, report);
+    JSON_OBJECTS_EACH (&json, "estimates", each, report->agreements) {
+        put_choice(&json, "group", ESTIMATE_GROUP_KEYS, each->group);
+        json_put_count(&json, "calls", each->calls);
+        put_seconds(&json, "measured_s", each->measured_ns);
+        put_seconds(&json, "estimated_s", each->estimated_ns);
+        json_put_number(&json, "median_ratio", each->median_ratio);
+        json_put_number(&json, "within_2x", each->close_share);
+    }
     finding_vec findings = findings_select(&analysis->findings, finding_is_of_run_time);
-    findings_write_json(&json, &findings);
+    put_findings(&json, "findings", &findings);
     VEC_FREE(findings);
     json_put_texts(&json, "notes", report->notes.items, report->notes.count);
     JSON_PUT_OBJECTS(&json, "damage", &DAMAGE_SCHEMA, analysis->run->damage);
@@ -210,7 +167,7 @@ static void put_pair(struct json *json, const double ns[2])
     put_seconds(json, "after_s", ns[1]);
 }
 
-void runtime_change_write(struct json *json, const struct runtime_change *change)
+void put_run_time_change(struct json *json, const struct runtime_change *change)
 {
     json_open(json, "total", '{');
     put_pair(json, change->window_ns);
@@ -218,9 +175,7 @@ void runtime_change_write(struct json *json, const struct runtime_change *change
     json_put_count(json, "after_steps", change->steps[1]);
     json_put_number(json, "after_scale", change->scale);
     json_close(json, '}');
-    json_open(json, "changes", '[');
-    VEC_EACH (each, change->changes) {
-        json_open(json, NULL, '{');
+    JSON_OBJECTS_EACH (json, "changes", each, change->changes) {
         json_put_text(json, "function", each->name);
         json_put_text(json, "phase", each->kind);
         put_pair(json, each->ns);
@@ -229,7 +184,5 @@ void runtime_change_write(struct json *json, const struct runtime_change *change
         json_put_text(json, "op", each->op);
         json_put_text(json, "file", each->file);
         json_put_line(json, "line", each->line);
-        json_close(json, '}');
     }
-    json_close(json, ']');
 }

@@ -1,18 +1,6 @@
-#include "reports/json/matmuls.h"
-#include "reports/json/findings.h"
+#include "reports/json/json.h"
 
 #include <math.h>
-
-static void put_audit(struct json *json, const struct shape *shape)
-{
-    double estimate_ns = shape->matmul.estimate_ns;
-    json_put_number(json, "implied_tflops", shape->flops / estimate_ns / 1000);
-    json_put_number(json, "implied_gbs", shape->bytes / estimate_ns);
-    json_put_number(json, "peak_tflops", shape->peak_tflops);
-    json_put_number(json, "roofline_ns", shape->roofline_ns);
-    json_put_number(json, "estimate_factor", estimate_ns / shape->roofline_ns);
-    json_put_flag(json, "implausible", shape->implausible);
-}
 
 static void put_bottleneck(struct json *json, struct bottleneck bottleneck)
 {
@@ -89,22 +77,26 @@ static void put_replay(struct json *json, const struct matmul_report *report,
 static void put_shape(struct json *json, const struct matmul_report *report,
                       const struct shape *shape)
 {
-    json_open(json, NULL, '{');
     schema_write(json, &MATMUL_SCHEMA, &shape->matmul);
-    if (json->audience != TO_COMPACT_SUMMARY) {
-        json_put_text(json, "problem", shape->problem);
-        json_put_number(json, "flops", shape->flops);
-        json_put_number(json, "bytes", shape->bytes);
-        json_put_number(json, "intensity", shape->flops / shape->bytes);
-        json_put_number(json, "share", shape->share);
-        put_bottleneck(json, shape->bottleneck);
-        put_audit(json, shape);
-        put_measured(json, report, shape);
-        if (report->machine.backend)
-            put_replay(json, report, shape);
-        compile_refs_write_json(json, shape->compiles.items, shape->compiles.count);
-    }
-    json_close(json, '}');
+    if (json->audience == TO_COMPACT_SUMMARY)
+        return;
+    double estimate_ns = shape->matmul.estimate_ns;
+    json_put_text(json, "problem", shape->problem);
+    json_put_number(json, "flops", shape->flops);
+    json_put_number(json, "bytes", shape->bytes);
+    json_put_number(json, "intensity", shape->flops / shape->bytes);
+    json_put_number(json, "share", shape->share);
+    put_bottleneck(json, shape->bottleneck);
+    json_put_number(json, "implied_tflops", shape->flops / estimate_ns / 1000);
+    json_put_number(json, "implied_gbs", shape->bytes / estimate_ns);
+    json_put_number(json, "peak_tflops", shape->peak_tflops);
+    json_put_number(json, "roofline_ns", shape->roofline_ns);
+    json_put_number(json, "estimate_factor", estimate_ns / shape->roofline_ns);
+    json_put_flag(json, "implausible", shape->implausible);
+    put_measured(json, report, shape);
+    if (report->machine.backend)
+        put_replay(json, report, shape);
+    put_compile_refs(json, shape->compiles.items, shape->compiles.count);
 }
 
 static void put_device(struct json *json, const struct audit_device *device)
@@ -128,17 +120,6 @@ static void put_device(struct json *json, const struct audit_device *device)
         json_put_number(json, dtypes[i],
                         given ? device->peak_tflops : device_tflops(device->row, dtypes[i], false));
     json_close(json, '}');
-    json_close(json, '}');
-}
-
-static void put_other(struct json *json, const struct other_shape *other)
-{
-    json_open(json, NULL, '{');
-    schema_write(json, &OTHER_OP_SCHEMA, &other->op);
-    json_put_number(json, "flops", other->flops);
-    json_put_number(json, "bytes", other->bytes);
-    json_put_number(json, "share", other->share);
-    put_bottleneck(json, other->bottleneck);
     json_close(json, '}');
 }
 
@@ -168,18 +149,19 @@ static void put_agreement(struct json *json, const char *key, const struct matmu
     json_close(json, '}');
 }
 
-void matmuls_put_json(struct json *json, const struct matmul_report *report)
+void put_matmuls(struct json *json, const struct matmul_report *report)
 {
-    json_open(json, "matmuls", '[');
-    VEC_EACH (shape, report->shapes)
+    JSON_OBJECTS_EACH (json, "matmuls", shape, report->shapes)
         put_shape(json, report, shape);
-    json_close(json, ']');
     if (json->audience == TO_COMPACT_SUMMARY)
         return;
-    json_open(json, "other_ops", '[');
-    VEC_EACH (other, report->others)
-        put_other(json, other);
-    json_close(json, ']');
+    JSON_OBJECTS_EACH (json, "other_ops", other, report->others) {
+        schema_write(json, &OTHER_OP_SCHEMA, &other->op);
+        json_put_number(json, "flops", other->flops);
+        json_put_number(json, "bytes", other->bytes);
+        json_put_number(json, "share", other->share);
+        put_bottleneck(json, other->bottleneck);
+    }
     json_put_texts(json, "matmul_notes", report->notes.items, report->notes.count);
     put_device(json, &report->device);
     if (report->machine.backend)
@@ -192,9 +174,9 @@ void matmuls_write_json(struct buf *out, const struct analysis *analysis)
 {
     struct json json = {.out = out, .lines_to_depth = 2};
     json_open_document(&json, MATMULS_FORMAT, SUMMARY_VERSION);
-    matmuls_put_json(&json, &analysis->matmuls);
+    put_matmuls(&json, &analysis->matmuls);
     finding_vec findings = findings_select(&analysis->findings, finding_is_of_matmuls);
-    findings_write_json(&json, &findings);
+    put_findings(&json, "findings", &findings);
     VEC_FREE(findings);
     JSON_PUT_OBJECTS(&json, "damage", &DAMAGE_SCHEMA, analysis->run->damage);
     json_close(&json, '}');

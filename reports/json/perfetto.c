@@ -1,5 +1,4 @@
-#include "base/data/json_writer.h"
-#include "reports/json/timeline.h"
+#include "reports/json/json.h"
 
 #include <inttypes.h>
 
@@ -103,20 +102,18 @@ static void put_process(struct json *json, const struct run *run, const struct p
                                   : "process";
     put_name(json, "process_name", pid, 0, name);
 
-    placed_heap spans = {0};
+    CLEANUP(vec_free) placed_heap spans = {0};
     EACH_COMPILE_AND_OUTSIDE (compile, process)
         if (compile_matches_id(compile, id) && compile->spans.count)
             VEC_PUSH(spans, (struct placed){compile->spans.items, compile, spans.count});
     VEC_SORT(spans, by_start);
-    lane_vec lanes = {0};
+    CLEANUP(vec_free) lane_vec lanes = {0};
     for (; spans.count; take_earliest(&spans))
         put_slice(json, spans.items, pid, choose_lane(&lanes, spans.items->span) + 1, offset);
     for (size_t i = 0; i < lanes.count; i++) {
         put_name(json, "thread_name", pid, i + 1, i ? "other threads" : "compile");
         VEC_FREE(lanes.items[i]);
     }
-    VEC_FREE(lanes);
-    VEC_FREE(spans);
 }
 
 void perfetto_write(struct buf *out, const struct run *run, const char *id)

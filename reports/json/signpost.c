@@ -1,5 +1,5 @@
 /* The record that PyTorch's benchmark harness writes, rebuilt from spans. */
-#include "reports/json/summary.h"
+#include "reports/json/json.h"
 
 struct call {
     const char *timer;
@@ -21,16 +21,12 @@ static const char *const COARSE_PHASES[] = {
     "entire_backward_compile",
 };
 
-/* Spans that no timer stands behind. 2.5 logs a phase as a span inside its function's. */
+/* Some spans have no timer behind them: 2.5 logs a phase as a span inside its function's. */
 static bool is_timer(const struct span *span)
 {
-    static const char *const names[] = {
-        "dynamo",          "backward",         "compiled_autograd", "entire_frame_compile",
-        "backend_compile", "inductor_compile", "code_gen"};
-    for (size_t i = 0; i < COUNT_OF(names) && !span->timer; i++)
-        if (text_equal(span->name, names[i]))
-            return false;
-    return true;
+    return span->timer ||
+           !STR_ANY(str_of(span->name), str_is, "dynamo", "backward", "compiled_autograd",
+                    "entire_frame_compile", "backend_compile", "inductor_compile", "code_gen");
 }
 
 static call_vec collect_calls(const struct process *process, struct map *timers)
@@ -67,8 +63,8 @@ static void put_coarse_phases(struct json *json, const struct process *process)
 
 static void put_timers(struct json *json, const struct process *process)
 {
-    struct map from_spans = {0};
-    call_vec calls = collect_calls(process, &from_spans);
+    CLEANUP(map_free) struct map from_spans = {0};
+    CLEANUP(vec_free) call_vec calls = collect_calls(process, &from_spans);
     json_open(json, "agg_compilation_metrics", '{');
     micros total = 0;
     VEC_EACH (call, calls) {
@@ -92,8 +88,6 @@ static void put_timers(struct json *json, const struct process *process)
             json_close(json, ']');
     }
     json_close(json, '}');
-    VEC_FREE(calls);
-    map_free(&from_spans);
 }
 
 void signpost_write(struct buf *out, const struct run *run)

@@ -1,9 +1,7 @@
-#include "reports/json/summary.h"
-#include "reports/json/findings.h"
-#include "reports/json/kernels.h"
-#include "reports/json/matmuls.h"
+/* The saved summary, and the timeline, which is a part of it. */
+#include "reports/json/json.h"
 
-static void put_stages(struct json *json, const char *key, const micros *stages)
+void put_stages(struct json *json, const char *key, const micros *stages)
 {
     json_open(json, key, '{');
     for (enum stage stage = STAGE_NONE + 1; stage < STAGE_COUNT; stage++)
@@ -27,11 +25,12 @@ static void put_spans(struct json *json, const char *key, const span_vec *spans,
     json_close(json, ']');
 }
 
-void compile_write_json(struct json *json, const struct compile *compile)
+void put_compile(struct json *json, const char *key, const struct compile *compile)
 {
     struct compile shown = *compile;
     if (json->audience == TO_COMPACT_SUMMARY)
         shown.phases = compile_phases(compile);
+    json_open(json, key, '{');
     schema_write(json, &COMPILE_SCHEMA, &shown);
     json_put_text(json, "cache", compile_cache_result(compile));
     put_stages(json, "stages", compile->stages);
@@ -39,12 +38,21 @@ void compile_write_json(struct json *json, const struct compile *compile)
         VEC_FREE(shown.phases);
     else
         put_spans(json, "spans", &compile->spans, &(size_t){0}, 0);
+    json_close(json, '}');
+}
+
+static void put_compiles(struct json *json, const struct process *process, const char *id)
+{
+    json_open(json, "compiles", '[');
+    VEC_EACH (compile, process->compiles)
+        if (compile_matches_id(compile, id))
+            put_compile(json, NULL, compile);
+    json_close(json, ']');
 }
 
 static void put_process(struct json *json, const struct process *process)
 {
     struct totals totals = process_totals(process);
-    json_open(json, NULL, '{');
     schema_write(json, &PROCESS_SCHEMA, process);
     json_open(json, "sources", '[');
     for (enum source source = 0; source < SOURCE_COUNT; source++)
@@ -55,20 +63,11 @@ static void put_process(struct json *json, const struct process *process)
     /* The total alone would read back as complete, as that of explain() is. */
     if (process->outside_compiles.breaks.count && !(process->knows & KNOWS_BREAKS))
         json_put_flag(json, "partial_graph_breaks", true);
-    json_open(json, "compiles", '[');
-    VEC_EACH (compile, process->compiles) {
-        json_open(json, NULL, '{');
-        compile_write_json(json, compile);
-        json_close(json, '}');
-    }
-    json_close(json, ']');
+    put_compiles(json, process, NULL);
     int lines_to_depth = json->lines_to_depth;
     json->lines_to_depth = json->depth;
-    json_open(json, "outside_compiles", '{');
-    compile_write_json(json, &process->outside_compiles);
-    json_close(json, '}');
+    put_compile(json, "outside_compiles", &process->outside_compiles);
     json->lines_to_depth = lines_to_depth;
-    json_close(json, '}');
 }
 
 static void put_rankings(struct json *json, const struct analysis *analysis)
@@ -108,25 +107,38 @@ void summary_write_json(struct buf *out, const struct analysis *analysis, bool c
     put_steps(&json, analysis);
     json_put_texts(&json, "notes", analysis->notes.items, analysis->notes.count);
     json_put_object(&json, "headline", &HEADLINE_SCHEMA, &analysis->headline);
-    fix_write_json(&json, analysis->fix);
-    findings_write_json(&json, &analysis->findings);
+    put_fix(&json, analysis->fix);
+    put_findings(&json, "findings", &analysis->findings);
     if (!compact)
         put_rankings(&json, analysis);
     if (!compact && analysis->runtime.first) {
         json_open(&json, "run_time", '{');
-        runtime_write_overview(&json, &analysis->runtime);
+        put_run_time(&json, &analysis->runtime);
         json_close(&json, '}');
     }
-    matmuls_put_json(&json, &analysis->matmuls);
+    put_matmuls(&json, &analysis->matmuls);
     if (!run->processes.count)
         json.audience = TO_SUMMARY; /* the details are all that the run has */
     schema_write(&json, &RUN_SCHEMA, run);
 
     json.lines_to_depth = 4; /* a compile on each line */
-    json_open(&json, "processes", '[');
-    VEC_EACH (process, run->processes)
+    JSON_OBJECTS_EACH (&json, "processes", process, run->processes)
         put_process(&json, process);
-    json_close(&json, ']');
+    json_put_shared(&json);
+    json_close(&json, '}');
+}
+
+void timeline_write_json(struct buf *out, const struct run *run, const char *id)
+{
+    struct json json = {.out = out, .lines_to_depth = 4};
+    json_open_document(&json, "pt2scope-timeline", SUMMARY_VERSION);
+    JSON_OBJECTS_EACH (&json, "processes", process, run->processes) {
+        schema_write(&json, &PROCESS_SCHEMA, process);
+        put_compiles(&json, process, id);
+        if (!id)
+            put_compile(&json, "outside_compiles", &process->outside_compiles);
+    }
+    schema_write(&json, &RUN_SCHEMA, run);
     json_put_shared(&json);
     json_close(&json, '}');
 }

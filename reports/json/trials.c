@@ -1,6 +1,5 @@
-#include "reports/json/trials.h"
-
-#include "reports/json/findings.h"
+#include "reports/json/json.h"
+#include "trial/experiment.h"
 
 static void put_change(struct json *json, const struct trial_run *before,
                        const struct trial_run *after)
@@ -39,9 +38,8 @@ static void put_edit(struct json *json, const char *key, const struct site_edit 
     json_close(json, '}');
 }
 
-static void open_trial(struct json *json, const struct trial *trial)
+static void put_candidate(struct json *json, const struct trial *trial)
 {
-    json_open(json, NULL, '{');
     json_put_text(json, "python", text_or(trial->python, ""));
     json_put_text(json, "finding", trial->candidate.finding);
     if (trial->edit.site)
@@ -50,7 +48,7 @@ static void open_trial(struct json *json, const struct trial *trial)
 
 static void put_trial(struct json *json, const struct trial *trial)
 {
-    open_trial(json, trial);
+    put_candidate(json, trial);
     json_put_text(json, "result", TRIAL_RESULT_KEYS[trial->verdict.result]);
     json_put_text(json, "reason", trial->verdict.reason);
     json_put_text(json, "moved_break", trial->moved_break);
@@ -58,7 +56,6 @@ static void put_trial(struct json *json, const struct trial *trial)
     put_results(json, &trial->after.results);
     json_put_seconds(json, "step_s", trial->after.step);
     put_change(json, &trial->before, &trial->after);
-    json_close(json, '}');
 }
 
 static void put_payoff(struct json *json, const struct experiment *experiment)
@@ -90,9 +87,7 @@ static void put_warm(struct json *json, const struct warm_starts *warm)
     json_open(json, "warm", '{');
     json_put_seconds(json, "cold_s", warm->list.count ? warm->cold : UNKNOWN);
     json_put_text(json, "best", warm->best ? warm->best->recipe->key : NULL);
-    json_open(json, "starts", '[');
-    VEC_EACH (each, warm->list) {
-        json_open(json, NULL, '{');
+    JSON_OBJECTS_EACH (json, "starts", each, warm->list) {
         json_put_text(json, "name", each->recipe->key);
         json_put_seconds(json, "start_s", each->start);
         json_put_text(json, "problem", each->problem);
@@ -100,9 +95,7 @@ static void put_warm(struct json *json, const struct warm_starts *warm)
                        texts_count(each->misses));
         json_put_text(json, "recipe", each->recipe->steps);
         json_put_text(json, "python", each->recipe->python);
-        json_close(json, '}');
     }
-    json_close(json, ']');
     json_close(json, '}');
 }
 
@@ -114,26 +107,17 @@ void experiment_write_json(struct buf *out, const struct experiment *experiment)
     json_put_text(&json, "unrepeatable", experiment->controls.unrepeatable);
     put_payoff(&json, experiment);
     put_change(&json, &experiment->controls.first, &trials->after);
-    json_open(&json, "trials", '[');
-    VEC_EACH (trial, trials->list)
+    JSON_OBJECTS_EACH (&json, "trials", trial, trials->list)
         put_trial(&json, trial);
-    json_close(&json, ']');
-    json_open(&json, "untried", '[');
-    VEC_EACH (trial, trials->untried) {
-        open_trial(&json, trial);
-        json_close(&json, '}');
-    }
-    json_close(&json, ']');
-    fix_write_json(&json, trials->block);
+    JSON_OBJECTS_EACH (&json, "untried", trial, trials->untried)
+        put_candidate(&json, trial);
+    put_fix(&json, trials->block);
     json_open(&json, "edits", '[');
     VEC_EACH (edit, trials->edits)
         put_edit(&json, NULL, edit);
     json_close(&json, ']');
     if (experiment->is_warm)
         put_warm(&json, &experiment->warm);
-    json_open(&json, "remaining", '[');
-    VEC_EACH (finding, *trials->after.findings)
-        finding_write_json(&json, finding);
-    json_close(&json, ']');
+    put_findings(&json, "remaining", trials->after.findings);
     json_close(&json, '}');
 }

@@ -140,13 +140,13 @@ static void put_table(struct doc *doc, const struct doc_table *table)
 {
     static const char *const pictures[] = {NULL, "tree", "groups"};
     size_t count = table->column_count;
-    bool *is_shown = mem_zeroed(count, sizeof *is_shown);
+    CLEANUP(pointer_free) bool *is_shown = mem_zeroed(count, sizeof *is_shown);
     buf_printf(doc->out, "<div class='table' data-rows='%zu'", table->page_rows);
     html_attribute(doc->out, "data-picture", pictures[table->picture]);
     html_attribute(doc->out, "data-filter", table->has_filter ? "" : NULL);
     buf_puts(doc->out, "><table><thead><tr>");
     for (size_t i = 0; i < count; i++) {
-        is_shown[i] = doc_shows_column(doc, table, i);
+        is_shown[i] = doc_shows_column(table, i);
         if (is_shown[i])
             html_element(doc, "th", table->columns[i].numeric ? "number" : NULL,
                          &(struct phrase){.text = text_or(table->columns[i].title,
@@ -161,7 +161,6 @@ static void put_table(struct doc *doc, const struct doc_table *table)
                 put_cell(doc, &table->columns[i], table->cells.items[at + i]);
     }
     buf_puts(doc->out, doc->compile_numbers ? "</script></table></div>" : "</table></div>");
-    free(is_shown);
 }
 
 static void render_html(struct doc *doc, const struct block *block)

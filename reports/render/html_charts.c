@@ -41,18 +41,14 @@ static void put_timeline_data(struct doc *doc, const struct chart *chart)
     VEC_EACH (entry, chart->legend)
         json_put_text(&json, entry->colour, entry->text);
     json_close(&json, '}');
-    json_open(&json, "tracks", '[');
-    VEC_EACH (track, chart->tracks) {
-        json_open(&json, NULL, '{');
+    JSON_OBJECTS_EACH (&json, "tracks", track, chart->tracks) {
         json_put_text(&json, "name", track->name);
         json_put_count(&json, "origin", track->origin);
         json_open(&json, "bars", '[');
         VEC_EACH (bar, track->bars)
             put_bar_data(&json, doc, bar);
         json_close(&json, ']');
-        json_close(&json, '}');
     }
-    json_close(&json, ']');
     json_close(&json, '}');
     buf_puts(doc->out, "</script>");
 }

@@ -117,7 +117,7 @@ static size_t put_cut(struct doc *doc, enum doc_style style, struct str text, si
 static void put_wrapped(struct doc *doc, enum doc_style style, const char *raw, size_t column,
                         size_t indent, size_t max_lines)
 {
-    struct buf escaped = {0};
+    CLEANUP(buf_free) struct buf escaped = {0};
     terminal_escape(&escaped, str_of(raw));
     struct str rest = buf_view(&escaped);
     bool wraps = doc->width && !doc->markdown;
@@ -137,7 +137,6 @@ static void put_wrapped(struct doc *doc, enum doc_style style, const char *raw, 
         rest = str_trim(str_skip(rest, piece.len));
     }
     buf_putc(doc->out, '\n');
-    buf_free(&escaped);
 }
 
 static void start_block(struct doc *doc, bool is_item, bool spaced)
@@ -152,16 +151,15 @@ static void start_block(struct doc *doc, bool is_item, bool spaced)
 static void put_sentence(struct doc *doc, const struct block *block, enum doc_style style,
                          size_t column)
 {
-    struct buf text = {0};
+    CLEANUP(buf_free) struct buf text = {0};
     for (size_t i = 0; i < block->count; i++)
         buf_puts(&text, block->phrases[i].text);
     put_wrapped(doc, style, buf_text(&text), column, MAX(column, INDENT), block->max_lines);
-    buf_free(&text);
 }
 
 static void put_item(struct doc *doc, const struct block *block)
 {
-    struct buf label = {0};
+    CLEANUP(buf_free) struct buf label = {0};
     terminal_escape(&label, str_of(block->phrases[ITEM_LABEL].text));
     for (size_t i = ITEM_FIGURES; i < block->count; i++) {
         const char *figure = block->phrases[i].text;
@@ -175,7 +173,6 @@ static void put_item(struct doc *doc, const struct block *block)
     buf_repeat(doc->out, " ", gap);
     put_wrapped(doc, STYLE_PLAIN, block->phrases[ITEM_TEXT].text,
                 INDENT + utf8_width(buf_view(&label)) + gap, DETAIL_INDENT, block->max_lines);
-    buf_free(&label);
 }
 
 static void put_python(struct doc *doc, const char *code)
@@ -190,13 +187,12 @@ static void put_python(struct doc *doc, const char *code)
 
 static void put_figures(struct doc *doc, const struct block *block)
 {
-    struct buf line = {0};
+    CLEANUP(buf_free) struct buf line = {0};
     for (const struct phrase *pair = block->phrases; pair < block->phrases + block->count;
          pair += 2)
         buf_printf(&line, "%s%s %s", line.len ? ", " : "", text_or(pair[0].text, pair[1].text),
                    pair[0].text ? pair[1].text : "unknown");
     put_wrapped(doc, STYLE_PLAIN, buf_text(&line), 0, INDENT, 0);
-    buf_free(&line);
 }
 
 /* What a cell shows, escaped. It is valid until the next call. */
@@ -225,7 +221,7 @@ static size_t *measure(const struct doc *doc, const struct doc_table *table, str
     size_t count = table->column_count, total = INDENT;
     size_t *widths = mem_zeroed(count, sizeof *widths);
     for (size_t i = 0; i < count; i++) {
-        if (!doc_shows_column(doc, table, i))
+        if (!doc_shows_column(table, i))
             continue;
         widths[i] = utf8_width(str_of(table->columns[i].title));
         for (size_t at = i; at < table->cells.count; at += count) {
@@ -270,9 +266,9 @@ static void put_row(struct doc *doc, const struct doc_table *table, const size_t
 
 static void put_table(struct doc *doc, const struct doc_table *table)
 {
-    struct buf scratch = {0};
+    CLEANUP(buf_free) struct buf scratch = {0};
     size_t count = table->column_count, *widths = measure(doc, table, &scratch);
-    struct phrase *titles = mem_zeroed(count, sizeof *titles);
+    CLEANUP(pointer_free) struct phrase *titles = mem_zeroed(count, sizeof *titles);
     bool has_titles = doc->markdown;
     for (size_t i = 0; i < count; i++) {
         titles[i] = (struct phrase){.text = table->columns[i].title, .style = STYLE_FAINT};
@@ -285,9 +281,7 @@ static void put_table(struct doc *doc, const struct doc_table *table)
     buf_puts(doc->out, doc->markdown ? "|\n" : "");
     for (size_t at = 0; at + count <= table->cells.count; at += count)
         put_row(doc, table, widths, &table->cells.items[at], &scratch);
-    free(titles);
     free(widths);
-    buf_free(&scratch);
 }
 
 void render_text(struct doc *doc, const struct block *block)

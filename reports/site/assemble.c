@@ -1,7 +1,6 @@
 /* Arranges the logs' folders into the report, and adds the page and the files beside it. */
 #include "base/system/parallel.h"
-#include "reports/json/summary.h"
-#include "reports/json/timeline.h"
+#include "reports/json/json.h"
 #include "reports/site/chunks.h"
 #include "reports/site/page.h"
 #include "reports/site/rank_files.h"

@@ -67,7 +67,7 @@ void listings_add(struct listings *listings, const struct site *site, const stru
 static void write_provenance_redirects(const struct site *site, const struct listings *listings,
                                        struct file_writer *file_writer, const char *folder)
 {
-    struct set written = {0};
+    CLEANUP(set_free) struct set written = {0};
     VEC_EACH (run, listings->runs) {
         struct compile_id id = run->id;
         bool wanted = site->options.all_provenance || run->has_provenance;
@@ -79,7 +79,6 @@ static void write_provenance_redirects(const struct site *site, const struct lis
                 pool_format(site->pool, "provenance_tracking_%s.html", id_folder(id).text),
                 "provenance", id);
     }
-    set_free(&written);
 }
 
 int listings_write(struct listings *listings, const struct site *site,

@@ -27,7 +27,7 @@ void page_free(struct page *page)
 /* For each folder, the processes that have artifacts in it. */
 static void put_logs(struct json *json, const struct page *page)
 {
-    struct set seen = {0};
+    CLEANUP(set_free) struct set seen = {0};
     json_open(json, "logs", '[');
     VEC_EACH (where, page->compiles) {
         VEC_EACH (artifact, where->compile->artifacts) {
@@ -41,7 +41,6 @@ static void put_logs(struct json *json, const struct page *page)
         }
     }
     json_close(json, ']');
-    set_free(&seen);
 }
 
 static void put_export_advice(struct json *json)
@@ -65,27 +64,19 @@ void page_write_index(struct buf *out, const struct page *page)
     json_put_count(&json, "compiles_per_script", COMPILES_PER_SCRIPT);
     put_export_advice(&json);
     put_logs(&json, page);
-    json_open(&json, "processes", '[');
-    VEC_EACH (process, run->processes) {
-        json_open(&json, NULL, '{');
+    JSON_OBJECTS_EACH (&json, "processes", process, run->processes) {
         schema_write(&json, &PROCESS_SCHEMA, process);
         json_put_text(&json, "name", process_name(run, process));
-        json_close(&json, '}');
     }
-    json_close(&json, ']');
-    json_open(&json, "compiles", '[');
-    VEC_EACH (where, page->compiles) {
+    JSON_OBJECTS_EACH (&json, "compiles", where, page->compiles) {
         const struct compile *compile = where->compile;
-        json_open(&json, NULL, '{');
         json_put_count(&json, "process", where->process - run->processes.items);
         json_put_text(&json, "id", compile->id);
         json_put_text(&json, "name", compile_title(run->pool, compile));
         json_put_text(&json, "outcome", compile_outcome(*where).text);
         if (compile->breaks.count || compile->status != COMPILE_OK)
             json_put_flag(&json, "broke", true);
-        json_close(&json, '}');
     }
-    json_close(&json, ']');
     json_close(&json, '}');
 }
 

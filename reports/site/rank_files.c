@@ -195,7 +195,7 @@ void rank_parts_add(struct rank_parts *parts, const struct record *record,
 
 static void write_parity(const struct rank_parts *parts)
 {
-    struct buf out = {0};
+    CLEANUP(buf_free) struct buf out = {0};
     size_t count = 0;
     buf_puts(&out, "{\n  \"description\": \"Graphs whose schedule and generated code disagree on "
                    "collectives, or whose code does not wait for them\",\n  \"graphs\": [");
@@ -215,7 +215,6 @@ static void write_parity(const struct rank_parts *parts)
     const char *path = pool_format(parts->site->pool, "%scollectives_parity.json",
                                    site_staging_folder(parts->site, parts->log));
     file_writer_write(parts->file_writer, path, buf_view(&out));
-    buf_free(&out);
 }
 
 void rank_parts_finish(struct rank_parts *parts)

@@ -54,9 +54,8 @@ int site_close_staged_file(struct buf *out)
 
 struct buf site_open(const struct site *site, const char *path)
 {
-    char *whole = text_format(SITE_FOLDER "/%s", path);
+    CLEANUP(pointer_free) char *whole = text_format(SITE_FOLDER "/%s", path);
     struct buf out = site_open_staged_file(site, whole);
-    free(whole);
     return out;
 }
 

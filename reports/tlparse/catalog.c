@@ -92,7 +92,7 @@ static const char *safe_name(struct pool *pool, struct str name)
     enum {
         MAX_NAME = 160
     };
-    struct buf safe = {0};
+    CLEANUP(buf_free) struct buf safe = {0};
     while (name.len && safe.len < MAX_NAME) {
         uint32_t code = utf8_next(&name);
         bool refused = code < ' ' || (code >= 0x7f && code < 0xa0) ||
@@ -101,7 +101,6 @@ static const char *safe_name(struct pool *pool, struct str name)
         utf8_put(&safe, refused ? '_' : code);
     }
     const char *kept = pool_text(pool, safe.len ? buf_view(&safe) : str_of("_"));
-    buf_free(&safe);
     return kept;
 }
 
@@ -217,6 +216,7 @@ static void give_paths(struct catalog *catalog, const struct record *record,
         return;
     }
     entry->number = catalog->next_number++;
+    CLEANUP(pointer_free)
     char *start = text_format("%s/%s_%" PRId64, id_folder(record->id).text,
                               artifact->role == ARTIFACT_EXPORT_ISSUE
                                   ? "symbolic_guard_information"
@@ -234,7 +234,6 @@ static void give_paths(struct catalog *catalog, const struct record *record,
         entry->readable = has_stacks ? pool_format(pool, "%s_readable.html", start) : "";
         entry->number = has_stacks ? catalog->next_number++ : entry->number;
     }
-    free(start);
 }
 
 /* The parsers have just added the issue, unless only --export takes the record for one. */

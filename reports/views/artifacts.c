@@ -31,10 +31,9 @@ static void add_issue(struct doc_table *table, struct pool *pool, const struct c
 
 void export_print(struct doc *doc, const struct run *run)
 {
-    static const struct doc_column columns[] = {
-        {.title = "Issue"}, CODE_COLUMN("Subject"), CODE_COLUMN("Where")};
-    struct doc_table table = DOC_TABLE(columns);
-    phrase_vec programs = {0};
+    struct doc_table table = {
+        doc, COLUMNS(TEXT_COLUMN("Issue"), CODE_COLUMN("Subject"), CODE_COLUMN("Where"))};
+    CLEANUP(vec_free) phrase_vec programs = {0};
     VEC_EACH (process, run->processes) {
         EACH_COMPILE_AND_OUTSIDE (compile, process) {
             VEC_EACH (each, compile->artifacts) {
@@ -49,12 +48,11 @@ void export_print(struct doc *doc, const struct run *run)
     if (!table.cells.count && !programs.count)
         return;
     doc_section(doc, "export", "Export");
-    for (size_t i = 0; i < MIN(programs.count, FILES_LINKED); i++)
-        DOC_ADD(doc, BLOCK_LINE, PHRASES(programs.items[i]));
+    VEC_EACH_FIRST (program, programs, FILES_LINKED)
+        DOC_ADD(doc, BLOCK_LINE, .phrases = program, .count = 1);
     if (!table.cells.count)
         doc_line(doc, STYLE_PLAIN, "Export logged no issues.");
-    doc_print_table(doc, &table);
-    VEC_FREE(programs);
+    doc_print_table(&table);
 }
 
 /* vLLM compiles each piece of a model once for each range of sizes. */
@@ -64,8 +62,8 @@ void vllm_pieces_print(struct doc *doc, const struct run *run)
         const char *name;
         phrase_vec pieces;
     };
-    KEYED_VEC(struct range) ranges = {0};
-    phrase_vec files = {0};
+    CLEANUP(keyed_free) KEYED_VEC(struct range) ranges = {0};
+    CLEANUP(vec_free) phrase_vec files = {0};
     VEC_EACH (process, run->processes) {
         EACH_COMPILE_AND_OUTSIDE (compile, process) {
             VEC_EACH (each, compile->artifacts) {
@@ -90,6 +88,4 @@ void vllm_pieces_print(struct doc *doc, const struct run *run)
         DOC_ADD(doc, BLOCK_LINE, .phrases = range->pieces.items, .count = range->pieces.count);
         VEC_FREE(range->pieces);
     }
-    KEYED_FREE(ranges);
-    VEC_FREE(files);
 }

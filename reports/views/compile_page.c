@@ -13,7 +13,7 @@ static void print_title(struct doc *doc, struct pool *pool, const struct run *ru
                                           compile->function ? " of " : "",
                                           text_or(compile_label(pool, compile), ""));
     DOC_ADD(doc, BLOCK_TITLE, PHRASES({.text = title}, compile_outcome(where)));
-    phrase_vec links = {0};
+    CLEANUP(vec_free) phrase_vec links = {0};
     VEC_PUSH(links, (struct phrase){long_place(pool, compile->file, compile->line),
                                     .style = STYLE_FAINT, .is_code = true});
     if (run->processes.count > 1)
@@ -29,7 +29,6 @@ static void print_title(struct doc *doc, struct pool *pool, const struct run *ru
                                      .compile = &all[other]});
     }
     DOC_ADD(doc, BLOCK_LINE, .phrases = links.items, .count = links.count);
-    VEC_FREE(links);
 }
 
 static void print_figures(struct doc *doc, struct pool *pool, const struct analysis *analysis,
@@ -73,16 +72,15 @@ static void start_cause(struct doc *doc, bool *is_started, const char *title, co
 
 static void print_lookups(struct doc *doc, const struct compile *compile)
 {
-    static const struct doc_column columns[] = {
-        {.title = "Cache"}, {.title = "Result"}, CODE_COLUMN("Key"), {.title = "Reason"}};
-    struct doc_table table = DOC_TABLE(columns);
+    struct doc_table table = {doc, COLUMNS(TEXT_COLUMN("Cache"), TEXT_COLUMN("Result"),
+                                           CODE_COLUMN("Key"), TEXT_COLUMN("Reason"))};
     VEC_EACH (lookup, compile->lookups) {
         doc_cell_text(&table, lookup->cache == CACHE_FX_GRAPH ? "FX graph" : "AOTAutograd");
         doc_cell_text(&table, CACHE_RESULT_KEYS[lookup->result]);
         doc_cell_text(&table, lookup->key);
         doc_cell_text(&table, lookup->reason);
     }
-    doc_print_table(doc, &table);
+    doc_print_table(&table);
 }
 
 static void print_causes(struct doc *doc, struct pool *pool, const struct compile *compile)
@@ -100,15 +98,14 @@ static void print_causes(struct doc *doc, struct pool *pool, const struct compil
         start_cause(doc, &is_started, "Hit the limit", NULL, compile->limit);
     if (compile->failed_guards)
         start_cause(doc, &is_started, "Guards that failed, latest compile first", NULL, NULL);
-    for (size_t i = 0; i < texts_count(compile->failed_guards); i++)
-        DOC_ADD(doc, BLOCK_LINE, PHRASES({compile->failed_guards->items[i], .is_code = true}));
+    TEXTS_EACH (guard, compile->failed_guards)
+        DOC_ADD(doc, BLOCK_LINE, PHRASES({*guard, .is_code = true}));
     VEC_EACH (found, compile->breaks) {
         start_cause(doc, &is_started, "Graph break: ", text_or(found->reason, "no reason logged"),
                     place_and_code(pool, found->file, found->line, found->code));
-        if (found->explanation)
-            doc_line(doc, STYLE_PLAIN, "%s", found->explanation);
-        for (size_t i = 0; i < texts_count(found->hints); i++)
-            doc_line(doc, STYLE_FAINT, "%s", found->hints->items[i]);
+        doc_text(doc, STYLE_PLAIN, found->explanation);
+        TEXTS_EACH (hint, found->hints)
+            doc_text(doc, STYLE_FAINT, *hint);
     }
     VEC_EACH (skip, compile->cudagraph_skips)
         start_cause(doc, &is_started, "CUDA graphs skipped", NULL, skip->reason);
@@ -124,7 +121,7 @@ static void print_flame_chart(struct doc *doc, const struct compile *compile)
         return;
     struct chart chart = {0};
     struct track *track = VEC_ADD(chart.tracks);
-    VEC(micros) busy_until = {0};
+    CLEANUP(vec_free) VEC(micros) busy_until = {0};
     size_t rows[MAX_SPAN_DEPTH + 1] = {0};
     VEC_EACH (span, compile->spans) {
         size_t row = span->depth ? rows[span->depth - 1] + 1 : 0;
@@ -139,17 +136,15 @@ static void print_flame_chart(struct doc *doc, const struct compile *compile)
                                            .colour = STAGE_KEYS[span->stage], .label = span->name,
                                            .note = span->unclosed ? "it never ended" : NULL});
     }
-    VEC_FREE(busy_until);
     doc_section(doc, "flame", "Flame chart");
     doc_chart(doc, BLOCK_TIMELINE, &chart);
 }
 
 static void print_matmuls(struct doc *doc, const struct compile *compile)
 {
-    static const struct doc_column columns[] = {CODE_COLUMN("Key"),     {.title = "Dtype"},
-                                                {.title = "Layout"},    CODE_COLUMN("Source"),
-                                                NUMBER_COLUMN("Sites"), NUMBER_COLUMN("Estimate")};
-    struct doc_table table = DOC_TABLE(columns);
+    struct doc_table table = {doc, COLUMNS(CODE_COLUMN("Key"), TEXT_COLUMN("Dtype"),
+                                           TEXT_COLUMN("Layout"), CODE_COLUMN("Source"),
+                                           NUMBER_COLUMN("Sites"), NUMBER_COLUMN("Estimate"))};
     VEC_EACH (matmul, compile->matmuls) {
         doc_cell_text(&table, matmul->key);
         doc_cell_text(&table, matmul->dtype);
@@ -158,9 +153,7 @@ static void print_matmuls(struct doc *doc, const struct compile *compile)
         doc_cell_count(&table, matmul->count);
         doc_cell_nanoseconds(&table, matmul->estimate_ns);
     }
-    if (compile->matmuls.count)
-        doc_section(doc, "matmuls", "Matmuls");
-    doc_print_table(doc, &table);
+    doc_table_section(&table, "matmuls", "Matmuls");
 }
 
 void compile_page_print(struct doc *doc, struct pool *pool, const struct analysis *analysis,
@@ -172,17 +165,14 @@ void compile_page_print(struct doc *doc, struct pool *pool, const struct analysi
         print_figures(doc, pool, analysis, where);
     print_causes(doc, pool, compile);
     print_flame_chart(doc, compile);
-    stages_print(doc, compile->stages, compile->time);
-    phase_vec phases = compile_phases(compile);
+    stages_print(doc, "Time by stage", compile->stages, compile->time);
+    CLEANUP(vec_free) phase_vec phases = compile_phases(compile);
     VEC_SORT_BY(phases, self, DESCENDING);
     phases_print(doc, &phases, compile->time, SIZE_MAX);
-    VEC_FREE(phases);
-    VEC(struct kernel_time) kernels = {0};
-    VEC_EACH (kernel, compile->kernels)
-        VEC_PUSH(kernels, *kernel);
+    CLEANUP(vec_free) VEC(struct kernel_time) kernels = {0};
+    VEC_APPEND(kernels, compile->kernels);
     VEC_SORT_BY(kernels, time, DESCENDING);
     kernel_times_print(doc, kernels.items, kernels.count);
-    VEC_FREE(kernels);
     print_matmuls(doc, compile);
     if (texts_count(compile->stack))
         doc_section(doc, "stack", "Stack");
@@ -196,13 +186,10 @@ void compile_page_print(struct doc *doc, struct pool *pool, const struct analysi
 
 void config_print(struct doc *doc, const struct run *run, const struct texts *config)
 {
-    static const struct doc_column columns[] = {CODE_COLUMN("Name"), CODE_COLUMN("Value")};
-    struct doc_table table = DOC_TABLE(columns);
-    for (size_t i = 0; i < texts_count(config); i++) {
-        doc_cell_text(&table, run_setting(run, config->items[i])->name);
-        doc_cell_text(&table, run_setting(run, config->items[i])->value);
+    struct doc_table table = {doc, COLUMNS(CODE_COLUMN("Name"), CODE_COLUMN("Value"))};
+    TEXTS_EACH (setting, config) {
+        doc_cell_text(&table, run_setting(run, *setting)->name);
+        doc_cell_text(&table, run_setting(run, *setting)->value);
     }
-    if (table.cells.count)
-        doc_section(doc, "config", "Config of the first compile");
-    doc_print_table(doc, &table);
+    doc_table_section(&table, "config", "Config of the first compile");
 }

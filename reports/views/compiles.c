@@ -36,37 +36,22 @@ struct phrase compile_outcome(struct compile_ref where)
     return (struct phrase){is_known ? "ok" : NULL, .style = STYLE_GOOD};
 }
 
-static const struct doc_column COMPILE_COLUMNS[] = {
-    NUMBER_COLUMN("Rank"),
-    {.title = "Process", .page_only = true},
-    {.title = "Id", .is_code = true},
-    CODE_COLUMN("Function"),
-    CODE_COLUMN("Place"),
-    NUMBER_COLUMN("Breaks", .page_only = true),
-    NUMBER_COLUMN("Start", .page_only = true),
-    NUMBER_COLUMN("Time"),
-    SHARE_COLUMNS(),
-    {.page_title = "Outcome", .is_badge = true},
-    {.title = "Cache", .page_only = true},
-};
-
-static void add_compile(struct doc_table *table, const struct doc *doc,
-                        const struct analysis *analysis, struct compile_ref where)
+static void add_compile(struct doc_table *table, const struct analysis *analysis,
+                        struct compile_ref where)
 {
     const struct run *run = analysis->run;
     const struct compile *compile = where.compile;
-    bool has_rank = where.process->rank != UNKNOWN;
+    bool has_rank = where.process->rank != UNKNOWN, is_page = table->doc->is_page;
     bool knows_breaks =
         (compile->id && where.process->knows & KNOWS_BREAKS) || compile->breaks.count;
-    has_rank ? doc_cell_count(table, where.process->rank) : doc_cell_text(table, NULL);
+    doc_cell_known(table, where.process->rank);
     doc_cell_text(table,
                   !has_rank && run->processes.count > 1 ? process_name(run, where.process) : NULL);
-    doc_cell_text(table, doc->is_page ? compile_title(run->pool, compile) : compile->id)->compile =
+    doc_cell_text(table, is_page ? compile_title(run->pool, compile) : compile->id)->compile =
         compile;
     doc_cell_text(table, text_or(compile_label(run->pool, compile), compile->id ? "?" : NULL));
     doc_cell_place(table, compile->file, compile->line);
-    knows_breaks ? doc_cell_count(table, (int64_t)compile->breaks.count)
-                 : doc_cell_text(table, NULL);
+    doc_cell_known(table, knows_breaks ? (int64_t)compile->breaks.count : UNKNOWN);
     compile->id ? doc_cell_time(table, compile->start) : doc_cell_text(table, NULL);
     bool has_time = compile->id || compile->time > 0;
     has_time ? doc_cell_time(table, compile->time) : doc_cell_text(table, NULL);
@@ -75,7 +60,7 @@ static void add_compile(struct doc_table *table, const struct doc *doc,
     /* A terminal has no column for the cache, and shows its result in place of "ok". */
     struct phrase outcome = compile_outcome(where);
     const char *cache = compile_cache_result(compile);
-    if (outcome.style == STYLE_GOOD && !doc->is_page)
+    if (outcome.style == STYLE_GOOD && !is_page)
         doc_cell(table, STYLE_FAINT, "%s%s", cache ? "cache " : "", text_or(cache, ""));
     else
         doc_cell_text(table, outcome.text)->style = outcome.style;
@@ -85,19 +70,25 @@ static void add_compile(struct doc_table *table, const struct doc *doc,
 void compiles_print(struct doc *doc, const struct analysis *analysis, size_t top)
 {
     size_t count = analysis->slowest.count;
-    struct doc_table table = DOC_TABLE(COMPILE_COLUMNS, .page_rows = 25, .has_filter = true);
-    for (size_t i = 0; i < MIN(count, top); i++)
-        add_compile(&table, doc, analysis, analysis->slowest.items[i]);
+    struct doc_table table = {
+        doc, .page_rows = 25, .has_filter = true,
+        COLUMNS(NUMBER_COLUMN("Rank"), TEXT_COLUMN("Process", .page_only = true),
+                TEXT_COLUMN("Id", .is_code = true), CODE_COLUMN("Function"), CODE_COLUMN("Place"),
+                NUMBER_COLUMN("Breaks", .page_only = true),
+                NUMBER_COLUMN("Start", .page_only = true), NUMBER_COLUMN("Time"), SHARE_COLUMNS(),
+                TEXT_COLUMN(NULL, .page_title = "Outcome", .is_badge = true),
+                TEXT_COLUMN("Cache", .page_only = true))};
+    VEC_EACH_FIRST (where, analysis->slowest, top)
+        add_compile(&table, analysis, *where);
     VEC_EACH (process, analysis->run->processes) {
         const struct compile *outside = &process->outside_compiles;
         if (doc->is_page && (outside->artifacts.count || outside->spans.count))
-            add_compile(&table, doc, analysis, (struct compile_ref){process, outside});
+            add_compile(&table, analysis, (struct compile_ref){process, outside});
     }
     if (count > top)
-        doc_heading(doc, "Slowest compiles (%zu of %zu)", top, count);
-    else if (table.cells.count)
-        doc_section(doc, "compiles", "Slowest compiles");
-    doc_print_table(doc, &table);
+        doc_table_section(&table, NULL, "Slowest compiles (%zu of %zu)", top, count);
+    else
+        doc_table_section(&table, "compiles", "Slowest compiles");
 }
 
 /* Draws each root span, and below it the longer spans at which the stage changes. */

@@ -48,33 +48,31 @@ static bool is_skipped(const struct doc *doc, const struct attribution *costs,
 static micros least_time_shown(const struct doc *doc, const struct attribution *costs, size_t top,
                                size_t *rows)
 {
-    VEC(micros) times = {0};
+    CLEANUP(vec_free) VEC(micros) times = {0};
     VEC_EACH (module, costs->modules)
         if (!is_skipped(doc, costs, module))
             VEC_PUSH(times, module->cost.time);
     VEC_SORT_VALUES(times, DESCENDING);
     micros least = top < times.count && top ? times.items[top - 1] : UNKNOWN;
     *rows = times.count;
-    VEC_FREE(times);
     return least;
 }
 
-static void print_heading(struct doc *doc, const char *id, const char *title, size_t top,
-                          size_t count)
+static void print_table(struct doc_table *table, const char *id, const char *title, size_t top,
+                        size_t count)
 {
     if (top < count)
-        doc_section(doc, id, "%s (%zu of %zu; `pt2scope costs --top N` lists more)", title, top,
-                    count);
+        doc_table_section(table, id, "%s (%zu of %zu; `pt2scope costs --top N` lists more)", title,
+                          top, count);
     else
-        doc_section(doc, id, "%s", title);
+        doc_table_section(table, id, "%s", title);
 }
 
 static void print_modules(struct doc *doc, struct pool *pool, const struct attribution *costs,
                           size_t top)
 {
-    static const struct doc_column columns[] = {CODE_COLUMN("Module"), CODE_COLUMN("Class"),
-                                                COST_COLUMNS};
-    struct doc_table table = DOC_TABLE(columns, .picture = PICTURE_TREE);
+    struct doc_table table = {doc, .picture = PICTURE_TREE,
+                              COLUMNS(CODE_COLUMN("Module"), CODE_COLUMN("Class"), COST_COLUMNS)};
     size_t rows, shown = 0;
     micros least = least_time_shown(doc, costs, top, &rows);
     /* What a name at each depth starts with: its indent, and the names of skipped ancestors. */
@@ -101,28 +99,23 @@ static void print_modules(struct doc *doc, struct pool *pool, const struct attri
             module->depth ? module->type : short_place(pool, module->file, module->line);
         if (module->instances > 1)
             type = pool_format(pool, "%" PRId64 " x %s", module->instances, text_or(type, "alike"));
-        doc_cell(&table, STYLE_FAINT, "%s", text_or(type, ""));
+        doc_cell_text(&table, type)->style = STYLE_FAINT;
         add_cost(&table, pool, &module->cost, module->is_measured, costs->total);
     }
-    print_heading(doc, "costs", "Cost by module", top, rows);
-    doc_print_table(doc, &table);
+    print_table(&table, "costs", "Cost by module", top, rows);
 }
 
 static void print_lines(struct doc *doc, struct pool *pool, const struct attribution *costs,
                         size_t top)
 {
-    static const struct doc_column columns[] = {CODE_COLUMN("Line"), CODE_COLUMN("Code"),
-                                                COST_COLUMNS};
-    struct doc_table table = DOC_TABLE(columns, .page_rows = 6, .picture = PICTURE_GROUPS);
-    for (size_t i = 0; i < MIN(costs->lines.count, top); i++) {
-        const struct line_cost *line = &costs->lines.items[i];
+    struct doc_table table = {doc, .page_rows = 6, .picture = PICTURE_GROUPS,
+                              COLUMNS(CODE_COLUMN("Line"), CODE_COLUMN("Code"), COST_COLUMNS)};
+    VEC_EACH_FIRST (line, costs->lines, top) {
         doc_cell_place(&table, line->file, line->line)->style = STYLE_PLAIN;
-        doc_cell(&table, STYLE_FAINT, "%s", text_or(line->code, ""));
+        doc_cell_text(&table, line->code)->style = STYLE_FAINT;
         add_cost(&table, pool, &line->cost, false, costs->total);
     }
-    if (costs->lines.count)
-        print_heading(doc, "line-costs", "Cost by source line", top, costs->lines.count);
-    doc_print_table(doc, &table);
+    print_table(&table, "line-costs", "Cost by source line", top, costs->lines.count);
 }
 
 void costs_print(struct doc *doc, struct pool *pool, const struct attribution *costs, size_t top)
@@ -132,5 +125,5 @@ void costs_print(struct doc *doc, struct pool *pool, const struct attribution *c
     top = doc->is_page ? PAGE_ROWS : top;
     print_modules(doc, pool, costs, top);
     print_lines(doc, pool, costs, top);
-    doc_line(doc, STYLE_FAINT, "%s", ATTRIBUTION_METHOD);
+    doc_text(doc, STYLE_FAINT, ATTRIBUTION_METHOD);
 }

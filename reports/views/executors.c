@@ -11,19 +11,18 @@ static const char *pipeline_of(const struct executor *executor)
 
 void executor_print(struct doc *doc, const struct executor *executor)
 {
-    static const struct doc_column columns[] = {CODE_COLUMN("Pass"),
-                                                NUMBER_COLUMN("Nodes before", .page_only = true),
-                                                NUMBER_COLUMN("Nodes"),
-                                                {.title = "Graph"}};
     doc_line(doc, STYLE_PLAIN, "Pipeline: %s", pipeline_of(executor));
-    struct doc_table table = DOC_TABLE(columns, .page_rows = 50);
+    struct doc_table table = {doc, .page_rows = 50,
+                              COLUMNS(CODE_COLUMN("Pass"),
+                                      NUMBER_COLUMN("Nodes before", .page_only = true),
+                                      NUMBER_COLUMN("Nodes"), TEXT_COLUMN("Graph"))};
     VEC_EACH (pass, executor->passes) {
         doc_cell_text(&table, pass->name);
         doc_cell_count(&table, pass->nodes_before);
         doc_cell_count(&table, pass->nodes);
         doc_cell_text(&table, pass->changed ? "changed" : NULL)->style = STYLE_WARNING;
     }
-    doc_print_table(doc, &table);
+    doc_print_table(&table);
 }
 
 static const char *graph_name(struct pool *pool, const struct executor *executor)
@@ -34,7 +33,7 @@ static const char *graph_name(struct pool *pool, const struct executor *executor
 static void add_executor(struct doc_table *table, struct pool *pool,
                          const struct executor *executor)
 {
-    struct buf changed = {0};
+    CLEANUP(buf_free) struct buf changed = {0};
     VEC_EACH (pass, executor->passes)
         if (pass->changed)
             buf_printf(&changed, "%s%s", changed.len ? ", " : "", pass->name);
@@ -44,14 +43,10 @@ static void add_executor(struct doc_table *table, struct pool *pool,
     doc_cell_count(table, (int64_t)executor->passes.count);
     doc_cell_count(table, executor->passes.count ? VEC_LAST(executor->passes)->nodes : UNKNOWN);
     doc_cell_text(table, buf_text(&changed));
-    buf_free(&changed);
 }
 
 void executors_print(struct doc *doc, const struct run *run, size_t top)
 {
-    static const struct doc_column columns[] = {
-        CODE_COLUMN("Graph"),    {.title = "Pipeline"},  NUMBER_COLUMN("Calls", .page_only = true),
-        NUMBER_COLUMN("Passes"), NUMBER_COLUMN("Nodes"), {.title = "Changed by", .shrinks = true}};
     VEC(const struct executor *) all = {0};
     /* Those without a source are PyTorch's own, made to fold a constant, and come last. */
     for (int has_source = 1; has_source >= 0; has_source--)
@@ -59,14 +54,17 @@ void executors_print(struct doc *doc, const struct run *run, size_t top)
             VEC_EACH (executor, process->executors)
                 if ((executor->file != NULL) == has_source)
                     VEC_PUSH(all, executor);
-    struct doc_table table = DOC_TABLE(columns);
-    for (size_t i = 0; i < MIN(all.count, top); i++)
-        add_executor(&table, run->pool, all.items[i]);
+    struct doc_table table = {doc, COLUMNS(CODE_COLUMN("Graph"), TEXT_COLUMN("Pipeline"),
+                                           NUMBER_COLUMN("Calls", .page_only = true),
+                                           NUMBER_COLUMN("Passes"), NUMBER_COLUMN("Nodes"),
+                                           CUT_COLUMN("Changed by"))};
+    VEC_EACH_FIRST (executor, all, top)
+        add_executor(&table, run->pool, *executor);
     if (all.count)
         doc_section(doc, "executors",
                     "TorchScript executors (%zu of %zu; `timeline` lists their passes)",
                     MIN(all.count, top), all.count);
-    doc_print_table(doc, &table);
+    doc_print_table(&table);
     VEC_EACH (executor, all) {
         DOC_ADD(doc, BLOCK_FOLD,
                 PHRASES({.text = "Passes of "}, {.text = graph_name(run->pool, *executor)}));

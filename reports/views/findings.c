@@ -14,9 +14,8 @@ static const enum doc_style STYLES[] = {[SEVERITY_INFO] = STYLE_FAINT,
 
 static void print_place(struct doc *doc, struct pool *pool, const struct finding *finding)
 {
-    const char *place = place_and_code(pool, finding->file, finding->line, finding->code);
-    if (place)
-        doc_detail(doc, STYLE_ACCENT, place, DETAIL_LINES);
+    doc_detail(doc, STYLE_ACCENT, place_and_code(pool, finding->file, finding->line, finding->code),
+               DETAIL_LINES);
 }
 
 /* "x3, 92 ms", or as much of it as there is to say, or NULL. */
@@ -74,10 +73,8 @@ static void print_advice(struct doc *doc, struct pool *pool, const struct findin
         count = MIN(count - (is_known_break ? finding->hint_count : 0), details);
     for (size_t i = 0; i < count; i++)
         doc_detail(doc, STYLE_PLAIN, finding->details->items[i], DETAIL_LINES);
-    if (finding->remedy)
-        doc_detail(doc, STYLE_REMEDY, finding->remedy, 0);
-    if (finding->example)
-        doc_python(doc, finding->example);
+    doc_detail(doc, STYLE_REMEDY, finding->remedy, 0);
+    doc_python(doc, finding->example);
     if (finding->url && doc->is_page)
         DOC_ADD(doc, BLOCK_DETAIL, PHRASES({"PyTorch's page about it", .link = finding->url}));
     if (finding->fix && doc->is_page)
@@ -99,7 +96,7 @@ static void print_effects(struct doc *doc, const struct analysis *analysis,
         if (finding->cause != (int64_t)cause->index ||
             (int64_t)finding->index == analysis->headline.finding)
             continue;
-        struct buf text = {0};
+        CLEANUP(buf_free) struct buf text = {0};
         const char *figures = count_and_cost(pool, finding);
         buf_printf(&text, "Leads to %s%s%s: %s.", FINDING_KEYS[finding->kind],
                    !figures             ? ""
@@ -109,7 +106,6 @@ static void print_effects(struct doc *doc, const struct analysis *analysis,
         if (finding->kind == FINDING_RECOMPILE_LIMIT || finding->kind == FINDING_NEAR_LIMIT)
             buf_printf(&text, " %s", finding->details->items[0]);
         doc_detail(doc, STYLES[finding->severity], buf_text(&text), MESSAGE_LINES);
-        buf_free(&text);
     }
 }
 
@@ -132,11 +128,9 @@ static void print_page_headline(struct doc *doc, const struct analysis *analysis
     DOC_ADD(doc, BLOCK_LINE, PHRASES({headline->title, .tooltip = headline->title}));
     if (finding)
         print_place(doc, analysis->run->pool, finding);
-    if (headline->detail)
-        doc_line(doc, STYLE_PLAIN, "%s", headline->detail);
-    if (headline->remedy)
-        DOC_ADD(doc, BLOCK_LINE, PHRASES({headline->remedy, .style = STYLE_REMEDY}));
-    if (finding && finding->example)
+    doc_text(doc, STYLE_PLAIN, headline->detail);
+    doc_text(doc, STYLE_REMEDY, headline->remedy);
+    if (finding)
         doc_python(doc, finding->example);
     if (finding && finding->fix)
         print_fix(doc, finding->fix);
@@ -151,9 +145,8 @@ void headline_print(struct doc *doc, const struct analysis *analysis, size_t det
     enum doc_style style = doc->is_page ? STYLES[headline->severity] : STYLE_PLAIN;
     const char *label = headline->label;
     if (finding && !doc->is_page) {
-        const char *figures[] = {saving_text(pool, finding), course_text(finding)};
-        for (size_t i = 0; i < COUNT_OF(figures); i++)
-            label = figures[i] ? pool_format(pool, "%s · %s", label, figures[i]) : label;
+        const char *parts[] = {label, saving_text(pool, finding), course_text(finding)};
+        label = joined_text(pool, parts, COUNT_OF(parts), " · ");
     }
     DOC_ADD(doc, BLOCK_SECTION, .id = "headline", PHRASES({label, .style = style}));
     if (doc->is_page) {
@@ -172,9 +165,8 @@ void headline_print(struct doc *doc, const struct analysis *analysis, size_t det
         if (details > 1)
             print_effects(doc, analysis, cause ? cause : finding);
     } else {
-        doc_line(doc, STYLE_PLAIN, "%s", headline->title);
-        if (headline->remedy)
-            doc_line(doc, STYLE_REMEDY, "%s", headline->remedy);
+        doc_text(doc, STYLE_PLAIN, headline->title);
+        doc_text(doc, STYLE_REMEDY, headline->remedy);
     }
 }
 
@@ -187,12 +179,9 @@ static const char *list_title(const struct analysis *analysis)
 static finding_refs other_causes(const struct analysis *analysis)
 {
     finding_refs causes = findings_by_importance(&analysis->findings, &analysis->headline);
-    size_t kept = 0;
-    VEC_EACH (finding, causes)
-        if ((int64_t)(*finding)->index != analysis->headline.finding &&
-            (*finding)->cause == UNKNOWN && *finding != cause_in_headline(analysis))
-            causes.items[kept++] = *finding;
-    causes.count = kept;
+    VEC_KEEP(finding, causes,
+             (int64_t)(*finding)->index != analysis->headline.finding &&
+                 (*finding)->cause == UNKNOWN && *finding != cause_in_headline(analysis));
     return causes;
 }
 
@@ -217,30 +206,28 @@ void findings_print(struct doc *doc, const struct analysis *analysis, size_t top
         print_page_list(doc, analysis);
         return;
     }
-    finding_refs causes = other_causes(analysis);
+    CLEANUP(vec_free) finding_refs causes = other_causes(analysis);
     if (causes.count)
         doc_section(doc, "findings", "%s", list_title(analysis));
-    for (size_t i = 0; i < MIN(causes.count, top); i++) {
-        finding_print(doc, analysis->run->pool, causes.items[i]);
-        print_effects(doc, analysis, causes.items[i]);
+    VEC_EACH_FIRST (cause, causes, top) {
+        finding_print(doc, analysis->run->pool, *cause);
+        print_effects(doc, analysis, *cause);
     }
     if (causes.count > top)
         doc_line(doc, STYLE_FAINT, "%zu more; `pt2scope summary --top %zu` lists them all.",
                  causes.count - top, causes.count);
-    VEC_FREE(causes);
 }
 
 void findings_print_briefly(struct doc *doc, const struct analysis *analysis, size_t top)
 {
-    finding_refs causes = other_causes(analysis);
+    CLEANUP(vec_free) finding_refs causes = other_causes(analysis);
     if (causes.count)
         doc_section(
             doc, "findings", "%s (%s`pt2scope summary` has the remedies)", list_title(analysis),
             causes.count > top ? pool_format(analysis->run->pool, "%zu of %zu; ", top, causes.count)
                                : "");
-    for (size_t i = 0; i < MIN(causes.count, top); i++)
-        print_finding_item(doc, analysis->run->pool, causes.items[i], 1);
-    VEC_FREE(causes);
+    VEC_EACH_FIRST (cause, causes, top)
+        print_finding_item(doc, analysis->run->pool, *cause, 1);
 }
 
 void damage_print(struct doc *doc, const struct run *run)

@@ -8,7 +8,7 @@ static void add_verdict(struct doc_table *table, const struct rank_check *check)
     enum {
         GROUPS_SHOWN = 6
     };
-    struct buf text = {0};
+    CLEANUP(buf_free) struct buf text = {0};
     for (size_t i = 0; i < MIN(check->groups.count, GROUPS_SHOWN); i++)
         buf_printf(&text, "%s%s", i ? " | " : "", check->groups.items[i].ranks);
     if (check->groups.count > GROUPS_SHOWN)
@@ -20,7 +20,6 @@ static void add_verdict(struct doc_table *table, const struct rank_check *check)
     static const enum doc_style styles[] = {STYLE_FAINT, STYLE_FAINT, STYLE_GOOD, STYLE_BAD};
     doc_cell(table, styles[check->result], "%s", RANK_RESULT_KEYS[check->result]);
     doc_cell_text(table, buf_text(&text));
-    buf_free(&text);
 }
 
 static const char *rank_link(struct pool *pool, int64_t rank)
@@ -39,15 +38,13 @@ static void add_runtime(struct doc_table *table, struct pool *pool, double time_
 static void print_runtimes(struct doc *doc, struct pool *pool, const struct rank_report *report,
                            size_t top)
 {
-    static const struct doc_column columns[] = {
-        {.title = "Id", .is_code = true}, CODE_COLUMN("Function"),
-        NUMBER_COLUMN("Ranks"),           NUMBER_COLUMN("Fastest"),
-        NUMBER_COLUMN("Slowest"),         NUMBER_COLUMN("Difference", .page_only = true)};
     if (!report->runtimes.count)
         return;
-    struct doc_table table = DOC_TABLE(columns);
-    for (size_t i = 0; i < MIN(report->runtimes.count, top); i++) {
-        const struct rank_runtime *runtime = &report->runtimes.items[i];
+    struct doc_table table = {doc, COLUMNS(TEXT_COLUMN("Id", .is_code = true),
+                                           CODE_COLUMN("Function"), NUMBER_COLUMN("Ranks"),
+                                           NUMBER_COLUMN("Fastest"), NUMBER_COLUMN("Slowest"),
+                                           NUMBER_COLUMN("Difference", .page_only = true))};
+    VEC_EACH_FIRST (runtime, report->runtimes, top) {
         doc_cell_text(&table, runtime->id);
         doc_cell_text(&table, runtime->function);
         doc_cell_count(&table, runtime->ranks);
@@ -56,7 +53,7 @@ static void print_runtimes(struct doc *doc, struct pool *pool, const struct rank
         doc_cell_nanoseconds(&table, runtime->slowest_ns - runtime->fastest_ns);
     }
     doc_subheading(doc, "Estimated runtime across ranks, widest gap first");
-    doc_print_table(doc, &table);
+    doc_print_table(&table);
 }
 
 static void print_squares(struct doc *doc, struct pool *pool, const struct rank_report *report)
@@ -67,7 +64,7 @@ static void print_squares(struct doc *doc, struct pool *pool, const struct rank_
     micros longest = 1;
     VEC_EACH (each, report->ranks)
         longest = MAX(longest, each->time);
-    phrase_vec squares = {0};
+    CLEANUP(vec_free) phrase_vec squares = {0};
     VEC_EACH (each, report->ranks) {
         struct phrase *square = VEC_ADD(squares);
         if (report->ranks.count <= MOST_LABELLED)
@@ -80,18 +77,15 @@ static void print_squares(struct doc *doc, struct pool *pool, const struct rank_
     }
     doc_line(doc, STYLE_FAINT, "Darker squares are slower; framed ones differ from most.");
     DOC_ADD(doc, BLOCK_SQUARES, .phrases = squares.items, .count = squares.count);
-    VEC_FREE(squares);
 }
 
 /* A terminal has the differences among its findings. */
 static void print_differences(struct doc *doc, const struct rank_report *report)
 {
-    static const struct doc_column columns[] = {{.title = "Compared on"},
-                                                {.title = "Ranks"},
-                                                {.title = "First difference"},
-                                                CODE_COLUMN("They have"),
-                                                CODE_COLUMN("The largest group has")};
-    struct doc_table table = DOC_TABLE(columns, .page_rows = 6);
+    struct doc_table table = {doc, .page_rows = 6,
+                              COLUMNS(TEXT_COLUMN("Compared on"), TEXT_COLUMN("Ranks"),
+                                      TEXT_COLUMN("First difference"), CODE_COLUMN("They have"),
+                                      CODE_COLUMN("The largest group has"))};
     VEC_EACH (check, report->checks) {
         VEC_EACH (group, check->groups) {
             const char *row[] = {check->label, group->ranks, group->where, group->has,
@@ -100,16 +94,13 @@ static void print_differences(struct doc *doc, const struct rank_report *report)
                 doc_cell_text(&table, row[i]);
         }
     }
-    doc_print_table(doc, &table);
+    doc_print_table(&table);
 }
 
 static void print_times(struct doc *doc, struct pool *pool, const struct rank_report *report)
 {
-    static const struct doc_column columns[] = {{.title = "Rank"},
-                                                NUMBER_COLUMN("Compiles"),
-                                                NUMBER_COLUMN("Recompiles"),
-                                                NUMBER_COLUMN("Time")};
-    struct doc_table table = DOC_TABLE(columns);
+    struct doc_table table = {doc, COLUMNS(TEXT_COLUMN("Rank"), NUMBER_COLUMN("Compiles"),
+                                           NUMBER_COLUMN("Recompiles"), NUMBER_COLUMN("Time"))};
     VEC_EACH (each, report->ranks) {
         doc_cell_count(&table, each->rank)->link = rank_link(pool, each->rank);
         doc_cell_count(&table, each->compiles);
@@ -117,15 +108,12 @@ static void print_times(struct doc *doc, struct pool *pool, const struct rank_re
         doc_cell_time(&table, each->time);
     }
     DOC_ADD(doc, BLOCK_FOLD, PHRASES({.text = "Time of each rank"}));
-    doc_print_table(doc, &table);
+    doc_print_table(&table);
     DOC_ADD(doc, BLOCK_FOLD_END);
 }
 
 void ranks_print(struct doc *doc, struct pool *pool, const struct rank_report *report, size_t top)
 {
-    static const struct doc_column columns[] = {{.title = "Compared on"},
-                                                {.title = "Result", .is_badge = true},
-                                                {.title = "Ranks", .shrinks = true}};
     if (!report->ranks.count)
         return;
     doc_section(doc, "ranks", "%zu ranks", report->ranks.count);
@@ -136,12 +124,14 @@ void ranks_print(struct doc *doc, struct pool *pool, const struct rank_report *r
                  time_text(report->total_wait).text);
     if (doc->is_page)
         print_squares(doc, pool, report);
-    struct doc_table table = DOC_TABLE(columns);
+    struct doc_table table = {doc, COLUMNS(TEXT_COLUMN("Compared on"),
+                                           TEXT_COLUMN("Result", .is_badge = true),
+                                           CUT_COLUMN("Ranks"))};
     VEC_EACH (check, report->checks) {
         doc_cell_text(&table, check->label);
         add_verdict(&table, check);
     }
-    doc_print_table(doc, &table);
+    doc_print_table(&table);
     if (doc->is_page)
         print_differences(doc, report);
     print_runtimes(doc, pool, report, top);

@@ -1,5 +1,4 @@
 /* The program's steps: their time, the calls in them, and those that compiles stalled. */
-#include "base/data/quantity.h"
 #include "reports/views/views.h"
 
 #include <inttypes.h>
@@ -24,7 +23,7 @@ static void print_step_time(struct doc *doc, const struct analysis *analysis)
 static void print_later_stalls(struct doc *doc, const struct analysis *analysis)
 {
     struct pool *pool = analysis->run->pool;
-    text_vec steps = {0};
+    CLEANUP(vec_free) text_vec steps = {0};
     micros time = UNKNOWN;
     VEC_EACH (stall, analysis->stalls) {
         if (stall->step > 1) {
@@ -35,7 +34,6 @@ static void print_later_stalls(struct doc *doc, const struct analysis *analysis)
     if (steps.count)
         doc_line(doc, STYLE_PLAIN, "After the first step, compiles stalled step%s %s, for %s",
                  plural((int64_t)steps.count), list_text(pool, &steps), time_text(time).text);
-    VEC_FREE(steps);
 }
 
 void steps_print_briefly(struct doc *doc, const struct analysis *analysis)
@@ -46,23 +44,16 @@ void steps_print_briefly(struct doc *doc, const struct analysis *analysis)
 
 static void print_calls(struct doc *doc, const struct analysis *analysis, size_t top)
 {
-    static const struct doc_column columns[] = {CODE_COLUMN("Function"), CODE_COLUMN("Where"),
-                                                NUMBER_COLUMN("Calls"), NUMBER_COLUMN("In a step")};
-    struct doc_table table = DOC_TABLE(columns);
+    struct doc_table table = {doc, COLUMNS(CODE_COLUMN("Function"), CODE_COLUMN("Where"),
+                                           NUMBER_COLUMN("Calls"), NUMBER_COLUMN("In a step"))};
     size_t count = analysis->calls.count, shown = MIN(count, top);
-    for (size_t i = 0; i < shown; i++) {
-        const struct function_calls *calls = &analysis->calls.items[i];
+    VEC_EACH_FIRST (calls, analysis->calls, top) {
         doc_cell_text(&table, calls->function);
         doc_cell_place(&table, calls->file, calls->line);
         doc_cell_count(&table, calls->count);
-        if (calls->per_step > 0)
-            doc_cell_count(&table, calls->per_step);
-        else
-            doc_cell_text(&table, NULL);
+        doc_cell_known(&table, calls->per_step > 0 ? calls->per_step : UNKNOWN);
     }
-    if (count)
-        doc_section(doc, "calls", "Calls of compiled functions (%zu of %zu)", shown, count);
-    doc_print_table(doc, &table);
+    doc_table_section(&table, "calls", "Calls of compiled functions (%zu of %zu)", shown, count);
     if (count && analysis->totals.step_time == UNKNOWN)
         doc_line(doc, STYLE_FAINT,
                  "The step time is unknown: it takes three steps without a compile.");
@@ -70,29 +61,21 @@ static void print_calls(struct doc *doc, const struct analysis *analysis, size_t
 
 static void print_stalls(struct doc *doc, const struct analysis *analysis, size_t top)
 {
-    static const struct doc_column columns[] = {NUMBER_COLUMN("Step"), NUMBER_COLUMN("Took"),
-                                                CODE_COLUMN("Compiles")};
-    struct doc_table table = DOC_TABLE(columns);
-    stall_vec shown = {0};
-    VEC_EACH (stall, analysis->stalls)
-        VEC_PUSH(shown, *stall);
+    struct doc_table table = {
+        doc, COLUMNS(NUMBER_COLUMN("Step"), NUMBER_COLUMN("Took"), CODE_COLUMN("Compiles"))};
+    CLEANUP(vec_free) stall_vec shown = {0};
+    VEC_APPEND(shown, analysis->stalls);
     VEC_SORT_BY(shown, time, DESCENDING);
     shown.count = MIN(shown.count, top);
     VEC_SORT_BY(shown, step, ASCENDING);
     VEC_EACH (stall, shown) {
-        text_vec ids = {0};
-        for (size_t i = 0; i < texts_count(stall->compiles); i++)
-            VEC_PUSH(ids, stall->compiles->items[i]);
+        CLEANUP(vec_free) text_vec ids = texts_to_vec(stall->compiles);
         doc_cell_count(&table, stall->step);
         doc_cell_time(&table, stall->time);
         doc_cell_text(&table, list_text(analysis->run->pool, &ids));
-        VEC_FREE(ids);
     }
-    if (shown.count)
-        doc_section(doc, "stalls", "Steps that a compile stalled (%zu of %zu)", shown.count,
-                    analysis->stalls.count);
-    doc_print_table(doc, &table);
-    VEC_FREE(shown);
+    doc_table_section(&table, "stalls", "Steps that a compile stalled (%zu of %zu)", shown.count,
+                      analysis->stalls.count);
 }
 
 void steps_print(struct doc *doc, const struct analysis *analysis, size_t top)

@@ -1,5 +1,4 @@
-/* The summary of a run, and the report's first page: which sections they have, and in what order.
- */
+/* The sections of the summary and of the report's first page, in their order. */
 #include "reports/views/views.h"
 
 static void print_figures(struct doc *doc, const struct analysis *analysis, phrase_vec *figures)
@@ -36,14 +35,14 @@ static void print_work(struct doc *doc, const struct analysis *analysis)
 static void print_notes(struct doc *doc, const struct analysis *analysis)
 {
     VEC_EACH (note, analysis->notes)
-        doc_line(doc, STYLE_FAINT, "%s", *note);
+        doc_text(doc, STYLE_FAINT, *note);
 }
 
 static void print_totals(struct doc *doc, const struct analysis *analysis)
 {
     const struct totals *totals = &analysis->totals;
     const struct run *run = analysis->run;
-    struct buf line = {0};
+    CLEANUP(buf_free) struct buf line = {0};
     if (totals->time == UNKNOWN && totals->wait > 0)
         buf_printf(&line, ", but at least %s", time_text(totals->wait).text);
     if (totals->other_time > 0)
@@ -53,7 +52,6 @@ static void print_totals(struct doc *doc, const struct analysis *analysis)
     if (run->processes.count && run->processes.items[0].torch)
         buf_printf(&line, " (PyTorch %s)", run->processes.items[0].torch);
     doc_heading(doc, "Compile time: %s%s", time_text(totals->time).text, buf_text(&line));
-    buf_free(&line);
     print_figures(doc, analysis, &(phrase_vec){0});
     steps_print_briefly(doc, analysis);
 }
@@ -83,7 +81,7 @@ static void print_remarks(struct doc *doc, const struct analysis *analysis)
         analysis->totals.work != UNKNOWN || analysis->calls.count)
         doc_section(doc, "remarks", "About these logs");
     VEC_EACH (warning, run->warnings)
-        doc_line(doc, STYLE_WARNING, "%s", warning->message);
+        doc_text(doc, STYLE_WARNING, warning->message);
     print_work(doc, analysis);
     steps_print_briefly(doc, analysis);
     print_notes(doc, analysis);
@@ -96,8 +94,8 @@ static void print_remarks(struct doc *doc, const struct analysis *analysis)
 static void print_logged_table(struct doc *doc, const struct table *source, size_t top)
 {
     size_t width = source->columns->count, shown = MIN(source->rows.count, top);
-    struct doc_column *columns = mem_zeroed(width, sizeof *columns);
-    struct doc_table table = {.columns = columns, .column_count = width, .has_filter = true};
+    CLEANUP(pointer_free) struct doc_column *columns = mem_zeroed(width, sizeof *columns);
+    struct doc_table table = {doc, .columns = columns, .column_count = width, .has_filter = true};
     for (size_t i = 0; i < width; i++)
         columns[i] = (struct doc_column)NUMBER_COLUMN(source->columns->items[i], .shrinks = true);
     for (size_t row = 0; row < shown; row++) {
@@ -110,8 +108,7 @@ static void print_logged_table(struct doc *doc, const struct table *source, size
         }
     }
     doc_heading(doc, "Table %s (%zu of %zu rows)", source->name, shown, source->rows.count);
-    doc_print_table(doc, &table);
-    free(columns);
+    doc_print_table(&table);
 }
 
 static void print_fixes(struct doc *doc, const struct analysis *analysis)

@@ -4,7 +4,6 @@
 #include <inttypes.h>
 
 struct tree {
-    struct doc *doc;
     struct doc_table table;
     const span_vec *spans;
     micros whole, smallest;
@@ -14,7 +13,7 @@ struct tree {
 static void add_row(struct tree *tree, bool is_root, bool is_last, const struct span *span,
                     enum doc_style style)
 {
-    bool lines = doc_has_unicode(tree->doc);
+    bool lines = doc_has_unicode(tree->table.doc);
     const char *branch = is_root ? "" : is_last ? (lines ? "└" : "`") : (lines ? "├" : "|");
     doc_cell_time(&tree->table, span->duration);
     doc_cell_time(&tree->table, span->self);
@@ -51,29 +50,28 @@ static void add_level(struct tree *tree, size_t first, size_t end, int depth)
         bool is_last = i == last_shown && !folded_count;
         add_row(tree, depth == 0, is_last, &spans[i], STYLE_PLAIN);
         size_t guides = tree->guides.len;
-        const char *blank = tree->doc->markdown ? "\xe2\x80\x83" : "  ";
-        bool lines = doc_has_unicode(tree->doc);
+        const char *blank = tree->table.doc->markdown ? "\xe2\x80\x83" : "  ";
+        bool lines = doc_has_unicode(tree->table.doc);
         buf_puts(&tree->guides, depth == 0 ? "" : is_last ? blank : lines ? "│ " : "| ");
         add_level(tree, i + 1, next, depth + 1);
         tree->guides.len = guides;
     }
     if (folded_count) {
+        CLEANUP(pointer_free)
         char *label =
             text_format("%zu shorter phase%s", folded_count, plural((int64_t)folded_count));
         folded.name = label;
         add_row(tree, false, true, &folded, STYLE_FAINT);
-        free(label);
     }
 }
 
 static void print_tree(struct doc *doc, const struct compile *compile, double min_share)
 {
-    static const struct doc_column columns[] = {NUMBER_COLUMN("Total"),
-                                                NUMBER_COLUMN("Self"),
-                                                NUMBER_COLUMN("Share"),
-                                                {.wide_only = true},
-                                                CODE_COLUMN("Phase")};
-    struct tree tree = {.doc = doc, .table = DOC_TABLE(columns), .spans = &compile->spans};
+    struct tree tree = {
+        .table = {doc,
+                  COLUMNS(NUMBER_COLUMN("Total"), NUMBER_COLUMN("Self"), NUMBER_COLUMN("Share"),
+                          TEXT_COLUMN(NULL, .wide_only = true), CODE_COLUMN("Phase"))},
+        .spans = &compile->spans};
     VEC_EACH (span, compile->spans)
         tree.whole = add_known(tree.whole, span->depth ? 0 : span->duration);
     VEC_EACH (phase, compile->phases)
@@ -86,13 +84,13 @@ static void print_tree(struct doc *doc, const struct compile *compile, double mi
                 &tree, true, true,
                 &(struct span){.name = phase->name, .duration = phase->self, .self = phase->self},
                 STYLE_PLAIN);
-    doc_print_table(doc, &tree.table);
+    doc_print_table(&tree.table);
     buf_free(&tree.guides);
 }
 
 static void print_facts(struct doc *doc, const struct compile *compile)
 {
-    struct buf line = {0};
+    CLEANUP(buf_free) struct buf line = {0};
     buf_printf(&line, "%s, %s", time_text(compile->time).text,
                COMPILE_STATUS_KEYS[compile->status]);
     if (compile->died_in)
@@ -108,7 +106,6 @@ static void print_facts(struct doc *doc, const struct compile *compile)
     if (compile->phases.count)
         buf_puts(&line, "; a compact summary keeps self times only");
     doc_line(doc, compile->status == COMPILE_OK ? STYLE_PLAIN : STYLE_BAD, "%s", buf_text(&line));
-    buf_free(&line);
 }
 
 static void print_heading(struct doc *doc, const struct run *run, const struct process *process,

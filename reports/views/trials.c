@@ -1,7 +1,6 @@
-#include "reports/views/trials.h"
-
-#include "base/data/wording.h"
+/* What `pt2scope try` found. */
 #include "reports/views/views.h"
+#include "trial/experiment.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -88,8 +87,7 @@ static void print_trial(struct doc *doc, struct pool *pool, const struct trial *
                                       : STYLE_WARNING,
              is_named ? TRIAL_RESULT_KEYS[result] : "dropped", trial->verdict.reason, 0);
     print_candidate(doc, pool, trial);
-    if (trial->moved_break)
-        doc_detail(doc, STYLE_PLAIN, trial->moved_break, 2);
+    doc_detail(doc, STYLE_PLAIN, trial->moved_break, 2);
     if (!trial->after.crash)
         doc_detail(doc, STYLE_PLAIN, change_text(pool, &trial->before, &trial->after), 0);
 }
@@ -114,7 +112,7 @@ static void print_kept(struct doc *doc, struct pool *pool, const struct experime
     const struct trials *trials = &experiment->trials;
     const struct results_verdict *results = &trials->after.results;
     doc_heading(doc, "Worth keeping");
-    doc_line(doc, STYLE_PLAIN, "%s", change_text(pool, &controls->first, &trials->after));
+    doc_text(doc, STYLE_PLAIN, change_text(pool, &controls->first, &trials->after));
     if (controls->eager_step != UNKNOWN && trials->after.step != UNKNOWN)
         doc_line(doc, STYLE_PLAIN, "With this, %s.", payoff_text(pool, controls, &trials->after));
     if (results->outcome == RESULTS_SAME)
@@ -176,23 +174,20 @@ static void print_warm(struct doc *doc, struct pool *pool, const struct warm_sta
                                       : STYLE_PLAIN,
                  each->problem ? "dropped" : pool_format(pool, "%s", time_text(each->start).text),
                  each->recipe->title, 0);
-        if (each->problem)
-            doc_detail(doc, STYLE_PLAIN, each->problem, 0);
-        for (size_t i = 0; i < texts_count(each->misses); i++)
-            doc_detail(doc, STYLE_FAINT, each->misses->items[i], 3);
+        doc_detail(doc, STYLE_PLAIN, each->problem, 0);
+        TEXTS_EACH (miss, each->misses)
+            doc_detail(doc, STYLE_FAINT, *miss, 3);
     }
     if (!warm->best) {
         doc_heading(doc, "No recipe shortens the start by a fifth");
         return;
     }
     doc_heading(doc, "Best: %s", warm->best->recipe->title);
-    doc_line(doc, STYLE_PLAIN, "%s", warm->best->recipe->steps);
-    if (warm->best->recipe->python)
-        doc_python(doc, warm->best->recipe->python);
+    doc_text(doc, STYLE_PLAIN, warm->best->recipe->steps);
+    doc_python(doc, warm->best->recipe->python);
 }
 
-/* Errors come first: a recompile limit may have cost little time, and yet leaves code uncompiled.
- */
+/* Errors come first: a recompile limit may cost little time, and yet leave code uncompiled. */
 static void print_remaining(struct doc *doc, struct pool *pool, const finding_vec *findings)
 {
     size_t count = 0;

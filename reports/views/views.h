@@ -12,8 +12,9 @@
 #include "reports/document/chart.h"
 #include "reports/document/table.h"
 
-/* Whole views. The brief summary fits one screen, and the overview is the report's first page.
- */
+struct experiment;
+
+/* Whole views. The brief summary fits one screen, and the overview is the report's first page. */
 void summary_print(struct doc *doc, const struct analysis *analysis, size_t top);
 void summary_print_brief(struct doc *doc, const struct analysis *analysis);
 void overview_print(struct doc *doc, const struct analysis *analysis);
@@ -23,6 +24,7 @@ void matmuls_print(struct doc *doc, const struct analysis *analysis, size_t top)
 void kernels_print(struct doc *doc, const struct analysis *analysis, size_t top);
 void runtime_change_print(struct doc *doc, struct pool *pool, const struct runtime_change *change,
                           size_t top);
+void experiment_print(struct doc *doc, struct pool *pool, const struct experiment *experiment);
 void costs_print(struct doc *doc, struct pool *pool, const struct attribution *costs, size_t top);
 
 struct timeline_options {
@@ -43,7 +45,7 @@ void findings_print_briefly(struct doc *doc, const struct analysis *analysis, si
 void damage_print(struct doc *doc, const struct run *run);
 
 /* times.c */
-void stages_print(struct doc *doc, const micros *stages, micros total);
+void stages_print(struct doc *doc, const char *title, const micros *stages, micros total);
 void wait_print(struct doc *doc, const struct analysis *analysis); /* by stage, and a server's */
 void phases_print(struct doc *doc, const phase_vec *phases, micros total, size_t top);
 void kernel_times_print(struct doc *doc, const struct kernel_time *kernels, size_t count);

@@ -19,6 +19,11 @@
     for (__typeof__(*(vec).items) *item = (vec).items; item && item != (vec).items + (vec).count;  \
          item++)
 
+/* The same for no more than the first `most` elements. */
+#define VEC_EACH_FIRST(item, vec, most)                                                            \
+    for (__typeof__(*(vec).items) *item = (vec).items;                                             \
+         item && item != (vec).items + MIN((vec).count, most); item++)
+
 /* In these, the last argument is an expression of `item`, which points at each element in turn. */
 
 /* The first element for which it holds, or NULL. */

@@ -81,7 +81,7 @@ bool cli_compile_id(struct cli *cli, const struct run *run, const char **id)
     if (!given)
         return true;
     struct str wanted = compile_id_as_typed(given);
-    struct buf known = {0};
+    CLEANUP(buf_free) struct buf known = {0};
     size_t count = 0;
     *id = NULL;
     VEC_EACH (process, run->processes) {
@@ -94,7 +94,6 @@ bool cli_compile_id(struct cli *cli, const struct run *run, const char **id)
     if (!*id)
         error_set(&cli->error, "no compile in %s has the id '%s'; %s%s", cli->paths.items[0], given,
                   count ? "try one of" : "leave out --id", buf_text(&known));
-    buf_free(&known);
     return *id != NULL;
 }
 

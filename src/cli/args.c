@@ -5,13 +5,12 @@
 
 bool cli_misuse(struct cli *cli, const char *format, ...)
 {
-    struct buf text = {0};
+    CLEANUP(buf_free) struct buf text = {0};
     va_list args;
     va_start(args, format);
     buf_vprintf(&text, format, args);
     va_end(args);
     error_set(&cli->error, "%s; see `pt2scope %s --help`", buf_text(&text), cli->command->name);
-    buf_free(&text);
     return false;
 }
 

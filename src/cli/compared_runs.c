@@ -26,12 +26,11 @@ bool cli_load_runs(struct cli *cli, run_vec *runs, enum side side, text_vec path
 
 enum outcome cli_judge_run(const struct cli *cli, const struct compared_run *run)
 {
-    struct analysis analysis = {0};
+    CLEANUP(analysis_free) struct analysis analysis = {0};
     struct analysis_options options = {.matmuls.expects_estimates =
                                            cli->fail_on_kinds >> FINDING_ESTIMATE_MISSING & 1};
     if (run->side == AFTER && cli->fail_on_kinds)
         analysis = analysis_create(&run->run, &options);
     enum outcome outcome = cli_judge(cli, &run->run, &analysis.findings);
-    analysis_free(&analysis);
     return outcome;
 }

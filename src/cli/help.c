@@ -13,6 +13,7 @@ static void print_options(struct buf *out, const struct option *table,
         HELP_COLUMN = 27
     };
     for (const struct option *option = table; option->name; option++) {
+        CLEANUP(pointer_free)
         char *names =
             text_format("%c%c%c --%s%s%s", option->letter ? '-' : ' ',
                         option->letter ? option->letter : ' ', option->letter ? ',' : ' ',
@@ -22,7 +23,6 @@ static void print_options(struct buf *out, const struct option *table,
                    lists_formats ? ": " : "", lists_formats ? command->formats : "");
         option_print_default(out, option);
         buf_putc(out, '\n');
-        free(names);
     }
 }
 

@@ -36,7 +36,7 @@ int main(int argc, char **argv)
     setlocale(LC_CTYPE, "C.UTF-8");
     json_tree_setup();
 
-    struct cli cli = {.pool = pool_create(), .out = buf_to_fd(STDOUT_FILENO)};
+    CLEANUP(cli_free) struct cli cli = {.pool = pool_create(), .out = buf_to_fd(STDOUT_FILENO)};
     enum outcome outcome = dispatch(&cli, argv + (argc > 0));
     int write_error = buf_flush(&cli.out);
     if (write_error && write_error != EPIPE) {
@@ -46,6 +46,5 @@ int main(int argc, char **argv)
     if (error_is_set(&cli.error))
         cli_complain("%s", cli.error.message);
 
-    cli_free(&cli);
     return (int)outcome;
 }

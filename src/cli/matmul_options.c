@@ -82,14 +82,13 @@ static bool check_device(struct cli *cli, const char *name)
             name);
     if (!name || device_by_name(name, NAN))
         return true;
-    struct buf known = {0};
+    CLEANUP(buf_free) struct buf known = {0};
     for (const struct device *device = DEVICES; device->family; device++)
         if (device == DEVICES || !text_equal(device->family, device[-1].family))
             buf_printf(&known, "%s, ", device->family);
     error_set(&cli->error,
               "--device does not know '%s'; use one of %sor --peak-tflops and --bandwidth-gbs",
               name, buf_text(&known));
-    buf_free(&known);
     return false;
 }
 
@@ -150,7 +149,7 @@ static bool read_memory(struct cli *cli, const char *text, size_t *bytes)
 
 static bool check_kernel(struct cli *cli, const char *name)
 {
-    struct buf usable = {0};
+    CLEANUP(buf_free) struct buf usable = {0};
     bool valid = !name;
     for (size_t i = 0; gemm_usable_kernel(i); i++) {
         valid |= text_equal(name, gemm_usable_kernel(i));
@@ -159,7 +158,6 @@ static bool check_kernel(struct cli *cli, const char *name)
     if (!valid)
         error_set(&cli->error, "this CPU runs no kernel named '%s'; give --kernel one of %s", name,
                   buf_text(&usable));
-    buf_free(&usable);
     return valid;
 }
 

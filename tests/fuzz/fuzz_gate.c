@@ -5,7 +5,7 @@
 #include "analysis/gate/update.h"
 #include "parsers/load.h"
 #include "reports/check/verdict.h"
-#include "reports/json/diff.h"
+#include "reports/json/json.h"
 #include "reports/render/html.h"
 #include "reports/render/text.h"
 

@@ -2,7 +2,7 @@
 #include "tests/fuzz/fuzz.h"
 
 #include "parsers/load.h"
-#include "reports/json/kernels.h"
+#include "reports/json/json.h"
 #include "reports/render/text.h"
 #include "reports/views/views.h"
 

@@ -1,9 +1,7 @@
 #include "tests/fuzz/fuzz.h"
 
 #include "parsers/load.h"
-#include "reports/json/matmuls.h"
-#include "reports/json/summary.h"
-#include "reports/json/timeline.h"
+#include "reports/json/json.h"
 #include "reports/render/html.h"
 #include "reports/render/text.h"
 #include "reports/views/views.h"

@@ -2,7 +2,7 @@
 #include "tests/unit/logs.h"
 
 #include "base/utf8.h"
-#include "reports/json/summary.h"
+#include "reports/json/json.h"
 #include "reports/views/views.h"
 
 static char *summarize(struct str bytes, size_t chunk)

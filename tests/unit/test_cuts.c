@@ -1,7 +1,7 @@
 /* A real log, cut at every record and at random bytes, keeps the compiles that came before. */
 #include "tests/unit/logs.h"
 
-#include "reports/json/summary.h"
+#include "reports/json/json.h"
 #include "reports/views/views.h"
 
 struct whole {
@@ -16,7 +16,7 @@ static char *describe(const struct compile *compile)
     struct buf text = {0};
     struct json json = {.out = &text};
     json_open(&json, NULL, '{');
-    compile_write_json(&json, compile);
+    put_compile(&json, "compile", compile);
     json_put_shared(&json);
     json_close(&json, '}');
     return buf_detach(&text);

@@ -7,12 +7,7 @@ enum {
     LINES_PER_CAUSE = 3
 };
 
-/* clang-format off */
-#define NAME(text) {.title = (text), .shrinks = true}
-/* clang-format on */
 #define AMOUNT_COLUMNS NUMBER_COLUMN("before"), NUMBER_COLUMN("after"), NUMBER_COLUMN("change")
-
-static const struct doc_column NAMED_AMOUNTS[] = {NAME(NULL), AMOUNT_COLUMNS};
 
 struct difference_view {
     struct doc *doc;
@@ -22,15 +17,13 @@ struct difference_view {
 };
 
 /* Prints the table's first rows, and says how many more there are. */
-static void print_rows(struct doc *doc, const char *title, struct doc_table *table, size_t top)
+static void print_rows(struct doc_table *table, const char *title, size_t top)
 {
     size_t rows = table->cells.count / table->column_count;
     table->cells.count = MIN(rows, top) * table->column_count;
-    if (rows)
-        doc_heading(doc, "%s", title);
-    doc_print_table(doc, table);
+    doc_table_section(table, NULL, "%s", title);
     if (rows > top)
-        doc_line(doc, STYLE_FAINT, "  and %zu more", rows - top);
+        doc_line(table->doc, STYLE_FAINT, "  and %zu more", rows - top);
 }
 
 /* The AMOUNT_COLUMNS. A count is worded as work is. Negative amounts are unknown. */
@@ -71,7 +64,7 @@ static double stage_seconds(const struct compared_run *runs, enum side side, enu
 
 static void print_totals(const struct difference_view *view)
 {
-    struct doc_table table = DOC_TABLE(NAMED_AMOUNTS);
+    struct doc_table table = {view->doc, COLUMNS(CUT_COLUMN(NULL), AMOUNT_COLUMNS)};
     struct pool *pool = view->pool;
     const struct compared_run *runs = view->difference->comparison.runs.all.items;
     const struct totals *before = &runs[BEFORE].digest.totals, *after = &runs[AFTER].digest.totals;
@@ -95,19 +88,17 @@ static void print_totals(const struct difference_view *view)
                     (double)digest_site_count(&runs[AFTER].digest, kind));
     add_amounts(&table, pool, "cache hits", COST_WORK, (double)runs[BEFORE].digest.cache.hits,
                 (double)runs[AFTER].digest.cache.hits);
-    print_rows(view->doc, "Totals", &table, SIZE_MAX);
+    doc_table_section(&table, NULL, "Totals");
 }
 
 /* The last row holds all the rest, so that the rows add up to the whole. */
 static void print_changes(const struct difference_view *view, enum cost_kind kind)
 {
-    static const struct doc_column columns[] = {
-        NAME("function"), NAME("phase"), AMOUNT_COLUMNS, {0}};
-    struct doc_table table = DOC_TABLE(columns);
+    struct doc_table table = {view->doc, COLUMNS(CUT_COLUMN("function"), CUT_COLUMN("phase"),
+                                                 AMOUNT_COLUMNS, TEXT_COLUMN(NULL))};
     struct pool *pool = view->pool;
     VEC(struct cost_change) changes = {0};
-    VEC_EACH (change, view->difference->changes)
-        VEC_PUSH(changes, *change);
+    VEC_APPEND(changes, view->difference->changes);
     if (kind == COST_WORK)
         VEC_SORT_BY_KEY(change, changes, fabs(cost_rise(change, COST_WORK)), DESCENDING);
     size_t shown = 0;
@@ -128,29 +119,27 @@ static void print_changes(const struct difference_view *view, enum cost_kind kin
         doc_cell_bar(&table, cost_rise(change, kind) / longest);
     }
     VEC_FREE(changes);
-    print_rows(view->doc,
-               kind == COST_WORK ? "Work by function and phase" : "Time by function and phase",
-               &table, SIZE_MAX);
+    doc_table_section(&table, NULL, "%s by function and phase",
+                      kind == COST_WORK ? "Work" : "Time");
 }
 
 static void print_settings(const struct difference_view *view)
 {
-    static const struct doc_column columns[] = {NAME("setting"), NAME("before"), NAME("after")};
-    struct doc_table table = DOC_TABLE(columns);
+    struct doc_table table = {
+        view->doc, COLUMNS(CUT_COLUMN("setting"), CUT_COLUMN("before"), CUT_COLUMN("after"))};
     VEC_EACH (change, view->difference->comparison.settings) {
         doc_cell_text(&table, change->name);
         add_pair(&table, text_or(change->values[BEFORE], "not logged"),
                  text_or(change->values[AFTER], "not logged"));
     }
-    print_rows(view->doc, "Versions and config", &table, view->top);
+    print_rows(&table, "Versions and config", view->top);
 }
 
 static void print_code(const struct difference_view *view)
 {
-    static const struct doc_column site_columns[] = {{0}, NAME(NULL)},
-                                   size_columns[] = {NAME(NULL), NAME(NULL)};
     const struct comparison *comparison = &view->difference->comparison;
-    struct doc_table sites = DOC_TABLE(site_columns), sizes = DOC_TABLE(size_columns);
+    struct doc_table sites = {view->doc, COLUMNS(TEXT_COLUMN(NULL), CUT_COLUMN(NULL))};
+    struct doc_table sizes = {view->doc, COLUMNS(CUT_COLUMN(NULL), CUT_COLUMN(NULL))};
     struct pool *pool = view->pool;
     for (enum site_kind kind = SITE_KINDS; kind--;) {
         VEC_EACH (each, comparison->sites[kind].added)
@@ -167,21 +156,21 @@ static void print_code(const struct difference_view *view)
                      function->former_label ? pool_format(pool, "was %s", function->former_label)
                      : function->first_run  ? "compiled only after"
                                             : "compiled only before");
-    print_rows(view->doc, "Sites that came and went", &sites, view->top);
-    print_rows(view->doc, "Graphs", &sizes, view->top);
+    print_rows(&sites, "Sites that came and went", view->top);
+    print_rows(&sizes, "Graphs", view->top);
 }
 
 static void print_items(const struct difference_view *view, const char *title,
                         item_change_vec items, enum cost_kind kind)
 {
-    struct doc_table table = DOC_TABLE(NAMED_AMOUNTS);
+    struct doc_table table = {view->doc, COLUMNS(CUT_COLUMN(NULL), AMOUNT_COLUMNS)};
     double unit = kind == COST_TIME ? MICROS_PER_SECOND : 1;
     VEC_EACH (item, items)
         add_amounts(
             &table, view->pool,
             pool_format(view->pool, "%s %s", text_or(item->name, "?"), text_or(item->detail, "")),
             kind, (double)item->amounts[BEFORE] / unit, (double)item->amounts[AFTER] / unit);
-    print_rows(view->doc, title, &table, view->top);
+    print_rows(&table, title, view->top);
 }
 
 /* Without `all`, only the tables by function and phase. */

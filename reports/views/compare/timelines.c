@@ -116,7 +116,7 @@ static void print_legend(struct doc *doc, const struct compared_runs *runs)
 static void print_rows(struct doc *doc, const struct compared_runs *runs, const mark_vec *marks,
                        const char *const side_names[SIDES])
 {
-    VEC(struct row) rows = {0};
+    CLEANUP(vec_free) VEC(struct row) rows = {0};
     VEC_EACH (function, runs->functions.list)
         VEC_PUSH(rows, (struct row){function, .time = {UNKNOWN, UNKNOWN}});
     VEC_EACH (mark, *marks)
@@ -145,7 +145,6 @@ static void print_rows(struct doc *doc, const struct compared_runs *runs, const 
     }
     if (drawn > FUNCTIONS_SHOWN)
         doc_line(doc, STYLE_FAINT, "%zu more functions are not drawn.", drawn - FUNCTIONS_SHOWN);
-    VEC_FREE(rows);
 }
 
 void timelines_print(struct doc *doc, const struct compared_runs *runs, mark_vec *marks,

@@ -10,10 +10,7 @@ enum {
 
 static bool is_step(const struct trend *trend, size_t run)
 {
-    VEC_EACH (step, trend->steps)
-        if (step->run == run)
-            return true;
-    return false;
+    return VEC_ANY(step, trend->steps, step->run == run);
 }
 
 /* In microseconds, or in allocations. */
@@ -88,17 +85,11 @@ static void print_columns(struct doc *doc, const struct trend *trend, enum cost_
 
 static void print_runs(struct doc *doc, const struct trend *trend)
 {
-    static const struct doc_column columns[] = {NUMBER_COLUMN("run"),
-                                                {.title = "recorded"},
-                                                {.title = "name", .shrinks = true},
-                                                NUMBER_COLUMN("work"),
-                                                NUMBER_COLUMN("recompiles"),
-                                                NUMBER_COLUMN("breaks"),
-                                                NUMBER_COLUMN("failures"),
-                                                {0},
-                                                NUMBER_COLUMN("time"),
-                                                {0}};
-    struct doc_table table = DOC_TABLE(columns);
+    struct doc_table table = {doc, COLUMNS(NUMBER_COLUMN("run"), TEXT_COLUMN("recorded"),
+                                           CUT_COLUMN("name"), NUMBER_COLUMN("work"),
+                                           NUMBER_COLUMN("recompiles"), NUMBER_COLUMN("breaks"),
+                                           NUMBER_COLUMN("failures"), TEXT_COLUMN(NULL),
+                                           NUMBER_COLUMN("time"), TEXT_COLUMN(NULL))};
     run_vec runs = trend->comparison.runs.all;
     double longest = 0;
     VEC_EACH (run, runs)
@@ -123,7 +114,7 @@ static void print_runs(struct doc *doc, const struct trend *trend)
                       run->digest.seconds >= 0 ? seconds_text(run->digest.seconds).text : "?");
         doc_cell_bar(&table, MAX(run->digest.seconds, 0) / longest);
     }
-    doc_print_table(doc, &table);
+    doc_print_table(&table);
 }
 
 void trend_print(struct doc *doc, const struct trend *trend, size_t top)

@@ -12,11 +12,8 @@ const char *verdict_headline(const struct verdict *verdict)
 {
     if (verdict->headline)
         return verdict->headline;
-    size_t failed = 0, made = 0;
-    VEC_EACH (measure, verdict->measures) {
-        failed += measure->result == CHECK_FAILED;
-        made += measure->result != CHECK_SKIPPED;
-    }
+    size_t failed = VEC_SUM(size_t, measure, verdict->measures, measure->result == CHECK_FAILED);
+    size_t made = VEC_SUM(size_t, measure, verdict->measures, measure->result != CHECK_SKIPPED);
     struct pool *pool = verdict->pool;
     const char *runs = "";
     if (verdict->current_runs)
@@ -77,14 +74,11 @@ static const char *change_text(struct pool *pool, const struct measure *measure)
 
 static void print_measures(struct doc *doc, const struct verdict *verdict)
 {
-    static const struct doc_column columns[] = {
-        {.title = "check", .shrinks = true},   {.title = "baseline", .numeric = true},
-        {.title = "current", .numeric = true}, {.title = "change", .numeric = true},
-        {.title = "limit", .numeric = true},   {.title = "result"},
-    };
     static const enum doc_style styles[] = {STYLE_PLAIN, STYLE_GOOD, STYLE_BAD, STYLE_FAINT,
                                             STYLE_WARNING};
-    struct doc_table table = DOC_TABLE(columns);
+    struct doc_table table = {doc, COLUMNS(CUT_COLUMN("check"), NUMBER_COLUMN("baseline"),
+                                           NUMBER_COLUMN("current"), NUMBER_COLUMN("change"),
+                                           NUMBER_COLUMN("limit"), TEXT_COLUMN("result"))};
     struct pool *pool = verdict->pool;
     VEC_EACH (measure, verdict->measures) {
         doc_cell_text(&table, measure->label);
@@ -95,7 +89,7 @@ static void print_measures(struct doc *doc, const struct verdict *verdict)
                       isnan(measure->limit) ? NULL : value_text(pool, measure, measure->limit));
         doc_cell(&table, styles[measure->result], "%s", CHECK_RESULT_KEYS[measure->result]);
     }
-    doc_print_table(doc, &table);
+    doc_print_table(&table);
 }
 
 static void print_changes(struct doc *doc, struct pool *pool, const char *title,
@@ -104,19 +98,15 @@ static void print_changes(struct doc *doc, struct pool *pool, const char *title,
     size_t shown = doc->is_page ? changes->count : MIN(changes->count, ITEMS_SHOWN);
     if (changes->count)
         doc_heading(doc, "%s", title);
-    for (size_t i = 0; i < shown; i++) {
-        doc_item(doc, STYLE_PLAIN, "", changes->items[i].message, LINES_PER_ITEM);
-        if (changes->items[i].code)
-            doc_detail(doc, STYLE_ACCENT, changes->items[i].code, 1);
-        if (changes->items[i].remedy)
-            doc_detail(doc, STYLE_GOOD, changes->items[i].remedy, 0);
-        if (changes->items[i].fix)
-            doc_python(doc, changes->items[i].fix);
-        text_vec effects =
-            effect_lines(pool, &changes->items[i], doc->is_page ? SIZE_MAX : EFFECTS_SHOWN);
+    VEC_EACH_FIRST (change, *changes, shown) {
+        doc_item(doc, STYLE_PLAIN, "", change->message, LINES_PER_ITEM);
+        doc_detail(doc, STYLE_ACCENT, change->code, 1);
+        doc_detail(doc, STYLE_GOOD, change->remedy, 0);
+        doc_python(doc, change->fix);
+        CLEANUP(vec_free)
+        text_vec effects = effect_lines(pool, change, doc->is_page ? SIZE_MAX : EFFECTS_SHOWN);
         VEC_EACH (effect, effects)
             doc_detail(doc, STYLE_FAINT, *effect, LINES_PER_ITEM);
-        VEC_FREE(effects);
     }
     if (changes->count > shown)
         doc_line(doc, STYLE_FAINT, "  and %zu more; --format json has them all",
@@ -128,8 +118,7 @@ void verdict_print(struct doc *doc, const struct verdict *verdict, const struct 
     DOC_ADD(doc, BLOCK_TITLE,
             PHRASES({verdict_headline(verdict),
                      .style = verdict->regressions.count ? STYLE_BAD : STYLE_GOOD}));
-    if (verdict_coverage(verdict))
-        doc_line(doc, STYLE_PLAIN, "%s", verdict_coverage(verdict));
+    doc_text(doc, STYLE_PLAIN, verdict_coverage(verdict));
     if (doc->is_page && verdict->measures.count)
         doc_heading(doc, "Checks");
     print_measures(doc, verdict);

@@ -50,9 +50,7 @@ static void print_rooflines(const struct matmul_view *view)
     const struct matmul_report *report = view->report;
     struct scatter device = {.x_title = "FLOPs for each byte", .y_title = "FLOP/s"},
                    machine = device;
-    bool has_estimates = false;
-    VEC_EACH (shape, report->shapes)
-        has_estimates |= shape->matmul.estimate_ns > 0;
+    bool has_estimates = VEC_ANY(shape, report->shapes, shape->matmul.estimate_ns > 0);
     VEC_EACH (shape, report->shapes) {
         if (report->device.choice != DEVICE_NONE)
             add_to_roofline(

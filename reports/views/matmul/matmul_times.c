@@ -9,12 +9,12 @@ static void print_misestimated(const struct matmul_view *view, const struct vali
     size_t wrong = 0, pairs = validation->agreement.pairs;
     VEC_EACH (shape, view->report->shapes) {
         struct timing_pair pair = pairing(shape);
-        if (!is_misestimated(validation, pair) || wrong++ >= view->rows)
+        if (!is_misestimated(validation, pair) || wrong++ >= view->top)
             continue;
         double ratio = pair.measured / pair.estimated;
         bool is_launch = ratio > 1 && shape->bottleneck.bound == BOUND_LAUNCH;
-        doc_line(view->doc, STYLE_WARNING, "Misestimated: #%td %s is %sx %s than its estimate%s.",
-                 shape - view->report->shapes.items + 1, shape->matmul.key,
+        doc_line(view->doc, STYLE_WARNING, "Misestimated: #%zu %s is %sx %s than its estimate%s.",
+                 shape_number(view, shape), shape->matmul.key,
                  number_text(fmax(ratio, 1 / ratio)).text, ratio > 1 ? "slower" : "faster",
                  is_launch ? ", which leaves out the launch" : "");
     }
@@ -30,27 +30,25 @@ static void print_agreement(const struct matmul_view *view, const struct validat
     const struct agreement *agreement = &validation->agreement;
     if (!agreement->pairs)
         return;
-    struct buf line = {0};
-    buf_printf(&line, "Over %zu shape%s, these times are typically %sx the estimates",
-               agreement->pairs, plural((int64_t)agreement->pairs),
-               number_text(agreement->scale).text);
-    if (!isnan(agreement->rank_correlation))
-        buf_printf(&line, ", with a rank correlation of %.2f.", agreement->rank_correlation);
-    else
-        buf_printf(&line, "; a rank correlation takes %d that differ.", MIN_RANKED_PAIRS);
-    doc_line(view->doc, STYLE_PLAIN, "%s", buf_text(&line));
-    buf_free(&line);
+    const char *correlation =
+        isnan(agreement->rank_correlation)
+            ? pool_format(view->pool, "; a rank correlation takes %d that differ", MIN_RANKED_PAIRS)
+            : pool_format(view->pool, ", with a rank correlation of %.2f",
+                          agreement->rank_correlation);
+    doc_line(view->doc, STYLE_PLAIN,
+             "Over %zu shape%s, these times are typically %sx the estimates%s.", agreement->pairs,
+             plural((int64_t)agreement->pairs), number_text(agreement->scale).text, correlation);
     if (validation->is_absolute) {
         print_misestimated(view, validation, pairing);
         return;
     }
     size_t outliers = 0;
     VEC_EACH (shape, view->report->shapes) {
-        if (!agreement_is_outlier(agreement, pairing(shape)) || outliers++ >= view->rows)
+        if (!agreement_is_outlier(agreement, pairing(shape)) || outliers++ >= view->top)
             continue;
         double residual = agreement_residual(agreement, pairing(shape));
-        doc_line(view->doc, STYLE_WARNING, "Outlier: #%td %s is %sx %s than that scale predicts.",
-                 shape - view->report->shapes.items + 1, shape->matmul.key,
+        doc_line(view->doc, STYLE_WARNING, "Outlier: #%zu %s is %sx %s than that scale predicts.",
+                 shape_number(view, shape), shape->matmul.key,
                  number_text(fmax(residual, 1 / residual)).text,
                  residual > 1 ? "slower" : "faster");
     }
@@ -61,18 +59,14 @@ static void print_agreement(const struct matmul_view *view, const struct validat
 
 static void print_measured(const struct matmul_view *view)
 {
-    static const struct doc_column columns[] = {IDENTITY_COLUMNS,
-                                                NUMBER_COLUMN("Estimate"),
-                                                NUMBER_COLUMN("Measured"),
-                                                NUMBER_COLUMN("Ratio"),
-                                                {.title = "By", .shrinks = true}};
-    struct doc_table table = DOC_TABLE(columns);
-    for (size_t row = 0; row < view->rows; row++) {
-        const struct shape *shape = &view->report->shapes.items[row];
+    struct doc_table table = {view->doc, COLUMNS(IDENTITY_COLUMNS, NUMBER_COLUMN("Estimate"),
+                                                 NUMBER_COLUMN("Measured"), NUMBER_COLUMN("Ratio"),
+                                                 CUT_COLUMN("By"))};
+    VEC_EACH_FIRST (shape, view->report->shapes, view->top) {
         const struct measurement *measured = shape->measured;
         if (!measured || measured->shape.source == MATMUL_FROM_REPLAY)
             continue;
-        add_identity(&table, view, row);
+        add_identity(&table, shape_number(view, shape), shape->matmul.key);
         doc_cell_nanoseconds(&table, shape->matmul.estimate_ns);
         doc_cell_nanoseconds(&table, measured->time_ns);
         add_ratio(&table, measured->time_ns / shape->matmul.estimate_ns, false);
@@ -82,18 +76,15 @@ static void print_measured(const struct matmul_view *view)
             doc_cell(&table, STYLE_FAINT, "profiler, %s",
                      measured->host_side ? "CPU" : text_or(measured->kernel, "GPU"));
     }
-    if (!table.cells.count)
-        return;
-    doc_section(view->doc, "measured", "Measured: what your own device took");
-    doc_print_table(view->doc, &table);
-    print_agreement(view, &view->report->with_measured, shape_measured_pair);
+    if (doc_table_section(&table, "measured", "Measured: what your own device took"))
+        print_agreement(view, &view->report->with_measured, shape_measured_pair);
 }
 
-static void add_replay(struct doc_table *table, const struct matmul_view *view, size_t row)
+static void add_replay(struct doc_table *table, const struct matmul_view *view,
+                       const struct shape *shape)
 {
-    const struct shape *shape = &view->report->shapes.items[row];
     const struct replay_result *replay = &shape->replay;
-    add_identity(table, view, row);
+    add_identity(table, shape_number(view, shape), shape->matmul.key);
     doc_cell(table, STYLE_PLAIN, "%s%s", replay->extrapolated ? "~" : "",
              nanoseconds_text(replay->median_ns).text)
         ->value = replay->median_ns;
@@ -115,8 +106,8 @@ static void print_replay_remarks(const struct matmul_view *view)
     bool assumed_float32 = false;
     VEC_EACH (shape, view->report->shapes) {
         const struct replay_result *replay = &shape->replay;
-        size_t number = (size_t)(shape - view->report->shapes.items) + 1;
-        bool shown = number <= view->rows;
+        size_t number = shape_number(view, shape);
+        bool shown = number <= view->top;
         verified += replay->verified;
         skipped += replay->skipped != NULL;
         if (replay->skipped && shown)
@@ -162,8 +153,7 @@ static void print_noise(const struct matmul_view *view)
 
 static void print_padding(const struct matmul_view *view)
 {
-    for (size_t row = 0; row < view->rows; row++) {
-        const struct shape *shape = &view->report->shapes.items[row];
+    VEC_EACH_FIRST (shape, view->report->shapes, view->top) {
         double speedup = padding_speedup(shape);
         if (isnan(speedup))
             continue;
@@ -173,8 +163,8 @@ static void print_padding(const struct matmul_view *view)
                                                      number_text(fmax(speedup, 1 / speedup)).text,
                                                      speedup > 1 ? "faster" : "slower");
         doc_line(view->doc, is_clear && speedup > 1 ? STYLE_GOOD : STYLE_PLAIN,
-                 "#%zu padded to %s takes %s in place of %s: %s%s.", row + 1, shape->padded.key,
-                 nanoseconds_text(shape->replay.padded_ns).text,
+                 "#%zu padded to %s takes %s in place of %s: %s%s.", shape_number(view, shape),
+                 shape->padded.key, nanoseconds_text(shape->replay.padded_ns).text,
                  nanoseconds_text(shape->replay.median_ns).text, change,
                  view->report->machine.on_gpu ? "" : " on a CPU, which does not tell for a GPU");
     }
@@ -183,15 +173,13 @@ static void print_padding(const struct matmul_view *view)
 /* A narrow terminal has no column for them. */
 static void print_kernels(const struct matmul_view *view)
 {
-    struct map seen = {0};
-    text_vec kernels = {0};
+    CLEANUP(set_free) struct set seen = {0};
+    CLEANUP(vec_free) text_vec kernels = {0};
     VEC_EACH (shape, view->report->shapes)
-        if (shape->replay.kernel && map_index(&seen, str_of(shape->replay.kernel)) == kernels.count)
+        if (shape->replay.kernel && set_add(&seen, str_of(shape->replay.kernel)))
             VEC_PUSH(kernels, shape->replay.kernel);
     if (kernels.count)
         doc_line(view->doc, STYLE_FAINT, "Kernels: %s.", list_text(view->pool, &kernels));
-    VEC_FREE(kernels);
-    map_free(&seen);
 }
 
 static void print_machine(const struct matmul_view *view)
@@ -214,22 +202,18 @@ static void print_machine(const struct matmul_view *view)
 
 static void print_replay(const struct matmul_view *view)
 {
-    static const struct doc_column columns[] = {IDENTITY_COLUMNS,
-                                                NUMBER_COLUMN("Median"),
-                                                NUMBER_COLUMN("Best"),
-                                                NUMBER_COLUMN("Spread"),
-                                                NUMBER_COLUMN("GFLOP/s", .wide_only = true),
-                                                NUMBER_COLUMN("Predicted"),
-                                                NUMBER_COLUMN("Ratio"),
-                                                NUMBER_COLUMN("Estimate", .wide_only = true),
-                                                CODE_COLUMN("Kernel", .wide_only = true)};
     const struct replay_machine *machine = &view->report->machine;
     print_machine(view);
-    struct doc_table table = DOC_TABLE(columns);
-    for (size_t row = 0; row < view->rows; row++)
-        if (!view->report->shapes.items[row].replay.skipped)
-            add_replay(&table, view, row);
-    doc_print_table(view->doc, &table);
+    struct doc_table table = {view->doc, COLUMNS(IDENTITY_COLUMNS, NUMBER_COLUMN("Median"),
+                                                 NUMBER_COLUMN("Best"), NUMBER_COLUMN("Spread"),
+                                                 NUMBER_COLUMN("GFLOP/s", .wide_only = true),
+                                                 NUMBER_COLUMN("Predicted"), NUMBER_COLUMN("Ratio"),
+                                                 NUMBER_COLUMN("Estimate", .wide_only = true),
+                                                 CODE_COLUMN("Kernel", .wide_only = true))};
+    VEC_EACH_FIRST (shape, view->report->shapes, view->top)
+        if (!shape->replay.skipped)
+            add_replay(&table, view, shape);
+    doc_print_table(&table);
     if (!doc_is_wide(view->doc))
         print_kernels(view);
     print_replay_remarks(view);
@@ -249,6 +233,6 @@ static void print_replay(const struct matmul_view *view)
 void matmul_times_print(const struct matmul_view *view)
 {
     print_measured(view);
-    if (view->rows && view->report->machine.backend)
+    if (view->report->shapes.count && view->report->machine.backend)
         print_replay(view);
 }

@@ -10,16 +10,21 @@ struct matmul_view {
     struct doc *doc;
     const struct matmul_report *report;
     struct pool *pool;
-    size_t rows;
+    size_t top; /* the most rows in a table */
 };
 
 #define IDENTITY_COLUMNS NUMBER_COLUMN("#"), CODE_COLUMN("Key")
 
-/* Tables after the first refer to a shape by its row there, as a key alone can be in several. */
-static inline void add_identity(struct doc_table *table, const struct matmul_view *view, size_t row)
+/* A shape is referred to by its row in the first table, as a key alone can be in several. */
+static inline size_t shape_number(const struct matmul_view *view, const struct shape *shape)
 {
-    doc_cell(table, STYLE_FAINT, "%zu", row + 1);
-    doc_cell_text(table, view->report->shapes.items[row].matmul.key);
+    return (size_t)(shape - view->report->shapes.items) + 1;
+}
+
+static inline void add_identity(struct doc_table *table, size_t number, const char *key)
+{
+    doc_cell(table, STYLE_FAINT, "%zu", number);
+    doc_cell_text(table, key);
 }
 
 static inline void add_ratio(struct doc_table *table, double ratio, bool stands_out)

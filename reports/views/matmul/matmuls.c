@@ -43,11 +43,11 @@ static void add_traffic(struct doc_table *table, const struct matmul_view *view,
         ->tooltip = shape->matmul.file;
 }
 
-static void add_shape(struct doc_table *table, const struct matmul_view *view, size_t row)
+static void add_shape(struct doc_table *table, const struct matmul_view *view,
+                      const struct shape *shape)
 {
-    const struct shape *shape = &view->report->shapes.items[row];
     const struct matmul *matmul = &shape->matmul;
-    add_identity(table, view, row);
+    add_identity(table, shape_number(view, shape), shape->matmul.key);
     doc_cell(table, STYLE_PLAIN, "%s%s%s", text_or(matmul->dtype, "?"), matmul->b_dtype ? "," : "",
              text_or(matmul->b_dtype, ""));
     doc_cell_text(table, matmul->layout);
@@ -59,51 +59,48 @@ static void add_shape(struct doc_table *table, const struct matmul_view *view, s
 
 static void print_traffic(const struct matmul_view *view)
 {
-    static const struct doc_column columns[] = {NUMBER_COLUMN("#"), TRAFFIC_COLUMNS()};
-    struct doc_table table = DOC_TABLE(columns);
-    for (size_t row = 0; row < view->rows; row++) {
-        const struct shape *shape = &view->report->shapes.items[row];
+    struct doc_table table = {view->doc, COLUMNS(NUMBER_COLUMN("#"), TRAFFIC_COLUMNS())};
+    VEC_EACH_FIRST (shape, view->report->shapes, view->top) {
         if (isnan(shape->bytes) && !shape->compiles.count)
             continue;
-        doc_cell(&table, STYLE_FAINT, "%zu", row + 1);
+        doc_cell(&table, STYLE_FAINT, "%zu", shape_number(view, shape));
         add_traffic(&table, view, shape);
     }
     if (table.cells.count)
         doc_subheading(view->doc, "Their memory traffic, and where they are");
-    doc_print_table(view->doc, &table);
+    doc_print_table(&table);
 }
 
 static void print_size_remarks(const struct matmul_view *view)
 {
-    for (size_t row = 0; row < view->rows; row++) {
-        const struct shape *shape = &view->report->shapes.items[row];
+    VEC_EACH_FIRST (shape, view->report->shapes, view->top) {
         const struct matmul *matmul = &shape->matmul;
         const char *batch =
             matmul->batch == 1 ? "" : pool_format(view->pool, "batch=%" PRId64 ", ", matmul->batch);
         if (shape->problem)
-            doc_line(view->doc, STYLE_WARNING, "#%zu %s: %s.", row + 1, matmul->key,
-                     shape->problem);
+            doc_line(view->doc, STYLE_WARNING, "#%zu %s: %s.", shape_number(view, shape),
+                     matmul->key, shape->problem);
         else if (matmul->expressions)
             doc_line(view->doc, STYLE_FAINT,
-                     "#%zu %s is taken at %sm=%" PRId64 ", n=%" PRId64 ", k=%" PRId64 ".", row + 1,
-                     matmul->key, batch, matmul->m, matmul->n, matmul->k);
+                     "#%zu %s is taken at %sm=%" PRId64 ", n=%" PRId64 ", k=%" PRId64 ".",
+                     shape_number(view, shape), matmul->key, batch, matmul->m, matmul->n,
+                     matmul->k);
     }
+}
+
+static void print_rest(const struct matmul_view *view, size_t count)
+{
+    if (count > view->top)
+        doc_line(view->doc, STYLE_FAINT, "%zu more; --top %zu lists them all.", count - view->top,
+                 count);
 }
 
 static void print_shapes(const struct matmul_view *view)
 {
-    static const struct doc_column columns[] = {IDENTITY_COLUMNS,
-                                                {.title = "Dtype"},
-                                                {.title = "Layout"},
-                                                NUMBER_COLUMN("Sites"),
-                                                NUMBER_COLUMN("FLOPs"),
-                                                NUMBER_COLUMN("Share"),
-                                                TRAFFIC_COLUMNS(.wide_only = true)};
     const struct matmul_report *report = view->report;
-    int64_t sites = UNKNOWN, count = (int64_t)report->shapes.count;
-    VEC_EACH (shape, report->shapes)
-        sites = add_known(sites, shape->matmul.count);
-    struct buf totals = {0};
+    int64_t sites = VEC_SUM_KNOWN(shape, report->shapes, shape->matmul.count);
+    int64_t count = (int64_t)report->shapes.count;
+    CLEANUP(buf_free) struct buf totals = {0};
     if (sites != UNKNOWN)
         buf_printf(&totals, " at %" PRId64 " call site%s", sites, plural(sites));
     if (sites != UNKNOWN && !isnan(report->total_flops))
@@ -111,38 +108,33 @@ static void print_shapes(const struct matmul_view *view)
                    report->others.count ? " with the ops below" : "");
     doc_section(view->doc, "matmuls", "%" PRId64 " matmul shape%s%s", count, plural(count),
                 buf_text(&totals));
-    buf_free(&totals);
-    struct doc_table table = DOC_TABLE(columns);
-    for (size_t row = 0; row < view->rows; row++)
-        add_shape(&table, view, row);
-    doc_print_table(view->doc, &table);
-    if (view->rows < report->shapes.count)
-        doc_line(view->doc, STYLE_FAINT, "%zu more; --top %zu lists them all.",
-                 report->shapes.count - view->rows, report->shapes.count);
+    struct doc_table table = {view->doc,
+                              COLUMNS(IDENTITY_COLUMNS, TEXT_COLUMN("Dtype"), TEXT_COLUMN("Layout"),
+                                      NUMBER_COLUMN("Sites"), NUMBER_COLUMN("FLOPs"),
+                                      NUMBER_COLUMN("Share"), TRAFFIC_COLUMNS(.wide_only = true))};
+    VEC_EACH_FIRST (shape, report->shapes, view->top)
+        add_shape(&table, view, shape);
+    doc_print_table(&table);
+    print_rest(view, report->shapes.count);
     print_size_remarks(view);
     VEC_EACH (note, report->notes)
-        doc_line(view->doc, STYLE_FAINT, "%s", *note);
+        doc_text(view->doc, STYLE_FAINT, *note);
     if (!doc_is_wide(view->doc))
         print_traffic(view);
 }
 
 /* They are numbered after the matmuls. */
-static void print_others(const struct matmul_view *view, size_t top)
+static void print_others(const struct matmul_view *view)
 {
-    static const struct doc_column columns[] = {NUMBER_COLUMN("#"),
-                                                {.title = "Op", .is_code = true},
-                                                {.title = "Operands", .shrinks = true},
-                                                {.title = "Dtype"},
-                                                NUMBER_COLUMN("Sites"),
-                                                NUMBER_COLUMN("FLOPs"),
-                                                NUMBER_COLUMN("Share"),
-                                                CODE_COLUMN("Source", .wide_only = true)};
     const struct matmul_report *report = view->report;
-    struct doc_table table = DOC_TABLE(columns);
-    for (size_t row = 0; row < MIN(report->others.count, top); row++) {
-        const struct other_shape *other = &report->others.items[row];
-        doc_cell(&table, STYLE_FAINT, "%zu", report->shapes.count + row + 1);
-        doc_cell_text(&table, short_op(&other->op));
+    struct doc_table table = {
+        view->doc,
+        COLUMNS(NUMBER_COLUMN("#"), TEXT_COLUMN("Op", .is_code = true), CUT_COLUMN("Operands"),
+                TEXT_COLUMN("Dtype"), NUMBER_COLUMN("Sites"), NUMBER_COLUMN("FLOPs"),
+                NUMBER_COLUMN("Share"), CODE_COLUMN("Source", .wide_only = true))};
+    size_t number = report->shapes.count;
+    VEC_EACH_FIRST (other, report->others, view->top) {
+        add_identity(&table, ++number, short_op(&other->op));
         doc_cell_text(&table, other->op.sizes);
         doc_cell_text(&table, text_or(other->op.dtype, "?"));
         doc_cell_count(&table, other->op.count);
@@ -150,12 +142,8 @@ static void print_others(const struct matmul_view *view, size_t top)
         add_share(&table, other->share);
         doc_cell_place(&table, other->op.file, other->op.line);
     }
-    if (table.cells.count)
-        doc_section(view->doc, "other-ops", "Attention and convolutions");
-    doc_print_table(view->doc, &table);
-    if (top < report->others.count)
-        doc_line(view->doc, STYLE_FAINT, "%zu more; --top %zu lists them all.",
-                 report->others.count - top, report->others.count);
+    doc_table_section(&table, "other-ops", "Attention and convolutions");
+    print_rest(view, report->others.count);
 }
 
 static void print_device(const struct matmul_view *view)
@@ -170,7 +158,7 @@ static void print_device(const struct matmul_view *view)
         doc_line(view->doc, STYLE_PLAIN, "The device is unknown; name it with --device.");
         return;
     }
-    struct buf line = {0};
+    CLEANUP(buf_free) struct buf line = {0};
     buf_printf(&line, "Device: %s%s", text_or(device->name, ""), device->name ? ", " : "");
     if (!isnan(device->peak_tflops))
         buf_printf(&line, "%s TFLOP/s, ", number_text(device->peak_tflops).text);
@@ -183,42 +171,38 @@ static void print_device(const struct matmul_view *view)
     if (device->logged_name && device->choice > DEVICE_FROM_LOG)
         buf_printf(&line, " The logs name %s, for which there are no figures.",
                    device->logged_name);
-    doc_line(view->doc, STYLE_PLAIN, "%s", buf_text(&line));
-    buf_free(&line);
+    doc_text(view->doc, STYLE_PLAIN, buf_text(&line));
 }
 
 struct bottleneck_row {
-    double time_share;
     size_t number;
     const char *name;
     struct bottleneck bottleneck;
 };
 
 /* Returns whether there were any. */
-static bool print_bottlenecks(const struct matmul_view *view, size_t top)
+static bool print_bottlenecks(const struct matmul_view *view)
 {
-    static const struct doc_column columns[] = {
-        IDENTITY_COLUMNS, {.title = "Verdict"}, NUMBER_COLUMN("One call"), NUMBER_COLUMN("Share")};
     const struct matmul_report *report = view->report;
-    VEC(struct bottleneck_row) rows = {0};
+    CLEANUP(vec_free) VEC(struct bottleneck_row) rows = {0};
     size_t count = report->shapes.count;
-    for (size_t i = count + report->others.count; i--;) {
+    for (size_t i = 0; i < count + report->others.count; i++) {
         const struct other_shape *other = i < count ? NULL : &report->others.items[i - count];
         struct bottleneck bottleneck =
             other ? other->bottleneck : report->shapes.items[i].bottleneck;
         const char *name = other ? short_op(&other->op) : report->shapes.items[i].matmul.key;
         if (bottleneck.bound != BOUND_UNKNOWN)
-            VEC_PUSH(rows, (struct bottleneck_row){bottleneck.time_share, i + 1, name, bottleneck});
+            VEC_PUSH(rows, (struct bottleneck_row){i + 1, name, bottleneck});
     }
-    VEC_SORT(rows, compare_doubles);
-    struct doc_table table = DOC_TABLE(columns);
-    for (size_t shown = 0; shown < MIN(rows.count, top); shown++) {
-        const struct bottleneck_row *row = &rows.items[rows.count - 1 - shown];
-        doc_cell(&table, STYLE_FAINT, "%zu", row->number);
-        doc_cell_text(&table, row->name);
+    VEC_SORT_BY(rows, bottleneck.time_share, DESCENDING);
+    struct doc_table table = {view->doc,
+                              COLUMNS(IDENTITY_COLUMNS, TEXT_COLUMN("Verdict"),
+                                      NUMBER_COLUMN("One call"), NUMBER_COLUMN("Share"))};
+    VEC_EACH_FIRST (row, rows, view->top) {
+        add_identity(&table, row->number, row->name);
         doc_cell_text(&table, BOUND_KEYS[row->bottleneck.bound]);
         doc_cell_nanoseconds(&table, row->bottleneck.time_ns);
-        add_share(&table, row->time_share);
+        add_share(&table, row->bottleneck.time_share);
     }
     if (rows.count) {
         doc_section(view->doc, "limits", "What limits each, and its share of the estimated time");
@@ -228,31 +212,28 @@ static bool print_bottlenecks(const struct matmul_view *view, size_t top)
             view->doc, STYLE_FAINT,
             "With --device NAME, or from a replay, each gets a verdict and a share of the time.");
     }
-    doc_print_table(view->doc, &table);
-    bool any = rows.count > 0;
+    doc_print_table(&table);
     int64_t unknown = (int64_t)bottlenecks_unknown(report);
-    if (any && unknown)
+    if (rows.count && unknown)
         doc_line(view->doc, STYLE_WARNING,
                  "The shares leave out %" PRId64 " op%s whose size, dtype or peak is unknown.",
                  unknown, plural(unknown));
-    VEC_FREE(rows);
-    return any;
+    return rows.count > 0;
 }
 
 static void print_audit(const struct matmul_view *view, bool device_is_shown)
 {
-    static const struct doc_column columns[] = {
-        IDENTITY_COLUMNS,      NUMBER_COLUMN("Estimate"), NUMBER_COLUMN("TFLOP/s"),
-        NUMBER_COLUMN("GB/s"), NUMBER_COLUMN("Roofline"), NUMBER_COLUMN("Ratio")};
     bool device_given = view->report->device.choice == DEVICE_FROM_OPTION;
-    struct doc_table table = DOC_TABLE(columns);
-    for (size_t row = 0; row < view->rows; row++) {
-        const struct shape *shape = &view->report->shapes.items[row];
+    struct doc_table table = {view->doc,
+                              COLUMNS(IDENTITY_COLUMNS, NUMBER_COLUMN("Estimate"),
+                                      NUMBER_COLUMN("TFLOP/s"), NUMBER_COLUMN("GB/s"),
+                                      NUMBER_COLUMN("Roofline"), NUMBER_COLUMN("Ratio"))};
+    VEC_EACH_FIRST (shape, view->report->shapes, view->top) {
         double estimate_ns = shape->matmul.estimate_ns;
         bool estimated = !isnan(estimate_ns);
         if (!estimated && !(device_given && shape->roofline_ns > 0))
             continue;
-        add_identity(&table, view, row);
+        add_identity(&table, shape_number(view, shape), shape->matmul.key);
         doc_cell_nanoseconds(&table, estimate_ns);
         doc_cell_text(&table,
                       estimated ? number_text(shape->flops / estimate_ns / 1000).text : NULL);
@@ -265,19 +246,19 @@ static void print_audit(const struct matmul_view *view, bool device_is_shown)
                     "Audit: can the estimates be right? (datasheet figures, no timing)");
     if (table.cells.count && !device_is_shown)
         print_device(view);
-    doc_print_table(view->doc, &table);
+    doc_print_table(&table);
 }
 
 void matmul_sections_print(struct doc *doc, const struct analysis *analysis, size_t top)
 {
     const struct matmul_report *report = &analysis->matmuls;
-    struct matmul_view view = {doc, report, analysis->run->pool, MIN(report->shapes.count, top)};
-    if (view.rows)
+    struct matmul_view view = {doc, report, analysis->run->pool, top};
+    if (report->shapes.count)
         print_shapes(&view);
-    print_others(&view, top);
-    print_audit(&view, print_bottlenecks(&view, top));
+    print_others(&view);
+    print_audit(&view, print_bottlenecks(&view));
     matmul_times_print(&view);
-    if (doc->is_page && view.rows)
+    if (doc->is_page && report->shapes.count)
         matmul_plots_print(&view);
 }
 
@@ -286,13 +267,14 @@ void matmuls_print(struct doc *doc, const struct analysis *analysis, size_t top)
     const struct matmul_report *report = &analysis->matmuls;
     if (!report->shapes.count) {
         doc_heading(doc, "No matmuls in these logs");
-        doc_line(doc, STYLE_PLAIN, "%s",
+        doc_text(doc, STYLE_PLAIN,
                  report->notes.count
                      ? *VEC_LAST(report->notes)
                      : "Inductor lists them in a TORCH_TRACE, and from PyTorch 2.7 with "
                        "TORCH_LOGS=inductor. Other backends do not.");
     }
     matmul_sections_print(doc, analysis, top);
+    CLEANUP(vec_free)
     finding_vec findings = findings_select(&analysis->findings, finding_is_of_matmuls);
     if (findings.count)
         doc_heading(doc, "Findings");
@@ -300,6 +282,5 @@ void matmuls_print(struct doc *doc, const struct analysis *analysis, size_t top)
         if (i < top || (findings.items[i].kind != FINDING_ESTIMATE_IMPLAUSIBLE &&
                         findings.items[i].kind != FINDING_MATMUL_MISALIGNED))
             finding_print(doc, analysis->run->pool, &findings.items[i]);
-    VEC_FREE(findings);
     damage_print(doc, analysis->run);
 }

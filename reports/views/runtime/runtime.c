@@ -88,7 +88,7 @@ static void print_totals(const struct runtime_view *view)
                  nanoseconds_text(totals->collective_ns / view->divisor).text, view->period,
                  nanoseconds_text(totals->exposed_ns / view->divisor).text);
     VEC_EACH (note, report->notes)
-        doc_line(view->doc, STYLE_FAINT, "%s", *note);
+        doc_text(view->doc, STYLE_FAINT, *note);
     if (view->doc->is_page)
         print_figures(view);
 }
@@ -104,12 +104,12 @@ void kernels_print(struct doc *doc, const struct analysis *analysis, size_t top)
     timed_lines_print(&view);
     idle_print(&view);
     agreements_print(&view);
+    CLEANUP(vec_free)
     finding_vec findings = findings_select(&analysis->findings, finding_is_of_run_time);
     if (findings.count)
         doc_section(doc, "findings", "Findings, by the time that they cost each step");
     VEC_EACH (finding, findings)
         finding_print(doc, view.pool, finding);
-    VEC_FREE(findings);
     damage_print(doc, analysis->run);
 }
 

@@ -61,18 +61,14 @@ static void print_totals(struct doc *doc, struct pool *pool, const struct runtim
 void runtime_change_print(struct doc *doc, struct pool *pool, const struct runtime_change *change,
                           size_t top)
 {
-    static const struct doc_column columns[] = {
-        CODE_COLUMN("Kernel or cause"),
-        {.title = "Kind"},
-        {.title = "Line", .is_code = true, .wide_only = true},
-        NUMBER_COLUMN("Calls", .wide_only = true),
-        NUMBER_COLUMN("Before"),
-        NUMBER_COLUMN("After"),
-        NUMBER_COLUMN("Change"),
-        {.page_only = true}};
     double divisor = isnan(change->step_count) ? 1 : change->step_count, rest_ns = 0;
     print_totals(doc, pool, change, divisor);
-    struct doc_table table = DOC_TABLE(columns);
+    struct doc_table table = {doc, COLUMNS(CODE_COLUMN("Kernel or cause"), TEXT_COLUMN("Kind"),
+                                           TEXT_COLUMN("Line", .is_code = true, .wide_only = true),
+                                           NUMBER_COLUMN("Calls", .wide_only = true),
+                                           NUMBER_COLUMN("Before"), NUMBER_COLUMN("After"),
+                                           NUMBER_COLUMN("Change"),
+                                           TEXT_COLUMN(NULL, .page_only = true))};
     size_t shown = 0, rest = 0;
     VEC_EACH (each, change->changes) {
         if (!(each->size_ns > 0))
@@ -82,7 +78,7 @@ void runtime_change_print(struct doc *doc, struct pool *pool, const struct runti
         else
             rest++, rest_ns += each->ns[1] - each->ns[0];
     }
-    doc_print_table(doc, &table);
+    doc_print_table(&table);
     if (rest)
         doc_line(doc, STYLE_FAINT, "%zu more add up to %s.", rest,
                  signed_text(pool, rest_ns / divisor));

@@ -12,8 +12,8 @@ void step_timeline_print(const struct runtime_view *view)
     if (!profile->timeline.count)
         return;
     struct chart chart = {0};
-    struct map tracks = {0};
-    struct set categories = {0};
+    CLEANUP(map_free) struct map tracks = {0};
+    CLEANUP(set_free) struct set categories = {0};
     VEC_EACH (bar, profile->timeline) {
         struct track *track =
             VEC_ENTRY(chart.tracks, &tracks, str_of(bar->lane), {.name = bar->lane});
@@ -24,8 +24,6 @@ void step_timeline_print(const struct runtime_view *view)
         if (set_add(&categories, str_of(bar->category)))
             VEC_PUSH(chart.legend, (struct phrase){bar->category, .colour = bar->category});
     }
-    map_free(&tracks);
-    set_free(&categories);
     doc_section(view->doc, "step-timeline", "%s%s",
                 profile->steps > 0 ? "One step" : "The profile's timeline",
                 view->report->ranks.count > 1 ? ", of the first rank" : "");

@@ -25,6 +25,10 @@ static void add_percent(struct doc_table *table, double share)
         doc_cell(table, STYLE_PLAIN, "%.0f%%", 100 * share)->value = share;
 }
 
+/* The sum of a time over the rows that are not shown. */
+#define REST_NS(view, rows, time)                                                                  \
+    VEC_SUM(double, rest, rows, (size_t)(rest - (rows).items) < (view)->top ? 0 : rest->time)
+
 static void print_rest(const struct runtime_view *view, size_t count, double rest_ns)
 {
     if (count > view->top)
@@ -34,40 +38,35 @@ static void print_rest(const struct runtime_view *view, size_t count, double res
 
 void kinds_print(const struct runtime_view *view)
 {
-    static const struct doc_column columns[] = {
-        {.title = "Kind"}, NUMBER_COLUMN("Calls"), NUMBER_COLUMN("Time"), SHARE_COLUMNS()};
     struct row {
         const char *kind;
         struct time_sum sum;
     };
-    VEC(struct row) rows = {0};
+    CLEANUP(vec_free) VEC(struct row) rows = {0};
     for (size_t kind = 0; kind < WORK_KIND_COUNT; kind++)
         if (view->report->kinds[kind].calls)
             VEC_PUSH(rows, (struct row){WORK_KIND_KEYS[kind], view->report->kinds[kind]});
     VEC_SORT_BY(rows, sum.device_ns, DESCENDING);
-    struct doc_table table = DOC_TABLE(columns);
+    struct doc_table table = {view->doc, COLUMNS(TEXT_COLUMN("Kind"), NUMBER_COLUMN("Calls"),
+                                                 NUMBER_COLUMN("Time"), SHARE_COLUMNS())};
     VEC_EACH (row, rows) {
         doc_cell_text(&table, row->kind)->colour = row->kind;
         add_calls(&table, view, row->sum.calls);
         add_time(&table, view, row->sum.device_ns)->colour = row->kind;
     }
-    if (rows.count)
-        doc_section(view->doc, "kernel-kinds", "Time by kind, %s", view->period);
-    doc_print_table(view->doc, &table);
-    VEC_FREE(rows);
+    doc_table_section(&table, "kernel-kinds", "Time by kind, %s", view->period);
 }
 
 void rank_times_print(const struct runtime_view *view)
 {
-    static const struct doc_column columns[] = {
-        NUMBER_COLUMN("Rank"), NUMBER_COLUMN("Steps"),       NUMBER_COLUMN("Busy"),
-        NUMBER_COLUMN("Idle"), NUMBER_COLUMN("Collectives"), NUMBER_COLUMN("Not overlapped")};
     const struct runtime_report *report = view->report;
     if (report->ranks.count < 2)
         return;
-    struct doc_table table = DOC_TABLE(columns);
-    for (size_t i = 0; i < MIN(report->ranks.count, view->top); i++) {
-        const struct runtime_totals *rank = &report->ranks.items[i];
+    struct doc_table table = {view->doc, COLUMNS(NUMBER_COLUMN("Rank"), NUMBER_COLUMN("Steps"),
+                                                 NUMBER_COLUMN("Busy"), NUMBER_COLUMN("Idle"),
+                                                 NUMBER_COLUMN("Collectives"),
+                                                 NUMBER_COLUMN("Not overlapped"))};
+    VEC_EACH_FIRST (rank, report->ranks, view->top) {
         doc_cell_count(&table, rank->rank);
         doc_cell_count(&table, rank->steps);
         doc_cell_nanoseconds(&table, rank->busy_ns);
@@ -75,25 +74,20 @@ void rank_times_print(const struct runtime_view *view)
         doc_cell_nanoseconds(&table, rank->collective_ns);
         doc_cell_nanoseconds(&table, rank->exposed_ns);
     }
-    doc_section(view->doc, "rank-times", "Time by rank, in the whole profile");
-    doc_print_table(view->doc, &table);
+    doc_table_section(&table, "rank-times", "Time by rank, in the whole profile");
     if (report->ranks.count > view->top)
         doc_line(view->doc, STYLE_FAINT, "%zu more.", report->ranks.count - view->top);
 }
 
 void graphs_print(const struct runtime_view *view)
 {
-    static const struct doc_column columns[] = {
-        {.title = "Graph"},     CODE_COLUMN("Function"), CODE_COLUMN("Place"), {.title = "Runs as"},
-        NUMBER_COLUMN("Calls"), NUMBER_COLUMN("Time"),   SHARE_COLUMNS()};
     const struct runtime_report *report = view->report;
-    struct doc_table table = DOC_TABLE(columns, .page_rows = 8);
-    double rest_ns = 0;
-    VEC_EACH (row, report->graphs) {
-        if ((size_t)(row - report->graphs.items) >= view->top) {
-            rest_ns += row->device_ns;
-            continue;
-        }
+    struct doc_table table = {view->doc, .page_rows = 8,
+                              COLUMNS(TEXT_COLUMN("Graph"), CODE_COLUMN("Function"),
+                                      CODE_COLUMN("Place"), TEXT_COLUMN("Runs as"),
+                                      NUMBER_COLUMN("Calls"), NUMBER_COLUMN("Time"),
+                                      SHARE_COLUMNS())};
+    VEC_EACH_FIRST (row, report->graphs, view->top) {
         doc_cell_text(&table, graph_title(view->pool, &row->graph))->tooltip = row->graph.key;
         doc_cell_text(&table, row->graph.function);
         doc_cell_place(&table, row->graph.file, row->graph.line);
@@ -101,10 +95,8 @@ void graphs_print(const struct runtime_view *view)
         add_calls(&table, view, row->graph.calls);
         add_time(&table, view, row->device_ns);
     }
-    if (report->graphs.count)
-        doc_section(view->doc, "graph-times", "Time by graph, %s", view->period);
-    doc_print_table(view->doc, &table);
-    print_rest(view, report->graphs.count, rest_ns);
+    doc_table_section(&table, "graph-times", "Time by graph, %s", view->period);
+    print_rest(view, report->graphs.count, REST_NS(view, report->graphs, device_ns));
 }
 
 static void add_kernel(struct doc_table *table, const struct runtime_view *view,
@@ -137,7 +129,7 @@ static void print_joins(const struct runtime_view *view)
     double total_ns = 0;
     for (size_t join = 0; join < JOIN_COUNT; join++)
         total_ns += joins[join].device_ns;
-    struct buf parts = {0};
+    CLEANUP(buf_free) struct buf parts = {0};
     for (size_t join = JOIN_COUNT; join--;)
         if (joins[join].device_ns >= total_ns / 2000 && ways[join])
             buf_printf(&parts, "%s%.1f%% %s", parts.len ? ", " : "",
@@ -145,54 +137,34 @@ static void print_joins(const struct runtime_view *view)
     if (total_ns > joins[JOIN_NONE].device_ns)
         doc_line(view->doc, STYLE_FAINT, "Compiled time is joined to the generated code: %s.",
                  buf_text(&parts));
-    buf_free(&parts);
 }
 
 void timed_kernels_print(const struct runtime_view *view)
 {
-    static const struct doc_column columns[] = {
-        CODE_COLUMN("Kernel"),
-        {.title = "Graph", .wide_only = true, .is_code = true},
-        {.title = "Line", .is_code = true},
-        NUMBER_COLUMN("Calls"),
-        NUMBER_COLUMN("Time"),
-        NUMBER_COLUMN("Share"),
-        {.page_only = true},
-        NUMBER_COLUMN("Each", .wide_only = true),
-        NUMBER_COLUMN("Roofline"),
-        NUMBER_COLUMN("Estimate", .wide_only = true)};
     const struct runtime_report *report = view->report;
-    struct doc_table table = DOC_TABLE(columns, .page_rows = 12);
-    double rest_ns = 0;
-    VEC_EACH (row, report->kernels) {
-        if ((size_t)(row - report->kernels.items) < view->top)
-            add_kernel(&table, view, row);
-        else
-            rest_ns += row->timed.device_ns;
-    }
-    if (report->kernels.count)
-        doc_section(view->doc, "kernels", "Time by kernel, %s", view->period);
-    doc_print_table(view->doc, &table);
-    print_rest(view, report->kernels.count, rest_ns);
+    struct doc_table table = {
+        view->doc, .page_rows = 12,
+        COLUMNS(CODE_COLUMN("Kernel"), TEXT_COLUMN("Graph", .wide_only = true, .is_code = true),
+                TEXT_COLUMN("Line", .is_code = true), NUMBER_COLUMN("Calls"), NUMBER_COLUMN("Time"),
+                NUMBER_COLUMN("Share"), TEXT_COLUMN(NULL, .page_only = true),
+                NUMBER_COLUMN("Each", .wide_only = true), NUMBER_COLUMN("Roofline"),
+                NUMBER_COLUMN("Estimate", .wide_only = true))};
+    VEC_EACH_FIRST (row, report->kernels, view->top)
+        add_kernel(&table, view, row);
+    doc_table_section(&table, "kernels", "Time by kernel, %s", view->period);
+    print_rest(view, report->kernels.count, REST_NS(view, report->kernels, timed.device_ns));
     print_joins(view);
 }
 
 void timed_lines_print(const struct runtime_view *view)
 {
-    static const struct doc_column columns[] = {{.title = "Line", .is_code = true},
-                                                CODE_COLUMN("Module", .wide_only = true),
-                                                CODE_COLUMN("Code"),
-                                                NUMBER_COLUMN("Backward", .wide_only = true),
-                                                NUMBER_COLUMN("Time"),
-                                                SHARE_COLUMNS()};
     const struct runtime_report *report = view->report;
-    struct doc_table table = DOC_TABLE(columns, .page_rows = 10);
-    double rest_ns = 0;
-    VEC_EACH (line, report->lines) {
-        if ((size_t)(line - report->lines.items) >= view->top) {
-            rest_ns += line->device_ns;
-            continue;
-        }
+    struct doc_table table = {view->doc, .page_rows = 10,
+                              COLUMNS(TEXT_COLUMN("Line", .is_code = true),
+                                      CODE_COLUMN("Module", .wide_only = true), CODE_COLUMN("Code"),
+                                      NUMBER_COLUMN("Backward", .wide_only = true),
+                                      NUMBER_COLUMN("Time"), SHARE_COLUMNS())};
+    VEC_EACH_FIRST (line, report->lines, view->top) {
         doc_cell_place(&table, line->file, line->line);
         doc_cell_text(&table, line->module);
         doc_cell_text(&table, line->code);
@@ -200,10 +172,8 @@ void timed_lines_print(const struct runtime_view *view)
                              line->backward_ns > 0 ? line->backward_ns / view->divisor : NAN);
         add_time(&table, view, line->device_ns);
     }
-    if (report->lines.count)
-        doc_section(view->doc, "line-times", "Time by source line, %s", view->period);
-    doc_print_table(view->doc, &table);
-    print_rest(view, report->lines.count, rest_ns);
+    doc_table_section(&table, "line-times", "Time by source line, %s", view->period);
+    print_rest(view, report->lines.count, REST_NS(view, report->lines, device_ns));
 }
 
 static const char *idle_text(struct pool *pool, const struct idle_time *idle)
@@ -224,30 +194,21 @@ static const char *idle_text(struct pool *pool, const struct idle_time *idle)
 
 void idle_print(const struct runtime_view *view)
 {
-    static const struct doc_column columns[] = {{.title = "Cause"},
-                                                {.title = "Where", .shrinks = true},
-                                                {.title = "Line", .is_code = true},
-                                                NUMBER_COLUMN("Profiled"),
-                                                NUMBER_COLUMN("Without profiler")};
     const struct runtime_report *report = view->report;
-    struct doc_table table = DOC_TABLE(columns, .page_rows = 8);
-    double rest_ns = 0;
-    VEC_EACH (idle, report->idle) {
-        if ((size_t)(idle - report->idle.items) >= view->top) {
-            rest_ns += idle->idle_ns;
-            continue;
-        }
+    struct doc_table table = {
+        view->doc, .page_rows = 8,
+        COLUMNS(TEXT_COLUMN("Cause"), CUT_COLUMN("Where"), TEXT_COLUMN("Line", .is_code = true),
+                NUMBER_COLUMN("Profiled"), NUMBER_COLUMN("Without profiler"))};
+    VEC_EACH_FIRST (idle, report->idle, view->top) {
         doc_cell_text(&table, IDLE_CAUSE_KEYS[idle->cause]);
         doc_cell_text(&table, idle_text(view->pool, idle));
         doc_cell_place(&table, idle->file, idle->line);
         doc_cell_nanoseconds(&table, idle->idle_ns / view->divisor);
         doc_cell_nanoseconds(&table, idle->cost_ns / view->divisor);
     }
-    if (!report->idle.count)
+    if (!doc_table_section(&table, "idle", "Idle time, %s", view->period))
         return;
-    doc_section(view->doc, "idle", "Idle time, %s", view->period);
-    doc_print_table(view->doc, &table);
-    print_rest(view, report->idle.count, rest_ns);
+    print_rest(view, report->idle.count, REST_NS(view, report->idle, idle_ns));
     if (isnan(report->step.clock_ns))
         doc_line(view->doc, STYLE_FAINT,
                  "The last column takes the host to be %.1f times as fast without the profiler.",
@@ -256,13 +217,13 @@ void idle_print(const struct runtime_view *view)
 
 void agreements_print(const struct runtime_view *view)
 {
-    static const struct doc_column columns[] = {
-        {.title = "Kernels"},       NUMBER_COLUMN("Calls"), NUMBER_COLUMN("Measured"),
-        NUMBER_COLUMN("Estimated"), NUMBER_COLUMN("Ratio"), NUMBER_COLUMN("Within 2x")};
     static const char *const names[GROUP_COUNT] = {[GROUP_SMALL] = "launch-bound, under 10 us",
                                                    [GROUP_DYNAMIC] = "with dynamic sizes",
                                                    [GROUP_ZERO] = "estimated at 0"};
-    struct doc_table table = DOC_TABLE(columns, .page_rows = GROUP_COUNT);
+    struct doc_table table = {view->doc, .page_rows = GROUP_COUNT,
+                              COLUMNS(TEXT_COLUMN("Kernels"), NUMBER_COLUMN("Calls"),
+                                      NUMBER_COLUMN("Measured"), NUMBER_COLUMN("Estimated"),
+                                      NUMBER_COLUMN("Ratio"), NUMBER_COLUMN("Within 2x"))};
     VEC_EACH (each, view->report->agreements) {
         doc_cell_text(&table, text_or(names[each->group], ESTIMATE_GROUP_KEYS[each->group]));
         add_calls(&table, view, each->calls);
@@ -272,10 +233,7 @@ void agreements_print(const struct runtime_view *view)
                       isnan(each->median_ratio) ? NULL : number_text(each->median_ratio).text);
         add_percent(&table, each->close_share);
     }
-    if (!view->report->agreements.count)
-        return;
-    doc_section(view->doc, "kernel-estimates", "Inductor's estimates, %s", view->period);
-    doc_print_table(view->doc, &table);
-    doc_line(view->doc, STYLE_FAINT,
-             "The ratio is the median of measured over estimated, weighted by time.");
+    if (doc_table_section(&table, "kernel-estimates", "Inductor's estimates, %s", view->period))
+        doc_line(view->doc, STYLE_FAINT,
+                 "The ratio is the median of measured over estimated, weighted by time.");
 }

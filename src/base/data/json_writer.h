@@ -31,6 +31,22 @@ struct json {
 void json_open(struct json *json, const char *key, char bracket);
 void json_close(struct json *json, char bracket);
 
+/* Writes an array with an object for each element of `vec`, at which `item` points. The loop's body
+ * writes the object's members, and must not leave the loop. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `item` is a name. */
+#define JSON_OBJECTS_EACH(json, key, item, vec)                                                    \
+    for (__typeof__(*(vec).items) *item = (json_open(json, key, '['), (vec).items);                \
+         json_next_object(json, item && item != (vec).items + (vec).count);                        \
+         json_close(json, '}'), item++)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* For that loop: opens an object if there is one more, and else closes the array. */
+static inline bool json_next_object(struct json *json, bool is_more)
+{
+    is_more ? json_open(json, NULL, '{') : json_close(json, ']');
+    return is_more;
+}
+
 /* Opens the top object, and writes "format" and "version". */
 void json_open_document(struct json *json, const char *format, int version);
 

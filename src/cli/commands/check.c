@@ -244,13 +244,13 @@ static void judge_shared_options(struct cli *cli, struct verdict *verdict, run_v
 
 static enum outcome check_runs(struct cli *cli, const struct check_settings *settings)
 {
-    run_vec runs = {0};
+    CLEANUP(run_vec_free) run_vec runs = {0};
     enum outcome outcome = EXIT_TROUBLE;
     if (refuse_spread_pattern(cli, settings->baselines) &&
         cli_load_runs(cli, &runs, BEFORE, settings->baselines, CHECK_NEEDS | NEED_BASELINE) &&
         cli_load_runs(cli, &runs, AFTER, cli->paths, CHECK_NEEDS)) {
-        struct comparison comparison = compare_runs(runs, FOR_VERDICT);
-        struct verdict verdict = verdict_create(cli->pool, "budgets");
+        CLEANUP(comparison_free) struct comparison comparison = compare_runs(runs, FOR_VERDICT);
+        CLEANUP(verdict_free) struct verdict verdict = verdict_create(cli->pool, "budgets");
         if (gate_judge(&verdict, &comparison, &settings->gate, &cli->error)) {
             if (verdict.baseline_runs && !settings->gate.counts_only)
                 warn_of_idle_limits(cli, &verdict);
@@ -258,10 +258,7 @@ static enum outcome check_runs(struct cli *cli, const struct check_settings *set
             judge_shared_options(cli, &verdict, runs);
             outcome = check_deliver(cli, &settings->output, &verdict, &comparison.runs);
         }
-        verdict_free(&verdict);
-        comparison_free(&comparison);
     }
-    run_vec_free(&runs);
     return outcome;
 }
 

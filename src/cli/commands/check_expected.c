@@ -31,7 +31,7 @@ enum outcome check_expected(struct cli *cli, const struct expected_options *opti
         .name = options->path, .is_expected = true, .pool = cli->pool};
     struct benchmark_count_file results = {.name = cli->paths.items[0], .pool = cli->pool};
     VEC_PUSH(cli->inputs, expected.name);
-    struct verdict verdict = verdict_create(cli->pool, "expected");
+    CLEANUP(verdict_free) struct verdict verdict = verdict_create(cli->pool, "expected");
     enum outcome outcome = EXIT_TROUBLE;
     if (benchmark_counts_load(&expected, &cli->error) &&
         benchmark_counts_load(&results, &cli->error)) {
@@ -40,7 +40,6 @@ enum outcome check_expected(struct cli *cli, const struct expected_options *opti
             update_file(cli, &verdict, &expected, &results.rows, options->margin))
             outcome = check_deliver(cli, output, &verdict, NULL);
     }
-    verdict_free(&verdict);
     VEC_FREE(expected.rows);
     VEC_FREE(results.rows);
     return outcome;

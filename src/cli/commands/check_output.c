@@ -32,9 +32,8 @@ static void render(struct doc doc, struct str format, const struct verdict *verd
         verdict_print(&doc, verdict, runs);
         html_end(&doc);
     } else if (str_is(format, "github")) {
-        char *here = getcwd(NULL, 0);
+        CLEANUP(pointer_free) char *here = getcwd(NULL, 0);
         verdict_write_github(doc.out, verdict, text_or(getenv("GITHUB_WORKSPACE"), here));
-        free(here);
     } else {
         doc.markdown = str_is(format, "markdown");
         verdict_print(&doc, verdict, runs);

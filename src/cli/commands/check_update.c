@@ -56,14 +56,12 @@ static void accept_changes(struct verdict *verdict, const char *path, const char
 static bool write_baseline(struct cli *cli, const char *path, const struct comparison *comparison,
                            const struct verdict *verdict)
 {
-    char *here = getcwd(NULL, 0);
+    CLEANUP(pointer_free) char *here = getcwd(NULL, 0);
     struct digest baseline = baseline_update(comparison, verdict, here);
-    struct buf contents = {0};
+    CLEANUP(buf_free) struct buf contents = {0};
     baseline_write(&contents, &baseline);
     bool written = cli_update(cli, path, buf_view(&contents));
-    buf_free(&contents);
     schema_free(&DIGEST_SCHEMA, &baseline);
-    free(here);
     return written;
 }
 
@@ -110,12 +108,11 @@ static void update_from(struct cli *cli, const struct check_settings *settings, 
 
 enum outcome check_update(struct cli *cli, const struct check_settings *settings)
 {
-    run_vec runs = {0};
+    CLEANUP(run_vec_free) run_vec runs = {0};
     if (settings->baselines.count != 1 || text_equal(settings->baselines.items[0], "-"))
         cli_misuse(cli, "--update needs one --baseline FILE to write");
     else if (load_old(cli, &runs, settings->baselines) &&
              cli_load_runs(cli, &runs, AFTER, cli->paths, CHECK_NEEDS))
         update_from(cli, settings, runs);
-    run_vec_free(&runs);
     return error_is_set(&cli->error) ? EXIT_TROUBLE : EXIT_DONE;
 }

@@ -24,6 +24,7 @@ static enum outcome run_costs(struct cli *cli, void *given)
         !cli_compile_id(cli, &analyzed.run, &settings->id))
         return analyzed_run_close(&analyzed, cli);
 
+    CLEANUP(attribution_free)
     struct attribution costs = attribution_create(&analyzed.run, settings->id);
     if (!costs.modules.count)
         error_set(&cli->error,
@@ -36,7 +37,6 @@ static enum outcome run_costs(struct cli *cli, void *given)
                         &ATTRIBUTION_SCHEMA, &costs);
     else
         costs_print(&cli->doc, cli->pool, &costs, (size_t)settings->top);
-    attribution_free(&costs);
     return analyzed_run_close(&analyzed, cli);
 }
 

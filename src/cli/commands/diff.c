@@ -1,5 +1,5 @@
 /* `diff` and `trend`, which differ only in how many runs they take. */
-#include "reports/json/diff.h"
+#include "reports/json/json.h"
 #include "reports/render/html.h"
 #include "reports/views/compare/compare.h"
 #include "reports/views/views.h"
@@ -147,13 +147,14 @@ static text_vec runs_in_folder(struct pool *pool, const char *folder)
 static enum outcome run_trend(struct cli *cli, void *settings)
 {
     run_vec runs = {0};
+    CLEANUP(vec_free)
     text_vec inside =
         cli->paths.count == 1 ? runs_in_folder(cli->pool, cli->paths.items[0]) : (text_vec){0};
     if (!cli->paths.count)
         cli_misuse(cli, "no runs given: pass a folder of saved summaries, or a PATH for each run");
     else if (cli_load_runs(cli, &runs, AFTER, inside.count ? inside : cli->paths, NEED_ALL) &&
              have_times(cli, runs)) {
-        struct trend trend = trend_of(runs);
+        CLEANUP(trend_free) struct trend trend = trend_of(runs);
         if (runs.count == 1 && !inside.count)
             cli_warn(cli, pool_format(cli->pool, "%s is read as one run; give a PATH for each run",
                                       runs.items[0].path));
@@ -163,9 +164,7 @@ static enum outcome run_trend(struct cli *cli, void *settings)
                               "runs that do not say when they were recorded, such as %s, come last",
                               VEC_LAST(runs)->path));
         deliver(cli, settings, NULL, NULL, &trend);
-        trend_free(&trend);
     }
-    VEC_FREE(inside);
     return finish(cli, &runs);
 }
 

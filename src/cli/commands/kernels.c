@@ -1,4 +1,4 @@
-#include "reports/json/kernels.h"
+#include "reports/json/json.h"
 
 #include "base/data/wording.h"
 #include "cli/analyzed_run.h"
@@ -26,8 +26,8 @@ static bool has_profile(struct cli *cli, const struct analyzed_run *analyzed, co
                     cli->paths.items[0]);
     if (!id || analyzed->analysis.runtime.graphs.count)
         return true;
-    text_vec known = {0};
-    struct set seen = {0};
+    CLEANUP(vec_free) text_vec known = {0};
+    CLEANUP(set_free) struct set seen = {0};
     VEC_EACH (profile, analyzed->run.profiles)
         VEC_EACH (graph, profile->graphs)
             if (graph->id && set_add(&seen, MAP_KEY(graph->id)))
@@ -35,8 +35,6 @@ static bool has_profile(struct cli *cli, const struct analyzed_run *analyzed, co
     error_set(&cli->error, "no graph that the profile ran has the id '%s'; %s%s", id,
               known.count ? "it ran " : "leave out --id",
               known.count ? list_text(cli->pool, &known) : "");
-    VEC_FREE(known);
-    set_free(&seen);
     return false;
 }
 

@@ -2,7 +2,7 @@
 #include "reports/views/views.h"
 
 #include "cli/analyzed_run.h"
-#include "reports/json/matmuls.h"
+#include "reports/json/json.h"
 
 struct settings {
     struct analysis_settings analysis;

@@ -36,7 +36,7 @@ static enum outcome summarize(struct cli *cli, const char *folder)
     cli->paths.count = 0;
     VEC_PUSH(cli->paths, folder);
     struct analyzed_run analyzed;
-    struct buf out = buf_to_fd(STDERR_FILENO);
+    CLEANUP(buf_free) struct buf out = buf_to_fd(STDERR_FILENO);
     struct doc doc = cli_doc(cli, &out);
     if (analyzed_run_open(&analyzed, cli, &(struct analysis_settings){0}, NEED_ALL, NULL) &&
         !cli->quiet) {
@@ -47,7 +47,6 @@ static enum outcome summarize(struct cli *cli, const char *folder)
         doc_line(&doc, STYLE_FAINT, "Recorded in %s. For the report: pt2scope %s", folder, folder);
     }
     buf_flush(&out);
-    buf_free(&out);
     return analyzed_run_close(&analyzed, cli);
 }
 

@@ -1,7 +1,7 @@
 #include "cli/analyzed_run.h"
 #include "cli/report/folder.h"
 #include "parsers/text/rows/record_rows.h"
-#include "reports/json/summary.h"
+#include "reports/json/json.h"
 #include "reports/site/site.h"
 #include "reports/views/views.h"
 

@@ -120,9 +120,7 @@ static void write_json(struct cli *cli, const found_vec *found)
 {
     struct json json = {.out = &cli->out, .lines_to_depth = 2};
     json_open(&json, NULL, '{');
-    json_open(&json, "artifacts", '[');
-    VEC_EACH (each, *found) {
-        json_open(&json, NULL, '{');
+    JSON_OBJECTS_EACH (&json, "artifacts", each, *found) {
         json_put_count(&json, "rank", each->process->rank);
         json_put_text(&json, "name", each->artifact->name);
         json_put_text(&json, "file", shown_name(cli->pool, each->artifact));
@@ -130,27 +128,21 @@ static void write_json(struct cli *cli, const found_vec *found)
         json_put_count(&json, "bytes", each->artifact->size);
         if (each->artifact->text)
             json_put_text(&json, "text", each->artifact->text);
-        json_close(&json, '}');
     }
-    json_close(&json, ']');
     json_close(&json, '}');
 }
 
 static void print_list(struct cli *cli, const found_vec *found)
 {
-    static const struct doc_column columns[] = {{.title = "Rank", .numeric = true},
-                                                {.title = "Artifact"},
-                                                {.title = "Bytes", .numeric = true},
-                                                {.title = "Group", .shrinks = true}};
-    struct doc_table table = DOC_TABLE(columns);
+    struct doc_table table = {&cli->doc, COLUMNS(NUMBER_COLUMN("Rank"), TEXT_COLUMN("Artifact"),
+                                                 NUMBER_COLUMN("Bytes"), CUT_COLUMN("Group"))};
     VEC_EACH (each, *found) {
-        int64_t rank = each->process->rank;
-        doc_cell_text(&table, rank == UNKNOWN ? NULL : pool_format(cli->pool, "%" PRId64, rank));
+        doc_cell_known(&table, each->process->rank);
         doc_cell_text(&table, shown_name(cli->pool, each->artifact));
         doc_cell_count(&table, each->artifact->size);
         doc_cell_text(&table, each->artifact->group);
     }
-    doc_print_table(&cli->doc, &table);
+    doc_print_table(&table);
 }
 
 /* Control characters are made visible on a terminal. A file or a pipe gets them as they are. */
@@ -175,7 +167,7 @@ static void print_one(struct cli *cli, const char *name, const found_vec *found)
         NAMES_SUGGESTED = 6
     };
     const struct found *first = found->items;
-    struct buf names = {0};
+    CLEANUP(buf_free) struct buf names = {0};
     bool all_same = true, one_process = true;
     VEC_EACH (each, *found) {
         all_same &= each->artifact->text == first->artifact->text;
@@ -191,7 +183,6 @@ static void print_one(struct cli *cli, const char *name, const found_vec *found)
     else
         error_set(&cli->error, "'%s' differs between processes; add --rank N, or give one log",
                   name);
-    buf_free(&names);
 }
 
 static void answer(struct cli *cli, const struct run *run, const struct request *request,
@@ -199,7 +190,7 @@ static void answer(struct cli *cli, const struct run *run, const struct request 
 {
     if (!cli_compile_id(cli, run, &id))
         return;
-    found_vec found = find(run, id, request);
+    CLEANUP(vec_free) found_vec found = find(run, id, request);
     const char *owner = id ? pool_format(cli->pool, "for compile %s", id) : "outside compiles";
     if (!found.count && request->name)
         error_set(&cli->error, "%s has no artifact '%s' %s; leave out the name to list them",
@@ -214,7 +205,6 @@ static void answer(struct cli *cli, const struct run *run, const struct request 
         print_one(cli, request->name, &found);
     else
         print_list(cli, &found);
-    VEC_FREE(found);
 }
 
 static enum outcome run_show(struct cli *cli, void *given)

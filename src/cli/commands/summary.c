@@ -1,8 +1,7 @@
 #include "reports/views/views.h"
 
 #include "cli/analyzed_run.h"
-#include "reports/json/brief.h"
-#include "reports/json/summary.h"
+#include "reports/json/json.h"
 
 struct settings {
     struct analysis_settings analysis;

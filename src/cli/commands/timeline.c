@@ -1,7 +1,7 @@
 #include "reports/views/views.h"
 
 #include "cli/analyzed_run.h"
-#include "reports/json/timeline.h"
+#include "reports/json/json.h"
 
 static const struct option OPTIONS[] = {
     {"id", 0, "ID", "only this compile, such as 0/1", SETS(struct timeline_options, id)},

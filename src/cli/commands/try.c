@@ -1,8 +1,8 @@
 #include "base/system/files.h"
 #include "cli/cli.h"
 #include "record/folder.h"
-#include "reports/json/trials.h"
-#include "reports/views/trials.h"
+#include "reports/json/json.h"
+#include "reports/views/views.h"
 #include "trial/experiment.h"
 
 #include <signal.h>

@@ -49,7 +49,7 @@ static int add_tree(struct listing *listing, const char *prefix, const struct di
         return 0;
     char *path = text_format("%s%s", prefix, entry->d_name), *folder = text_format("%s/", path);
     struct stat status;
-    struct file_list entries = {0};
+    CLEANUP(file_list_free) struct file_list entries = {0};
     if (entry->d_type == DT_DIR ||
         (fstatat(listing->root, path, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
          S_ISDIR(status.st_mode)))
@@ -57,7 +57,6 @@ static int add_tree(struct listing *listing, const char *prefix, const struct di
     int problem = entries.problem;
     for (int i = 0; i < entries.count && !problem; i++)
         problem = add_tree(listing, folder, entries.items[i]);
-    file_list_free(&entries);
     free(folder);
     free(path);
     return problem;
@@ -112,11 +111,10 @@ int report_contents_save(const char *folder, size_t threads)
 
 static void read_list(struct listing *listing)
 {
-    struct buf text = {0};
+    CLEANUP(buf_free) struct buf text = {0};
     file_read_and_close(openat(listing->root, LIST_FILE, O_RDONLY | O_CLOEXEC), &text);
     for (struct str rest = buf_view(&text), line; str_next_line(&rest, &line);)
         set_add(&listing->listed, line);
-    buf_free(&text);
 }
 
 bool report_contents_find(const char *folder, struct set *names, struct error *error)

@@ -79,7 +79,7 @@ bool report_destination_begin(struct cli *cli, struct report_destination *destin
 static bool spares_other_files(struct cli *cli, const char *folder, const char *new_report,
                                const struct set *replaceable)
 {
-    struct file_list entries = file_list(AT_FDCWD, new_report);
+    CLEANUP(file_list_free) struct file_list entries = file_list(AT_FDCWD, new_report);
     if (entries.problem)
         file_write_failed(&cli->error, folder, entries.problem);
     for (int i = 0; i < entries.count; i++) {
@@ -93,7 +93,6 @@ static bool spares_other_files(struct cli *cli, const char *folder, const char *
                       "its name; move it, or give -o another name",
                       path);
     }
-    file_list_free(&entries);
     return !error_is_set(&cli->error);
 }
 

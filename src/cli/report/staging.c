@@ -56,18 +56,16 @@ static int finish_moves(int hidden)
 
 static void remove_abandoned(const char *folder)
 {
-    struct file_list entries = file_list(AT_FDCWD, folder);
+    CLEANUP(file_list_free) struct file_list entries = file_list(AT_FDCWD, folder);
     for (int i = 0; i < entries.count; i++) {
         if (!str_starts(str_of(entries.items[i]->d_name), PARTIAL_PREFIX))
             continue;
-        char *path = text_format("%s/%s", folder, entries.items[i]->d_name);
+        CLEANUP(pointer_free) char *path = text_format("%s/%s", folder, entries.items[i]->d_name);
         int hidden = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
         if (hidden >= 0 && flock(hidden, LOCK_EX | LOCK_NB) == 0 && !finish_moves(hidden))
             file_remove_tree(path);
         close(hidden);
-        free(path);
     }
-    file_list_free(&entries);
 }
 
 /* Returns -1, with errno set, if there is no such directory. */
@@ -116,12 +114,12 @@ bool staging_begin(struct staging *staging, const char *destination, struct erro
 static bool move_hidden(struct staging *staging, const char *step)
 {
     char folder[PATH_MAX], *relative = text_format("%s%s", staging->target, step);
+    CLEANUP(pointer_free)
     char *path = text_format("%s/%s", text_or(realpath(relative, folder), relative),
                              str_basename(str_of(staging->path)).ptr);
     bool moved = rename(staging->path, path) == 0;
     if (moved)
         snprintf(staging->path, PATH_MAX, "%s", path);
-    free(path);
     free(relative);
     return moved;
 }
