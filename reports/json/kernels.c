@@ -1,6 +1,5 @@
 #include "reports/json/json.h"
 
-#include "analysis/runtime/estimates.h"
 
 static void put_seconds(struct json *json, const char *key, double ns)
 {

@@ -10,90 +10,82 @@
 
 static void add_phases(struct analysis *analysis, struct map *seen, const struct compile *compile)
 {
-    phase_vec phases = compile_phases(compile);
+    CLEANUP(vec_free) phase_vec phases = compile_phases(compile);
     VEC_EACH (phase, phases) {
         if (phase->stage == STAGE_NONE)
             continue;
-        uintptr_t key[2] = {(uintptr_t)phase->name, phase->stage};
-        struct phase *sum = VEC_ENTRY(analysis->phases, seen, MAP_KEY(key),
+        struct phase *sum = VEC_ENTRY(analysis->phases, seen, MAP_KEYS(phase->name, phase->stage),
                                       (struct phase){phase->name, phase->stage, 0, UNKNOWN, 0});
         sum->self = add_known(sum->self, phase->self);
         sum->count = add_known(sum->count, phase->count);
         sum->self_work = add_exact(sum->self_work, phase->self_work);
     }
-    VEC_FREE(phases);
 }
 
 static void add_kernel(struct analysis *analysis, struct map *seen, struct kernel_time kernel)
 {
-    uintptr_t key[2] = {(uintptr_t)kernel.name, kernel.activity};
     struct kernel_time *sum =
-        VEC_ENTRY(analysis->kernels, seen, MAP_KEY(key),
+        VEC_ENTRY(analysis->kernels, seen, MAP_KEYS(kernel.name, kernel.activity),
                   (struct kernel_time){kernel.name, kernel.activity, UNKNOWN});
     sum->time = add_known(sum->time, kernel.time);
 }
 
 static void add_kernels(struct analysis *analysis, struct map *seen, const struct compile *compile)
 {
-    struct time_split split = time_split_of(compile);
+    CLEANUP(time_split_free) struct time_split split = time_split_of(compile);
     VEC_EACH (kernel, compile->kernels)
         add_kernel(analysis, seen, *kernel);
     VEC_EACH (build, split.cpp_builds)
         if (build->name)
             add_kernel(analysis, seen, *build);
-    time_split_free(&split);
 }
 
 /* tritonparse's times, for the kernels that the trace gives none for. */
 static void add_triton_kernels(struct analysis *analysis, struct map *seen)
 {
     size_t traced = analysis->kernels.count;
-    VEC_EACH (stage, analysis->run->triton_stages) {
-        uintptr_t key[2] = {(uintptr_t)stage->kernel, KERNEL_COMPILE};
-        if ((size_t)map_get(seen, MAP_KEY(key)) >= traced)
+    VEC_EACH (stage, analysis->run->triton_stages)
+        if ((size_t)map_get(seen, MAP_KEYS(stage->kernel, KERNEL_COMPILE)) >= traced)
             add_kernel(analysis, seen,
                        (struct kernel_time){stage->kernel, KERNEL_COMPILE, stage->time});
-    }
 }
 
 struct analysis analysis_create(const struct run *run, const struct analysis_options *options)
 {
     struct analysis analysis = {.run = run, .totals = run_totals(run)};
-    struct map phases = {0}, kernels = {0};
-    VEC_EACH (process, run->processes) {
-        VEC_EACH (compile, process->compiles)
-            VEC_PUSH(analysis.slowest, (struct compile_ref){process, compile});
-        EACH_COMPILE_AND_OUTSIDE (compile, process) {
-            add_phases(&analysis, &phases, compile);
-            add_kernels(&analysis, &kernels, compile);
-        }
+    CLEANUP(map_free) struct map phases = {0}, kernels = {0};
+    RUN_EACH_COMPILE (where, run)
+        VEC_PUSH(analysis.slowest, where);
+    RUN_EACH_COMPILE_AND_OUTSIDE (where, run) {
+        add_phases(&analysis, &phases, where.compile);
+        add_kernels(&analysis, &kernels, where.compile);
     }
     add_triton_kernels(&analysis, &kernels);
-    map_free(&phases);
-    map_free(&kernels);
     VEC_SORT_BY_KEY(each, analysis.slowest, each->compile->time, DESCENDING);
     VEC_SORT_BY(analysis.phases, self, DESCENDING);
     VEC_SORT_BY(analysis.kernels, time, DESCENDING);
 
-    find_graph_breaks(run, &analysis.findings);
-    find_failures(run, &analysis.findings);
-    find_export_issues(run, &analysis.findings);
-    analysis.ranks = ranks_compare(run, &analysis.findings);
-    find_recompiles(run, &analysis.findings);
-    find_uncompiled(run, &analysis.findings);
-    find_crashes(run, &analysis.findings);
-    find_cudagraph_trouble(run, &analysis.findings);
-    find_wasted_profiling(run, &analysis.findings);
-    find_cache_bypasses(run, &analysis.findings);
-    find_cache_misses(run, options->baseline, &analysis.findings);
-    find_vllm_misses(run, options->baseline, &analysis.findings);
+    struct finder finder = {run, run->pool, .findings = &analysis.findings};
+    find_graph_breaks(&finder);
+    find_failures(&finder);
+    find_export_issues(&finder);
+    analysis.ranks = ranks_compare(&finder);
+    find_recompiles(&finder);
+    find_uncompiled(&finder);
+    find_crashes(&finder);
+    find_cudagraph_trouble(&finder);
+    find_wasted_profiling(&finder);
+    find_cache_bypasses(&finder);
+    find_cache_misses(&finder, options->baseline);
+    find_vllm_misses(&finder, options->baseline);
     analysis.matmuls = matmuls_analyze(run, &options->matmuls, &analysis.findings);
     analysis.runtime =
         runtime_analyze(run, &analysis.matmuls.device, options->profiled_id, &analysis.findings);
-    find_repeated_blocks(run, &analysis.findings);
+    find_repeated_blocks(&finder);
     analysis.server_start = server_start_of(run);
     find_slow_server_start(run, &analysis.server_start, &analysis.findings);
     find_slow_stages(run, &analysis.phases, &analysis.findings);
+    map_free(&finder.groups);
     analysis.costs = attribution_create(run, NULL);
     analysis.triton_stages = triton_stage_totals(run);
     findings_rank(&analysis.findings);

@@ -2,7 +2,6 @@
 
 #include "base/data/quantity.h"
 #include "base/data/wording.h"
-#include "base/map.h"
 
 static void note_gaps(const struct run *run, const struct totals *totals, text_vec *notes)
 {
@@ -66,20 +65,18 @@ static bool is_known_outside(const char *name)
 /* A later PyTorch may put its compiles under a new root span, as aot_compile() did. */
 static void note_unknown_roots(const struct run *run, text_vec *notes)
 {
-    KEYED_VEC(struct root) roots = {0};
-    VEC_EACH (process, run->processes) {
-        EACH_COMPILE_AND_OUTSIDE (compile, process) {
-            VEC_EACH (span, compile->spans) {
-                if (span->depth || span->stage != STAGE_NONE || is_known_outside(span->name))
-                    continue;
-                struct root *root =
-                    KEYED_ENTRY(roots, MAP_KEY(span->name), (struct root){span->name, 0});
-                root->time = add_known(root->time, span->duration);
-            }
+    CLEANUP(keyed_free) KEYED_VEC(struct root) roots = {0};
+    RUN_EACH_COMPILE_AND_OUTSIDE (where, run) {
+        VEC_EACH (span, where.compile->spans) {
+            if (span->depth || span->stage != STAGE_NONE || is_known_outside(span->name))
+                continue;
+            struct root *root =
+                KEYED_ENTRY(roots, MAP_KEY(span->name), (struct root){span->name, 0});
+            root->time = add_known(root->time, span->duration);
         }
     }
     VEC_SORT_BY(roots, time, DESCENDING);
-    text_vec items = {0};
+    CLEANUP(vec_free) text_vec items = {0};
     VEC_EACH (root, roots)
         VEC_PUSH(items, pool_format(run->pool, "%s (%s)", root->name, time_text(root->time).text));
     if (items.count)
@@ -88,8 +85,6 @@ static void note_unknown_roots(const struct run *run, text_vec *notes)
                      run->pool,
                      "Unknown root span%s, of which compile time counts only the known phases: %s.",
                      plural((int64_t)items.count), list_text(run->pool, &items)));
-    VEC_FREE(items);
-    KEYED_FREE(roots);
 }
 
 static void note_vllm_cache(const struct run *run, text_vec *notes)
@@ -100,9 +95,8 @@ static void note_vllm_cache(const struct run *run, text_vec *notes)
         [OUTCOME_PARTIAL] = "vLLM loaded some graphs from its cache, and compiled the others",
     };
     int64_t counts[OUTCOME_BYPASS + 1] = {0};
-    VEC_EACH (process, run->processes)
-        VEC_EACH (compile, process->compiles)
-            counts[compile->vllm_cache]++;
+    RUN_EACH_COMPILE (where, run)
+        counts[where.compile->vllm_cache]++;
     for (size_t result = OUTCOME_MISS; result < COUNT_OF(sentences); result++)
         if (counts[result])
             VEC_PUSH(*notes, pool_format(run->pool, "%s (%s compile%s).", sentences[result],

@@ -6,9 +6,9 @@ calls_vec run_calls(const struct run *run)
     struct map index = {0};
     VEC_EACH (process, run->processes) {
         VEC_EACH (calls, process->calls) {
-            intptr_t key[] = {(intptr_t)calls->function, (intptr_t)calls->file, calls->line};
-            struct function_calls *sum = VEC_ENTRY(
-                all, &index, MAP_KEY(key), {calls->function, calls->file, calls->line, 0, UNKNOWN});
+            struct function_calls *sum =
+                VEC_ENTRY(all, &index, MAP_KEYS(calls->function, calls->file, calls->line),
+                          {calls->function, calls->file, calls->line, 0, UNKNOWN});
             sum->count = add_exact(sum->count, calls->count);
             sum->per_step = MAX(sum->per_step, calls->per_step);
         }

@@ -30,42 +30,37 @@ static bool has_entry(const struct record_folder *folder, const char *name)
 
 static void remove_entry(const struct record_folder *folder, const char *name)
 {
-    char *path = text_format("%s/%s", folder->path, name);
+    CLEANUP(pointer_free) char *path = text_format("%s/%s", folder->path, name);
     file_remove_tree(path);
-    free(path);
 }
 
 /* From one directory in the folder to another, or with NULL to nowhere. Returns 0 or an errno. */
 static int move_recording(const struct record_folder *folder, const char *from, const char *to)
 {
-    struct file_list entries = file_list(folder->directory, from);
+    CLEANUP(file_list_free) struct file_list entries = file_list(folder->directory, from);
     int root = folder->directory, problem = entries.problem;
     for (int i = 0; i < entries.count && !problem; i++) {
         const char *name = entries.items[i]->d_name;
-        char *old = text_format("%s/%s", from, name),
-             *new = text_format("%s/%s", text_or(to, ""), name);
+        CLEANUP(pointer_free) char *old = text_format("%s/%s", from, name);
+        CLEANUP(pointer_free) char *new = text_format("%s/%s", text_or(to, ""), name);
         if (is_of_recording(name) && (to ? renameat(root, old, root, new) : unlinkat(root, old, 0)))
             problem = errno;
-        free(old);
-        free(new);
     }
-    file_list_free(&entries);
     return problem;
 }
 
 /* Our own output may have been sent to a file with the name of one of a recording's. */
 static bool is_replaceable(const struct record_folder *folder, const char *name)
 {
-    char *path = text_format("%s/%s", folder->path, name);
+    CLEANUP(pointer_free) char *path = text_format("%s/%s", folder->path, name);
     bool is_stream = file_is_at(STDOUT_FILENO, path) || file_is_at(STDERR_FILENO, path);
-    free(path);
     return is_of_recording(name) && !is_stream &&
            (has_entry(folder, RECORDING_FILE_NAME) || has_entry(folder, EARLIER_NAME));
 }
 
 static bool holds_only_ours(const struct record_folder *folder, struct error *error)
 {
-    struct file_list entries = file_list(folder->directory, ".");
+    CLEANUP(file_list_free) struct file_list entries = file_list(folder->directory, ".");
     if (entries.problem)
         file_write_failed(error, folder->name, entries.problem);
     for (int i = 0; i < entries.count; i++) {
@@ -75,7 +70,6 @@ static bool holds_only_ours(const struct record_folder *folder, struct error *er
             error_set(error, "%s is not empty: it holds %s; name a new folder with -o",
                       folder->name, name);
     }
-    file_list_free(&entries);
     return !error_is_set(error);
 }
 
@@ -172,47 +166,44 @@ void record_folder_close(struct record_folder *folder)
 
 bool record_folder_has_trace(const struct record_folder *folder, bool eager)
 {
-    struct file_list entries = file_list(folder->directory, ".");
+    CLEANUP(file_list_free) struct file_list entries = file_list(folder->directory, ".");
     bool found = false;
     for (int i = 0; i < entries.count; i++)
         found |=
             str_starts(str_of(entries.items[i]->d_name), eager ? PROBE_LOG_PREFIX : TRACE_PREFIX);
-    file_list_free(&entries);
     return found;
 }
 
 bool record_folder_owns(const char *path)
 {
     const char *name = str_basename(str_of(path)).ptr;
+    CLEANUP(pointer_free)
     char *description = text_format("%.*s" RECORDING_FILE_NAME, (int)(name - path), path);
     bool owns = is_of_recording(name) && access(description, F_OK) == 0;
-    free(description);
     return owns;
 }
 
 bool record_folder_describe(const struct record_folder *folder, const struct recording *recording,
                             struct error *error)
 {
-    struct buf text = {0};
+    CLEANUP(buf_free) struct buf text = {0};
     struct json json = {.out = &text, .lines_to_depth = 1, .omits_null = true, .for_people = true};
     json_open_document(&json, RECORDING_FORMAT, RECORDING_VERSION);
     schema_write(&json, &RECORDING_SCHEMA, recording);
     json_close(&json, '}');
-    char *path = text_format("%s/" RECORDING_FILE_NAME, folder->path);
+    CLEANUP(pointer_free) char *path = text_format("%s/" RECORDING_FILE_NAME, folder->path);
     int problem = file_replace(path, buf_view(&text));
     bool written = !problem || file_write_failed(error, path, problem);
-    free(path);
-    buf_free(&text);
     return written;
 }
 
 char *temporary_folder_create(const char *purpose, struct error *error)
 {
     const char *parent = text_or(getenv("TMPDIR"), "");
+    CLEANUP(pointer_free)
     char *pattern = text_format("%s/pt2scope-%s-XXXXXX", *parent ? parent : "/tmp", purpose);
     char *path = mkdtemp(pattern) ? realpath(pattern, NULL) : NULL;
     if (!path)
         file_write_failed(error, pattern, errno);
-    free(pattern);
     return path;
 }

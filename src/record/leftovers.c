@@ -30,7 +30,7 @@ process_list leftovers_begin(void)
 process_list leftovers_find(process_list earlier)
 {
     process_list found = {0};
-    struct file_list processes = file_list(AT_FDCWD, "/proc");
+    CLEANUP(file_list_free) struct file_list processes = file_list(AT_FDCWD, "/proc");
     for (int i = 0; i < processes.count; i++) {
         pid_t pid = (pid_t)number_or(str_of(processes.items[i]->d_name), 0);
         VEC_EACH (known, earlier)
@@ -39,7 +39,6 @@ process_list leftovers_find(process_list earlier)
         if (pid && read_entry(pid, &entry) && entry.parent == getpid())
             VEC_PUSH(found, entry);
     }
-    file_list_free(&processes);
     return found;
 }
 

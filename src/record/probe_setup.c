@@ -9,11 +9,10 @@
 
 static void add_file(const char *folder, const char *name, struct str contents, struct error *error)
 {
-    char *path = text_format("%s/%s", folder, name);
+    CLEANUP(pointer_free) char *path = text_format("%s/%s", folder, name);
     int problem = file_make_parents(AT_FDCWD, path) ? file_replace(path, contents) : errno;
     if (problem)
         file_write_failed(error, path, problem);
-    free(path);
 }
 
 static void put_text(struct buf *out, const char *name, const char *text)
@@ -66,9 +65,8 @@ bool probe_install(const char *folder, const struct probe_options *options, stru
         if (str_eat(&name, "src/record/probe/"))
             add_file(folder, name.ptr, file->contents, error);
     }
-    struct buf config = {0};
+    CLEANUP(buf_free) struct buf config = {0};
     write_config(&config, options);
     add_file(folder, "config.py", buf_view(&config), error);
-    buf_free(&config);
     return !error_is_set(error);
 }

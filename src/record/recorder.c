@@ -24,11 +24,10 @@ static const char *git_rev_parse(struct pool *pool, const char *argument)
     struct child_options git = {.argv = (const char *[]){"git", "rev-parse", argument, NULL},
                                 .in = CHILD_NULL,
                                 .err = CHILD_NULL};
-    struct buf out = {0};
+    CLEANUP(buf_free) struct buf out = {0};
     struct child_end end;
     bool known = child_output(git, &out, &end, &(struct error){0}) && end.status == 0;
     const char *answer = known ? pool_optional(pool, str_trim(buf_view(&out))) : NULL;
-    buf_free(&out);
     return answer;
 }
 
@@ -58,11 +57,10 @@ static bool install_probe(struct session *session, const struct probe_options *o
     if (strchr(session->folder->path, ':'))
         return FAIL(error, "PYTHONPATH cannot hold the colon in %s; name another folder with -o",
                     session->folder->path);
-    char *probe = text_format("%s/" PROBE_FOLDER_NAME, session->folder->path);
+    CLEANUP(pointer_free) char *probe = text_format("%s/" PROBE_FOLDER_NAME, session->folder->path);
     const char *earlier = text_or(getenv("PYTHONPATH"), "");
     SET(session, "PYTHONPATH=%s%s%s", probe, *earlier ? ":" : "", earlier);
     bool installed = probe_install(probe, options, error);
-    free(probe);
     return installed;
 }
 
@@ -99,10 +97,9 @@ static void log_kernels(struct session *session)
 
 static bool open_log(const struct session *session, const char *name, int *fd, struct error *error)
 {
-    char *path = text_format("%s/%s", session->folder->path, name);
+    CLEANUP(pointer_free) char *path = text_format("%s/%s", session->folder->path, name);
     *fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
     bool opened = *fd >= 0 || file_write_failed(error, path, errno);
-    free(path);
     return opened;
 }
 

@@ -32,8 +32,7 @@ struct record_result {
     struct error write_error; /* about output that was lost, if any */
 };
 
-/* No other thread may be running. False, with the folder as it was, if the program never started.
- */
+/* No other thread may be running. If the program cannot start, the folder is left as it was. */
 bool record_program(struct pool *pool, const struct record_options *options,
                     struct record_result *result, struct error *error);
 

@@ -19,8 +19,7 @@ struct relay {
 };
 
 /* Sets the child's output to streams that are shown, and appended to the descriptor `copy`. The
- * program sees a terminal where we have one. `relay` starts zeroed, and is ended even on failure.
- */
+ * program sees a terminal where we have one. `relay` starts zeroed; end it even on failure. */
 bool relay_begin(struct relay *relay, struct child_options *child, int copy, struct error *error);
 
 void relay_copy_window_size(const struct relay *relay);

@@ -2,7 +2,7 @@
 #ifndef PT2SCOPE_REPLAY_BACKEND_H
 #define PT2SCOPE_REPLAY_BACKEND_H
 
-#include "analysis/matmul/report.h"
+#include "analysis/matmul/matmuls.h"
 #include "base/error.h"
 
 struct replay_options {

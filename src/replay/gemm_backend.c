@@ -108,8 +108,9 @@ static const char *time_matmul(struct replay_session *session, const struct matm
     size_t k = (size_t)matmul->k, bias_count = (size_t)matmul_bias_elements(matmul);
     enum gemm_dtype a_type = dtype_of(matmul->dtype), b_type = dtype_of(matmul->b_dtype);
     enum gemm_dtype sum = gemm_output_dtype(a_type);
-    void *a = allocate(a_type, batch * m * k), *b = allocate(b_type, batch * k * n);
-    void *c = allocate(sum, batch * m * n), *bias = allocate(sum, bias_count);
+    CLEANUP(pointer_free)
+    void *a = allocate(a_type, batch * m * k), *b = allocate(b_type, batch * k * n),
+         *c = allocate(sum, batch * m * n), *bias = allocate(sum, bias_count);
     struct gemm_problem problem = {
         .batch = batch,
         .m = m,
@@ -127,28 +128,23 @@ static const char *time_matmul(struct replay_session *session, const struct matm
     struct gemm_choice choice;
     enum gemm_status status =
         a && b && c && bias ? gemm_describe(state->context, &problem, &choice) : GEMM_NO_MEMORY;
-    if (status == GEMM_OK) {
-        gemm_fill(a, a_type, batch * m * k, 1);
-        gemm_fill(b, b_type, batch * k * n, 2);
-        gemm_fill(bias, sum, bias_count, 3);
-        /* Verifying takes about as long as filling, so that much time is kept back. */
-        double fill_s = clock_seconds() - start;
-        tune(state, &problem, matmul_flops(matmul), seconds - 2 * fill_s);
-        gemm_describe(state->context, &problem, &choice);
-        take_samples(state->context, &problem, start + seconds - fill_s, samples);
-        start = clock_seconds();
-        samples->verified = gemm_verify(&problem, 4) == GEMM_OK;
-        state->latest_setup_s = fill_s + clock_seconds() - start;
-        samples->kernel = choice.kernel;
-        samples->threads = choice.threads;
-    }
-    free(a);
-    free(b);
-    free(c);
-    free(bias);
-    return status == GEMM_OK          ? NULL
-           : status == GEMM_NO_MEMORY ? "memory ran out; lower --max-memory"
-                                      : gemm_status_message(status);
+    if (status != GEMM_OK)
+        return status == GEMM_NO_MEMORY ? "memory ran out; lower --max-memory"
+                                        : gemm_status_message(status);
+    gemm_fill(a, a_type, batch * m * k, 1);
+    gemm_fill(b, b_type, batch * k * n, 2);
+    gemm_fill(bias, sum, bias_count, 3);
+    /* Verifying takes about as long as filling, so that much time is kept back. */
+    double fill_s = clock_seconds() - start;
+    tune(state, &problem, matmul_flops(matmul), seconds - 2 * fill_s);
+    gemm_describe(state->context, &problem, &choice);
+    take_samples(state->context, &problem, start + seconds - fill_s, samples);
+    start = clock_seconds();
+    samples->verified = gemm_verify(&problem, 4) == GEMM_OK;
+    state->latest_setup_s = fill_s + clock_seconds() - start;
+    samples->kernel = choice.kernel;
+    samples->threads = choice.threads;
+    return NULL;
 }
 
 static struct speed speed_of(struct replay_session *session, enum gemm_dtype dtype)

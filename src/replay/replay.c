@@ -1,7 +1,6 @@
 #include "replay/replay.h"
 
-#include "analysis/matmul/audit.h"
-#include "analysis/matmul/measured.h"
+#include "analysis/matmul/matmuls.h"
 #include "base/system/progress.h"
 
 #include <math.h>
@@ -140,8 +139,8 @@ static struct replay_result run_job(const struct backend *backend, struct replay
  * every shape that had the same one. */
 static void raise_peaks(struct matmul_report *report)
 {
-    struct map numbers = {0};
-    double *raised = mem_zeroed(report->shapes.count + 1, sizeof *raised);
+    CLEANUP(map_free) struct map numbers = {0};
+    CLEANUP(pointer_free) double *raised = mem_zeroed(report->shapes.count + 1, sizeof *raised);
     double *float32 = &raised[map_index(&numbers, MAP_KEY(report->machine.peak_gflops))];
     VEC_EACH (shape, report->shapes) {
         double *peak = &raised[map_index(&numbers, MAP_KEY(shape->replay.peak_gflops))];
@@ -155,8 +154,6 @@ static void raise_peaks(struct matmul_report *report)
     }
     if (*float32 > report->machine.peak_gflops)
         report->machine.peak_gflops = *float32;
-    free(raised);
-    map_free(&numbers);
 }
 
 static void predict_times(struct matmul_report *report, const struct job *jobs)

@@ -9,12 +9,10 @@ bool candidates_share_site(const struct candidate *a, const struct candidate *b)
 
 bool candidates_contain(const candidate_vec *candidates, const struct candidate *wanted)
 {
-    VEC_EACH (candidate, *candidates)
-        if (candidate->kind == wanted->kind && candidate->python == wanted->python &&
-            candidate->description == wanted->description &&
-            (!wanted->site || candidates_share_site(candidate, wanted)))
-            return true;
-    return false;
+    return VEC_ANY(each, *candidates,
+                   each->kind == wanted->kind && each->python == wanted->python &&
+                       each->description == wanted->description &&
+                       (!wanted->site || candidates_share_site(each, wanted)));
 }
 
 static bool sets_dynamic(const struct candidate *candidate)
@@ -36,25 +34,18 @@ static bool replaces(const struct candidate *later, const struct candidate *earl
 candidate_vec candidates_combine(const candidate_vec *kept, const candidate_vec *added)
 {
     candidate_vec all = {0};
-    VEC_EACH (earlier, *kept) {
-        bool stays = true;
-        VEC_EACH (later, *added)
-            stays &= !replaces(later, earlier);
-        if (stays)
+    VEC_EACH (earlier, *kept)
+        if (!VEC_ANY(later, *added, replaces(later, earlier)))
             VEC_PUSH(all, *earlier);
-    }
-    VEC_EACH (later, *added)
-        VEC_PUSH(all, *later);
+    VEC_APPEND(all, *added);
     return all;
 }
 
 const char *candidates_settings(struct pool *pool, const candidate_vec *candidates)
 {
-    text_vec parts = {0};
+    CLEANUP(vec_free) text_vec parts = {0};
     VEC_EACH (candidate, *candidates)
         if (candidate->kind == CHANGE_SETTING)
             VEC_PUSH(parts, candidate->python);
-    const char *block = fixes_join(pool, &parts);
-    VEC_FREE(parts);
-    return block;
+    return fixes_join(pool, &parts);
 }

@@ -21,8 +21,8 @@ static double spread(int64_t a, int64_t b)
 static const char *files_written(const struct runner *runner, struct timespec since)
 {
     struct pool *pool = runner->pool;
-    text_vec names = {0};
-    struct file_list list = file_list(AT_FDCWD, ".");
+    CLEANUP(vec_free) text_vec names = {0};
+    CLEANUP(file_list_free) struct file_list list = file_list(AT_FDCWD, ".");
     for (int i = 0; i < list.count; i++) {
         const char *name = list.items[i]->d_name;
         struct stat status;
@@ -32,10 +32,7 @@ static const char *files_written(const struct runner *runner, struct timespec si
                                                    : status.st_mtim.tv_sec > since.tv_sec))
             VEC_PUSH(names, pool_text(pool, str_of(name)));
     }
-    const char *text = names.count ? list_text(pool, &names) : NULL;
-    file_list_free(&list);
-    VEC_FREE(names);
-    return text;
+    return names.count ? list_text(pool, &names) : NULL;
 }
 
 static const char *difference_of(struct pool *pool, const struct trial_run *first,
@@ -125,9 +122,8 @@ bool controls_run(struct runner *runner, const char *artifacts, struct controls 
 static bool calls_function(const struct run *run, const struct function_calls *wanted)
 {
     VEC_EACH (process, run->processes)
-        VEC_EACH (function, process->calls)
-            if (function->file == wanted->file && function->line == wanted->line)
-                return true;
+        if (VEC_ANY(each, process->calls, each->file == wanted->file && each->line == wanted->line))
+            return true;
     return false;
 }
 

@@ -264,12 +264,8 @@ struct site_edit edit_of(struct pool *pool, const candidate_vec *changes, const 
 edit_vec edits_of(struct pool *pool, const candidate_vec *changes)
 {
     edit_vec edits = {0};
-    VEC_EACH (change, *changes) {
-        bool is_new = change->site != NULL;
-        for (const struct candidate *earlier = changes->items; earlier < change; earlier++)
-            is_new &= !candidates_share_site(earlier, change);
-        if (is_new)
+    VEC_EACH (change, *changes)
+        if (change->site && !VEC_ANY(edit, edits, edit->site->key == change->site->key))
             VEC_PUSH(edits, edit_of(pool, changes, change->site));
-    }
     return edits;
 }

@@ -21,13 +21,12 @@ static bool run_changes(void *context, const candidate_vec *changes, size_t wait
 {
     struct searching *searching = context;
     struct pool *pool = searching->runner->pool;
-    edit_vec edits = edits_of(pool, changes);
+    CLEANUP(vec_free) edit_vec edits = edits_of(pool, changes);
     text_vec pairs = {0};
     VEC_EACH (edit, edits) {
         VEC_PUSH(pairs, edit->site->key);
         VEC_PUSH(pairs, edit->probe_python);
     }
-    VEC_FREE(edits);
     struct run_request request = {
         pool_format(pool, "%d", 1 + ++searching->trials), label_of(pool, VEC_LAST(*changes)),
         waiting,

@@ -103,8 +103,7 @@ static struct change work_change(struct noise noise, enum change_kind kind,
     return (struct change){.direction = SAME};
 }
 
-/* Work is exact, but does not see the C++ and Triton compilers. Time sees all, and also the load.
- */
+/* Work is exact, but leaves out the C++ and Triton compilers. Time has those, but also noise. */
 static struct change start_change(struct noise noise, enum change_kind kind,
                                   const struct trial_run *best, const struct trial_run *run)
 {
@@ -122,8 +121,7 @@ static struct change start_change(struct noise noise, enum change_kind kind,
                            kind == CHANGE_AUTOTUNE ? 0 : DOUBT_RUN_START};
 }
 
-/* Compiling less would look like a saving. Only a part may be small, and then steps must show it.
- */
+/* Compiling less would look like a saving. It is allowed for a part, if steps were timed. */
 static const char *compiles_too_little(const struct judge *judge, enum change_kind kind,
                                        const struct trial_run *best, const struct trial_run *run)
 {

@@ -1,11 +1,11 @@
 #include "trial/planner.h"
 
+#include "analysis/findings/advice.h"
 #include "analysis/findings/fixes.h"
 
 #include <inttypes.h>
 
-/* A promise only orders the candidates, so these are rough. An edit below LEAST is not worth a run.
- */
+/* Promises only order the candidates, so they are rough. One below LEAST is not worth a run. */
 static const double LEAST = 0.1, CUDA_GRAPHS = 0.9, BROKEN_CUDA_GRAPHS = 0.3, DECODING = 0.8,
                     STATIC_SHAPES = 0.12, AUTOTUNING = 0.11;
 
@@ -182,7 +182,7 @@ static void propose_cpu_setting(struct planner *planner, const finding_vec *find
                                         "torch._inductor.config.cpp.vec_isa_ok = True\n"));
     VEC_EACH (finding, *findings) {
         double promise = 0.5 * share(finding->cost, planner->survey->time);
-        if (!text_equal(finding->advice, "cpu-probes") || promise < LEAST / 2)
+        if (!finding_has_advice(finding, ADVICE_CPU_PROBES) || promise < LEAST / 2)
             continue;
         const char *fix =
             fix_for_all_threads(planner->pool, finding->compiles.items[0].process, python);
@@ -197,7 +197,7 @@ candidate_vec plan_candidates(struct pool *pool, const finding_vec *findings,
                               const struct survey *survey, struct plan_options options)
 {
     struct planner planner = {.pool = pool, .survey = survey, .options = options};
-    fix_vec fixes = findings_fixes(findings);
+    CLEANUP(vec_free) fix_vec fixes = findings_fixes(findings);
     VEC_EACH (fix, fixes) {
         /* A finding's cost includes compiles that its fix only merges. */
         double promise = 0.5 * share(finding_weight(*fix), survey->time);
@@ -207,7 +207,6 @@ candidate_vec plan_candidates(struct pool *pool, const finding_vec *findings,
                                     .promise = MIN(promise, 0.5),
                                     .is_general = (*fix)->kind == FINDING_SLOW_STAGE});
     }
-    VEC_FREE(fixes);
     propose_cpu_setting(&planner, findings);
     VEC_EACH (site, survey->sites) {
         planner.site = *site;

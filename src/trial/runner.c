@@ -22,9 +22,8 @@ enum {
 static struct str read_tail(const struct record_folder *folder, const char *name, char *room,
                             size_t size)
 {
-    char *path = text_format("%s/%s", folder->path, name);
+    CLEANUP(pointer_free) char *path = text_format("%s/%s", folder->path, name);
     FILE *file = fopen(path, "re");
-    free(path);
     if (!file)
         return str_of("");
     fseek(file, -(long)size, SEEK_END); /* fails, harmlessly, in a shorter file */
@@ -38,14 +37,12 @@ static const char *last_exception(struct pool *pool, const struct record_folder 
 {
     char room[1 << 14];
     struct str text = read_tail(folder, CONSOLE_FILE_NAME, room, sizeof room), type, message;
-    struct regexes regexes = {0};
+    CLEANUP(regexes_free) struct regexes regexes = {0};
     struct text_context context = {.pool = pool, .regexes = &regexes};
-    const char *exception = NULL;
-    if (traceback_exception(context, text, &type, &message))
-        exception = pool_format(pool, "%.*s: %.200s", STR_ARG(type),
-                                secrets_mask_message(context, pool_text(pool, message)));
-    regexes_free(&regexes);
-    return exception;
+    if (!traceback_exception(context, text, &type, &message))
+        return NULL;
+    return pool_format(pool, "%.*s: %.200s", STR_ARG(type),
+                       secrets_mask_message(context, pool_text(pool, message)));
 }
 
 static const char *crash_of(struct pool *pool, const struct record_result *result)
@@ -66,9 +63,7 @@ static const char *why_not_applied(struct pool *pool, const struct trial_recordi
                            "the fix did not take effect: the program sets %s itself, or compiles "
                            "in another thread",
                            recording->survey.lost_setting);
-    size_t edited = 0;
-    VEC_EACH (site, recording->survey.sites)
-        edited += (*site)->was_edited;
+    size_t edited = VEC_SUM(size_t, site, recording->survey.sites, (*site)->was_edited);
     if (recording->run.processes.count == 1 && recording->survey.sites.count &&
         edited < texts_count(recording->request.probe.edits) / 2)
         return "the edit did not take effect: the program did not reach that line";

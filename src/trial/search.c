@@ -12,19 +12,12 @@ struct trial_search {
     size_t runs_left;
 };
 
-static void append(candidate_vec *to, const candidate_vec *from)
-{
-    VEC_EACH (candidate, *from)
-        VEC_PUSH(*to, *candidate);
-}
-
 static bool blocks_were_slower(const struct trial_search *search, const struct candidate *candidate)
 {
-    VEC_EACH (trial, search->trials.list)
-        if (trial->candidate.kind == CHANGE_BLOCKS && trial->verdict.result == TRIAL_SLOWER &&
-            candidates_share_site(&trial->candidate, candidate))
-            return true;
-    return false;
+    return VEC_ANY(trial, search->trials.list,
+                   trial->candidate.kind == CHANGE_BLOCKS &&
+                       trial->verdict.result == TRIAL_SLOWER &&
+                       candidates_share_site(&trial->candidate, candidate));
 }
 
 /* Whether a kept change at the same site leaves nothing for the candidate to gain. */
@@ -41,30 +34,18 @@ static bool rules_out(const struct candidate *kept, const struct candidate *cand
 
 static bool is_due(const struct trial_search *search, const struct candidate *candidate)
 {
-    VEC_EACH (kept, search->kept)
-        if (candidates_share_site(kept, candidate) && rules_out(kept, candidate))
-            return false;
-    return !candidates_contain(&search->tried, candidate) &&
+    return !VEC_ANY(kept, search->kept,
+                    candidates_share_site(kept, candidate) && rules_out(kept, candidate)) &&
+           !candidates_contain(&search->tried, candidate) &&
            !candidates_contain(&search->kept, candidate) &&
            (candidate->kind != CHANGE_BLOCKS_AND_REST || blocks_were_slower(search, candidate));
 }
 
-static candidate_vec due_candidates(const struct trial_search *search)
-{
-    candidate_vec due = {0};
-    VEC_EACH (candidate, *search->best.candidates)
-        if (is_due(search, candidate))
-            VEC_PUSH(due, *candidate);
-    return due;
-}
-
 static bool has_break_at(const finding_vec *findings, const struct finding *place)
 {
-    VEC_EACH (finding, *findings)
-        if (finding->kind == FINDING_GRAPH_BREAK && finding->file == place->file &&
-            finding->line == place->line)
-            return true;
-    return false;
+    return VEC_ANY(each, *findings,
+                   each->kind == FINDING_GRAPH_BREAK && each->file == place->file &&
+                       each->line == place->line);
 }
 
 static const char *moved_break(struct pool *pool, const struct trial *trial)
@@ -76,13 +57,13 @@ static const char *moved_break(struct pool *pool, const struct trial *trial)
         if (old->kind != FINDING_GRAPH_BREAK || old->fix != trial->candidate.python ||
             has_break_at(after, old))
             continue;
-        VEC_EACH (new, *after)
-            if (new->kind == FINDING_GRAPH_BREAK &&new->file == old->file &&
-                !has_break_at(before, new))
+        VEC_EACH (later, *after)
+            if (later->kind == FINDING_GRAPH_BREAK && later->file == old->file &&
+                !has_break_at(before, later))
                 return pool_format(pool, "The break at %s moved to %s",
                                    short_place(pool, old->file, old->line),
-                                   place_and_code(pool, str_basename(str_of(new->file)).ptr,
-                                                  new->line, new->code));
+                                   place_and_code(pool, str_basename(str_of(later->file)).ptr,
+                                                  later->line, later->code));
     }
     return NULL;
 }
@@ -151,45 +132,42 @@ static bool add_uncovered(const struct trial_search *search, const struct trial_
     return false;
 }
 
-static void keep(struct trial_search *search, candidate_vec changes, const struct trial *trial)
+static void keep(struct trial_search *search, const candidate_vec *changes,
+                 const struct trial *trial)
 {
-    VEC_FREE(search->kept);
-    search->kept = changes;
+    search->kept.count = 0;
+    VEC_APPEND(search->kept, *changes);
     search->best = trial->after;
     /* Other code is compiled now, for which the settings and options may work. */
-    for (size_t i = search->tried.count; candidate_moves_compile(&trial->candidate) && i--;)
-        if (search->tried.items[i].kind <= CHANGE_CUDA_GRAPHS &&
-            !candidates_contain(&changes, &search->tried.items[i]))
-            VEC_REMOVE(search->tried, i);
+    if (candidate_moves_compile(&trial->candidate))
+        VEC_KEEP(each, search->tried,
+                 each->kind > CHANGE_CUDA_GRAPHS || candidates_contain(changes, each));
 }
 
 /* True if the group has grown, and should be tried again. */
 static bool try_group(struct trial_search *search, candidate_vec *group, size_t waiting)
 {
-    candidate_vec changes = candidates_combine(&search->kept, group);
+    CLEANUP(vec_free) candidate_vec changes = candidates_combine(&search->kept, group);
     struct trial trial = trial_of(search, group, &changes);
     search->runs_left--;
     if (!search->runner.run(search->runner.context, &changes, waiting, &trial.after)) {
         search->runs_left = 0;
-        VEC_FREE(changes);
         return false;
     }
     /* What was added to an edit may still help without it. */
-    append(&search->tried, trial.edit.site ? &(candidate_vec){group->items, 1, 1} : group);
+    for (size_t i = 0; i < (trial.edit.site ? 1 : group->count); i++)
+        VEC_PUSH(search->tried, group->items[i]);
     trial.verdict = settle(search, trial.candidate.kind, &trial.after);
     trial.before = search->best;
     trial.moved_break = moved_break(search->judge->pool, &trial);
     VEC_PUSH(search->trials.list, trial);
     enum trial_result result = trial.verdict.result;
-    if (result == TRIAL_KEPT) {
-        keep(search, changes, &trial);
-        return false;
-    }
-    VEC_FREE(changes);
+    if (result == TRIAL_KEPT)
+        keep(search, &changes, &trial);
     if ((result != TRIAL_NO_CHANGE && result != TRIAL_WORSE) || trial.after.not_applied)
         return false;
     if (!trial.candidate.site)
-        append(&search->harmless, group);
+        VEC_APPEND(search->harmless, *group);
     return add_uncovered(search, &trial.after, group);
 }
 
@@ -212,30 +190,25 @@ static candidate_vec harmless_together(const struct trial_search *search)
 
 static bool try_next(struct trial_search *search)
 {
-    candidate_vec group = due_candidates(search);
-    size_t waiting = group.count ? group.count - 1 : 0;
-    group.count -= waiting;
-    if (!group.count) {
-        VEC_FREE(group);
-        group = harmless_together(search);
-    }
-    bool found = group.count > 0;
-    for (bool again = found; again && search->runs_left;)
+    const candidate_vec *all = search->best.candidates;
+    const struct candidate *next = VEC_FIND(each, *all, is_due(search, each));
+    size_t waiting = next ? VEC_SUM(size_t, each, *all, is_due(search, each)) - 1 : 0;
+    CLEANUP(vec_free) candidate_vec group = next ? (candidate_vec){0} : harmless_together(search);
+    if (next)
+        VEC_PUSH(group, *next);
+    for (bool again = group.count > 0; again && search->runs_left;)
         again = try_group(search, &group, waiting);
-    VEC_FREE(group);
-    return found;
+    return group.count > 0;
 }
 
 static void list_untried(struct trial_search *search)
 {
-    candidate_vec due = due_candidates(search);
-    VEC_EACH (candidate, due) {
+    VEC_EACH (candidate, *search->best.candidates) {
         candidate_vec group = {candidate, 1, 1};
-        candidate_vec changes = candidates_combine(&search->kept, &group);
-        VEC_PUSH(search->trials.untried, trial_of(search, &group, &changes));
-        VEC_FREE(changes);
+        CLEANUP(vec_free) candidate_vec changes = candidates_combine(&search->kept, &group);
+        if (is_due(search, candidate))
+            VEC_PUSH(search->trials.untried, trial_of(search, &group, &changes));
     }
-    VEC_FREE(due);
 }
 
 struct trials trials_search(const struct judge *judge, struct trial_run first, size_t limit,

@@ -7,7 +7,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 
-static const char *const FORM_KEYS[] = {"call", "method", "decorator", "inner-decorator"};
+static const char *const FORM_KEYS[] = {"call", "method", "decorator", "inner-decorator", NULL};
 
 static const char *text_at(struct pool *pool, const cJSON *object, const char *key)
 {
@@ -20,37 +20,29 @@ static int64_t count_at(const cJSON *object, const char *key)
     return json_to_count(json_get(object, key));
 }
 
-/* The strings of an array, or the keys of an object. */
 static const struct texts *texts_at(struct pool *pool, const cJSON *object, const char *key)
 {
     text_vec texts = {0};
     JSON_EACH (item, json_get(object, key))
-        VEC_PUSH(texts, pool_text(pool, str_of(text_or(item->string, cJSON_GetStringValue(item)))));
+        VEC_PUSH(texts, pool_text(pool, str_of(cJSON_GetStringValue(item))));
     return pool_texts(pool, &texts);
 }
 
 static struct part read_part(struct pool *pool, const cJSON *json)
 {
-    text_vec classes = {0};
-    struct buf quoted = {0};
-    JSON_EACH (name, json_get(json, "classes")) {
-        VEC_PUSH(classes, text_or(cJSON_GetStringValue(name), ""));
-        buf_printf(&quoted, "%s\"%s\"", quoted.len ? ", " : "", *VEC_LAST(classes));
-    }
-    struct part part = {
+    CLEANUP(vec_free) text_vec classes = texts_to_vec(texts_at(pool, json, "classes"));
+    const char *quoted = joined_text(pool, classes.items, classes.count, "\", \"");
+    return (struct part){
         .name = pool_text(pool, str_of(json->string)),
         .path = text_at(pool, json, "path"),
         .list = text_at(pool, json, "list"),
         .classes = list_text(pool, &classes),
-        .test = pool_format(pool, classes.count > 1 ? "in (%s)" : "== %s", buf_text(&quoted)),
+        .test = pool_format(pool, classes.count > 1 ? "in (\"%s\")" : "== \"%s\"", quoted),
         .count = count_at(json, "count"),
         .kinds = count_at(json, "kinds"),
         .weight = cJSON_GetNumberValue(json_get(json, "weight")),
         .is_built_in = cJSON_IsTrue(json_get(json, "built_in")),
     };
-    VEC_FREE(classes);
-    buf_free(&quoted);
-    return part;
 }
 
 static struct statement read_statement(struct pool *pool, const cJSON *json)
@@ -58,18 +50,17 @@ static struct statement read_statement(struct pool *pool, const cJSON *json)
     const cJSON *given = json_get(json, "arguments");
     struct argument *arguments =
         pool_alloc(pool, (size_t)(cJSON_GetArraySize(given) + 1) * sizeof *arguments);
-    struct statement statement = {.form = SITE_INDIRECT,
-                                  .before = text_or(text_at(pool, json, "before"), ""),
-                                  .target = text_or(text_at(pool, json, "target"), ""),
-                                  .after = text_or(text_at(pool, json, "after"), ""),
-                                  .module = text_at(pool, json, "module"),
-                                  .header =
-                                      pool_optional(pool, str_of(json_get_text(json, "header"))),
-                                  .lacks_torch = cJSON_IsFalse(json_get(json, "has_torch")),
-                                  .arguments = arguments};
-    for (size_t i = 0; i < COUNT_OF(FORM_KEYS); i++)
-        if (text_equal(json_get_text(json, "form"), FORM_KEYS[i]))
-            statement.form = (enum site_form)i;
+    int form = str_index(str_of(json_get_text(json, "form")), str_is, FORM_KEYS);
+    struct statement statement = {
+        .form = form < 0 ? SITE_INDIRECT : (enum site_form)form,
+        .before = text_or(text_at(pool, json, "before"), ""),
+        .target = text_or(text_at(pool, json, "target"), ""),
+        .after = text_or(text_at(pool, json, "after"), ""),
+        .module = text_at(pool, json, "module"),
+        .header = pool_optional(pool, str_of(json_get_text(json, "header"))),
+        .lacks_torch = cJSON_IsFalse(json_get(json, "has_torch")),
+        .arguments = arguments,
+    };
     JSON_EACH (item, given)
         arguments[statement.argument_count++] = (struct argument){
             pool_text(pool, str_of(item->string)), text_at(pool, given, item->string)};
@@ -187,12 +178,11 @@ struct survey survey_read(const struct run *run, const char *folder)
     VEC_EACH (process, run->processes) {
         const char *path =
             pool_format(run->pool, "%s/probe_%" PRId64 ".json", folder, process->pid);
-        struct buf text = {0};
+        CLEANUP(buf_free) struct buf text = {0};
         file_read_and_close(open(path, O_RDONLY | O_CLOEXEC), &text);
         cJSON *log = json_parse(buf_view(&text));
         read_process(&survey, run->pool, process, log);
         cJSON_Delete(log);
-        buf_free(&text);
     }
     return survey;
 }

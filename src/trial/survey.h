@@ -1,5 +1,4 @@
-/* What the probe saw of a program's calls of torch.compile, and of the modules that they compile.
- */
+/* What the probe saw of a program's calls of torch.compile, and of the modules compiled there. */
 #ifndef PT2SCOPE_TRIAL_SURVEY_H
 #define PT2SCOPE_TRIAL_SURVEY_H
 

@@ -1,5 +1,4 @@
-#include "analysis/runtime/costs.h"
-#include "analysis/runtime/estimates.h"
+#include "analysis/runtime/runtime.h"
 #include "reports/views/runtime/runtime_view.h"
 
 enum {

@@ -111,8 +111,8 @@ static const struct code_cost NO_COST = {UNKNOWN, UNKNOWN, NAN, UNKNOWN, UNKNOWN
  * function share their nodes. */
 static int64_t add_row(struct builder *builder, int64_t parent, struct module_cost row)
 {
-    intptr_t key[] = {parent, (intptr_t)row.name, (intptr_t)row.file, row.line};
-    size_t number = map_index(&builder->node_numbers, MAP_KEY(key));
+    size_t number =
+        map_index(&builder->node_numbers, MAP_KEYS(parent, row.name, row.file, row.line));
     if (number < builder->tree.count) {
         struct module_cost *known = &builder->tree.items[number].row;
         known->type = text_or(known->type, row.type);
@@ -141,17 +141,17 @@ static void add_outline(struct builder *builder, const struct outline *outline, 
     }
     free(node_of);
     VEC_EACH (line, outline->lines) {
-        intptr_t key[] = {(intptr_t)line->file, line->line};
         struct line_cost first = {line->file, line->function, line->code, line->line, NO_COST};
-        add_cost(
-            &VEC_ENTRY(builder->costs.lines, &builder->line_numbers, MAP_KEY(key), first)->cost,
-            cost_of(&line->counts, rates));
+        add_cost(&VEC_ENTRY(builder->costs.lines, &builder->line_numbers,
+                            MAP_KEYS(line->file, line->line), first)
+                      ->cost,
+                 cost_of(&line->counts, rates));
     }
 }
 
 static void add_compile(struct builder *builder, const struct compile *compile)
 {
-    struct time_split split = time_split_of(compile);
+    CLEANUP(time_split_free) struct time_split split = time_split_of(compile);
     struct module_cost row = {.name = "(setup, caches and waiting)",
                               .instances = 1,
                               .is_measured = true,
@@ -170,13 +170,7 @@ static void add_compile(struct builder *builder, const struct compile *compile)
         add_outline(builder, &compile->outline, function, &rates);
     }
     builder->costs.total = add_known(builder->costs.total, compile->time);
-    time_split_free(&split);
 }
-
-struct ranked {
-    micros time;
-    int64_t node;
-};
 
 static void list_rows(struct builder *builder, int64_t first)
 {
@@ -189,22 +183,21 @@ static void list_rows(struct builder *builder, int64_t first)
 static void flatten_tree(struct builder *builder)
 {
     struct tree_node *tree = builder->tree.items;
-    VEC(struct ranked) order = {0};
+    CLEANUP(vec_free) VEC(int64_t) order = {0};
     for (size_t i = builder->tree.count; i--;) {
         if (tree[i].parent != UNKNOWN)
             add_cost(&tree[tree[i].parent].row.cost, tree[i].row.cost);
-        VEC_PUSH(order, (struct ranked){tree[i].row.cost.time, (int64_t)i});
+        VEC_PUSH(order, (int64_t)i);
     }
-    VEC_SORT_BY(order, time, ASCENDING);
+    VEC_SORT_BY_KEY(node, order, tree[*node].row.cost.time, ASCENDING);
     int64_t first_root = UNKNOWN;
-    VEC_EACH (each, order) {
-        int64_t parent = tree[each->node].parent;
+    VEC_EACH (node, order) {
+        int64_t parent = tree[*node].parent;
         int64_t *first = parent == UNKNOWN ? &first_root : &tree[parent].first_child;
-        tree[each->node].next_sibling = *first;
-        *first = each->node;
+        tree[*node].next_sibling = *first;
+        *first = *node;
     }
     list_rows(builder, first_root);
-    VEC_FREE(order);
 }
 
 /* A sum of guards that leaves out some compiles would be mistaken for the total. */
@@ -218,16 +211,15 @@ struct attribution attribution_create(const struct run *run, const char *id)
 {
     struct builder builder = {.costs.total = UNKNOWN};
     bool any_graph = false, lacks_guards = false;
-    VEC_EACH (process, run->processes) {
-        VEC_EACH (compile, process->compiles) {
-            if (!compile_matches_id(compile, id))
-                continue;
-            bool has_graph = outline_nodes(&compile->outline) > 0;
-            any_graph |= has_graph;
-            lacks_guards |= has_graph && compile->size.guards > 0 &&
-                            compile->outline.modules.items[0].counts.guards == UNKNOWN;
-            add_compile(&builder, compile);
-        }
+    RUN_EACH_COMPILE (where, run) {
+        const struct compile *compile = where.compile;
+        if (!compile_matches_id(compile, id))
+            continue;
+        bool has_graph = outline_nodes(&compile->outline) > 0;
+        any_graph |= has_graph;
+        lacks_guards |= has_graph && compile->size.guards > 0 &&
+                        compile->outline.modules.items[0].counts.guards == UNKNOWN;
+        add_compile(&builder, compile);
     }
     if (any_graph)
         flatten_tree(&builder);

@@ -1,7 +1,6 @@
 #include "analysis/findings/advice.h"
 
 #include "analysis/findings/fixes.h"
-#include "analysis/findings/groups.h"
 
 static const struct advice ROWS[] = {
 #define ADVICE(name, row_key, ...) {.key = (row_key), __VA_ARGS__},
@@ -78,6 +77,15 @@ void finding_advise_nothing(struct finding *finding, struct pool *pool)
                                   "Nothing needs doing if it stays at these few cases, as each is "
                                   "compiled once. If there are more: %s",
                                   finding->remedy);
+}
+
+void finding_add_detail(struct finding *finding, struct pool *pool, const char *line)
+{
+    if (!line)
+        return;
+    text_vec lines = texts_to_vec(finding->details);
+    VEC_PUSH(lines, pool_text(pool, str_of(line)));
+    finding->details = pool_texts(pool, &lines);
 }
 
 void finding_add_hint(struct finding *finding, struct pool *pool, const char *hint)

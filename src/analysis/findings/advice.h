@@ -52,6 +52,11 @@ const struct advice *advice_row(enum advice_id id);
 enum advice_id break_kind_advice(enum break_kind kind);
 enum advice_id export_advice(enum export_issue_kind kind);
 
+static inline bool finding_has_advice(const struct finding *finding, enum advice_id id)
+{
+    return finding->advice == advice_row(id)->key;
+}
+
 /* Gives a finding a row's advice, and adds the explanation to its details. `slots` may be NULL. */
 void finding_advise(struct finding *finding, struct pool *pool, enum advice_id id,
                     const struct slot *slots);
@@ -68,6 +73,12 @@ void finding_follow_same(const finding_vec *findings, struct finding *finding);
 
 /* Says that the remedy can wait until there are more recompiles. */
 void finding_advise_nothing(struct finding *finding, struct pool *pool);
+
+/* Appends a line, unless it is NULL, to a finding's details. */
+void finding_add_detail(struct finding *finding, struct pool *pool, const char *line);
+
+#define finding_format_detail(finding, pool, ...)                                                  \
+    finding_add_detail(finding, pool, pool_format(pool, __VA_ARGS__))
 
 /* Adds PyTorch's own advice to the details. Add no other detail after it. */
 void finding_add_hint(struct finding *finding, struct pool *pool, const char *hint);

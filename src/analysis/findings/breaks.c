@@ -1,6 +1,5 @@
 #include "analysis/findings/advice.h"
 #include "analysis/findings/finders.h"
-#include "analysis/findings/groups.h"
 #include "analysis/findings/networks.h"
 #include "analysis/findings/places.h"
 
@@ -16,28 +15,33 @@ static bool skips_function(const struct compile *compile, const struct graph_bre
     return found == VEC_LAST(compile->breaks) && compile_is_skipped(compile);
 }
 
-/* The function that a break is in. */
-struct holder {
-    const char *name; /* the user's, or NULL */
-    int64_t line;
+/* What the run's compiles show of one line that has a break. */
+struct break_site {
+    const char *function; /* the user's name for the function that it is in, or NULL */
+    int64_t function_line;
+    enum value_use later_use; /* of the break's result */
+    bool gives_float;
 };
 
 struct break_finder {
+    struct finder *common;
     struct pool *pool;
-    finding_vec *findings;
-    struct groups groups;
     struct networks networks;
     struct set unfixable; /* networks with a break around them, in a library, that no fix removes */
-    KEYED_VEC(struct holder) holders; /* by a break's place */
+    KEYED_VEC(struct break_site) sites;
     struct map moved;   /* by a library's function: the break whose call should be moved out */
     struct set skipped; /* functions that PyTorch gave up */
-    struct map later_uses, floats; /* of a break's result, by the break's place */
     bool cannot_reorder[BREAK_CLOCK + 1];
     bool has_inner_breaks;
     bool has_data_break, cannot_capture_scalars;
     bool shows_low_levels;  /* some logger shows the debug() or info() that it is given */
     bool needs_known_sizes; /* code after a break may not compile with sizes that depend on data */
 };
+
+static struct break_site *site_at(struct break_finder *finder, const char *file, int64_t line)
+{
+    return KEYED_ENTRY(finder->sites, MAP_KEYS(file, line), (struct break_site){0});
+}
 
 static bool is_logging(const struct graph_break *found)
 {
@@ -49,8 +53,8 @@ static bool is_logging(const struct graph_break *found)
  * Stacks cannot rule that out, as PyTorch leaves out their last callers. */
 static bool may_be_below_skipped(const struct break_finder *finder, const struct compile *compile)
 {
-    const char *own[] = {compile->file, compile_place(compile).function};
-    return set_count(&finder->skipped) > set_has(&finder->skipped, MAP_KEY(own));
+    return set_count(&finder->skipped) >
+           set_has(&finder->skipped, MAP_KEYS(compile->file, compile_place(compile).function));
 }
 
 /* PyTorch reorders only the calls of the outermost function, and silently drops those of functions
@@ -66,17 +70,15 @@ static void survey(struct break_finder *finder, const struct compile *compile)
             finder->has_inner_breaks |=
                 is_inlined || (skips_function(compile, found) && !is_logging(found));
     }
-    const char *function[] = {compile->file, compile_place(compile).function};
     if (compile_is_skipped(compile))
-        set_add(&finder->skipped, MAP_KEY(function));
-    const struct guard *guard = compile->guard;
-    if (compile->resumed_from && guard && guard->path && !guard->name) {
-        intptr_t place[2] = {(intptr_t)compile->file, compile->line};
-        int64_t *use = map_slot(&finder->later_uses, MAP_KEY(place));
+        set_add(&finder->skipped, MAP_KEYS(compile->file, compile_place(compile).function));
+    if (recompiles_for_break_result(compile)) {
+        const struct guard *guard = compile->guard;
+        struct break_site *site = site_at(finder, compile->file, compile->line);
         bool is_needed = guard->kind == GUARD_INT && compile_specialization(compile);
-        *use =
-            MAX(*use, (int64_t)(is_needed && guard->use != USE_BRANCH ? USE_CONSTANT : guard->use));
-        *map_slot(&finder->floats, MAP_KEY(place)) = guard->kind == GUARD_FLOAT;
+        site->later_use =
+            MAX(site->later_use, is_needed && guard->use != USE_BRANCH ? USE_CONSTANT : guard->use);
+        site->gives_float = guard->kind == GUARD_FLOAT;
     }
     /* A recompile of a function from before the break does not get the break's result. */
     if (finder->has_data_break && (compile->resumed_from || !compile_is_recompile(compile)))
@@ -86,11 +88,10 @@ static void survey(struct break_finder *finder, const struct compile *compile)
 }
 
 /* Capturing a number helps only if all that is done with it can be traced. */
-static enum advice_id scalar_advice(const struct break_finder *finder,
-                                    const struct graph_break *found)
+static enum advice_id scalar_advice(struct break_finder *finder, const struct graph_break *found)
 {
-    intptr_t place[2] = {(intptr_t)found->file, found->line};
-    switch (MAX(map_get(&finder->later_uses, MAP_KEY(place)), (int64_t)found->use)) {
+    enum value_use later_use = site_at(finder, found->file, found->line)->later_use;
+    switch (MAX(later_use, found->use)) {
     case USE_MATH:
         return ADVICE_BREAK_SCALAR_MATH;
     case USE_BRANCH:
@@ -131,8 +132,7 @@ enum advice_id break_kind_advice(enum break_kind kind)
     return by_kind[kind];
 }
 
-static enum advice_id break_advice(const struct break_finder *finder,
-                                   const struct graph_break *found)
+static enum advice_id break_advice(struct break_finder *finder, const struct graph_break *found)
 {
     if (found->is_disabled_module)
         return ADVICE_BREAK_DISABLED_MODULE;
@@ -156,16 +156,13 @@ static bool can_capture_sizes(const struct break_finder *finder, const struct pr
 }
 
 /* That setting is global too. A float never becomes a size, and an index into a list can raise. */
-static void survey_scalars(struct break_finder *finder, const struct process *process,
-                           const struct compile *compile)
+static void survey_scalars(struct break_finder *finder, struct compile_ref where)
 {
-    VEC_EACH (found, compile->breaks) {
-        intptr_t place[2] = {(intptr_t)found->file, found->line};
-        if (found->kind == BREAK_SCALAR && map_get(&finder->floats, MAP_KEY(place)) <= 0)
+    VEC_EACH (found, where.compile->breaks)
+        if (found->kind == BREAK_SCALAR && !site_at(finder, found->file, found->line)->gives_float)
             finder->cannot_capture_scalars |=
-                !can_capture_sizes(finder, process) ||
+                !can_capture_sizes(finder, where.process) ||
                 scalar_advice(finder, found) == ADVICE_BREAK_SCALAR_NEEDED;
-    }
 }
 
 /* With that setting, PyTorch 2.11 prints a traceback and loses its metrics at every compile. 2.16
@@ -213,8 +210,7 @@ static void place(struct finding *finding, struct pool *pool, const struct compi
         finding->function = function.function;
 }
 
-/* Whether the user's own line makes the call, and not of a module, whose work should be compiled.
- */
+/* Whether the user's own line calls a plain function. A module's call should stay compiled. */
 static bool is_movable_call(const struct compile *compile, const struct graph_break *found)
 {
     struct frame_range within = compile_frames_within(compile, found->frames);
@@ -231,25 +227,24 @@ static bool is_in_library(const struct graph_break *found, enum advice_id advice
            !advice_row(advice)->needs_nothing && advice != ADVICE_BREAK_VALIDATION;
 }
 
-static bool offers_fix(const struct break_finder *finder, const struct process *process,
+static bool offers_fix(struct break_finder *finder, const struct process *process,
                        const struct graph_break *found)
 {
     return advice_has_fix(break_advice(finder, found), process) &&
            fix_is_safe(finder, process, found);
 }
 
-/* The function that holds a break is compiled by itself too. Of a file's methods with one name, it
- * is the last that starts above the break. */
+/* The function that holds a break is also compiled by itself, which gives its name. If a file has
+ * several methods of that name, it is the last that starts above the break. */
 static void note_function(struct break_finder *finder, const struct compile *compile,
                           const struct graph_break *found)
 {
-    intptr_t place[] = {(intptr_t)found->file, found->line};
     if (found->file != compile->file || found->line < compile->line ||
         (found->function != compile->function && found->function != compile->resumed_from))
         return;
-    struct holder *holder = KEYED_ENTRY(finder->holders, MAP_KEY(place), (struct holder){0});
-    if (compile->line > holder->line)
-        *holder = (struct holder){compile->name, compile->line};
+    struct break_site *site = site_at(finder, found->file, found->line);
+    if (compile->line > site->function_line)
+        site->function = compile->name, site->function_line = compile->line;
 }
 
 static void survey_libraries(struct break_finder *finder, struct compile_ref where)
@@ -264,11 +259,10 @@ static void survey_libraries(struct break_finder *finder, struct compile_ref whe
 }
 
 /* Every mixture of experts in transformers 5 has such a class, and one switch for all. */
-static bool is_in_expert_loop(const struct break_finder *finder, const struct graph_break *found)
+static bool is_in_expert_loop(struct break_finder *finder, const struct graph_break *found)
 {
-    intptr_t place[] = {(intptr_t)found->file, found->line};
-    const struct holder *holder = KEYED_FIND(finder->holders, MAP_KEY(place));
-    return holder && str_ends(str_of(holder->name), "Experts.forward") &&
+    return str_ends(str_of(site_at(finder, found->file, found->line)->function),
+                    "Experts.forward") &&
            str_contains(str_of(found->file), "transformers");
 }
 
@@ -276,21 +270,20 @@ static bool is_in_expert_loop(const struct break_finder *finder, const struct gr
 static void advise_moving(struct finding *finding, struct break_finder *finder,
                           const struct compile *compile, const struct graph_break *found)
 {
-    const char *own[] = {compile->file, compile_place(compile).function};
-    int64_t moved = map_get(&finder->moved, MAP_KEY(own));
+    int64_t moved =
+        map_get(&finder->moved, MAP_KEYS(compile->file, compile_place(compile).function));
     if (moved == UNKNOWN && !is_movable_call(compile, found)) {
         finding_advise(finding, finder->pool, ADVICE_BREAK_IN_LIBRARY, NULL);
         return;
     }
     finding_advise(finding, finder->pool, ADVICE_BREAK_LIBRARY_CALL, NULL);
     if (moved != UNKNOWN)
-        finding_follow(finding, &finder->findings->items[moved]);
+        finding_follow(finding, &finder->common->findings->items[moved]);
     struct frame_range within = compile_frames_within(compile, found->frames);
-    VEC_EACH (frame, within) {
-        const char *key[] = {frame->file, frame->function};
+    VEC_EACH (frame, within)
         if (frame->owner == FRAME_LIBRARY)
-            *map_slot(&finder->moved, MAP_KEY(key)) = (int64_t)finding->index;
-    }
+            *map_slot(&finder->moved, MAP_KEYS(frame->file, frame->function)) =
+                (int64_t)finding->index;
 }
 
 static void advise(struct finding *finding, struct break_finder *finder, struct compile_ref where,
@@ -306,9 +299,9 @@ static void advise(struct finding *finding, struct break_finder *finder, struct 
     const struct slot *slots = SLOTS({"method", found->log_method});
     if (in_library && is_in_expert_loop(finder, found)) {
         finding_advise(finding, pool, ADVICE_BREAK_EXPERTS, NULL);
-        finding_follow_same(finder->findings, finding);
+        finding_follow_same(finder->common->findings, finding);
     } else if (in_library && set_has(&finder->unfixable, MAP_KEY(network))) {
-        finding_advise_network(finder->findings, finding, pool, network);
+        finding_advise_network(finder->common->findings, finding, pool, network);
     } else if (in_library && !has_fix) {
         advise_moving(finding, finder, where.compile, found);
     } else {
@@ -332,10 +325,8 @@ static void describe(struct finding *finding, struct break_finder *finder, struc
     /* One call can cause many breaks in a library, so the message names the library's line. */
     bool in_library =
         found->file && frame_owner(str_of(found->file)) == FRAME_LIBRARY && !is_logging(found);
-    const char *function = in_library ? found->function : finding->function;
-    intptr_t site[] = {(intptr_t)found->file, found->line};
-    const struct holder *holder = KEYED_FIND(finder->holders, MAP_KEY(site));
-    function = text_or(holder ? holder->name : NULL, function);
+    const char *function = text_or(site_at(finder, found->file, found->line)->function,
+                                   in_library ? found->function : finding->function);
     const char *line = in_library ? short_place(pool, found->file, found->line)
                                   : short_place(pool, finding->file, finding->line);
     bool has_function = function && !text_equal(function, "<module>");
@@ -351,8 +342,8 @@ static void describe(struct finding *finding, struct break_finder *finder, struc
             text_or(compile_own_name(where.compile), "the function"),
             text_or(short_place(pool, where.compile->file, where.compile->line), "?"));
     advise(finding, finder, where, found);
-    for (size_t i = 0; i < texts_count(found->hints); i++)
-        finding_add_hint(finding, pool, found->hints->items[i]);
+    TEXTS_EACH (hint, found->hints)
+        finding_add_hint(finding, pool, *hint);
 }
 
 /* One call can break several times, as Dynamo resumes in the middle of it. A break without a place
@@ -396,15 +387,14 @@ static void add_breaks(struct break_finder *finder, struct compile_ref where)
                                                      : 0));
     }
     VEC_EACH (found, compile->breaks) {
-        struct group *group = groups_find(&finder->groups, finder->findings, FINDING_GRAPH_BREAK,
-                                          key_of(finder->pool, compile, found));
-        struct finding *finding = &finder->findings->items[group->finding];
+        struct finding *finding =
+            finder_group(finder->common, FINDING_GRAPH_BREAK, key_of(finder->pool, compile, found));
         if (!finding->count)
             describe(finding, finder, where, found);
         bool is_first_here =
             !finding->compiles.count || VEC_LAST(finding->compiles)->compile != compile;
         if (finding->severity == SEVERITY_INFO ||
-            finding->advice == advice_row(ADVICE_BREAK_IN_LIBRARY)->key)
+            finding_has_advice(finding, ADVICE_BREAK_IN_LIBRARY))
             finding->saving = 0;
         else if (saving != UNKNOWN && is_first_here)
             finding->saving = add_known(finding->saving, saving / count);
@@ -412,29 +402,22 @@ static void add_breaks(struct break_finder *finder, struct compile_ref where)
     }
 }
 
-void find_graph_breaks(const struct run *run, finding_vec *findings)
+void find_graph_breaks(struct finder *finder)
 {
-    struct break_finder finder = {
-        .pool = run->pool, .findings = findings, .networks = networks_find(run)};
-    VEC_EACH (process, run->processes)
-        EACH_COMPILE_AND_OUTSIDE (compile, process)
-            survey(&finder, compile);
-    VEC_EACH (process, run->processes)
-        EACH_COMPILE_AND_OUTSIDE (compile, process)
-            survey_scalars(&finder, process, compile);
-    VEC_EACH (process, run->processes)
-        EACH_COMPILE_AND_OUTSIDE (compile, process)
-            survey_libraries(&finder, (struct compile_ref){process, compile});
-    VEC_EACH (process, run->processes)
-        EACH_COMPILE_AND_OUTSIDE (compile, process)
-            if (compile->breaks.count)
-                add_breaks(&finder, (struct compile_ref){process, compile});
-    groups_free(&finder.groups);
-    networks_free(&finder.networks);
-    set_free(&finder.unfixable);
-    KEYED_FREE(finder.holders);
-    map_free(&finder.moved);
-    set_free(&finder.skipped);
-    map_free(&finder.later_uses);
-    map_free(&finder.floats);
+    const struct run *run = finder->run;
+    struct break_finder breaks = {finder, run->pool, .networks = networks_find(run)};
+    RUN_EACH_COMPILE_AND_OUTSIDE (where, run)
+        survey(&breaks, where.compile);
+    RUN_EACH_COMPILE_AND_OUTSIDE (where, run)
+        survey_scalars(&breaks, where);
+    RUN_EACH_COMPILE_AND_OUTSIDE (where, run)
+        survey_libraries(&breaks, where);
+    RUN_EACH_COMPILE_AND_OUTSIDE (where, run)
+        if (where.compile->breaks.count)
+            add_breaks(&breaks, where);
+    networks_free(&breaks.networks);
+    set_free(&breaks.unfixable);
+    KEYED_FREE(breaks.sites);
+    map_free(&breaks.moved);
+    set_free(&breaks.skipped);
 }

@@ -1,6 +1,5 @@
 #include "analysis/findings/advice.h"
 #include "analysis/findings/finders.h"
-#include "analysis/findings/groups.h"
 #include "analysis/findings/places.h"
 
 #include <inttypes.h>
@@ -20,17 +19,30 @@ const struct finding *break_behind_skip(const finding_vec *findings, const struc
     if (!compile_is_skipped(compile))
         return NULL;
     const struct graph_break *last = VEC_LAST(compile->breaks);
-    VEC_EACH (finding, *findings)
-        if (finding->graph_break && finding->graph_break->file == last->file &&
-            finding->graph_break->line == last->line)
-            return finding;
-    return NULL;
+    return VEC_FIND(finding, *findings,
+                    finding->graph_break && finding->graph_break->file == last->file &&
+                        finding->graph_break->line == last->line);
+}
+
+/* The functions that one failure occurred in, or the ranks whose logs end in one phase. */
+struct occurrences {
+    size_t finding;
+    text_vec names;
+};
+
+typedef KEYED_VEC(struct occurrences) occurrences_vec;
+
+static void add_name(occurrences_vec *all, const struct finding *finding, const char *name)
+{
+    struct occurrences *own =
+        KEYED_ENTRY(*all, MAP_KEY(finding->index), {.finding = finding->index});
+    VEC_PUSH(own->names, name);
 }
 
 /* One cause can fail many functions, so failures are not grouped by place. */
-static void add_failure(struct pool *pool, struct groups *groups, finding_vec *findings,
-                        struct compile_ref where)
+static void add_failure(struct finder *finder, occurrences_vec *all, struct compile_ref where)
 {
+    struct pool *pool = finder->pool;
     const struct compile *compile = where.compile;
     const char *headline = compile->failure.headline;
     struct group_key key = {.cause = fold_variable_parts(pool, str_of(headline))};
@@ -38,8 +50,7 @@ static void add_failure(struct pool *pool, struct groups *groups, finding_vec *f
         key.file = VEC_LAST(compile->breaks)->file;
         key.line = VEC_LAST(compile->breaks)->line;
     }
-    struct group *group = groups_find(groups, findings, FINDING_FAILURE, key);
-    struct finding *finding = &findings->items[group->finding];
+    struct finding *finding = finder_group(finder, FINDING_FAILURE, key);
     const char *file = text_or(compile->failure.file, compile->file);
     int64_t line = compile->failure.file ? compile->failure.line : compile->line;
     if (!finding->count) {
@@ -48,7 +59,7 @@ static void add_failure(struct pool *pool, struct groups *groups, finding_vec *f
         finding->file = file;
         finding->line = line;
         /* PyTorch logs a function that it skips for a graph break as failed. */
-        const struct finding *cause = break_behind_skip(findings, compile);
+        const struct finding *cause = break_behind_skip(finder->findings, compile);
         finding_advise(
             finding, pool, cause ? ADVICE_FAILURE_BREAK : failure_advice(&compile->failure),
             SLOTS({"hint", compile->failure.hint}, {"remedy", cause ? cause->remedy : NULL}));
@@ -63,43 +74,42 @@ static void add_failure(struct pool *pool, struct groups *groups, finding_vec *f
         }
     }
     if (compile->function)
-        groups_add_value(groups, group,
-                         pool_format(pool, "%s (%s)", compile_own_name(compile),
-                                     text_or(short_place(pool, file, line), "?")));
+        add_name(all, finding,
+                 pool_format(pool, "%s (%s)", compile_own_name(compile),
+                             text_or(short_place(pool, file, line), "?")));
     finding_count(finding, where, compile->time);
 }
 
-static void add_unfinished(struct pool *pool, struct groups *groups, finding_vec *findings,
-                           struct compile_ref where)
+static void add_unfinished(struct finder *finder, occurrences_vec *all, struct compile_ref where)
 {
+    struct pool *pool = finder->pool;
     const struct compile *compile = where.compile;
     struct group_key key = {compile->died_in, compile->function, compile->file, compile->line};
-    struct group *group = groups_find(groups, findings, FINDING_UNFINISHED, key);
-    struct finding *finding = &findings->items[group->finding];
+    struct finding *finding = finder_group(finder, FINDING_UNFINISHED, key);
     finding->message = pool_format(pool, "The log ends inside %s%s%s",
                                    text_or(compile->died_in, "an unknown phase"),
                                    compile->id ? ", while compiling " : "",
                                    text_or(compile_own_name(compile), text_or(compile->id, "")));
     finding_advise(finding, pool, ADVICE_UNFINISHED, NULL);
     if (where.process->rank != UNKNOWN)
-        groups_add_value(groups, group, pool_format(pool, "%" PRId64, where.process->rank));
+        add_name(all, finding, pool_format(pool, "%" PRId64, where.process->rank));
     finding_count(finding, where, compile->time);
 }
 
-void find_failures(const struct run *run, finding_vec *findings)
+void find_failures(struct finder *finder)
 {
-    struct pool *pool = run->pool;
-    struct groups groups = {0};
-    VEC_EACH (process, run->processes) {
+    struct pool *pool = finder->pool;
+    CLEANUP(keyed_free) occurrences_vec all = {0};
+    VEC_EACH (process, finder->run->processes) {
         EACH_COMPILE_AND_OUTSIDE (compile, process) {
             struct compile_ref where = {process, compile};
             if ((compile->status == COMPILE_FAILED || compile->failure.type) && !compile->limit)
-                add_failure(pool, &groups, findings, where);
+                add_failure(finder, &all, where);
             else if (compile->status == COMPILE_UNFINISHED || compile->died_in)
-                add_unfinished(pool, &groups, findings, where);
+                add_unfinished(finder, &all, where);
         }
         if (process->benchmark_error) {
-            struct finding *finding = finding_add(findings, FINDING_FAILURE);
+            struct finding *finding = finding_add(finder->findings, FINDING_FAILURE);
             finding->message =
                 pool_format(pool, "Benchmark %s failed: %.*s", text_or(process->benchmark, "?"),
                             STR_ARG(str_before(str_of(process->benchmark_error), "\n")));
@@ -107,12 +117,13 @@ void find_failures(const struct run *run, finding_vec *findings)
             finding->count = 1;
         }
     }
-    VEC_EACH (group, groups.list) {
-        struct finding *finding = &findings->items[group->finding];
-        if (finding->kind == FINDING_UNFINISHED ? group->values.count > 0 : group->values.count > 1)
-            finding_format_detail(
-                finding, pool, "%s %s",
-                finding->kind == FINDING_FAILURE ? "In" : "Ranks:", group_values(pool, group));
+    VEC_EACH (each, all) {
+        struct finding *finding = &finder->findings->items[each->finding];
+        const char *names = distinct_text(pool, &each->names);
+        if (finding->kind == FINDING_UNFINISHED)
+            finding_format_detail(finding, pool, "Ranks: %s", names);
+        else if (each->names.count > 1)
+            finding_format_detail(finding, pool, "In %s", names);
+        VEC_FREE(each->names);
     }
-    groups_free(&groups);
 }

@@ -1,30 +1,51 @@
-/* Groups what compiles logged into findings. Each function appends to `findings`. */
+/* Groups what compiles logged into findings. */
 #ifndef PT2SCOPE_ANALYSIS_FINDINGS_FINDERS_H
 #define PT2SCOPE_ANALYSIS_FINDINGS_FINDERS_H
 
-#include "model/finding.h"
+#include "base/data/wording.h"
 #include "model/run.h"
 
+/* What every finder works on. Whoever makes it frees `groups`. */
+struct finder {
+    const struct run *run;
+    struct pool *pool;
+    finding_vec *findings; /* each finder appends to these */
+    struct map groups;     /* the finding for each kind and group_key */
+};
+
+/* Interned parts, any of them NULL, that together tell one problem from another. */
+struct group_key {
+    const char *cause, *function, *file;
+    int64_t line;
+};
+
+/* The finding for `key`. A new one has that place, and its `count` is still 0. */
+__attribute__((returns_nonnull)) struct finding *
+finder_group(struct finder *finder, enum finding_kind kind, struct group_key key);
+
+/* Drops NULL and repeats from interned values, and lists the first few: "a, b, c and 2 more". */
+const char *distinct_text(struct pool *pool, text_vec *values);
+
 /* Call it first: recompiles and failures take the advice of the breaks that cause them. */
-void find_graph_breaks(const struct run *run, finding_vec *findings);
-void find_recompiles(const struct run *run, finding_vec *findings);
-void find_failures(const struct run *run, finding_vec *findings);
+void find_graph_breaks(struct finder *finder);
+void find_recompiles(struct finder *finder);
+void find_failures(struct finder *finder);
 
 /* Call it after those three: it takes the remedy of what left the code uncompiled. */
-void find_uncompiled(const struct run *run, finding_vec *findings);
+void find_uncompiled(struct finder *finder);
 
-void find_export_issues(const struct run *run, finding_vec *findings);
+void find_export_issues(struct finder *finder);
 
 /* `baseline` is an earlier run whose keys may explain misses, or NULL. */
-void find_cache_misses(const struct run *run, const struct run *baseline, finding_vec *findings);
-void find_vllm_misses(const struct run *run, const struct run *baseline, finding_vec *findings);
-void find_cache_bypasses(const struct run *run, finding_vec *findings);
+void find_cache_misses(struct finder *finder, const struct run *baseline);
+void find_vllm_misses(struct finder *finder, const struct run *baseline);
+void find_cache_bypasses(struct finder *finder);
 
-void find_cudagraph_trouble(const struct run *run, finding_vec *findings);
-void find_wasted_profiling(const struct run *run, finding_vec *findings);
+void find_cudagraph_trouble(struct finder *finder);
+void find_wasted_profiling(struct finder *finder);
 
 /* Call it after the finders of failures, as it also marks the one that ended the program. */
-void find_crashes(const struct run *run, finding_vec *findings);
+void find_crashes(struct finder *finder);
 
 /* Call it after findings_rank(). The run's saved findings replace those of the same kinds. */
 void findings_restore_saved(const struct run *run, finding_vec *findings);
@@ -32,6 +53,13 @@ void findings_restore_saved(const struct run *run, finding_vec *findings);
 /* Whether PyTorch gave the function up for its last graph break, and runs it eagerly. Older
  * versions do not say so, but log the break and then fail with its reason. */
 bool compile_is_skipped(const struct compile *compile);
+
+/* Whether it is the part of a function after a graph break, and its guard is on the break's result.
+ */
+static inline bool recompiles_for_break_result(const struct compile *compile)
+{
+    return compile->resumed_from && compile->guard && compile->guard->path && !compile->guard->name;
+}
 
 /* The finding of that graph break, or NULL. */
 const struct finding *break_behind_skip(const finding_vec *findings, const struct compile *compile);

@@ -14,11 +14,10 @@ enum {
 fix_vec findings_fixes(const finding_vec *findings)
 {
     fix_vec fixes = {0};
-    struct set seen = {0};
+    CLEANUP(set_free) struct set seen = {0};
     VEC_EACH (finding, *findings)
         if (finding->fix && set_add(&seen, str_of(finding->fix)))
             VEC_PUSH(fixes, finding);
-    set_free(&seen);
     return fixes;
 }
 
@@ -41,13 +40,12 @@ static enum line_order order_of(struct str line)
 const char *fixes_join(struct pool *pool, const text_vec *fixes)
 {
     struct buf block = {0};
-    struct set seen = {0};
+    CLEANUP(set_free) struct set seen = {0};
     for (enum line_order order = IMPORT_LINE; order <= DEFAULT_LINE; order++)
         VEC_EACH (fix, *fixes)
             for (struct str rest = str_of(*fix), line; str_next_line(&rest, &line);)
                 if (order_of(line) == order && set_add(&seen, line))
                     buf_printf(&block, "%.*s\n", STR_ARG(line));
-    set_free(&seen);
     return pool_take_optional(pool, &block);
 }
 
@@ -56,7 +54,7 @@ const char *fix_for_all_threads(struct pool *pool, const struct process *process
     int64_t version = process_torch_version(process);
     if (!process->may_use_threads || (version != UNKNOWN && version < WITH_THREAD_SETTINGS))
         return fix;
-    text_vec parts = {0};
+    CLEANUP(vec_free) text_vec parts = {0};
     VEC_PUSH(parts, fix);
     for (struct str rest = str_of(fix), line, module, name; str_next_line(&rest, &line);) {
         if (!str_starts(line, "torch.") || !str_cut(line, "config.", &module, &name))
@@ -71,7 +69,6 @@ const char *fix_for_all_threads(struct pool *pool, const struct process *process
                      STR_ARG(module), STR_ARG(name), STR_ARG(module), STR_ARG(name)));
     }
     fix = fixes_join(pool, &parts);
-    VEC_FREE(parts);
     return fix;
 }
 
@@ -120,8 +117,8 @@ static const char *as_pattern(struct pool *pool, struct str path, bool any_index
 const char *dynamic_sources_fix(struct pool *pool, const struct process *process,
                                 const fix_source_vec *sources)
 {
-    struct set seen = {0};
-    struct map alike = {0};
+    CLEANUP(set_free) struct set seen = {0};
+    CLEANUP(map_free) struct map alike = {0};
     VEC_EACH (source, *sources)
         if (set_add(&seen, str_of(source->path)))
             map_increment(&alike, str_of(as_pattern(pool, str_of(source->path), true)));
@@ -145,7 +142,5 @@ const char *dynamic_sources_fix(struct pool *pool, const struct process *process
             set_add(&seen, str_of(line)))
             buf_puts(&code, line);
     }
-    set_free(&seen);
-    map_free(&alike);
     return pool_take_optional(pool, &code);
 }

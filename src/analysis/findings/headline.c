@@ -61,13 +61,6 @@ enum urgency {
     IS_CRASH = 100,
 };
 
-/* A partition costs only a few launches, and recording for each size stops by itself. */
-static bool slows_every_step(const struct finding *finding)
-{
-    return finding->kind == FINDING_CUDAGRAPH_SKIP ||
-           finding->advice == advice_row(ADVICE_CUDAGRAPH_PENDING_BACKWARD)->key;
-}
-
 static size_t urgency_of(const struct finding *finding, micros whole)
 {
     if (finding->is_crash)
@@ -77,11 +70,13 @@ static size_t urgency_of(const struct finding *finding, micros whole)
     if (finding->severity == SEVERITY_INFO || finding->cause != UNKNOWN || finding->is_routine ||
         finding->never_leads)
         return NEVER_LEADS;
-    if (finding->kind == FINDING_CUDAGRAPH_SKIP || finding->kind == FINDING_CUDAGRAPH_OVERHEAD)
-        return slows_every_step(finding) ? SLOWS_EVERY_STEP : UNMEASURED;
-    micros weight = finding_weight(finding);
-    if (whole <= 0)
+    if (finding->kind == FINDING_CUDAGRAPH_SKIP ||
+        finding_has_advice(finding, ADVICE_CUDAGRAPH_PENDING_BACKWARD))
+        return SLOWS_EVERY_STEP;
+    /* A partition costs only a few launches, and recording for each size stops by itself. */
+    if (finding->kind == FINDING_CUDAGRAPH_OVERHEAD || whole <= 0)
         return UNMEASURED;
+    micros weight = finding_weight(finding);
     if (percent(weight, whole) < MAIN_PROBLEM_PERCENT)
         return NEVER_LEADS;
     /* Recompiles that grow have cost only a part of what they will. */
@@ -141,21 +136,19 @@ static const char *plain_title(const struct run *run, micros total)
 
 static bool uses_vllm(const struct run *run)
 {
-    VEC_EACH (process, run->processes)
-        VEC_EACH (compile, process->compiles)
-            if (compile->vllm_cache != OUTCOME_UNKNOWN)
-                return true;
+    RUN_EACH_COMPILE (where, run)
+        if (where.compile->vllm_cache != OUTCOME_UNKNOWN)
+            return true;
     return false;
 }
 
 /* Without Inductor, as under aot_eager, nothing is cached. */
 static bool has_caches(const struct run *run)
 {
-    VEC_EACH (process, run->processes)
-        VEC_EACH (compile, process->compiles)
-            if (compile->stages[STAGE_INDUCTOR] > 0 || compile->stages[STAGE_UNSPLIT] > 0 ||
-                compile->lookups.count)
-                return true;
+    RUN_EACH_COMPILE (where, run)
+        if (where.compile->stages[STAGE_INDUCTOR] > 0 || where.compile->stages[STAGE_UNSPLIT] > 0 ||
+            where.compile->lookups.count)
+            return true;
     return false;
 }
 
@@ -201,19 +194,18 @@ static struct headline time_headline(const struct run *run, const struct totals 
         return (struct headline){
             .label = "Summary", .title = plain_title(run, totals->time), .finding = UNKNOWN};
     bool is_cold = totals->cache_misses > 0 && totals->cache_hits <= 0;
-    struct headline headline = {
+    const struct phase *phase = VEC_FIND(each, *phases, each->stage == slowest);
+    return (struct headline){
         .label = "Where the time goes",
         .title =
             pool_format(run->pool, "%s takes %s of the %s spent %s%s", stage_label(slowest),
                         share_text(run->pool, stages[slowest], whole), time_text(whole).text,
                         by_wait ? "waiting" : "compiling", is_cold ? ", with a cold cache" : ""),
+        .detail = phase ? pool_format(run->pool, "Its heaviest phase is %s, at %s.", phase->name,
+                                      time_text(phase->self).text)
+                        : NULL,
         .remedy = is_warm ? NULL : advice_row(stage_advice(run, slowest))->remedy,
         .finding = UNKNOWN};
-    VEC_EACH (phase, *phases)
-        if (phase->stage == slowest && !headline.detail)
-            headline.detail = pool_format(run->pool, "Its heaviest phase is %s, at %s.",
-                                          phase->name, time_text(phase->self).text);
-    return headline;
 }
 
 struct headline headline_choose(const struct run *run, const struct totals *totals,

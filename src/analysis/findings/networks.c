@@ -49,7 +49,7 @@ static void add_modules(struct pool *pool, struct network *network, struct compi
     const struct outline *outline = &where.compile->outline;
     bool is_outermost =
         compile_own_name(where.compile) == network->function && !outline->guards_are_extra;
-    int64_t *nodes = mem_zeroed(outline->modules.count + 1, sizeof *nodes);
+    CLEANUP(pointer_free) int64_t *nodes = mem_zeroed(outline->modules.count + 1, sizeof *nodes);
     for (size_t i = outline->modules.count; i-- > 1;) {
         const struct outline_module *module = &outline->modules.items[i];
         int64_t own = text_equal(module->name, "self") ? 0 : MAX(module->counts.nodes, 0);
@@ -66,13 +66,6 @@ static void add_modules(struct pool *pool, struct network *network, struct compi
             network->statement = compile_statement(pool, where.process, module, network->path);
         }
     }
-    free(nodes);
-}
-
-static int64_t *slot_of(struct map *below, const char *file, const char *function)
-{
-    const char *key[] = {file, function};
-    return map_slot(below, MAP_KEY(key));
 }
 
 /* `below` maps each function that ran under an outermost one to that one's network. Stacks lack
@@ -83,41 +76,41 @@ static int64_t network_index(struct networks *networks, struct map *below, struc
     const char *function = compile_place(compile).function;
     int64_t index = UNKNOWN;
     for (size_t i = 0; compile->frames && i + 1 < compile->frames->count && index == UNKNOWN; i++)
-        index = *slot_of(below, compile->frames->items[i].file, compile->frames->items[i].function);
+        index = map_get(
+            below, MAP_KEYS(compile->frames->items[i].file, compile->frames->items[i].function));
     if (index == UNKNOWN && (compile->resumed_from || !text_equal(function, "forward")))
-        index = *slot_of(below, compile->file, function);
+        index = map_get(below, MAP_KEYS(compile->file, function));
     /* A library's helper that the same line of the user's led to before. */
     if (index == UNKNOWN && compile->call && compile_place(compile).owner == FRAME_LIBRARY &&
         !str_ends(str_of(compile_own_name(compile)), "forward"))
-        index = *slot_of(below, compile->call, NULL);
+        index = map_get(below, MAP_KEYS(compile->call));
     if (index != UNKNOWN)
         return index;
-    intptr_t identity[] = {(intptr_t)where.process, (intptr_t)compile->file, compile->line,
-                           (intptr_t)compile_own_name(compile)};
-    struct network *network = KEYED_ENTRY(networks->list, MAP_KEY(identity),
-                                          (struct network){.function = compile_own_name(compile)});
-    return *slot_of(below, compile->file, function) = network - networks->list.items;
+    struct network *network = KEYED_ENTRY(
+        networks->list,
+        MAP_KEYS(where.process, compile->file, compile->line, compile_own_name(compile)),
+        (struct network){.function = compile_own_name(compile)});
+    return *map_slot(below, MAP_KEYS(compile->file, function)) = network - networks->list.items;
 }
 
 struct networks networks_find(const struct run *run)
 {
     struct networks networks = {0};
     VEC_EACH (process, run->processes) {
-        struct map below = {0};
+        CLEANUP(map_free) struct map below = {0};
         VEC_EACH (compile, process->compiles) {
             struct compile_ref where = {process, compile};
             int64_t index = network_index(&networks, &below, where);
             *map_slot(&networks.of_compile, MAP_KEY(where.compile)) = index;
-            *slot_of(&below, compile->call, NULL) = index;
+            *map_slot(&below, MAP_KEYS(compile->call)) = index;
             VEC_EACH (found, compile->breaks) {
                 struct frame_range within = compile_frames_within(compile, found->frames);
                 VEC_EACH (frame, within)
-                    *slot_of(&below, frame->file, frame->function) = index;
+                    *map_slot(&below, MAP_KEYS(frame->file, frame->function)) = index;
             }
             if (!compile_is_recompile(compile) && !compile->epoch)
                 add_modules(run->pool, &networks.list.items[index], where);
         }
-        map_free(&below);
     }
     return networks;
 }

@@ -1,6 +1,7 @@
 #include "analysis/findings/places.h"
 
-#include "analysis/findings/groups.h"
+#include "analysis/findings/advice.h"
+#include "base/data/wording.h"
 
 #include <inttypes.h>
 

@@ -1,38 +1,17 @@
 /* Findings that a saved file holds without the facts that they came from. */
 #include "analysis/findings/finders.h"
 
-struct compile_index {
-    VEC(struct compile_ref) refs;
-    struct map positions;
-};
+typedef KEYED_VEC(struct compile_ref) compile_index;
 
-static int64_t *position_of(struct compile_index *index, struct compile_name name)
-{
-    int64_t key[] = {name.rank, (intptr_t)name.id, name.epoch};
-    return map_slot(&index->positions, MAP_KEY(key));
-}
-
-static struct compile_index index_compiles(const struct run *run)
-{
-    struct compile_index index = {0};
-    VEC_EACH (process, run->processes) {
-        VEC_EACH (compile, process->compiles) {
-            struct compile_name name = {process->rank, compile->id, compile->epoch};
-            *position_of(&index, name) = (int64_t)index.refs.count;
-            VEC_PUSH(index.refs, (struct compile_ref){process, compile});
-        }
-    }
-    return index;
-}
-
-static struct finding restore(const struct saved_finding *saved, struct compile_index *index)
+static struct finding restore(const struct saved_finding *saved, const compile_index *compiles)
 {
     struct finding finding = saved->finding;
     finding.cause = UNKNOWN;
     VEC_EACH (name, saved->compiles) {
-        size_t position = (size_t)*position_of(index, *name);
-        if (position < index->refs.count)
-            VEC_PUSH(finding.compiles, index->refs.items[position]);
+        const struct compile_ref *where =
+            KEYED_FIND(*compiles, MAP_KEYS(name->rank, name->id, name->epoch));
+        if (where)
+            VEC_PUSH(finding.compiles, *where);
     }
     return finding;
 }
@@ -42,7 +21,10 @@ void findings_restore_saved(const struct run *run, finding_vec *findings)
     const struct saved_findings *saved = &run->saved_findings;
     if (!saved->kinds)
         return;
-    struct compile_index index = index_compiles(run);
+    CLEANUP(keyed_free) compile_index index = {0};
+    RUN_EACH_COMPILE (where, run)
+        *KEYED_ENTRY(index, MAP_KEYS(where.process->rank, where.compile->id, where.compile->epoch),
+                     where) = where;
     finding_vec merged = {0};
     size_t next = 0, index_count = findings->count;
     for (size_t i = 0; i <= findings->count; i++) {
@@ -60,6 +42,4 @@ void findings_restore_saved(const struct run *run, finding_vec *findings)
     VEC_FREE(*findings);
     *findings = merged;
     findings_rank(findings);
-    VEC_FREE(index.refs);
-    map_free(&index.positions);
 }

@@ -1,6 +1,6 @@
 #include "analysis/findings/stable_key.h"
 
-#include "analysis/findings/groups.h"
+#include "base/data/wording.h"
 #include "base/md5/md5.h"
 
 /* An edit that leaves the problem in place must leave the key too. So the source line is no part of

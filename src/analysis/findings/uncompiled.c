@@ -1,24 +1,14 @@
 /* Code that runs eagerly though the program asked for it to be compiled. */
 #include "analysis/findings/advice.h"
 #include "analysis/findings/finders.h"
-#include "analysis/findings/groups.h"
 #include "analysis/findings/places.h"
-
-struct uncompiled_finder {
-    struct pool *pool;
-    finding_vec *findings;
-    struct groups groups;
-    struct map failures; /* the finding of each compile that failed */
-    const char *lacks_bfloat16;
-    bool runs_flex_unfused, has_declined;
-};
 
 static bool lacks_graphs(const struct process *process)
 {
-    VEC_EACH (compile, process->compiles)
-        if (compile->size.ops > 0 || (compile->merge.reached_backend && !compile->is_declined))
-            return false;
-    return process_has_source(process, SOURCE_TRACE);
+    return process_has_source(process, SOURCE_TRACE) &&
+           !VEC_ANY(compile, process->compiles,
+                    compile->size.ops > 0 ||
+                        (compile->merge.reached_backend && !compile->is_declined));
 }
 
 /* A library's helper, or a comprehension, holds little of a model's work. */
@@ -30,14 +20,13 @@ static bool holds_work(const struct compile *compile)
 }
 
 /* Counts the compile in its function's finding. Returns that finding if it is new, else NULL. */
-static struct finding *count_function(struct uncompiled_finder *finder, struct compile_ref where,
+static struct finding *count_function(struct finder *finder, struct compile_ref where,
                                       bool has_no_graph, const char *reason)
 {
     const struct compile *compile = where.compile;
     struct frame function = compile_place(compile);
     struct group_key key = {compile->name, function.function, function.file, function.line};
-    struct group *group = groups_find(&finder->groups, finder->findings, FINDING_NOT_COMPILED, key);
-    struct finding *finding = &finder->findings->items[group->finding];
+    struct finding *finding = finder_group(finder, FINDING_NOT_COMPILED, key);
     finding_count(finding, where, UNKNOWN); /* its cost is in every step, which logs do not time */
     if (finding->count > 1)
         return NULL;
@@ -54,21 +43,20 @@ static struct finding *count_function(struct uncompiled_finder *finder, struct c
     return finding;
 }
 
-static void take_remedy(struct uncompiled_finder *finder, struct finding *finding, size_t index)
+static void take_remedy(struct finder *finder, struct finding *finding, size_t index)
 {
     const struct finding *cause = &finder->findings->items[index];
     finding_advise(finding, finder->pool, ADVICE_NOT_COMPILED, SLOTS({"remedy", cause->remedy}));
     finding_follow(finding, cause);
 }
 
-static void add_skipped(struct uncompiled_finder *finder, struct compile_ref where,
-                        bool has_no_graph)
+static void add_skipped(struct finder *finder, struct compile_ref where, bool has_no_graph)
 {
     const struct finding *cause = break_behind_skip(finder->findings, where.compile);
     if (!cause || cause->severity == SEVERITY_INFO || !(has_no_graph || holds_work(where.compile)))
         return;
     /* What is given up is then only the library's code around the network. */
-    if (!has_no_graph && cause->advice == advice_row(ADVICE_COMPILE_LESS)->key &&
+    if (!has_no_graph && finding_has_advice(cause, ADVICE_COMPILE_LESS) &&
         compile_place(where.compile).owner != FRAME_USER)
         return;
     size_t index = cause->index;
@@ -83,10 +71,9 @@ static void add_skipped(struct uncompiled_finder *finder, struct compile_ref whe
 }
 
 /* It follows from the failure's own finding, which is an error already. */
-static void add_suppressed(struct uncompiled_finder *finder, struct compile_ref where,
-                           bool has_no_graph)
+static void add_suppressed(struct finder *finder, struct compile_ref where, bool has_no_graph,
+                           int64_t failure)
 {
-    int64_t failure = map_get(&finder->failures, MAP_KEY(where.compile));
     if (failure == UNKNOWN || !(has_no_graph || holds_work(where.compile)))
         return;
     struct finding *finding = count_function(finder, where, has_no_graph,
@@ -95,15 +82,14 @@ static void add_suppressed(struct uncompiled_finder *finder, struct compile_ref 
         take_remedy(finder, finding, (size_t)failure);
 }
 
-static void add_declined(struct uncompiled_finder *finder, struct compile_ref where,
-                         bool has_no_graph)
+/* `device` is the GPU that lacks bfloat16, if PyTorch warned of one. */
+static void add_declined(struct finder *finder, struct compile_ref where, bool has_no_graph,
+                         const char *device)
 {
-    const char *device = finder->lacks_bfloat16;
     struct finding *finding = count_function(
         finder, where, has_no_graph,
         device ? pool_format(finder->pool, "Inductor skips it, as %s lacks bfloat16", device)
                : "the backend skipped its graph");
-    finder->has_declined = true;
     if (finding)
         finding_advise(finding, finder->pool, device ? ADVICE_NO_BFLOAT16 : ADVICE_DECLINED, NULL);
 }
@@ -114,14 +100,14 @@ static bool is_flex_at_limit(const struct finding *finding)
            str_starts(str_of(finding->compiles.items[0].compile->function), "flex_attention");
 }
 
-/* PyTorch's warning names no caller, so a limit is its cause only if it was flex_attention's own.
- */
-static void add_unfused_flex(struct uncompiled_finder *finder)
+/* PyTorch's warning names no caller, so only flex_attention's own limit is taken as its cause. */
+static void add_unfused_flex(struct finder *finder)
 {
     int64_t limit = UNKNOWN;
     VEC_EACH (finding, *finder->findings)
         limit = is_flex_at_limit(finding) ? (int64_t)finding->index : limit;
-    if (limit == UNKNOWN && !finder->runs_flex_unfused)
+    if (limit == UNKNOWN &&
+        !VEC_ANY(process, finder->run->processes, process->outside_compiles.runs_flex_unfused))
         return;
     struct finding *finding = finding_add(finder->findings, FINDING_NOT_COMPILED);
     finding->count = 1;
@@ -138,40 +124,39 @@ static void add_unfused_flex(struct uncompiled_finder *finder)
         finding_place_at_compile(finding, finder->findings->items[limit].compiles.items[0].compile);
 }
 
-void find_uncompiled(const struct run *run, finding_vec *findings)
+void find_uncompiled(struct finder *finder)
 {
-    struct uncompiled_finder finder = {.pool = run->pool, .findings = findings};
-    VEC_EACH (finding, *findings)
+    CLEANUP(map_free) struct map failures = {0}; /* the finding of each compile that failed */
+    VEC_EACH (finding, *finder->findings)
         if (finding->kind == FINDING_FAILURE)
             VEC_EACH (where, finding->compiles)
-                *map_slot(&finder.failures, MAP_KEY(where->compile)) = (int64_t)finding->index;
-    VEC_EACH (process, run->processes) {
-        const struct compile *outside = &process->outside_compiles;
-        finder.lacks_bfloat16 = text_or(finder.lacks_bfloat16, outside->lacks_bfloat16);
-        finder.runs_flex_unfused |= outside->runs_flex_unfused;
-    }
-    VEC_EACH (process, run->processes) {
+                *map_slot(&failures, MAP_KEY(where->compile)) = (int64_t)finding->index;
+    const char *lacks_bfloat16 = NULL;
+    bool has_declined = false;
+    VEC_EACH (process, finder->run->processes)
+        lacks_bfloat16 = text_or(lacks_bfloat16, process->outside_compiles.lacks_bfloat16);
+    VEC_EACH (process, finder->run->processes) {
         bool has_no_graph = lacks_graphs(process);
         VEC_EACH (compile, process->compiles) {
+            struct compile_ref where = {process, compile};
+            has_declined |= compile->is_declined;
             if (compile->is_declined)
-                add_declined(&finder, (struct compile_ref){process, compile}, has_no_graph);
+                add_declined(finder, where, has_no_graph, lacks_bfloat16);
             else if (!compile->limit && compile_is_skipped(compile))
-                add_skipped(&finder, (struct compile_ref){process, compile}, has_no_graph);
+                add_skipped(finder, where, has_no_graph);
             else if (!compile->limit && compile->failure.is_suppressed)
-                add_suppressed(&finder, (struct compile_ref){process, compile}, has_no_graph);
+                add_suppressed(finder, where, has_no_graph, map_get(&failures, MAP_KEY(compile)));
         }
     }
-    if (finder.lacks_bfloat16 && !finder.has_declined) {
-        struct finding *finding = finding_add(findings, FINDING_NOT_COMPILED);
+    if (lacks_bfloat16 && !has_declined) {
+        struct finding *finding = finding_add(finder->findings, FINDING_NOT_COMPILED);
         finding->count = 1;
         finding->message = pool_format(
-            run->pool,
+            finder->pool,
             "Functions with bfloat16 tensors are not compiled and run eagerly: Inductor "
             "skips them, as %s lacks that type",
-            finder.lacks_bfloat16);
-        finding_advise(finding, run->pool, ADVICE_NO_BFLOAT16, NULL);
+            lacks_bfloat16);
+        finding_advise(finding, finder->pool, ADVICE_NO_BFLOAT16, NULL);
     }
-    add_unfused_flex(&finder);
-    groups_free(&finder.groups);
-    map_free(&finder.failures);
+    add_unfused_flex(finder);
 }

@@ -1,7 +1,5 @@
-#include "analysis/matmul/bottleneck.h"
-
-#include "analysis/matmul/audit.h"
-
+/* Says what limits each op, and what share of the time it takes. */
+#include "analysis/matmul/steps.h"
 #include <math.h>
 
 const char *const BOUND_KEYS[] = {NULL, "compute-bound", "memory-bound", "launch-bound"};
@@ -80,10 +78,6 @@ void bottlenecks_find(struct matmul_report *report)
 
 size_t bottlenecks_unknown(const struct matmul_report *report)
 {
-    size_t count = 0;
-    VEC_EACH (shape, report->shapes)
-        count += shape->bottleneck.bound == BOUND_UNKNOWN && shape->flops != 0;
-    VEC_EACH (other, report->others)
-        count += other->bottleneck.bound == BOUND_UNKNOWN && other->flops != 0;
-    return count;
+    return VEC_SUM(size_t, each, report->shapes, !each->bottleneck.bound && each->flops != 0) +
+           VEC_SUM(size_t, each, report->others, !each->bottleneck.bound && each->flops != 0);
 }

@@ -38,8 +38,7 @@ const struct device DEVICES[] = {
     {"MI300X", "", 5300, 163.4, 163.4, 653.7, 1307, 2615, 0},
     {"MI300A", "", 5300, 122.6, 122.6, 490.3, 980.6, 1961, 0},
     {"MI350X", "", 8000, 72.1, 144.2, 0, 2310, 4614, 0},
-    {"MI250X", "", 1600, 47.85, 47.85, 0, 191.5, 191.5,
-     0}, /* one of its two dies, as ROCm shows it */
+    {"MI250X", "", 1600, 47.85, 47.85, 0, 191.5, 191.5, 0}, /* ROCm shows each die as a GPU */
     {"MI355X", "", 8000, 78.6, 157.3, 0, 2517, 5033, 0},
     {"GB300", "", 8000, 1.3, 80, 1250, 2500, 5000, 165},
     /* NVIDIA's aiconfigurator, and a copy of the GB200 NVL72's specifications, over its 72 GPUs. */
@@ -90,8 +89,7 @@ const struct device *device_by_name(const char *name, double bandwidth_gbs)
         /* The driver calls the SXM card "H100 80GB HBM3". */
         score +=
             score && text_equal(device->variant, "SXM") && has_word(name, str_of("HBM3"), true);
-        /* A bandwidth that estimates imply is too low wherever kernels read more than they write.
-         */
+        /* An implied bandwidth is too low wherever kernels read more than they write. */
         bool fits_bandwidth = distance(device, bandwidth_gbs) < log2(1.05);
         if (score > best_score ||
             (best && score == best_score && fits_bandwidth &&

@@ -1,7 +1,5 @@
-#include "analysis/matmul/measured.h"
-
-#include "analysis/matmul/bottleneck.h"
-
+/* Real times of the shapes, and how well the estimates agree with them. */
+#include "analysis/matmul/steps.h"
 #include <math.h>
 
 enum {
@@ -27,46 +25,33 @@ static int fitness(const struct measurement *measurement, const struct matmul *m
     return 1 + (timed->source == MATMUL_FROM_PROFILER) + 2 * (timed->layout == matmul->layout);
 }
 
-struct candidate {
-    double time_ns;
-    const struct measurement *measurement;
-};
-
 /* Several measurements can fit equally well, such as one from each rank. Takes their median. */
 static const struct measurement *choose(const struct measurement *all, const int64_t *next,
                                         int64_t first, const struct matmul *matmul)
 {
-    VEC(struct candidate) best = {0};
+    CLEANUP(vec_free) VEC(const struct measurement *) best = {0};
     int best_fitness = 1;
     for (int64_t i = first; i >= 0; i = next[i]) {
         int fit = fitness(&all[i], matmul);
         best.count = fit > best_fitness ? 0 : best.count;
         best_fitness = MAX(best_fitness, fit);
         if (fit == best_fitness)
-            VEC_PUSH(best, (struct candidate){all[i].time_ns, &all[i]});
+            VEC_PUSH(best, &all[i]);
     }
-    VEC_SORT(best, compare_doubles);
-    const struct measurement *middle =
-        best.count ? best.items[(best.count - 1) / 2].measurement : NULL;
-    VEC_FREE(best);
-    return middle;
+    VEC_SORT_BY_KEY(each, best, (*each)->time_ns, ASCENDING);
+    return best.count ? best.items[(best.count - 1) / 2] : NULL;
 }
 
 /* Graphs number their kernels separately, so one name can stand for different matmuls. Gives each
  * shape that has no time yet that of a template kernel whose name only it has. */
 static void join_by_kernel_name(struct matmul_report *report, const struct run *run)
 {
-    struct map keys_by_name = {0}, shapes_by_key = {0};
-    text_vec keys = {0}; /* NULL for a name with several */
-    VEC_EACH (process, run->processes) {
-        EACH_COMPILE_AND_OUTSIDE (compile, process) {
-            VEC_EACH (kernel, compile->templates) {
-                size_t number = map_index(&keys_by_name, MAP_KEY(kernel->name));
-                if (number >= keys.count)
-                    VEC_PUSH(keys, kernel->key);
-                else if (keys.items[number] != kernel->key)
-                    keys.items[number] = NULL;
-            }
+    CLEANUP(keyed_free) KEYED_VEC(const char *) keys = {0}; /* by name; NULL if it has several */
+    CLEANUP(map_free) struct map shapes_by_key = {0};
+    RUN_EACH_COMPILE_AND_OUTSIDE (where, run) {
+        VEC_EACH (kernel, where.compile->templates) {
+            const char **key = KEYED_ENTRY(keys, MAP_KEY(kernel->name), kernel->key);
+            *key = *key == kernel->key ? *key : NULL;
         }
     }
     for (size_t i = 0; i < report->shapes.count; i++) {
@@ -74,18 +59,13 @@ static void join_by_kernel_name(struct matmul_report *report, const struct run *
         *only = *only == UNKNOWN ? (int64_t)i : SEVERAL;
     }
     VEC_EACH (each, run->measurements) {
-        int64_t number = map_get(&keys_by_name, MAP_KEY(each->shape.key));
-        if (number < 0 || !keys.items || !(each->time_ns > 0))
-            continue;
-        int64_t row = map_get(&shapes_by_key, MAP_KEY(keys.items[number]));
+        const char **key = KEYED_FIND(keys, MAP_KEY(each->shape.key));
+        int64_t row = key && each->time_ns > 0 ? map_get(&shapes_by_key, MAP_KEY(*key)) : UNKNOWN;
         struct shape *shape = row >= 0 ? &report->shapes.items[row] : NULL;
         if (shape && !shape->matmul.expressions &&
             (!shape->measured || shape->measured->shape.source != MATMUL_FROM_PROFILER))
             shape->measured = each;
     }
-    VEC_FREE(keys);
-    map_free(&keys_by_name);
-    map_free(&shapes_by_key);
 }
 
 /* Returns the number of measured shapes that no shape in the report has. */
@@ -93,8 +73,8 @@ static size_t join_by_sizes(struct matmul_report *report, const struct run *run)
 {
     const struct measurement *all = run->measurements.items;
     /* Measurements of one op and sizes form a linked list. */
-    int64_t *next = mem_zeroed(run->measurements.count, sizeof *next);
-    struct map lists = {0}, used = {0};
+    CLEANUP(pointer_free) int64_t *next = mem_zeroed(run->measurements.count, sizeof *next);
+    CLEANUP(map_free) struct map lists = {0}, used = {0};
     for (size_t i = run->measurements.count; i--;) {
         if (!matmul_is_sized(&all[i].shape) || all[i].shape.source == MATMUL_FROM_REPLAY)
             continue;
@@ -111,24 +91,18 @@ static size_t join_by_sizes(struct matmul_report *report, const struct run *run)
         shape->measured = choose(all, next, first, &shape->matmul);
         shape->has_only_launch_time = is_only_launch(&all[first], &shape->matmul);
     }
-    size_t unused = distinct - used.count;
-    map_free(&lists);
-    map_free(&used);
-    free(next);
-    return unused;
+    return distinct - used.count;
 }
 
 static struct agreement agreement_over(const struct matmul_report *report, shape_pairing *pairing)
 {
-    VEC(struct timing_pair) pairs = {0};
+    CLEANUP(vec_free) VEC(struct timing_pair) pairs = {0};
     VEC_EACH (shape, report->shapes) {
         struct timing_pair pair = pairing(shape);
         if (pair.estimated > 0 && pair.measured > 0)
             VEC_PUSH(pairs, pair);
     }
-    struct agreement agreement = agreement_of(pairs.items, pairs.count);
-    VEC_FREE(pairs);
-    return agreement;
+    return agreement_of(pairs.items, pairs.count);
 }
 
 /* A device that was only guessed from the estimates does not count. */
@@ -207,7 +181,7 @@ static void join_saved_replay(struct matmul_report *report, const struct run *ru
     report->machine.implied_bandwidth_gbs = NAN;
     report->machine_is_saved = true;
     const char *label = report->machine.label, *other_label = NULL;
-    struct map results = {0};
+    CLEANUP(map_free) struct map results = {0};
     for (size_t i = run->measurements.count; i--;) {
         const struct measurement *each = &run->measurements.items[i];
         if (each->shape.source == MATMUL_FROM_REPLAY && each->device == label)
@@ -215,9 +189,7 @@ static void join_saved_replay(struct matmul_report *report, const struct run *ru
         else if (each->shape.source == MATMUL_FROM_REPLAY)
             other_label = text_or(each->device, other_label);
     }
-    bool has_measured = false;
-    VEC_EACH (shape, report->shapes)
-        has_measured |= shape->measured != NULL;
+    bool has_measured = VEC_ANY(shape, report->shapes, shape->measured);
     VEC_EACH (shape, report->shapes) {
         int64_t at = *result_slot(&results, &shape->matmul);
         const struct measurement *saved = at >= 0 ? &run->measurements.items[at] : NULL;
@@ -225,7 +197,6 @@ static void join_saved_replay(struct matmul_report *report, const struct run *ru
         if (!has_measured && shape->replay.verified)
             shape->measured = saved;
     }
-    map_free(&results);
     if (other_label)
         VEC_PUSH(report->notes,
                  pool_format(run->pool,
@@ -239,10 +210,7 @@ void measured_join(struct matmul_report *report, const struct run *run)
 {
     size_t unused = join_by_sizes(report, run);
     join_by_kernel_name(report, run);
-    bool only_launches = false;
-    VEC_EACH (shape, report->shapes)
-        only_launches |= shape->has_only_launch_time && !shape->measured;
-    if (only_launches)
+    if (VEC_ANY(shape, report->shapes, shape->has_only_launch_time && !shape->measured))
         VEC_PUSH(report->notes,
                  "The profile has no kernel for some GPU matmuls, so their times are unknown; "
                  "record it with ProfilerActivity.CUDA, and without CUDA graphs.");
@@ -259,9 +227,9 @@ void measured_join(struct matmul_report *report, const struct run *run)
 
 void measured_validate(struct matmul_report *report, const struct run *run)
 {
-    VEC_EACH (machine, run->machines)
-        if (machine->backend && !report->machine_is_saved)
-            join_saved_replay(report, run, machine);
+    const struct replay_machine *machine = VEC_FIND(each, run->machines, each->backend);
+    if (machine)
+        join_saved_replay(report, run, machine);
     validate_measured(report);
 }
 

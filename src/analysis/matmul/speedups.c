@@ -1,8 +1,6 @@
-#include "analysis/matmul/speedups.h"
-
+/* Finds matmuls that a GPU would run faster once padded, or with TF32. */
 #include "analysis/findings/advice.h"
-#include "analysis/findings/groups.h"
-#include "analysis/matmul/bottleneck.h"
+#include "analysis/matmul/steps.h"
 #include "base/data/quantity.h"
 #include "model/matmul/dtype.h"
 #include "model/matmul/matmul_op.h"
@@ -134,7 +132,7 @@ static void find_unused_tf32(struct matmul_report *report, enum tf32 setting, st
     const struct device *row = report->device.row;
     if (!(row->tf32 > row->float32))
         return;
-    VEC(const struct shape *) shapes = {0};
+    CLEANUP(vec_free) VEC(const struct shape *) shapes = {0};
     double plain_ns = 0, tf32_ns = 0, share = 0;
     VEC_EACH (shape, report->shapes) {
         if (!text_equal(shape->matmul.dtype, "float32") || shape->matmul.tf32 != setting ||
@@ -161,21 +159,6 @@ static void find_unused_tf32(struct matmul_report *report, enum tf32 setting, st
         finding->message = pool_format(pool, "float32 matmuls run without TF32; %s", gain);
         finding_advise(finding, pool, ADVICE_MATMUL_TF32, NULL);
     }
-    VEC_FREE(shapes);
-}
-
-/* For logs that have PyTorch's own warning, but no device to work out the gain on. */
-static void repeat_tf32_warning(const struct run *run, finding_vec *findings)
-{
-    VEC_EACH (process, run->processes) {
-        if (process->outside_compiles.tf32 != TF32_OFF)
-            continue;
-        struct finding *finding = finding_add(findings, FINDING_MATMUL_TF32);
-        finding->count = 1;
-        finding->message = "float32 matmuls run without TF32, on a GPU that has it";
-        finding_advise(finding, run->pool, ADVICE_MATMUL_TF32, NULL);
-        return;
-    }
 }
 
 void find_speedups(struct matmul_report *report, const struct run *run, finding_vec *findings)
@@ -185,8 +168,12 @@ void find_speedups(struct matmul_report *report, const struct run *run, finding_
     if (report->device.row && report->device.choice <= DEVICE_FROM_LOG && report->shapes.count) {
         find_unused_tf32(report, TF32_OFF, pool, findings);
         find_unused_tf32(report, TF32_UNKNOWN, pool, findings);
-    } else {
-        repeat_tf32_warning(run, findings);
+    } else if (VEC_ANY(process, run->processes, process->outside_compiles.tf32 == TF32_OFF)) {
+        /* PyTorch has warned of it, but there is no device to work out the gain on. */
+        struct finding *finding = finding_add(findings, FINDING_MATMUL_TF32);
+        finding->count = 1;
+        finding->message = "float32 matmuls run without TF32, on a GPU that has it";
+        finding_advise(finding, pool, ADVICE_MATMUL_TF32, NULL);
     }
     VEC_EACH (shape, report->shapes)
         find_misaligned(report, shape, pool, findings);

@@ -37,8 +37,7 @@ static void add_compile(struct rank_facts *facts, struct pool *pool, struct comp
     const struct compile *compile = where.compile;
     const char *cache = pool_optional(pool, str_of(compile_cache_result(compile)));
     if (aspect == ASPECT_COMPILES) {
-        /* An id that only some other message carries, such as an error, shows on only some ranks.
-         */
+        /* A compile that is known only from a stray message would show on only some ranks. */
         if (!(where.process->knows & KNOWS_COMPILES) && !compile->function && !compile->guard &&
             !compile->breaks.count && compile->status == COMPILE_OK)
             return;

@@ -56,26 +56,18 @@ static void rank_set_free(struct rank_set *set)
     map_free(&set->unit_starts);
 }
 
-static bool lacks_what_others_logged(const struct rank_set *set, const struct set *logged_units)
-{
-    VEC_EACH (unit, set->facts.lacking)
-        if (set_has(logged_units, MAP_KEY(*unit)))
-            return true;
-    return false;
-}
-
 /* Joins each set to the first one that it does not contradict, starting with those that logged
  * most. */
 static void join_compatible(struct rank_partition *partition)
 {
-    struct set logged_units = {0};
+    CLEANUP(set_free) struct set logged_units = {0};
     VEC_EACH (set, partition->sets)
         index_units(set, &logged_units);
     VEC_SORT_BY(partition->sets, ranks.count, DESCENDING);
     VEC_SORT_BY(partition->sets, unit_starts.count, DESCENDING);
     size_t kept = 0;
     VEC_EACH (set, partition->sets) {
-        if (lacks_what_others_logged(set, &logged_units))
+        if (VEC_ANY(unit, set->facts.lacking, set_has(&logged_units, MAP_KEY(*unit))))
             VEC_APPEND(partition->partial, set->ranks);
         struct rank_set *host = partition->sets.items;
         while (host < partition->sets.items + kept && rank_sets_first_difference(set, host).own)
@@ -88,7 +80,6 @@ static void join_compatible(struct rank_partition *partition)
         rank_set_free(set);
     }
     partition->sets.count = kept;
-    set_free(&logged_units);
 }
 
 struct rank_partition rank_partition_create(const struct run *run, enum aspect aspect)

@@ -1,11 +1,9 @@
 #include "analysis/ranks/ranks.h"
 
 #include "analysis/findings/advice.h"
-#include "analysis/findings/groups.h"
 #include "analysis/findings/places.h"
 #include "analysis/ranks/rank_partition.h"
 #include "model/process_estimates.h"
-#include "model/run.h"
 
 #include <inttypes.h>
 
@@ -150,15 +148,11 @@ static void add_divergence(struct pool *pool, finding_vec *findings, const struc
         finding_format_detail(finding, pool, "No data from ranks %s", check->missing);
 }
 
-static int by_rank(const void *rank, const void *time)
-{
-    return COMPARE(*(const int64_t *)rank, ((const struct rank_time *)time)->rank);
-}
-
 static void check_aspect(const struct run *run, struct rank_report *report, enum aspect aspect,
                          finding_vec *findings)
 {
     struct rank_check *check = SCHEMA_ADD(report->checks, CHECK_SCHEMA);
+    CLEANUP(rank_partition_free)
     struct rank_partition partition = rank_partition_create(run, aspect);
     const struct rank_set *largest = partition.sets.items;
     check->aspect = aspect;
@@ -179,47 +173,44 @@ static void check_aspect(const struct run *run, struct rank_report *report, enum
             locate(run->pool, group, aspect, rank_sets_first_difference(set, largest));
         first = set == largest + 1 ? where : first;
         VEC_EACH (rank, set->ranks) {
-            struct rank_time *time =
-                bsearch(rank, report->ranks.items, report->ranks.count, sizeof *time, by_rank);
+            struct rank_time *time = bsearch(rank, report->ranks.items, report->ranks.count,
+                                             sizeof *time, compare_int64s);
             if (time)
                 time->differs = true;
         }
     }
     if (check->result == RANKS_DIFFER)
         add_divergence(run->pool, findings, check, first);
-    rank_partition_free(&partition);
 }
 
-static void find_missing_waits(const struct run *run, finding_vec *findings)
+static void find_missing_waits(struct finder *finder)
 {
-    struct groups groups = {0};
-    VEC_EACH (process, run->processes) {
-        VEC_EACH (compile, process->compiles) {
-            VEC_EACH (graph, compile->schedules) {
-                if (graph->wait_calls == UNKNOWN || graph->collective_calls <= graph->wait_calls)
-                    continue;
-                const char *message = pool_format(
-                    run->pool,
-                    "The code of compile %s starts %" PRId64 " collective%s but waits for %" PRId64,
-                    compile->id, graph->collective_calls, plural(graph->collective_calls),
-                    graph->wait_calls);
-                struct group_key key = {message, compile->function, compile->file, compile->line};
-                struct group *group = groups_find(&groups, findings, FINDING_MISSING_WAIT, key);
-                struct finding *finding = &findings->items[group->finding];
-                finding->message = message;
-                finding_advise(finding, run->pool, ADVICE_MISSING_WAIT, NULL);
-                finding_count(finding, (struct compile_ref){process, compile}, UNKNOWN);
-                if (process->rank != UNKNOWN)
-                    groups_add_value(&groups, group,
-                                     pool_format(run->pool, "%" PRId64, process->rank));
-            }
+    struct pool *pool = finder->pool;
+    RUN_EACH_COMPILE (where, finder->run) {
+        const struct compile *compile = where.compile;
+        VEC_EACH (graph, compile->schedules) {
+            if (graph->wait_calls == UNKNOWN || graph->collective_calls <= graph->wait_calls)
+                continue;
+            const char *message = pool_format(pool,
+                                              "The code of compile %s starts %" PRId64
+                                              " collective%s but waits for %" PRId64,
+                                              compile->id, graph->collective_calls,
+                                              plural(graph->collective_calls), graph->wait_calls);
+            struct group_key key = {message, compile->function, compile->file, compile->line};
+            struct finding *finding = finder_group(finder, FINDING_MISSING_WAIT, key);
+            finding->message = message;
+            finding_advise(finding, pool, ADVICE_MISSING_WAIT, NULL);
+            finding_count(finding, where, UNKNOWN);
         }
     }
-    VEC_EACH (group, groups.list)
-        if (group->values.count)
-            finding_format_detail(&findings->items[group->finding], run->pool, "Ranks: %s",
-                                  group_values(run->pool, group));
-    groups_free(&groups);
+    VEC_EACH (finding, *finder->findings) {
+        CLEANUP(vec_free) text_vec ranks = {0};
+        VEC_EACH (where, finding->compiles)
+            if (finding->kind == FINDING_MISSING_WAIT && where->process->rank != UNKNOWN)
+                VEC_PUSH(ranks, pool_format(pool, "%" PRId64, where->process->rank));
+        if (ranks.count)
+            finding_format_detail(finding, pool, "Ranks: %s", distinct_text(pool, &ranks));
+    }
 }
 
 static void add_times(const struct run *run, struct rank_report *report)
@@ -251,43 +242,40 @@ static void add_times(const struct run *run, struct rank_report *report)
 
 static void add_runtimes(const struct run *run, struct rank_report *report)
 {
-    struct map by_compile = {0};
-    VEC_EACH (process, run->processes) {
-        VEC_EACH (compile, process->compiles) {
-            double ns = compile_estimate_ns(process, compile);
-            int64_t rank = process->rank;
-            if (!(ns > 0) || rank == UNKNOWN)
-                continue;
-            intptr_t key[] = {(intptr_t)compile->id, compile->epoch};
-            struct rank_runtime first = {compile->id, compile_own_name(compile), 0, rank, rank, ns,
-                                         ns};
-            struct rank_runtime *runtime =
-                VEC_ENTRY(report->runtimes, &by_compile, MAP_KEY(key), first);
-            runtime->ranks++;
-            if (ns < runtime->fastest_ns) {
-                runtime->fastest_rank = rank;
-                runtime->fastest_ns = ns;
-            } else if (ns > runtime->slowest_ns) {
-                runtime->slowest_rank = rank;
-                runtime->slowest_ns = ns;
-            }
+    CLEANUP(map_free) struct map by_compile = {0};
+    RUN_EACH_COMPILE (where, run) {
+        const struct compile *compile = where.compile;
+        double ns = compile_estimate_ns(where.process, compile);
+        int64_t rank = where.process->rank;
+        if (!(ns > 0) || rank == UNKNOWN)
+            continue;
+        struct rank_runtime first = {compile->id, compile_own_name(compile), 0, rank, rank, ns, ns};
+        struct rank_runtime *runtime =
+            VEC_ENTRY(report->runtimes, &by_compile, MAP_KEYS(compile->id, compile->epoch), first);
+        runtime->ranks++;
+        if (ns < runtime->fastest_ns) {
+            runtime->fastest_rank = rank;
+            runtime->fastest_ns = ns;
+        } else if (ns > runtime->slowest_ns) {
+            runtime->slowest_rank = rank;
+            runtime->slowest_ns = ns;
         }
     }
-    map_free(&by_compile);
     VEC_SORT_BY_KEY(each, report->runtimes, each->slowest_ns - each->fastest_ns, DESCENDING);
 }
 
-struct rank_report ranks_compare(const struct run *run, finding_vec *findings)
+struct rank_report ranks_compare(struct finder *finder)
 {
+    const struct run *run = finder->run;
     struct rank_report report;
     schema_init(&RANK_REPORT_SCHEMA, &report);
-    find_missing_waits(run, findings);
+    find_missing_waits(finder);
     add_times(run, &report);
     add_runtimes(run, &report);
     if (report.ranks.count < 2)
         rank_report_free(&report);
     for (enum aspect aspect = 0; report.ranks.count && aspect < ASPECT_COUNT; aspect++)
-        check_aspect(run, &report, aspect, findings);
+        check_aspect(run, &report, aspect, finder->findings);
     return report;
 }
 

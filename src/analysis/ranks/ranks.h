@@ -2,6 +2,7 @@
 #ifndef PT2SCOPE_ANALYSIS_RANKS_RANKS_H
 #define PT2SCOPE_ANALYSIS_RANKS_RANKS_H
 
+#include "analysis/findings/finders.h"
 #include "analysis/ranks/rank_facts.h"
 
 /* Ranks that agree with each other in one aspect. */
@@ -29,8 +30,8 @@ struct rank_check {
 };
 
 struct rank_time {
-    int64_t rank;
-    micros time; /* compile_s plus other_s, without waiting for other ranks */
+    int64_t rank; /* first, so that compare_int64s() searches by it */
+    micros time;  /* compile_s plus other_s, without waiting for other ranks */
     int64_t compiles, recompiles;
     bool differs; /* it is outside the largest group in some check */
 };
@@ -56,8 +57,8 @@ struct rank_report {
 extern const struct schema RANK_REPORT_SCHEMA;
 extern const char *const RANK_RESULT_KEYS[];
 
-/* Also appends divergences and collectives that nothing waits for to `findings`. */
-struct rank_report ranks_compare(const struct run *run, finding_vec *findings);
+/* Also adds findings for divergences, and for collectives that nothing waits for. */
+struct rank_report ranks_compare(struct finder *finder);
 void rank_report_free(struct rank_report *report);
 
 #endif

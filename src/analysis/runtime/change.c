@@ -30,8 +30,9 @@ struct runtime_change runtime_compare(const struct run *const runs[2])
 {
     struct runtime_change change = {.scale = 1};
     struct time_change overlap = {.name = "streams that ran side by side", .kind = "overlap"};
-    struct map kernels = {0}, causes = {0};
+    CLEANUP(map_free) struct map kernels = {0}, causes = {0};
     for (size_t side = 0; side < 2; side++) {
+        CLEANUP(runtime_report_free)
         struct runtime_report report = runtime_analyze(runs[side], NULL, NULL, NULL);
         if (side && report.step.count > 0 && change.step_count > 0)
             change.scale = change.step_count / report.step.count;
@@ -49,14 +50,11 @@ struct runtime_change runtime_compare(const struct run *const runs[2])
                           {.name = IDLE_CAUSE_KEYS[idle->cause], .kind = "idle"});
             each->ns[side] += idle->idle_ns * change.scale;
         }
-        runtime_report_free(&report);
     }
     if (overlap.ns[0] < 0 || overlap.ns[1] < 0)
         VEC_PUSH(change.changes, overlap);
     VEC_EACH (each, change.changes)
         each->size_ns = fabs(each->ns[1] - each->ns[0]);
     VEC_SORT_BY(change.changes, size_ns, DESCENDING);
-    map_free(&kernels);
-    map_free(&causes);
     return change;
 }

@@ -2,7 +2,7 @@
 #ifndef PT2SCOPE_ANALYSIS_RUNTIME_CHANGE_H
 #define PT2SCOPE_ANALYSIS_RUNTIME_CHANGE_H
 
-#include "analysis/runtime/report.h"
+#include "analysis/runtime/runtime.h"
 
 /* A kernel, a cause of idle time, or the overlap of streams, which is negative. Each pair has the
  * value before and the value after. */

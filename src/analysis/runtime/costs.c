@@ -1,5 +1,5 @@
-#include "analysis/runtime/costs.h"
-
+/* What the findings about run time share. */
+#include "analysis/runtime/steps.h"
 #include "base/data/quantity.h"
 
 void finding_set_step_cost(struct finding *finding, const struct runtime_report *report,
@@ -25,8 +25,9 @@ const char *kernel_title(struct pool *pool, const struct timed_kernel *kernel)
                               : kernel->op;
     /* A fused kernel's name lists all its ops, and ends with its number. */
     const size_t longest = 60;
-    struct str name = str_of(kernel->name), stem = without_kernel_number(name);
-    return stem.len > longest ? pool_format(pool, "%.*s...%s", STR_ARG(str_head(stem, longest)),
-                                            str_skip(name, stem.len).ptr)
-                              : kernel->name;
+    struct str name = str_of(kernel->name), unnumbered = without_kernel_number(name);
+    return unnumbered.len > longest
+               ? pool_format(pool, "%.*s...%s", STR_ARG(str_head(unnumbered, longest)),
+                             str_skip(name, unnumbered.len).ptr)
+               : kernel->name;
 }

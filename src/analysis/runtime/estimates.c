@@ -1,10 +1,7 @@
-#include "analysis/runtime/estimates.h"
-
+/* Checks Inductor's estimate for each kernel against its measured time. */
 #include "analysis/findings/advice.h"
-#include "analysis/findings/groups.h"
-#include "analysis/matmul/audit.h"
-#include "analysis/runtime/costs.h"
-#include "analysis/runtime/slow_kernels.h"
+#include "analysis/matmul/matmuls.h"
+#include "analysis/runtime/steps.h"
 #include "base/data/quantity.h"
 
 /* Of the device's time, for wrong estimates to matter. */
@@ -147,7 +144,7 @@ static void describe(struct finding *finding, const struct runtime_report *repor
 void find_misestimated(const struct runtime_report *report, const struct run *run,
                        finding_vec *findings)
 {
-    KEYED_VEC(struct suspects) groups = {0};
+    CLEANUP(keyed_free) KEYED_VEC(struct suspects) groups = {0};
     VEC_EACH (row, report->kernels) {
         enum reason reason = reason_of(&row->timed);
         if (reason == REASON_NONE)
@@ -170,5 +167,4 @@ void find_misestimated(const struct runtime_report *report, const struct run *ru
             if (audited->kind == FINDING_ESTIMATE_IMPLAUSIBLE && audited->advice == finding->advice)
                 finding_follow(finding, audited);
     }
-    KEYED_FREE(groups);
 }

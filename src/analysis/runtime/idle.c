@@ -1,27 +1,20 @@
-#include "analysis/runtime/idle.h"
-
+/* The time of a step without the profiler, and what leaves the device idle in it. */
 #include "analysis/findings/advice.h"
-#include "analysis/findings/groups.h"
-#include "analysis/runtime/costs.h"
+#include "analysis/runtime/steps.h"
 #include "base/data/quantity.h"
 
 /* Of a step. Launches get the higher limit, as their cost depends most on the profiler's. */
 static const double MIN_LAUNCH_SHARE = 0.1, MIN_WAIT_SHARE = 0.03;
 
-static bool is_hosts_doing(const struct idle_time *idle)
+static bool is_caused_by_host(const struct idle_time *idle)
 {
     return idle->cause != IDLE_OTHER && idle->cause != IDLE_COMPILE;
-}
-
-static bool is_in_steady_step(const struct idle_time *idle)
-{
-    return idle->cause != IDLE_COMPILE && idle->context != CONTEXT_NO_LAUNCH;
 }
 
 /* A step as `record` timed it, if every profile is of a process that it timed. Else NaN. */
 static double clock_step_ns(const struct run *run)
 {
-    struct map times = {0};
+    CLEANUP(map_free) struct map times = {0};
     VEC_EACH (process, run->processes)
         if (process->step_time > 0 && process->pid != UNKNOWN)
             *map_slot(&times, MAP_KEY(process->pid)) = process->step_time;
@@ -30,7 +23,6 @@ static double clock_step_ns(const struct run *run)
         micros time = map_get(&times, MAP_KEY(profile->pid));
         sum_ns += time > 0 ? 1000 * (double)time : NAN;
     }
-    map_free(&times);
     return sum_ns / (double)run->profiles.count;
 }
 
@@ -38,17 +30,16 @@ static double clock_step_ns(const struct run *run)
  * they were. Any more comes from the idle time that was put down to the profiler. */
 static void fit_costs(struct runtime_report *report, double wanted_ns)
 {
-    double cost_ns = 0, spare_ns = 0;
-    VEC_EACH (idle, report->idle)
-        cost_ns += is_hosts_doing(idle) ? idle->cost_ns : 0;
-    double factor = fmin(wanted_ns / cost_ns, 2);
+    double cost_ns =
+        VEC_SUM(double, idle, report->idle, is_caused_by_host(idle) ? idle->cost_ns : 0);
+    double factor = fmin(wanted_ns / cost_ns, 2), spare_ns = 0;
     VEC_EACH (idle, report->idle) {
-        idle->cost_ns *= is_hosts_doing(idle) ? factor : 1;
-        spare_ns += is_hosts_doing(idle) ? fmax(idle->idle_ns - idle->cost_ns, 0) : 0;
+        idle->cost_ns *= is_caused_by_host(idle) ? factor : 1;
+        spare_ns += is_caused_by_host(idle) ? fmax(idle->idle_ns - idle->cost_ns, 0) : 0;
     }
     double part = fmin(fmax(wanted_ns - cost_ns * factor, 0) / spare_ns, 1);
     VEC_EACH (idle, report->idle)
-        if (is_hosts_doing(idle))
+        if (is_caused_by_host(idle))
             idle->cost_ns += fmax(idle->idle_ns - idle->cost_ns, 0) * part;
 }
 
@@ -61,11 +52,11 @@ void time_steps(struct runtime_report *report, const struct run *run, const char
     VEC_EACH (row, report->kernels)
         busy_ns += row->timed.has_no_launch ? 0 : row->timed.busy_ns;
     VEC_EACH (idle, report->idle) {
-        if (!is_in_steady_step(idle))
+        if (idle->cause == IDLE_COMPILE || idle->context == CONTEXT_NO_LAUNCH)
             continue;
         idle_ns += idle->idle_ns;
         cost_ns += idle->cost_ns;
-        other_ns += is_hosts_doing(idle) ? 0 : idle->idle_ns;
+        other_ns += is_caused_by_host(idle) ? 0 : idle->idle_ns;
     }
     /* A program's own profiler may count other steps than the clock does, and then the clock's is
      * not between the busy time and the profile's. */
@@ -116,38 +107,19 @@ static struct finding *add_finding(const struct runtime_report *report, struct p
     return finding;
 }
 
-static const struct finding *first_skip(const finding_vec *findings)
-{
-    VEC_EACH (finding, *findings)
-        if (finding->kind == FINDING_CUDAGRAPH_SKIP && finding->severity != SEVERITY_INFO)
-            return finding;
-    return NULL;
-}
-
 /* A trace has no record of a skip, but its cache keys show the setting. */
 static bool asks_for_cuda_graphs(const struct run *run)
 {
-    VEC_EACH (process, run->processes) {
-        VEC_EACH (compile, process->compiles) {
-            VEC_EACH (lookup, compile->lookups) {
-                for (size_t i = 0; i < texts_count(lookup->components); i++) {
-                    const struct setting *setting = run_setting(run, lookup->components->items[i]);
-                    if (text_equal(setting->name, "inductor_config[triton.cudagraphs]") &&
-                        text_equal(setting->value, "True"))
-                        return true;
-                }
+    RUN_EACH_COMPILE (where, run) {
+        VEC_EACH (lookup, where.compile->lookups) {
+            TEXTS_EACH (component, lookup->components) {
+                const struct setting *setting = run_setting(run, *component);
+                if (text_equal(setting->name, "inductor_config[triton.cudagraphs]") &&
+                    text_equal(setting->value, "True"))
+                    return true;
             }
         }
     }
-    return false;
-}
-
-static bool has_fused_optimizer(const struct runtime_report *report)
-{
-    VEC_EACH (row, report->kernels)
-        if (str_starts(str_of(row->timed.op), "aten::_fused_") &&
-            str_ends(str_of(row->timed.op), "_"))
-            return true;
     return false;
 }
 
@@ -155,19 +127,20 @@ static void advise_launches(struct finding *finding, const struct runtime_report
                             const struct run *run, const finding_vec *findings,
                             enum idle_context context)
 {
-    bool replays = false;
-    VEC_EACH (row, report->graphs)
-        replays |= row->graph.replays > 0;
-    VEC_EACH (idle, report->idle)
-        replays |= idle->context == CONTEXT_REPLAY;
-    const struct finding *skip = first_skip(findings);
+    bool replays = VEC_ANY(row, report->graphs, row->graph.replays > 0) ||
+                   VEC_ANY(idle, report->idle, idle->context == CONTEXT_REPLAY);
+    bool is_fused = VEC_ANY(row, report->kernels,
+                            str_starts(str_of(row->timed.op), "aten::_fused_") &&
+                                str_ends(str_of(row->timed.op), "_"));
+    const struct finding *skip = VEC_FIND(
+        each, *findings, each->kind == FINDING_CUDAGRAPH_SKIP && each->severity != SEVERITY_INFO);
     enum advice_id advice = ADVICE_IDLE_NO_REMEDY;
     if (context == CONTEXT_COMPILED && (skip || asks_for_cuda_graphs(run)))
         advice = ADVICE_IDLE_CUDA_GRAPHS_SKIPPED;
     else if (context == CONTEXT_COMPILED && !replays)
         advice = ADVICE_IDLE_CUDA_GRAPHS;
     else if (context == CONTEXT_OPTIMIZER)
-        advice = has_fused_optimizer(report) ? ADVICE_IDLE_FUSED_OPTIMIZER : ADVICE_IDLE_OPTIMIZER;
+        advice = is_fused ? ADVICE_IDLE_FUSED_OPTIMIZER : ADVICE_IDLE_OPTIMIZER;
     else if (context == CONTEXT_EAGER && report->graphs.count)
         advice = ADVICE_IDLE_COMPILE_MORE;
     else if (context == CONTEXT_EAGER && !replays)
@@ -207,30 +180,12 @@ static void find_slow_launches(const struct runtime_report *report, const struct
                         report, run, findings, worst->context);
 }
 
-/* A break's wait and its time between graphs are one problem. */
-static void sum_by_place(const struct runtime_report *report, struct map *index, idle_vec *places)
-{
-    VEC_EACH (idle, report->idle) {
-        if (idle->cause != IDLE_WAIT && idle->cause != IDLE_GRAPH_BREAK)
-            continue;
-        const int64_t key[] = {(intptr_t)idle->file, idle->line,
-                               idle->file ? 0 : (intptr_t)idle->op};
-        struct idle_time *place =
-            VEC_ENTRY(*places, index, MAP_KEY(key),
-                      {.file = idle->file, .line = idle->line, .code = idle->code});
-        place->op = text_or(place->op, idle->op);
-        place->idle_ns += idle->idle_ns, place->cost_ns += idle->cost_ns;
-    }
-}
-
 static void cost_break(const struct runtime_report *report, struct pool *pool,
                        struct finding *finding, const struct idle_time *place)
 {
-    double host_ns = 0;
-    VEC_EACH (each, report->breaks)
-        if (each->line == finding->line && text_equal(each->file, finding->file))
-            host_ns += each->host_ns;
-    if (host_ns > 0 || place)
+    if (place || VEC_ANY(each, report->breaks,
+                         each->host_ns > 0 && each->line == finding->line &&
+                             text_equal(each->file, finding->file)))
         finding_set_step_cost(finding, report, place ? place->cost_ns : 0);
     if (place)
         finding->message = pool_format(pool, "%s; it costs %s", finding->message,
@@ -241,36 +196,36 @@ void find_idle_device(const struct runtime_report *report, const struct run *run
                       finding_vec *findings)
 {
     struct pool *pool = run->pool;
-    struct map index = {0};
-    idle_vec places = {0};
-    sum_by_place(report, &index, &places);
-    VEC_EACH (finding, *findings) {
-        const int64_t key[] = {(intptr_t)finding->file, finding->line, 0};
-        int64_t row = map_get(&index, MAP_KEY(key));
-        if (finding->kind == FINDING_GRAPH_BREAK && finding->file)
-            cost_break(report, pool, finding, row < 0 || !places.items ? NULL : &places.items[row]);
-    }
-    bool can_judge = !report->first->host_is_device;
-    VEC_EACH (profile, run->profiles)
-        can_judge &= !profile->empty_replays;
-    VEC_EACH (place, places) {
-        if (!can_judge || !(place->cost_ns > MIN_WAIT_SHARE * report->step_total_ns))
+    /* A break's wait and its time between graphs are one problem, so they add up by place. */
+    CLEANUP(keyed_free) KEYED_VEC(struct idle_time) places = {0};
+    VEC_EACH (idle, report->idle) {
+        if (idle->cause != IDLE_WAIT && idle->cause != IDLE_GRAPH_BREAK)
             continue;
-        const char *why = !place->op ? "the host is at a graph break"
-                          : place->file
-                              ? pool_format(pool,
-                                            "the host waits for a value at a graph "
-                                            "break, in %s",
-                                            place->op)
-                              : pool_format(pool, "the host waits for it in %s", place->op);
+        struct idle_time *place =
+            KEYED_ENTRY(places, MAP_KEYS(idle->file, idle->line, idle->file ? NULL : idle->op),
+                        {.file = idle->file, .line = idle->line, .code = idle->code});
+        place->op = text_or(place->op, idle->op);
+        place->idle_ns += idle->idle_ns, place->cost_ns += idle->cost_ns;
+    }
+    VEC_EACH (finding, *findings)
+        if (finding->kind == FINDING_GRAPH_BREAK && finding->file)
+            cost_break(report, pool, finding,
+                       KEYED_FIND(places, MAP_KEYS(finding->file, finding->line)));
+    if (report->first->host_is_device || VEC_ANY(profile, run->profiles, profile->empty_replays))
+        return;
+    VEC_EACH (place, places) {
+        if (!(place->cost_ns > MIN_WAIT_SHARE * report->step_total_ns))
+            continue;
+        const char *why =
+            !place->op ? "the host is at a graph break"
+            : place->file
+                ? pool_format(pool, "the host waits for a value at a graph break, in %s", place->op)
+                : pool_format(pool, "the host waits for it in %s", place->op);
         finding_advise(add_finding(report, pool, findings, place, why), pool,
                        !place->op    ? ADVICE_IDLE_GRAPH_BREAK
                        : place->file ? ADVICE_IDLE_VALUE_AT_BREAK
                                      : ADVICE_IDLE_WAIT,
                        NULL);
     }
-    if (can_judge)
-        find_slow_launches(report, run, findings);
-    map_free(&index);
-    VEC_FREE(places);
+    find_slow_launches(report, run, findings);
 }

@@ -1,11 +1,8 @@
-#include "analysis/runtime/slow_kernels.h"
-
+/* Finds kernels that run far under the roofline, and the cause where their code shows it. */
 #include "analysis/findings/advice.h"
-#include "analysis/findings/groups.h"
-#include "analysis/runtime/costs.h"
+#include "analysis/runtime/steps.h"
 #include "base/data/quantity.h"
-
-#include <inttypes.h>
+#include "base/data/wording.h"
 
 /* Sound kernels take up to about twice the roofline's time, and attention three times. */
 static const double MIN_FACTOR = 4, MIN_FACTOR_WITH_CAUSE = 2.5;
@@ -48,8 +45,7 @@ const char *slow_cause_text(struct pool *pool, const struct timed_kernel *kernel
     }
 }
 
-/* Inductor knows which parts of its arguments a generated kernel reads, and the profile does not.
- */
+/* Only Inductor knows which parts of its arguments a generated kernel reads. */
 static double least_ns(const struct kernel_row *row)
 {
     const struct timed_kernel *kernel = &row->timed;
@@ -103,7 +99,7 @@ static void describe(struct finding *finding, const struct runtime_report *repor
 void find_kernels_under_roofline(const struct runtime_report *report, struct pool *pool,
                                  finding_vec *findings)
 {
-    KEYED_VEC(struct suspects) groups = {0};
+    CLEANUP(keyed_free) KEYED_VEC(struct suspects) groups = {0};
     VEC_EACH (row, report->kernels) {
         const struct timed_kernel *kernel = &row->timed;
         if (!is_slow(row))
@@ -111,10 +107,10 @@ void find_kernels_under_roofline(const struct runtime_report *report, struct poo
         enum slow_cause cause = slow_cause_of(kernel);
         /* Inductor writes one kernel again under another number wherever its sizes differ. */
         struct str name = without_kernel_number(str_of(text_or(kernel->op, kernel->name)));
-        const uint64_t key[] = {cause, cause == SLOW_MISALIGNED ? (uint64_t)kernel->misaligned_size
-                                       : cause == SLOW_FLOAT64  ? 0
-                                                                : str_hash(name)};
-        struct suspects *group = KEYED_ENTRY(groups, MAP_KEY(key), {.count = 0});
+        uint64_t subject = cause == SLOW_MISALIGNED ? (uint64_t)kernel->misaligned_size
+                           : cause == SLOW_FLOAT64  ? 0
+                                                    : str_hash(name);
+        struct suspects *group = KEYED_ENTRY(groups, MAP_KEYS(cause, subject), {.count = 0});
         if (group->count < KERNELS_LISTED)
             group->listed[group->count] = row;
         group->count++;
@@ -123,5 +119,4 @@ void find_kernels_under_roofline(const struct runtime_report *report, struct poo
     VEC_EACH (group, groups)
         if (group->excess_ns > MIN_STEP_SHARE * report->step_total_ns)
             describe(finding_add(findings, FINDING_SLOW_KERNEL), report, pool, group);
-    KEYED_FREE(groups);
 }

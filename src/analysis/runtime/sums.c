@@ -1,5 +1,5 @@
-#include "analysis/runtime/sums.h"
-
+/* Adds up the rows of all a run's profiles. */
+#include "analysis/runtime/steps.h"
 struct medians {
     tally_vec own, whole_op;
 };
@@ -12,27 +12,18 @@ struct sums {
     VEC(struct medians) medians; /* for each of the report's kernels */
 };
 
+#define GRAPH_KEY(graph) MAP_KEYS((graph)->key, (graph)->id, (graph)->part, (graph)->is_backward)
+
 static bool is_chosen(const struct sums *sums, const struct profiled_graph *graph)
 {
     return !sums->id || (graph && text_equal(graph->id, sums->id));
 }
 
-struct graph_identity {
-    const char *key, *id;
-    int64_t part, is_backward;
-};
-
-static struct graph_identity identity_of(const struct profiled_graph *graph)
-{
-    return (struct graph_identity){graph->key, graph->id, graph->part, graph->is_backward};
-}
-
 static struct graph_row *graph_row_of(struct sums *sums, const struct profiled_graph *graph)
 {
-    const struct graph_identity key = identity_of(graph);
     struct graph_row row = {*graph, 0};
     row.graph.calls = row.graph.replays = 0;
-    return VEC_ENTRY(sums->report->graphs, &sums->graphs, MAP_KEY(key), row);
+    return VEC_ENTRY(sums->report->graphs, &sums->graphs, GRAPH_KEY(graph), row);
 }
 
 /* Makes the rows of all graphs first, so that they can be sorted before kernels refer to them. */
@@ -54,18 +45,15 @@ static void add_graphs(struct sums *sums, const struct run *run)
     }
     VEC_SORT_BY(sums->report->graphs, device_ns, DESCENDING);
     map_free(&sums->graphs);
-    VEC_EACH (row, sums->report->graphs) {
-        const struct graph_identity key = identity_of(&row->graph);
-        map_index(&sums->graphs, MAP_KEY(key));
-    }
+    VEC_EACH (row, sums->report->graphs)
+        map_index(&sums->graphs, GRAPH_KEY(&row->graph));
 }
 
 static void add_sites(struct sums *sums, struct kernel_row *row, const struct timed_kernel *kernel)
 {
     VEC_EACH (site, kernel->sites) {
-        const uintptr_t key[] = {(uintptr_t)(row - sums->report->kernels.items),
-                                 (uintptr_t)site->nodes, (uintptr_t)site->module};
-        int64_t *index = map_slot(&sums->sites, MAP_KEY(key));
+        int64_t *index = map_slot(
+            &sums->sites, MAP_KEYS(row - sums->report->kernels.items, site->nodes, site->module));
         if (*index == UNKNOWN) {
             *index = (int64_t)row->timed.sites.count;
             row->module =
@@ -113,11 +101,11 @@ static void count_kernel(struct runtime_totals *totals, const struct timed_kerne
 
 static void add_idle(struct sums *sums, const struct idle_time *idle)
 {
-    const int64_t key[] = {idle->cause, idle->context, (intptr_t)idle->op, (intptr_t)idle->file,
-                           idle->line};
     struct idle_time empty = *idle;
     empty.graph = UNKNOWN, empty.gaps = 0, empty.idle_ns = empty.cost_ns = 0;
-    struct idle_time *row = VEC_ENTRY(sums->report->idle, &sums->idle, MAP_KEY(key), empty);
+    struct idle_time *row =
+        VEC_ENTRY(sums->report->idle, &sums->idle,
+                  MAP_KEYS(idle->cause, idle->context, idle->op, idle->file, idle->line), empty);
     row->gaps = add_known(row->gaps, idle->gaps);
     row->idle_ns += idle->idle_ns;
     row->cost_ns += idle->cost_ns;
@@ -125,10 +113,11 @@ static void add_idle(struct sums *sums, const struct idle_time *idle)
 
 static void add_break(struct sums *sums, const struct timed_break *each)
 {
-    const int64_t key[] = {each->file ? 0 : (intptr_t)each->id, (intptr_t)each->file, each->line};
     struct timed_break empty = *each;
     empty.count = 0, empty.host_ns = 0;
-    struct timed_break *row = VEC_ENTRY(sums->report->breaks, &sums->breaks, MAP_KEY(key), empty);
+    struct timed_break *row =
+        VEC_ENTRY(sums->report->breaks, &sums->breaks,
+                  MAP_KEYS(each->file ? NULL : each->id, each->file, each->line), empty);
     row->count = add_known(row->count, each->count);
     row->host_ns += each->host_ns;
 }
@@ -183,9 +172,8 @@ static void sum_kernels(struct runtime_report *report, struct pool *pool)
             add_to(&report->joins[kernel->joined_by], kernel);
         if (!kernel->file)
             continue;
-        const int64_t key[] = {(intptr_t)kernel->file, kernel->line};
         struct line_row *line =
-            VEC_ENTRY(report->lines, &lines, MAP_KEY(key),
+            VEC_ENTRY(report->lines, &lines, MAP_KEYS(kernel->file, kernel->line),
                       {kernel->file, kernel->code, row->module, kernel->line, 0, 0, 0});
         line->code = text_or(line->code, kernel->code);
         /* The logs name modules only in a forward graph. */

@@ -11,31 +11,23 @@ bool slow_stage_is_large(micros time, micros whole)
     return time >= MIN_CAUSE_TIME && (double)time >= MIN_CAUSE_SHARE * (double)whole;
 }
 
-struct finding *slow_stage_add(struct slow_search *search, cause_time *time_of)
+struct finding *slow_stage_add(struct slow_search *search, const split_vec *compiles,
+                               enum loss loss)
 {
-    micros sum = 0;
-    VEC_EACH (compile, search->compiles)
-        sum = add_known(sum, time_of(search, compile));
-    if (!slow_stage_is_large(sum, search->totals.wait))
+    if (!slow_stage_is_large(VEC_SUM_KNOWN(each, *compiles, each->lost[loss]), search->totals.wait))
         return NULL;
     struct finding *finding = finding_add(search->findings, FINDING_SLOW_STAGE);
-    VEC_EACH (compile, search->compiles) {
-        micros time = time_of(search, compile);
-        if (time > 0)
-            finding_count(finding, compile->where, time);
-    }
+    VEC_EACH (each, *compiles)
+        if (each->lost[loss] > 0)
+            finding_count(finding, each->where, each->lost[loss]);
     return finding;
 }
 
-const struct split_compile *slow_stage_worst(const struct slow_search *search, cause_time *time_of)
+const struct split_compile *slow_stage_worst(const struct slow_search *search, enum loss loss)
 {
     const struct split_compile *worst = search->compiles.items;
-    micros most = 0;
-    VEC_EACH (compile, search->compiles) {
-        micros time = time_of(search, compile);
-        worst = time > most ? compile : worst;
-        most = MAX(most, time);
-    }
+    VEC_EACH (each, search->compiles)
+        worst = each->lost[loss] > worst->lost[loss] ? each : worst;
     return worst;
 }
 
@@ -68,7 +60,7 @@ const char *slowest_kernels_text(const struct slow_search *search, enum kernel_a
             if (kernel->activity == activity)
                 keep_if_slow(slowest, *kernel);
     }
-    text_vec named = {0};
+    CLEANUP(vec_free) text_vec named = {0};
     for (size_t i = 0; i < KERNELS_NAMED && slowest[i].name; i++) {
         /* A fused kernel's name lists its ops, and ends in the number that tells it apart. */
         struct str name = str_of(slowest[i].name);
@@ -78,18 +70,15 @@ const char *slowest_kernels_text(const struct slow_search *search, enum kernel_a
                              STR_ARG(end.len ? str_head(name, NAME_SHOWN - 8) : name),
                              end.len ? "…" : "", STR_ARG(end), time_text(slowest[i].time).text));
     }
-    const char *text = named.count ? list_text(search->pool, &named) : NULL;
-    VEC_FREE(named);
-    return text;
+    return named.count ? list_text(search->pool, &named) : NULL;
 }
 
 const char *config_value(const struct run *run, const struct process *process, const char *name)
 {
     /* An entry's text starts with its name, which spares a lookup for each of the others. */
-    for (size_t i = 0; i < texts_count(process->config); i++) {
-        const char *entry = process->config->items[i];
-        if (!strncmp(entry, name, strlen(name)) && text_equal(run_setting(run, entry)->name, name))
-            return run_setting(run, entry)->value;
-    }
+    TEXTS_EACH (entry, process->config)
+        if (!strncmp(*entry, name, strlen(name)) &&
+            text_equal(run_setting(run, *entry)->name, name))
+            return run_setting(run, *entry)->value;
     return NULL;
 }

@@ -2,7 +2,6 @@
 #include "analysis/attribution/attribution.h"
 #include "analysis/attribution/time_split.h"
 #include "analysis/findings/advice.h"
-#include "analysis/findings/groups.h"
 #include "analysis/findings/networks.h"
 #include "analysis/findings/places.h"
 #include "analysis/slow_compile/slow_compile.h"
@@ -51,7 +50,7 @@ static struct estimate estimate_of(const struct compile *compile, bool is_first)
             estimate.kept += (double)repeat->nodes / (double)repeat->count;
         }
     }
-    struct time_split split = time_split_of(compile);
+    CLEANUP(time_split_free) struct time_split split = time_split_of(compile);
     bool ran_inductor = compile->stages[STAGE_INDUCTOR] + compile->stages[STAGE_UNSPLIT] > 0;
     double time = to_seconds(split.nodes + split.guards);
     double once = !is_first ? 0 : ran_inductor ? FIRST_INDUCTOR_COMPILE_S : FIRST_DYNAMO_COMPILE_S;
@@ -62,7 +61,6 @@ static struct estimate estimate_of(const struct compile *compile, bool is_first)
     double needed = (double)outline->kernel_calls * estimate.kept / estimate.nodes;
     if (ran_inductor && outline->kernel_calls > 0 && needed < kernels)
         estimate.kernel_time = to_seconds(split.kernels) * (1 - needed / kernels);
-    time_split_free(&split);
     return estimate;
 }
 
@@ -101,12 +99,10 @@ static int64_t expected_compiles(const struct finding *finding, const struct rep
     struct compile_ref first = finding->compiles.items[0];
     const struct outline *outline = &first.compile->outline;
     const char *type = outline_module_at(outline, repeat->module)->type;
-    int64_t compiles = 0, kinds = 0;
-    VEC_EACH (compile, first.process->compiles)
-        compiles +=
-            compile->frame == first.compile->frame && compile->epoch == first.compile->epoch;
-    VEC_EACH (module, outline->modules)
-        kinds += type && module->type == type;
+    int64_t compiles =
+        VEC_SUM(int64_t, each, first.process->compiles,
+                each->frame == first.compile->frame && each->epoch == first.compile->epoch);
+    int64_t kinds = VEC_SUM(int64_t, module, outline->modules, type && module->type == type);
     return compiles * MAX(kinds, repeat->varies ? MIN(repeat->count, INT32_MAX) : 1);
 }
 
@@ -189,14 +185,10 @@ static void describe(struct finding *finding, struct pool *pool, const struct re
     advise(finding, pool, repeat, block);
 }
 
-struct block_finder {
-    struct pool *pool;
-    finding_vec *findings;
-    struct groups groups;
-    VEC(struct repeat) firsts; /* by group; it words the finding once the saving is complete */
-};
+/* The first repeat of each finding, which words it once its saving is complete. */
+typedef VEC(struct repeat) repeat_vec;
 
-static void add_repeat(struct block_finder *finder, struct compile_ref where,
+static void add_repeat(struct finder *finder, repeat_vec *firsts, struct compile_ref where,
                        const struct repeat *repeat, micros cost, micros saving)
 {
     const struct compile *compile = where.compile;
@@ -205,11 +197,9 @@ static void add_repeat(struct block_finder *finder, struct compile_ref where,
     struct group_key key = {module ? module_path(finder->pool, &compile->outline, module) : NULL,
                             line ? line->function : compile->function,
                             line ? line->file : compile->file, line ? line->line : compile->line};
-    struct group *group =
-        groups_find(&finder->groups, finder->findings, FINDING_REPEATED_BLOCK, key);
-    struct finding *finding = &finder->findings->items[group->finding];
+    struct finding *finding = finder_group(finder, FINDING_REPEATED_BLOCK, key);
     if (!finding->count) {
-        VEC_PUSH(finder->firsts, *repeat);
+        VEC_PUSH(*firsts, *repeat);
         finding->code = line && !module ? line->code : NULL;
         finding->repeats = repeat->count;
         if (module && frame_owner(str_of(finding->file)) != FRAME_USER && compile->caller.file)
@@ -219,7 +209,8 @@ static void add_repeat(struct block_finder *finder, struct compile_ref where,
     finding->saving = add_known(finding->saving, saving);
 }
 
-static void search_compile(struct block_finder *finder, struct compile_ref where, bool is_first)
+static void search_compile(struct finder *finder, repeat_vec *firsts, struct compile_ref where,
+                           bool is_first)
 {
     const struct compile *compile = where.compile;
     struct estimate estimate = estimate_of(compile, is_first);
@@ -231,26 +222,24 @@ static void search_compile(struct block_finder *finder, struct compile_ref where
         micros saving = is_actionable(&compile->outline, repeat) ? saving_of(&estimate, repeat) : 0;
         micros cost = from_seconds(size_time * (double)repeat->nodes / estimate.nodes);
         if (to_seconds(saving) >= fmax(MIN_SAVING_S, MIN_SAVING_SHARE * size_time))
-            add_repeat(finder, where, repeat, cost, MIN(saving, cost));
+            add_repeat(finder, firsts, where, repeat, cost, MIN(saving, cost));
     }
 }
 
-void find_repeated_blocks(const struct run *run, finding_vec *findings)
+void find_repeated_blocks(struct finder *finder)
 {
-    struct block_finder finder = {.pool = run->pool, .findings = findings};
-    VEC_EACH (process, run->processes) {
+    CLEANUP(vec_free) repeat_vec firsts = {0};
+    size_t next = finder->findings->count;
+    VEC_EACH (process, finder->run->processes) {
         size_t graphs = 0;
         VEC_EACH (compile, process->compiles) {
             graphs += outline_nodes(&compile->outline) > 0;
             /* Under generate each block would be compiled for its own part of the cache. */
             if (compile->outline.repeats.count && compile->time > 0 && !compile->is_under_generate)
-                search_compile(&finder, (struct compile_ref){process, compile}, graphs == 1);
+                search_compile(finder, &firsts, (struct compile_ref){process, compile},
+                               graphs == 1);
         }
     }
-    VEC_EACH (first, finder.firsts) {
-        size_t finding = finder.groups.list.items[first - finder.firsts.items].finding;
-        describe(&findings->items[finding], run->pool, first);
-    }
-    VEC_FREE(finder.firsts);
-    groups_free(&finder.groups);
+    VEC_EACH (first, firsts)
+        describe(&finder->findings->items[next++], finder->pool, first);
 }

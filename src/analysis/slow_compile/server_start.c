@@ -30,14 +30,12 @@ const char *start_phase_label(enum start_phase phase)
 /* Raises each step of `longest` to the most that one of the process's workers spent on it. */
 static void add_workers(micros *longest, const struct process *process)
 {
-    struct map sums = {0};
+    CLEANUP(map_free) struct map sums = {0};
     VEC_EACH (printed, process->printed_times) {
-        intptr_t key[] = {printed->step, (intptr_t)printed->worker};
-        int64_t *sum = map_slot(&sums, MAP_KEY(key));
+        int64_t *sum = map_slot(&sums, MAP_KEYS(printed->step, printed->worker));
         *sum = add_known(*sum, printed->time);
         longest[printed->step] = MAX(longest[printed->step], *sum);
     }
-    map_free(&sums);
 }
 
 /* What is left of a time that holds others, or UNKNOWN. */
@@ -104,10 +102,10 @@ static bool needs_cache(const struct run *run, const finding_vec *findings)
         if ((finding->kind == FINDING_CACHE_MISS || finding->kind == FINDING_CACHE_BYPASS) &&
             finding->severity != SEVERITY_INFO)
             return false;
-    VEC_EACH (process, run->processes)
-        VEC_EACH (compile, process->compiles)
-            if (compile->vllm_cache == OUTCOME_MISS || compile->vllm_cache == OUTCOME_PARTIAL)
-                return true;
+    RUN_EACH_COMPILE (where, run)
+        if (where.compile->vllm_cache == OUTCOME_MISS ||
+            where.compile->vllm_cache == OUTCOME_PARTIAL)
+            return true;
     return false;
 }
 

@@ -2,10 +2,9 @@
 #ifndef PT2SCOPE_ANALYSIS_SLOW_COMPILE_SLOW_COMPILE_H
 #define PT2SCOPE_ANALYSIS_SLOW_COMPILE_SLOW_COMPILE_H
 
-#include "model/finding.h"
-#include "model/run.h"
+#include "analysis/findings/finders.h"
 
-void find_repeated_blocks(const struct run *run, finding_vec *findings);
+void find_repeated_blocks(struct finder *finder);
 
 /* `phases` are the run's, heaviest first. Call it last: where no finding explains the time, it
  * names the stage that takes most. */

@@ -1,5 +1,4 @@
 /* Why compiling kernels takes long: the compiler's setup, the number of workers, or one kernel. */
-#include "analysis/findings/groups.h"
 #include "analysis/slow_compile/causes.h"
 #include "analysis/slow_compile/slow_compile.h"
 #include "base/data/quantity.h"
@@ -11,31 +10,9 @@ enum {
     MIN_PARALLEL_KERNELS = 3,
 };
 
-/* Some tests remain even with the setting that the advice names. */
-static micros probe_time(const struct slow_search *search, const struct split_compile *compile)
+static void find_setup(struct slow_search *search, enum loss loss, enum advice_id advice)
 {
-    bool is_set = compile->split.cpu_probes &&
-                  config_value(search->run, compile->where.process, "inductor.cpp.vec_isa_ok");
-    return is_set ? 0 : compile->split.cpu_probes;
-}
-
-static micros header_time(const struct slow_search *search, const struct split_compile *compile)
-{
-    (void)search;
-    return compile->split.header;
-}
-
-/* After a cache hit this time goes to loading kernels, which the warm start accounts for. */
-static micros kernel_time(const struct slow_search *search, const struct split_compile *compile)
-{
-    (void)search;
-    bool is_hit = compile_cache_outcome(compile->where.compile) == OUTCOME_HIT;
-    return is_hit ? 0 : compile->split.kernels;
-}
-
-static void find_setup(struct slow_search *search, cause_time *time_of, enum advice_id advice)
-{
-    struct finding *finding = slow_stage_add(search, time_of);
+    struct finding *finding = slow_stage_add(search, &search->compiles, loss);
     if (!finding)
         return;
     finding->message = pool_format(search->pool, "%s takes %s", advice_row(advice)->title,
@@ -62,15 +39,12 @@ triton_stage_vec triton_stage_totals(const struct run *run)
 
 static void add_triton_stages(struct slow_search *search, struct finding *finding)
 {
-    triton_stage_vec totals = triton_stage_totals(search->run);
-    micros sum = 0;
-    VEC_EACH (stage, totals)
-        sum = add_known(sum, stage->time);
+    CLEANUP(vec_free) triton_stage_vec totals = triton_stage_totals(search->run);
+    micros sum = VEC_SUM_KNOWN(stage, totals, stage->time);
     if (totals.count)
         finding_format_detail(finding, search->pool, "Triton's slowest stage is %s, with %s of %s.",
                               totals.items[0].stage, time_text(totals.items[0].time).text,
                               time_text(sum).text);
-    VEC_FREE(totals);
 }
 
 /* The kernels of one compile whose own times are logged. */
@@ -123,14 +97,12 @@ static enum advice_id judge_workers(struct slow_search *search, struct finding *
 
 static void find_kernel_wait(struct slow_search *search)
 {
-    struct finding *finding = slow_stage_add(search, kernel_time);
+    struct finding *finding = slow_stage_add(search, &search->compiles, LOSS_KERNELS);
     if (!finding)
         return;
     struct pool *pool = search->pool;
-    const struct split_compile *worst = slow_stage_worst(search, kernel_time);
-    int64_t kernels = 0;
-    VEC_EACH (where, finding->compiles)
-        kernels = add_known(kernels, where->compile->size.kernels);
+    const struct split_compile *worst = slow_stage_worst(search, LOSS_KERNELS);
+    int64_t kernels = VEC_SUM_KNOWN(where, finding->compiles, where->compile->size.kernels);
     const char *slowest = slowest_kernels_text(search, KERNEL_COMPILE);
     if (slowest)
         finding_format_detail(finding, pool, "Slowest: %s", slowest);
@@ -148,7 +120,8 @@ static void find_kernel_wait(struct slow_search *search)
     const char *cause = advice_row(advice)->title;
     finding->message = pool_format(
         pool, "Compiling %s takes %s%s%s",
-        kernels ? pool_format(pool, "%" PRId64 " kernel%s", kernels, plural(kernels)) : "kernels",
+        kernels > 0 ? pool_format(pool, "%" PRId64 " kernel%s", kernels, plural(kernels))
+                    : "kernels",
         time_text(finding->cost).text, cause ? ", " : "", text_or(cause, ""));
     finding_advise(finding, pool, advice, NULL);
     /* A log does not say how many cores are free, so this counts on twice the workers. */
@@ -162,6 +135,6 @@ static void find_kernel_wait(struct slow_search *search)
 void find_slow_kernels(struct slow_search *search)
 {
     find_kernel_wait(search);
-    find_setup(search, probe_time, ADVICE_CPU_PROBES);
-    find_setup(search, header_time, ADVICE_PRECOMPILED_HEADER);
+    find_setup(search, LOSS_CPU_PROBES, ADVICE_CPU_PROBES);
+    find_setup(search, LOSS_HEADER, ADVICE_PRECOMPILED_HEADER);
 }

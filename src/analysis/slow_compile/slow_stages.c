@@ -1,5 +1,4 @@
 /* A finding for each known cause that takes a large part of the compile time. */
-#include "analysis/findings/groups.h"
 #include "analysis/findings/headline.h"
 #include "analysis/findings/places.h"
 #include "analysis/slow_compile/causes.h"
@@ -16,38 +15,42 @@ enum {
     MIN_LARGEST_STAGE = 1500 * 1000, /* microseconds */
 };
 
-#define MIN_PASS_SHARE 0.15
 #define EXPLAINING_SHARE 0.25 /* a finding that costs this much explains the run */
 
-/* A recompile's sizes are symbolic because they did change, so only first compiles count. */
-static micros symbolic_time(const struct slow_search *search, const struct split_compile *each)
+static struct split_compile split_of(const struct run *run, struct compile_ref where)
 {
-    (void)search;
-    const struct compile *compile = each->where.compile;
-    if (compile_is_recompile(compile) || compile->size.shape_guards < MIN_SHAPE_GUARDS)
-        return 0;
-    return compile->stages[STAGE_DYNAMO] + compile->stages[STAGE_AOT_AUTOGRAD] + each->split.guards;
+    const struct compile *compile = where.compile;
+    struct split_compile each = {where, .split = time_split_of(compile)};
+    const struct time_split *split = &each.split;
+    /* Some tests remain even with the setting that the advice names. */
+    if (split->cpu_probes && !config_value(run, where.process, "inductor.cpp.vec_isa_ok"))
+        each.lost[LOSS_CPU_PROBES] = split->cpu_probes;
+    each.lost[LOSS_HEADER] = split->header;
+    /* After a cache hit this time goes to loading kernels, which the warm start accounts for. */
+    if (compile_cache_outcome(compile) != OUTCOME_HIT)
+        each.lost[LOSS_KERNELS] = split->kernels;
+    /* A recompile's sizes are symbolic because they did change, so only first compiles count. */
+    if (!compile_is_recompile(compile) && compile->size.shape_guards >= MIN_SHAPE_GUARDS)
+        each.lost[LOSS_SYMBOLS] =
+            compile->stages[STAGE_DYNAMO] + compile->stages[STAGE_AOT_AUTOGRAD] + split->guards;
+    else
+        each.lost[LOSS_GUARDS] = split->guards;
+    each.lost[LOSS_LOGGING] = MIN(MAX(compile->overheads.logging, 0), compile->time);
+    return each;
 }
 
 static void find_symbolic_shapes(struct slow_search *search)
 {
-    struct finding *finding = slow_stage_add(search, symbolic_time);
+    struct finding *finding = slow_stage_add(search, &search->compiles, LOSS_SYMBOLS);
     if (!finding)
         return;
-    int64_t guards = 0;
-    VEC_EACH (where, finding->compiles)
-        guards = add_known(guards, where->compile->size.shape_guards);
+    int64_t guards = VEC_SUM_KNOWN(where, finding->compiles, where->compile->size.shape_guards);
     finding->message =
         pool_format(search->pool,
                     "Tracing with symbolic sizes takes %s, and leaves %" PRId64 " guards on shapes",
                     time_text(finding->cost).text, guards);
     finding->saving = finding->cost / 2;
     finding_advise(finding, search->pool, ADVICE_SYMBOLIC_SHAPES, NULL);
-}
-
-static micros guard_time(const struct slow_search *search, const struct split_compile *compile)
-{
-    return symbolic_time(search, compile) ? 0 : compile->split.guards;
 }
 
 static bool has_guard_counts(const struct compile *compile)
@@ -71,11 +74,9 @@ static bool describe_guards(struct finding *finding, const struct slow_search *s
     }
     if (!has_guard_counts(compile))
         return false;
-    int64_t all = 0, on_modules = 0;
-    VEC_EACH (module, compile->outline.modules) {
-        all = add_known(all, module->counts.guards);
-        on_modules = add_known(on_modules, module->name ? module->counts.guards : 0);
-    }
+    int64_t all = VEC_SUM_KNOWN(each, compile->outline.modules, each->counts.guards);
+    int64_t on_modules =
+        VEC_SUM_KNOWN(each, compile->outline.modules, each->name ? each->counts.guards : 0);
     if (all)
         finding_format_detail(finding, search->pool,
                               "Compile %s checks %" PRId64 " guards, %" PRId64
@@ -87,11 +88,11 @@ static bool describe_guards(struct finding *finding, const struct slow_search *s
 static void find_guards(struct slow_search *search)
 {
     struct pool *pool = search->pool;
-    struct finding *finding = slow_stage_add(search, guard_time);
+    struct finding *finding = slow_stage_add(search, &search->compiles, LOSS_GUARDS);
     if (finding) {
         finding->message =
             pool_format(pool, "Building guards takes %s", time_text(finding->cost).text);
-        describe_guards(finding, search, slow_stage_worst(search, guard_time)->where.compile);
+        describe_guards(finding, search, slow_stage_worst(search, LOSS_GUARDS)->where.compile);
         finding_advise(finding, pool, ADVICE_MANY_GUARDS, NULL);
     }
     const struct compile *worst = NULL;
@@ -116,15 +117,9 @@ static void find_guards(struct slow_search *search)
     finding_advise(finding, pool, on_modules ? ADVICE_MODULE_GUARDS : ADVICE_GUARD_SAMPLE, NULL);
 }
 
-static micros logging_time(const struct slow_search *search, const struct split_compile *compile)
-{
-    (void)search;
-    return MIN(MAX(compile->where.compile->overheads.logging, 0), compile->where.compile->time);
-}
-
 static void find_logging(struct slow_search *search)
 {
-    struct finding *finding = slow_stage_add(search, logging_time);
+    struct finding *finding = slow_stage_add(search, &search->compiles, LOSS_LOGGING);
     if (!finding)
         return;
     finding->message = pool_format(search->pool, "Writing the trace itself takes %s",
@@ -137,23 +132,20 @@ static struct finding *add_phase_finding(struct slow_search *search, const struc
 {
     struct finding *finding = finding_add(search->findings, FINDING_SLOW_STAGE);
     VEC_EACH (each, search->compiles) {
-        phase_vec phases = compile_phases(each->where.compile);
+        CLEANUP(vec_free) phase_vec phases = compile_phases(each->where.compile);
         VEC_EACH (own, phases)
             if (own->name == phase->name && own->stage == phase->stage)
                 finding_count(finding, each->where, own->self);
-        VEC_FREE(phases);
     }
     return finding;
 }
 
-/* Whether padding may hide in a pass: it has no span of its own, and only a GPU's matmuls get it.
+/* Whether the pass may have timed padding without a span for it. Only a GPU's matmuls are padded.
  */
-static bool may_pad(const struct slow_search *search, const struct finding *finding,
-                    const phase_vec *phases)
+static bool may_pad(const struct slow_search *search, const struct finding *finding)
 {
-    VEC_EACH (phase, *phases)
-        if (span_has(phase->name, SPAN_PADDING))
-            return false;
+    if (VEC_ANY(phase, *search->phases, span_has(phase->name, SPAN_PADDING)))
+        return false;
     VEC_EACH (where, finding->compiles) {
         const struct compile *compile = where->compile;
         bool on_cpu = compile->matmuls.count ? matmul_device_kind(compile->matmuls.items) == ON_CPU
@@ -166,12 +158,11 @@ static bool may_pad(const struct slow_search *search, const struct finding *find
     return false;
 }
 
-static void find_slow_passes(struct slow_search *search, const phase_vec *phases)
+static void find_slow_passes(struct slow_search *search)
 {
-    VEC_EACH (phase, *phases) {
+    VEC_EACH (phase, *search->phases) {
         bool is_custom = span_has(phase->name, SPAN_CUSTOM);
-        if (phase->self < MICROS_PER_SECOND ||
-            (double)phase->self < MIN_PASS_SHARE * (double)search->totals.time)
+        if (!slow_stage_is_large(phase->self, search->totals.time))
             return;
         if (!span_has(phase->name, SPAN_GRAPH_PASS))
             continue;
@@ -179,7 +170,7 @@ static void find_slow_passes(struct slow_search *search, const phase_vec *phases
         finding->message = pool_format(search->pool, "The graph pass %s takes %s", phase->name,
                                        time_text(phase->self).text);
         finding->saving = is_custom ? phase->self : UNKNOWN;
-        bool pads = span_has(phase->name, SPAN_PADDING_PASS) && may_pad(search, finding, phases);
+        bool pads = span_has(phase->name, SPAN_PADDING_PASS) && may_pad(search, finding);
         finding_advise(finding, search->pool,
                        is_custom ? ADVICE_CUSTOM_PASS
                        : pads    ? ADVICE_PADDING_PASS
@@ -188,17 +179,14 @@ static void find_slow_passes(struct slow_search *search, const phase_vec *phases
     }
 }
 
-static void find_largest_stage(struct slow_search *search, const phase_vec *phases)
+static void find_largest_stage(struct slow_search *search)
 {
     const struct totals *totals = &search->totals;
-    VEC_EACH (finding, *search->findings)
-        if ((double)finding->cost >= EXPLAINING_SHARE * (double)totals->wait)
-            return;
     enum stage largest = largest_stage(totals->stages);
-    const struct phase *phase = phases->items, *end = phase ? phase + phases->count : NULL;
-    while (phase != end && phase->stage != largest)
-        phase++;
-    if (totals->stages[largest] < MIN_LARGEST_STAGE || phase == end)
+    const struct phase *phase = VEC_FIND(each, *search->phases, each->stage == largest);
+    if (totals->stages[largest] < MIN_LARGEST_STAGE || !phase ||
+        VEC_ANY(each, *search->findings,
+                (double)each->cost >= EXPLAINING_SHARE * (double)totals->wait))
         return;
     struct finding *finding = finding_add(search->findings, FINDING_SLOW_STAGE);
     int64_t ops = UNKNOWN;
@@ -221,21 +209,19 @@ static void find_largest_stage(struct slow_search *search, const phase_vec *phas
 
 void find_slow_stages(const struct run *run, const phase_vec *phases, finding_vec *findings)
 {
-    struct slow_search search = {run, run->pool, findings, run_totals(run), {0}};
-    VEC_EACH (process, run->processes)
-        VEC_EACH (compile, process->compiles)
-            if (compile->time > 0)
-                VEC_PUSH(search.compiles,
-                         (struct split_compile){{process, compile}, time_split_of(compile)});
-    find_tuning(&search, phases);
+    struct slow_search search = {run, run->pool, findings, phases, .totals = run_totals(run)};
+    RUN_EACH_COMPILE (where, run)
+        if (where.compile->time > 0)
+            VEC_PUSH(search.compiles, split_of(run, where));
+    find_tuning(&search);
     if (search.compiles.count) {
         find_slow_kernels(&search);
-        find_slow_passes(&search, phases);
+        find_slow_passes(&search);
         find_symbolic_shapes(&search);
         find_guards(&search);
         find_logging(&search);
         find_warm_start(&search);
-        find_largest_stage(&search, phases);
+        find_largest_stage(&search);
     }
     VEC_EACH (compile, search.compiles)
         time_split_free(&compile->split);

@@ -1,105 +1,68 @@
 /* Time that goes to trying kernels out, and to recording CUDA graphs. On a GPU much of it comes
  * after the compile, at the first launches. */
-#include "analysis/findings/groups.h"
 #include "analysis/slow_compile/causes.h"
 #include "base/data/quantity.h"
 
 #include <inttypes.h>
 
-enum tuning_kind {
-    NO_TUNING,
-    TEMPLATES, /* and any autotuning of no other kind */
-    PADDING,
-    DESCENT,
-    BLOCK_SIZES,
-    RECORDING,
-    RECORDING_SETUP,
-    KIND_COUNT,
+/* What every compile, and the time outside compiles, lost to each kind of tuning. */
+struct tunings {
+    split_vec compiles;
+    int64_t spans[LOSS_COUNT];
 };
 
-struct tuning {
-    struct compile_ref where;
-    micros times[KIND_COUNT];
-    int64_t counts[KIND_COUNT];
-};
-
-typedef VEC(struct tuning) tuning_vec;
-
-static enum tuning_kind kind_of(const char *name, enum stage stage)
+static enum loss kind_of(const char *name, enum stage stage)
 {
     enum stage own = stage == STAGE_NONE ? stage_outside_compile(name) : stage;
     if (own == STAGE_CUDAGRAPHS)
-        return span_has(name, SPAN_CUDAGRAPH_RECORDING) ? RECORDING
-               : span_has(name, SPAN_CUDAGRAPH_SETUP)   ? RECORDING_SETUP
-                                                        : NO_TUNING;
+        return span_has(name, SPAN_CUDAGRAPH_RECORDING) ? LOSS_RECORDING
+               : span_has(name, SPAN_CUDAGRAPH_SETUP)   ? LOSS_RECORDING_SETUP
+                                                        : LOSS_NONE;
     if (own != STAGE_AUTOTUNE)
-        return NO_TUNING;
-    return span_has(name, SPAN_PADDING)         ? PADDING
-           : span_has(name, SPAN_DESCENT)       ? DESCENT
-           : span_has(name, SPAN_KERNEL_TUNING) ? BLOCK_SIZES
-                                                : TEMPLATES;
+        return LOSS_NONE;
+    return span_has(name, SPAN_PADDING)         ? LOSS_PADDING
+           : span_has(name, SPAN_DESCENT)       ? LOSS_DESCENT
+           : span_has(name, SPAN_KERNEL_TUNING) ? LOSS_BLOCK_SIZES
+                                                : LOSS_TEMPLATES;
 }
 
 /* All that runs inside a tuning span, such as the building of candidates, counts for it. */
-static struct tuning tuning_of(struct compile_ref where)
+static void add_tuning(struct tunings *tunings, struct compile_ref where)
 {
-    struct tuning tuning = {.where = where};
-    enum tuning_kind kind = NO_TUNING;
+    VEC_ADD(tunings->compiles)->where = where;
+    micros *lost = VEC_LAST(tunings->compiles)->lost;
+    enum loss kind = LOSS_NONE;
     size_t depth = 0;
     VEC_EACH (span, where.compile->spans) {
-        if (kind == NO_TUNING || span->depth <= depth) {
+        if (kind == LOSS_NONE || span->depth <= depth) {
             kind = kind_of(span->name, span->stage);
             depth = span->depth;
-            if (kind == NO_TUNING)
-                continue;
-            tuning.counts[kind]++;
+            tunings->spans[kind] = add_known(tunings->spans[kind], 1);
         }
-        tuning.times[kind] = add_known(tuning.times[kind], span->self);
+        lost[kind] = add_known(lost[kind], span->self);
     }
     VEC_EACH (phase, where.compile->phases) {
         kind = kind_of(phase->name, phase->stage);
-        if (kind != NO_TUNING) {
-            tuning.times[kind] = add_known(tuning.times[kind], phase->self);
-            tuning.counts[kind] = add_known(tuning.counts[kind], phase->count);
-        }
+        lost[kind] = add_known(lost[kind], phase->self);
+        tunings->spans[kind] = add_known(tunings->spans[kind], phase->count);
     }
-    return tuning;
+    if (where.compile == &where.process->outside_compiles)
+        lost[LOSS_TEMPLATES] =
+            add_known(lost[LOSS_TEMPLATES], process_printed_tuning(where.process));
 }
 
-/* Returns NULL if it is no large part of the wait. `count` gets the number of spans. */
-static struct finding *add_finding(struct slow_search *search, const tuning_vec *tunings,
-                                   enum tuning_kind kind, int64_t *count)
+static void find_templates(struct slow_search *search, const struct tunings *tunings)
 {
-    micros sum = 0;
-    *count = 0;
-    VEC_EACH (tuning, *tunings) {
-        sum = add_known(sum, tuning->times[kind]);
-        *count = add_known(*count, tuning->counts[kind]);
-    }
-    if (!slow_stage_is_large(sum, search->totals.wait))
-        return NULL;
-    struct finding *finding = finding_add(search->findings, FINDING_SLOW_STAGE);
-    VEC_EACH (tuning, *tunings)
-        if (tuning->times[kind] > 0)
-            finding_count(finding, tuning->where, tuning->times[kind]);
-    return finding;
-}
-
-static void find_templates(struct slow_search *search, const tuning_vec *tunings,
-                           const phase_vec *phases)
-{
-    int64_t count;
-    struct finding *finding = add_finding(search, tunings, TEMPLATES, &count);
+    struct finding *finding = slow_stage_add(search, &tunings->compiles, LOSS_TEMPLATES);
     if (!finding)
         return;
     int64_t tables = 0;
     VEC_EACH (process, search->run->processes)
         if (process_printed_tuning(process))
-            VEC_EACH (printed, process->printed_times)
-                tables += printed->step == PRINTED_AUTOTUNING;
-    bool tunes_templates = tables > 0;
-    VEC_EACH (phase, *phases)
-        tunes_templates |= span_has(phase->name, SPAN_TEMPLATE_TUNING);
+            tables +=
+                VEC_SUM(int64_t, each, process->printed_times, each->step == PRINTED_AUTOTUNING);
+    bool tunes_templates =
+        tables > 0 || VEC_ANY(phase, *search->phases, span_has(phase->name, SPAN_TEMPLATE_TUNING));
     finding->message =
         pool_format(search->pool, "Autotuning takes %s, with the building of its candidates",
                     time_text(finding->cost).text);
@@ -116,36 +79,31 @@ static void find_templates(struct slow_search *search, const tuning_vec *tunings
 }
 
 static const struct cause {
-    enum tuning_kind kind;
+    enum loss kind;
     enum advice_id advice;
     const char *work, *noun;
     bool can_go; /* the remedy removes all of it */
 } CAUSES[] = {
-    {DESCENT, ADVICE_COORDINATE_DESCENT, "Coordinate descent tuning of", "kernel", true},
-    {BLOCK_SIZES, ADVICE_KERNEL_TUNING, "Autotuning the block sizes of", "kernel", false},
-    {PADDING, ADVICE_PADDING, "Deciding whether to pad", "matmul", true},
-    {RECORDING, ADVICE_CUDAGRAPH_RECORDING, "Recording", "CUDA graph", false},
+    {LOSS_DESCENT, ADVICE_COORDINATE_DESCENT, "Coordinate descent tuning of", "kernel", true},
+    {LOSS_BLOCK_SIZES, ADVICE_KERNEL_TUNING, "Autotuning the block sizes of", "kernel", false},
+    {LOSS_PADDING, ADVICE_PADDING, "Deciding whether to pad", "matmul", true},
+    {LOSS_RECORDING, ADVICE_CUDAGRAPH_RECORDING, "Recording", "CUDA graph", false},
 };
 
 /* PyTorch says nothing of this until its limit of 128 recordings. */
-static void find_repeated_recording(struct slow_search *search, const tuning_vec *tunings)
+static void find_repeated_recording(struct slow_search *search, const struct tunings *tunings)
 {
     enum {
         MANY_RECORDINGS = 16 /* of each graph and set of sizes */
     };
-    int64_t recordings = 0, graphs = 0;
-    micros time = 0;
-    VEC_EACH (tuning, *tunings) {
-        recordings = add_known(recordings, tuning->counts[RECORDING]);
-        graphs = add_known(graphs, tuning->counts[RECORDING_SETUP]);
-        time = add_known(time, tuning->times[RECORDING]);
-    }
-    VEC_EACH (finding, *search->findings)
-        if (finding->advice == advice_row(ADVICE_CUDAGRAPH_PENDING_BACKWARD)->key ||
-            finding->advice == advice_row(ADVICE_CUDAGRAPH_MOVED_INPUT)->key)
-            return;
-    if (!graphs || recordings / graphs < MANY_RECORDINGS)
+    int64_t recordings = tunings->spans[LOSS_RECORDING],
+            graphs = tunings->spans[LOSS_RECORDING_SETUP];
+    bool is_explained = VEC_ANY(each, *search->findings,
+                                finding_has_advice(each, ADVICE_CUDAGRAPH_PENDING_BACKWARD) ||
+                                    finding_has_advice(each, ADVICE_CUDAGRAPH_MOVED_INPUT));
+    if (is_explained || !graphs || recordings / graphs < MANY_RECORDINGS)
         return;
+    micros time = VEC_SUM_KNOWN(each, tunings->compiles, each->lost[LOSS_RECORDING]);
     struct finding *finding = finding_add(search->findings, FINDING_CUDAGRAPH_OVERHEAD);
     finding_count(finding, (struct compile_ref){0}, time);
     finding->message = pool_format(
@@ -154,26 +112,19 @@ static void find_repeated_recording(struct slow_search *search, const tuning_vec
     finding_advise(finding, search->pool, ADVICE_CUDAGRAPH_RECORDED_AGAIN, NULL);
 }
 
-void find_tuning(struct slow_search *search, const phase_vec *phases)
+void find_tuning(struct slow_search *search)
 {
     const micros *stages = search->totals.wait_stages;
     if (!stages[STAGE_AUTOTUNE] && !stages[STAGE_CUDAGRAPHS])
         return;
-    tuning_vec tunings = {0};
-    VEC_EACH (process, search->run->processes) {
-        VEC_EACH (compile, process->compiles)
-            VEC_PUSH(tunings, tuning_of((struct compile_ref){process, compile}));
-        struct tuning outside =
-            tuning_of((struct compile_ref){process, &process->outside_compiles});
-        outside.times[TEMPLATES] =
-            add_known(outside.times[TEMPLATES], process_printed_tuning(process));
-        VEC_PUSH(tunings, outside);
-    }
-    find_templates(search, &tunings, phases);
+    struct tunings tunings = {0};
+    RUN_EACH_COMPILE_AND_OUTSIDE (where, search->run)
+        add_tuning(&tunings, where);
+    find_templates(search, &tunings);
     find_repeated_recording(search, &tunings);
     for (const struct cause *cause = CAUSES; cause < CAUSES + COUNT_OF(CAUSES); cause++) {
-        int64_t count;
-        struct finding *finding = add_finding(search, &tunings, cause->kind, &count);
+        int64_t count = tunings.spans[cause->kind];
+        struct finding *finding = slow_stage_add(search, &tunings.compiles, cause->kind);
         if (!finding)
             continue;
         finding->message =
@@ -182,5 +133,5 @@ void find_tuning(struct slow_search *search, const phase_vec *phases)
         finding->saving = cause->can_go ? finding->cost : UNKNOWN;
         finding_advise(finding, search->pool, cause->advice, NULL);
     }
-    VEC_FREE(tunings);
+    VEC_FREE(tunings.compiles);
 }

@@ -1,5 +1,4 @@
 /* What the caches saved, what still ran after their hits, and why. */
-#include "analysis/findings/groups.h"
 #include "analysis/slow_compile/causes.h"
 #include "base/data/quantity.h"
 
@@ -94,12 +93,8 @@ static bool is_precompiled(const struct compile *compile)
 {
     if (compile_cache_outcome(compile) != OUTCOME_HIT)
         return false;
-    phase_vec phases = compile_phases(compile);
-    bool loads = false;
-    VEC_EACH (phase, phases)
-        loads |= span_has(phase->name, SPAN_PRECOMPILE_LOAD);
-    VEC_FREE(phases);
-    return loads;
+    CLEANUP(vec_free) phase_vec phases = compile_phases(compile);
+    return VEC_ANY(phase, phases, span_has(phase->name, SPAN_PRECOMPILE_LOAD));
 }
 
 static void find_precompiled(struct slow_search *search)
@@ -124,8 +119,7 @@ void find_warm_start(struct slow_search *search)
     find_precompiled(search);
     struct finding *finding = NULL;
     micros saved = UNKNOWN, remainders[REMAINDER_COUNT] = {0};
-    const struct split_compile *first = NULL;
-    struct set missed = {0};
+    CLEANUP(set_free) struct set missed = {0};
     VEC_EACH (each, search->compiles) {
         if (!is_warm(each->where.compile, &missed) || is_precompiled(each->where.compile))
             continue;
@@ -133,10 +127,8 @@ void find_warm_start(struct slow_search *search)
         finding_count(finding, each->where, each->where.compile->time);
         saved = add_known(saved, time_saved(each->where.compile));
         add_remainders(remainders, each);
-        first = first ? first : each;
     }
-    set_free(&missed);
-    if (!first)
+    if (!finding)
         return;
     struct pool *pool = search->pool;
     finding->severity = SEVERITY_INFO;
@@ -148,5 +140,6 @@ void find_warm_start(struct slow_search *search)
                           "Warm start: cache hits saved %s, and %s still ran in those compiles",
                           time_text(saved).text, time_text(finding->cost).text);
     enum remainder largest = list_remainders(finding, pool, remainders);
-    finding_advise(finding, pool, advice_for(search->run, first->where, largest), NULL);
+    finding_advise(finding, pool, advice_for(search->run, finding->compiles.items[0], largest),
+                   NULL);
 }

@@ -19,7 +19,8 @@ static const double MOST_NOISE = 0.1; /* beyond which a program does not repeat 
  * of the call's largest, and a single number against at least this much. */
 static const double LEAST_SCALE = 0.01;
 enum {
-    FIRST_CALLS = 3 /* after these, rounding errors can have led the training anywhere */
+    FIRST_CALLS = 3,    /* after these, rounding errors can have led the training anywhere */
+    ALWAYS_SAMPLED = 3, /* later calls only for new shapes, which a change can do away with */
 };
 
 /* One value in two runs. A gradient that one of them lacks is zero. */
@@ -212,12 +213,6 @@ static void compare_calls(struct comparison_state *state, const struct sample *e
             note_fault(state, &pair, "is missing");
     }
 }
-
-/* Later calls are sampled for new shapes, which a change such as a static cache can do away with.
- */
-enum {
-    ALWAYS_SAMPLED = 3
-};
 
 struct results_verdict samples_compare(struct pool *pool, const struct compared_samples *runs)
 {

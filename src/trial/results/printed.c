@@ -43,22 +43,18 @@ static const char VARIABLE_PART[] =
 static void add_without(struct buf *out, struct regexes *regexes, const char *pattern,
                         struct str text)
 {
-    for (struct match match; regex_find(regexes, pattern, text, &match);) {
-        size_t start = (size_t)(match.group[0].ptr - text.ptr);
-        buf_add(out, str_head(text, start));
-        text = str_skip(text, start + match.group[0].len);
-    }
+    for (struct match match; regex_next(regexes, pattern, &text, &match);)
+        buf_add(out, match.before);
     buf_add(out, text);
 }
 
 /* Only letters are left, since padding and punctuation go with the numbers. */
 static const char *key_of(struct pool *pool, struct regexes *regexes, struct str line)
 {
-    struct buf words = {0}, key = {0};
+    CLEANUP(buf_free) struct buf words = {0}, key = {0};
     add_without(&words, regexes, VARIABLE_PART, line);
     add_without(&key, regexes, "[[:space:][:punct:]]+", buf_view(&words));
-    buf_free(&words);
-    return pool_take(pool, &key);
+    return pool_text(pool, buf_view(&key));
 }
 
 /* Takes the rest of a warning off the text: further lines of its message, and its source line. */
@@ -97,8 +93,8 @@ static void add_line(struct printed *printed, struct pool *pool, struct regexes 
 
 void printed_read(struct printed *printed, struct pool *pool, struct str text)
 {
-    struct regexes regexes = {0};
-    struct buf plain = {0};
+    CLEANUP(regexes_free) struct regexes regexes = {0};
+    CLEANUP(buf_free) struct buf plain = {0};
     for (struct str raw; str_next_line(&text, &raw); plain.len = 0) {
         /* What follows a bar that was wiped is a line of its own. */
         const char *restart = raw.len ? memrchr(raw.ptr, '\r', raw.len) : NULL;
@@ -111,13 +107,6 @@ void printed_read(struct printed *printed, struct pool *pool, struct str text)
             !regex_find(&regexes, TENSOR_ROW, line, NULL))
             add_line(printed, pool, &regexes, line, &text);
     }
-    buf_free(&plain);
-    regexes_free(&regexes);
-}
-
-void printed_free(struct printed *printed)
-{
-    KEYED_FREE(printed->lines);
 }
 
 static struct printed_line find(const struct printed *printed, const char *key)
@@ -136,10 +125,9 @@ const char *printed_loss(struct pool *pool, const struct printed *first,
         int64_t count = find(changed, line->key).count;
         if (count >= owed)
             continue;
-        struct regexes regexes = {0};
+        CLEANUP(regexes_free) struct regexes regexes = {0};
         const char *shown = secrets_mask_message(
             (struct text_context){.pool = pool, .regexes = &regexes}, line->example);
-        regexes_free(&regexes);
         if (line->count == 1)
             return pool_format(pool, "the line \"%.200s\"", shown);
         return pool_format(pool, "%" PRId64 " of %" PRId64 " lines like \"%.200s\"",

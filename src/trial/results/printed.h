@@ -11,13 +11,12 @@ struct printed_line {
     int64_t owed; /* how many of those another run must print too */
 };
 
-/* Zeroed is empty. */
+/* Zeroed is empty. The caller frees `lines`. */
 struct printed {
     KEYED_VEC(struct printed_line) lines;
 };
 
 void printed_read(struct printed *printed, struct pool *pool, struct str text);
-void printed_free(struct printed *printed);
 
 /* What both `first` and `repeat`, which may be NULL, printed and `changed` did not, such as
  * `2 of 3 lines like "step 1"`. NULL if nothing was lost. */

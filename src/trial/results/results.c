@@ -19,18 +19,17 @@ struct results {
 
 static struct str read_file(const char *folder, const char *name, struct buf *text)
 {
-    char *path = text_format("%s/%s", folder, name);
+    CLEANUP(pointer_free) char *path = text_format("%s/%s", folder, name);
     text->len = 0;
     file_read_and_close(open(path, O_RDONLY | O_CLOEXEC), text);
-    free(path);
     return buf_view(text);
 }
 
 struct results *results_read(struct pool *pool, const char *folder)
 {
     struct results *results = mem_zeroed(1, sizeof *results);
-    struct buf text = {0};
-    struct file_list entries = file_list(AT_FDCWD, folder);
+    CLEANUP(buf_free) struct buf text = {0};
+    CLEANUP(file_list_free) struct file_list entries = file_list(AT_FDCWD, folder);
     for (int i = 0; i < entries.count; i++)
         if (str_starts(str_of(entries.items[i]->d_name), PROBE_LOG_PREFIX))
             samples_add_log(&results->samples, pool,
@@ -38,8 +37,6 @@ struct results *results_read(struct pool *pool, const char *folder)
     samples_index(&results->samples, pool);
     for (size_t i = 0; i < COUNT_OF(STREAMS); i++)
         printed_read(&results->streams[i], pool, read_file(folder, STREAMS[i].file, &text));
-    file_list_free(&entries);
-    buf_free(&text);
     return results;
 }
 
@@ -49,7 +46,7 @@ void results_free(struct results *results)
         return;
     samples_free(&results->samples);
     for (size_t i = 0; i < COUNT_OF(STREAMS); i++)
-        printed_free(&results->streams[i]);
+        KEYED_FREE(results->streams[i].lines);
     free(results);
 }
 

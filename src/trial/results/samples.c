@@ -10,10 +10,8 @@ static const char *const KIND_KEYS[] = {"result", "input", "gradient", NULL};
 
 static int choice_of(const cJSON *json, const char *key, const char *const *names)
 {
-    int choice = 0;
-    while (names[choice + 1] && !text_equal(names[choice], json_get_text(json, key)))
-        choice++;
-    return choice;
+    int choice = str_index(str_of(json_get_text(json, key)), str_is, names);
+    return MAX(choice, 0);
 }
 
 static const char *text_of(struct pool *pool, const cJSON *json, const char *key)
@@ -69,7 +67,7 @@ void samples_add_log(struct samples *samples, struct pool *pool, struct str log)
 /* Processes of one rank that make the same call are told apart by the order in which they began. */
 void samples_index(struct samples *samples, struct pool *pool)
 {
-    struct map repeats = {0};
+    CLEANUP(map_free) struct map repeats = {0};
     VEC_SORT_BY(samples->list, process_start, ASCENDING);
     VEC_EACH (sample, samples->list) {
         const char *call = pool_format(pool, "%s %s %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64,
@@ -78,7 +76,6 @@ void samples_index(struct samples *samples, struct pool *pool)
         sample->key = pool_format(pool, "%s %" PRId64, call, map_increment(&repeats, str_of(call)));
         *map_slot(&samples->index, str_of(sample->key)) = sample - samples->list.items;
     }
-    map_free(&repeats);
 }
 
 const struct sample *samples_find(const struct samples *samples, const struct sample *other)
@@ -91,12 +88,9 @@ const struct sample *samples_find(const struct samples *samples, const struct sa
 const struct sampled_value *sample_find(const struct sample *sample,
                                         const struct sampled_value *other)
 {
-    for (size_t i = 0; sample && i < sample->values.count; i++) {
-        const struct sampled_value *value = &sample->values.items[i];
-        if (value->kind == other->kind && text_equal(value->name, other->name))
-            return value;
-    }
-    return NULL;
+    return sample ? VEC_FIND(value, sample->values,
+                             value->kind == other->kind && text_equal(value->name, other->name))
+                  : NULL;
 }
 
 void samples_free(struct samples *samples)

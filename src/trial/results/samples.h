@@ -58,7 +58,7 @@ struct samples {
 void samples_add_log(struct samples *samples, struct pool *pool, struct str log);
 void samples_index(struct samples *samples, struct pool *pool);
 
-/* The one that answers to another run's, or NULL. Both take NULL to look in. */
+/* The one that matches another run's, or NULL. The first argument may be NULL. */
 const struct sample *samples_find(const struct samples *samples, const struct sample *other);
 const struct sampled_value *sample_find(const struct sample *sample,
                                         const struct sampled_value *other);

@@ -1,14 +1,7 @@
 /* Work that a cache refused to keep, and what would let it. */
 #include "analysis/findings/advice.h"
 #include "analysis/findings/finders.h"
-#include "analysis/findings/groups.h"
 #include "analysis/findings/places.h"
-
-struct bypass_finder {
-    struct pool *pool;
-    finding_vec *findings;
-    struct groups groups;
-};
 
 struct bypass {
     enum advice_id advice;
@@ -16,12 +9,11 @@ struct bypass {
     micros cost;
 };
 
-static void count(struct bypass_finder *finder, struct compile_ref where, struct bypass bypass)
+static void count(struct finder *finder, struct compile_ref where, struct bypass bypass)
 {
     struct pool *pool = finder->pool;
     struct group_key key = {.cause = fold_variable_parts(pool, str_of(bypass.message))};
-    struct group *group = groups_find(&finder->groups, finder->findings, FINDING_CACHE_BYPASS, key);
-    struct finding *finding = &finder->findings->items[group->finding];
+    struct finding *finding = finder_group(finder, FINDING_CACHE_BYPASS, key);
     if (!finding->count) {
         finding->message = bypass.message;
         finding_place_at_compile(finding, where.compile);
@@ -37,7 +29,7 @@ static micros stage_time(const struct compile *compile, enum stage stage)
     return compile->time == UNKNOWN ? UNKNOWN : compile->stages[stage];
 }
 
-static void add_refusal(struct bypass_finder *finder, struct compile_ref where,
+static void add_refusal(struct finder *finder, struct compile_ref where,
                         const struct cache_lookup *lookup)
 {
     static const enum advice_id for_cause[] = {
@@ -75,14 +67,13 @@ static void add_refusal(struct bypass_finder *finder, struct compile_ref where,
 /* AOTAutograd's cache passes on the reasons of the FX graph cache, which loses more by them. */
 static bool is_passed_on(const struct compile *compile, const struct cache_lookup *lookup)
 {
-    VEC_EACH (other, compile->lookups)
-        if (lookup->cache == CACHE_AOT_AUTOGRAD && other->cache == CACHE_FX_GRAPH &&
-            other->result == CACHE_BYPASS && lookup->reason && other->reason == lookup->reason)
-            return true;
-    return false;
+    return lookup->cache == CACHE_AOT_AUTOGRAD && lookup->reason &&
+           VEC_ANY(other, compile->lookups,
+                   other->cache == CACHE_FX_GRAPH && other->result == CACHE_BYPASS &&
+                       other->reason == lookup->reason);
 }
 
-static void search_compile(struct bypass_finder *finder, struct compile_ref where)
+static void search_compile(struct finder *finder, struct compile_ref where)
 {
     const struct compile *compile = where.compile;
     struct pool *pool = finder->pool;
@@ -110,11 +101,8 @@ static void search_compile(struct bypass_finder *finder, struct compile_ref wher
                               .cost = compile->time});
 }
 
-void find_cache_bypasses(const struct run *run, finding_vec *findings)
+void find_cache_bypasses(struct finder *finder)
 {
-    struct bypass_finder finder = {.pool = run->pool, .findings = findings};
-    VEC_EACH (process, run->processes)
-        EACH_COMPILE_AND_OUTSIDE (compile, process)
-            search_compile(&finder, (struct compile_ref){process, compile});
-    groups_free(&finder.groups);
+    RUN_EACH_COMPILE_AND_OUTSIDE (where, finder->run)
+        search_compile(finder, where);
 }

@@ -1,5 +1,7 @@
 #include "analysis/findings/cache/keys.h"
 
+#include "base/data/wording.h"
+
 enum {
     CHANGES_IN_MESSAGE = 3,
     CHANGES_LISTED = 40,
@@ -68,7 +70,7 @@ static bool is_shared(struct key a, struct key b, size_t index)
 text_vec key_changes(struct pool *pool, struct key before, struct key after)
 {
     text_vec found = {0};
-    struct map unmatched = {0};
+    CLEANUP(map_free) struct map unmatched = {0};
     for (size_t i = 0; i < before.components->count; i++)
         if (!is_shared(before, after, i))
             *map_slot(&unmatched, str_of(key_component(before, i)->name)) = (int64_t)i;
@@ -86,18 +88,16 @@ text_vec key_changes(struct pool *pool, struct key before, struct key after)
         if (!is_shared(before, after, i) &&
             map_get(&unmatched, str_of(key_component(before, i)->name)) == (int64_t)i)
             VEC_PUSH(found, describe_change(pool, key_component(before, i), NULL));
-    map_free(&unmatched);
     return found;
 }
 
 const char *key_changes_text(struct pool *pool, const text_vec *changes)
 {
-    struct buf text = {0};
-    for (size_t i = 0; i < MIN(changes->count, CHANGES_IN_MESSAGE); i++)
-        buf_printf(&text, "%s%s", i ? "; " : "", changes->items[i]);
-    if (changes->count > CHANGES_IN_MESSAGE)
-        buf_printf(&text, "; and %zu more", changes->count - CHANGES_IN_MESSAGE);
-    return pool_take(pool, &text);
+    size_t count = MIN(changes->count, CHANGES_IN_MESSAGE);
+    const char *text = joined_text(pool, changes->items, count, "; ");
+    return changes->count > count
+               ? pool_format(pool, "%s; and %zu more", text, changes->count - count)
+               : text;
 }
 
 const struct texts *key_changes_rest(struct pool *pool, const text_vec *changes)
@@ -105,5 +105,5 @@ const struct texts *key_changes_rest(struct pool *pool, const text_vec *changes)
     text_vec rest = {0};
     for (size_t i = CHANGES_IN_MESSAGE; i < MIN(changes->count, CHANGES_LISTED); i++)
         VEC_PUSH(rest, changes->items[i]);
-    return rest.count ? pool_texts(pool, &rest) : NULL;
+    return pool_texts_optional(pool, &rest);
 }

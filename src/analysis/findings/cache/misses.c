@@ -2,7 +2,6 @@
 #include "analysis/findings/advice.h"
 #include "analysis/findings/cache/keys.h"
 #include "analysis/findings/finders.h"
-#include "analysis/findings/groups.h"
 #include "analysis/findings/places.h"
 
 enum {
@@ -16,30 +15,23 @@ struct known_key {
 };
 
 struct cache_finder {
+    struct finder *common;
     const struct run *run; /* that is being searched */
     struct pool *pool;
-    finding_vec *findings;
     bool is_cold; /* nothing suggests that the user expected a hit */
-    struct groups groups;
     VEC(struct known_key) keys;
     struct map by_key; /* 1 if the baseline has it, 0 if only this run does */
     struct set remembered;
+    /* By rank, since keys hold the device's index; and then by graph, or by function. */
     struct map latest_of_graph, latest_in_baseline;
 };
 
-/* Keys hold the device's index, so a key is only ever near those of the same rank. */
-static int64_t *latest_slot(struct map *latest, int64_t rank, struct str name)
-{
-    uint64_t key[2] = {(uint64_t)rank, str_hash(name)};
-    return map_slot(latest, MAP_KEY(key));
-}
-
-static struct str graph_hash(struct key key)
+static const char *graph_hash(struct key key)
 {
     for (size_t i = 0; i < key.components->count; i++)
         if (text_equal(key_component(key, i)->name, "gm"))
-            return str_of(key_component(key, i)->hash);
-    return str_of("");
+            return key_component(key, i)->hash;
+    return NULL;
 }
 
 static void remember(struct cache_finder *finder, struct compile_ref where,
@@ -48,16 +40,15 @@ static void remember(struct cache_finder *finder, struct compile_ref where,
     int64_t *seen = map_slot(&finder->by_key, str_of(lookup->key));
     *seen = MAX(*seen, in_baseline);
     int64_t rank = where.process->rank, index = (int64_t)finder->keys.count;
-    uintptr_t identity[2] = {(uintptr_t)rank, (uintptr_t)lookup->key};
-    if (!lookup->components || !set_add(&finder->remembered, MAP_KEY(identity)))
+    if (!lookup->components || !set_add(&finder->remembered, MAP_KEYS(rank, lookup->key)))
         return;
     struct known_key key = {{finder->run, lookup->components}, UNKNOWN, UNKNOWN, where.process};
-    int64_t *of_graph = latest_slot(&finder->latest_of_graph, rank, graph_hash(key.key));
+    int64_t *of_graph = map_slot(&finder->latest_of_graph, MAP_KEYS(rank, graph_hash(key.key)));
     key.previous_of_graph = *of_graph;
     *of_graph = index;
     if (in_baseline) {
         int64_t *of_function =
-            latest_slot(&finder->latest_in_baseline, rank, str_of(where.compile->function));
+            map_slot(&finder->latest_in_baseline, MAP_KEYS(rank, where.compile->function));
         key.previous_of_function = *of_function;
         *of_function = index;
     }
@@ -69,12 +60,12 @@ static text_vec nearest_differences(struct cache_finder *finder, struct compile_
                                     struct key own, bool *is_own)
 {
     int64_t rank = where.process->rank;
-    int64_t index = *latest_slot(&finder->latest_of_graph, rank, graph_hash(own));
+    int64_t index = map_get(&finder->latest_of_graph, MAP_KEYS(rank, graph_hash(own)));
     bool same_graph = index != UNKNOWN;
     if (!same_graph)
-        index = *latest_slot(&finder->latest_in_baseline, rank, str_of(where.compile->function));
+        index = map_get(&finder->latest_in_baseline, MAP_KEYS(rank, where.compile->function));
     text_vec best = {0};
-    for (int tried = 0; index != UNKNOWN && tried < CANDIDATES_TRIED; tried++) {
+    for (int tried = 0; (size_t)index < finder->keys.count && tried < CANDIDATES_TRIED; tried++) {
         const struct known_key *key = &finder->keys.items[index];
         text_vec found = key_changes(finder->pool, key->key, own);
         bool is_nearer = found.count && (!best.count || found.count < best.count);
@@ -92,8 +83,7 @@ static struct finding *count(struct cache_finder *finder, enum advice_id advice,
 {
     struct group_key key = {
         .cause = pool_text(finder->pool, str_of(text_or(message, advice_row(advice)->title)))};
-    struct group *group = groups_find(&finder->groups, finder->findings, FINDING_CACHE_MISS, key);
-    struct finding *finding = &finder->findings->items[group->finding];
+    struct finding *finding = finder_group(finder->common, FINDING_CACHE_MISS, key);
     if (!finding->count && cost != UNKNOWN)
         finding_place_at_compile(finding, where.compile);
     finding->message = key.cause;
@@ -119,7 +109,7 @@ static void add_miss(struct cache_finder *finder, struct compile_ref where,
                      const struct cache_lookup *lookup)
 {
     int64_t same = lookup->key ? map_get(&finder->by_key, str_of(lookup->key)) : UNKNOWN;
-    text_vec changes = {0};
+    CLEANUP(vec_free) text_vec changes = {0};
     bool is_own = false;
     if (same == UNKNOWN && lookup->components)
         changes = nearest_differences(finder, where, (struct key){finder->run, lookup->components},
@@ -131,24 +121,20 @@ static void add_miss(struct cache_finder *finder, struct compile_ref where,
               compile_backend_time(where.compile));
     else
         count(finder, ADVICE_CACHE_COLD, NULL, where, UNKNOWN)->is_routine = finder->is_cold;
-    VEC_FREE(changes);
 }
 
-static void search_process(struct cache_finder *finder, const struct process *process,
-                           bool in_baseline)
+static void search_run(struct cache_finder *finder, const struct run *run, bool in_baseline)
 {
-    EACH_COMPILE_AND_OUTSIDE (compile, process) {
-        struct compile_ref where = {process, compile};
-        bool asked_fx = false;
-        VEC_EACH (lookup, compile->lookups)
-            asked_fx |= lookup->cache == CACHE_FX_GRAPH;
-        VEC_EACH (lookup, compile->lookups) {
+    finder->run = run;
+    RUN_EACH_COMPILE_AND_OUTSIDE (where, run) {
+        bool asked_fx = VEC_ANY(lookup, where.compile->lookups, lookup->cache == CACHE_FX_GRAPH);
+        VEC_EACH (lookup, where.compile->lookups) {
             /* A miss in both caches is one problem, and the FX graph cache says more about it. */
-            bool speaks = lookup->cache == CACHE_FX_GRAPH || (!asked_fx && lookup->components);
-            if (!in_baseline && speaks && lookup->result == CACHE_MISS)
+            if (lookup->cache != CACHE_FX_GRAPH && (asked_fx || !lookup->components))
+                continue;
+            if (!in_baseline && lookup->result == CACHE_MISS)
                 add_miss(finder, where, lookup);
-            if (speaks)
-                remember(finder, where, lookup, in_baseline);
+            remember(finder, where, lookup, in_baseline);
         }
     }
 }
@@ -156,38 +142,28 @@ static void search_process(struct cache_finder *finder, const struct process *pr
 /* Whether it hit an entry that it had not written itself. */
 static bool has_earlier_entries(const struct run *run)
 {
-    struct set missed = {0};
-    bool has = false;
-    for (enum cache_result result = CACHE_MISS; result <= CACHE_HIT; result++) {
-        VEC_EACH (process, run->processes) {
-            EACH_COMPILE_AND_OUTSIDE (compile, process) {
-                VEC_EACH (lookup, compile->lookups) {
-                    if (lookup->result == result && result == CACHE_MISS)
-                        set_add(&missed, MAP_KEY(lookup->key));
-                    else if (lookup->result == result)
-                        has |= !set_has(&missed, MAP_KEY(lookup->key));
-                }
-            }
-        }
-    }
-    set_free(&missed);
-    return has;
+    CLEANUP(set_free) struct set missed = {0};
+    RUN_EACH_COMPILE_AND_OUTSIDE (where, run)
+        VEC_EACH (lookup, where.compile->lookups)
+            if (lookup->result == CACHE_MISS)
+                set_add(&missed, MAP_KEY(lookup->key));
+    RUN_EACH_COMPILE_AND_OUTSIDE (where, run)
+        VEC_EACH (lookup, where.compile->lookups)
+            if (lookup->result == CACHE_HIT && !set_has(&missed, MAP_KEY(lookup->key)))
+                return true;
+    return false;
 }
 
-void find_cache_misses(const struct run *run, const struct run *baseline, finding_vec *findings)
+void find_cache_misses(struct finder *finder, const struct run *baseline)
 {
-    struct cache_finder finder = {.run = baseline, .pool = run->pool, .findings = findings};
+    struct cache_finder misses = {finder, .pool = finder->pool,
+                                  .is_cold = !baseline && !has_earlier_entries(finder->run)};
     if (baseline)
-        VEC_EACH (process, baseline->processes)
-            search_process(&finder, process, true);
-    finder.run = run;
-    finder.is_cold = !baseline && !has_earlier_entries(run);
-    VEC_EACH (process, run->processes)
-        search_process(&finder, process, false);
-    groups_free(&finder.groups);
-    VEC_FREE(finder.keys);
-    map_free(&finder.by_key);
-    set_free(&finder.remembered);
-    map_free(&finder.latest_of_graph);
-    map_free(&finder.latest_in_baseline);
+        search_run(&misses, baseline, true);
+    search_run(&misses, finder->run, false);
+    VEC_FREE(misses.keys);
+    map_free(&misses.by_key);
+    set_free(&misses.remembered);
+    map_free(&misses.latest_of_graph);
+    map_free(&misses.latest_in_baseline);
 }

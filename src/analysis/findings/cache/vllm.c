@@ -2,7 +2,6 @@
 #include "analysis/findings/advice.h"
 #include "analysis/findings/cache/keys.h"
 #include "analysis/findings/finders.h"
-#include "analysis/findings/groups.h"
 
 #include <ctype.h>
 
@@ -17,11 +16,10 @@ struct miss {
 static const struct compile *earlier_compile(const struct run *baseline, struct compile_ref where)
 {
     const struct compile *found = NULL;
-    VEC_EACH (process, baseline->processes)
-        VEC_EACH (compile, process->compiles)
-            if (compile->vllm_folder && compile->function == where.compile->function &&
-                (!found || process->rank == where.process->rank))
-                found = compile;
+    RUN_EACH_COMPILE (other, baseline)
+        if (other.compile->vllm_folder && other.compile->function == where.compile->function &&
+            (!found || other.process->rank == where.process->rank))
+            found = other.compile;
     return found;
 }
 
@@ -62,14 +60,15 @@ static struct miss explain(const struct run *run, const struct run *baseline,
         return (struct miss){ADVICE_VLLM_LOAD_ERROR,
                              .message = pool_format(pool, "vLLM could not load its cache entry: %s",
                                                     now->vllm_load_error)};
-    const struct compile *then =
-        baseline && now->vllm_folder ? earlier_compile(baseline, where) : NULL;
+    const struct compile *then = baseline && now->vllm_folder && now->vllm_cache == OUTCOME_MISS
+                                     ? earlier_compile(baseline, where)
+                                     : NULL;
     if (!then)
         return (struct miss){0};
     if (str_equal(key_of(then), key_of(now)))
         return (struct miss){ADVICE_VLLM_NOT_KEPT,
                              .message = advice_row(ADVICE_VLLM_NOT_KEPT)->title};
-    text_vec changes = {0};
+    CLEANUP(vec_free) text_vec changes = {0};
     if (then->vllm_factors && now->vllm_factors)
         changes = key_changes(pool, (struct key){baseline, then->vllm_factors},
                               (struct key){run, now->vllm_factors});
@@ -81,31 +80,22 @@ static struct miss explain(const struct run *run, const struct run *baseline,
             pool_format(pool, "%s in %s", miss.message, key_changes_text(pool, &changes));
     if (changes.count && str_contains(str_of(changes.items[0]), ": "))
         miss.advice = ADVICE_VLLM_KEY_CHANGED;
-    VEC_FREE(changes);
     return miss;
 }
 
-void find_vllm_misses(const struct run *run, const struct run *baseline, finding_vec *findings)
+void find_vllm_misses(struct finder *finder, const struct run *baseline)
 {
-    struct groups groups = {0};
-    VEC_EACH (process, run->processes) {
-        VEC_EACH (compile, process->compiles) {
-            struct compile_ref where = {process, compile};
-            if (compile->vllm_cache != OUTCOME_MISS && !compile->vllm_load_error)
-                continue;
-            struct miss miss = explain(run, baseline, where);
-            if (!miss.message)
-                continue;
-            struct group_key key = {.cause = pool_text(run->pool, str_of(miss.message))};
-            struct group *group = groups_find(&groups, findings, FINDING_CACHE_MISS, key);
-            struct finding *finding = &findings->items[group->finding];
-            finding->message = key.cause;
-            finding->details = miss.details;
-            finding_advise(finding, run->pool, miss.advice,
-                           SLOTS({"before", text_or(miss.earlier_folder, "")},
-                                 {"after", text_or(compile->vllm_folder, "")}));
-            finding_count(finding, where, compile->time);
-        }
+    RUN_EACH_COMPILE (where, finder->run) {
+        struct miss miss = explain(finder->run, baseline, where);
+        if (!miss.message)
+            continue;
+        struct group_key key = {.cause = pool_text(finder->pool, str_of(miss.message))};
+        struct finding *finding = finder_group(finder, FINDING_CACHE_MISS, key);
+        finding->message = key.cause;
+        finding->details = miss.details;
+        finding_advise(finding, finder->pool, miss.advice,
+                       SLOTS({"before", text_or(miss.earlier_folder, "")},
+                             {"after", text_or(where.compile->vllm_folder, "")}));
+        finding_count(finding, where, where.compile->time);
     }
-    groups_free(&groups);
 }

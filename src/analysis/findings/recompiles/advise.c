@@ -1,5 +1,4 @@
 /* Gives a cause's finding the advice that the user can follow, with its course and saving. */
-#include "analysis/findings/groups.h"
 #include "analysis/findings/places.h"
 #include "analysis/findings/recompiles/causes.h"
 
@@ -26,13 +25,9 @@ static micros saving_of(const struct cause *cause, enum advice_id advice, micros
     bool is_resize = cause->topic == TOPIC_RESIZE;
     if (!is_resize && advice != ADVICE_SIZE && advice != ADVICE_KV_CACHE && advice != ADVICE_INT)
         return cost;
-    micros saving = UNKNOWN;
-    VEC_EACH (recompile, cause->recompiles) {
-        micros time = recompile->where.compile->time;
-        saving = add_known(saving, is_resize ? time - 2 * recompile->first
-                                             : MIN(recompile->replaced, time));
-    }
-    return saving;
+    return VEC_SUM_KNOWN(each, cause->recompiles,
+                         is_resize ? each->where.compile->time - 2 * each->first
+                                   : MIN(each->replaced, each->where.compile->time));
 }
 
 /* A guard's own place has a shortened path, which does not tell whose file it is. */
@@ -78,10 +73,10 @@ static bool needs_library_edit(enum advice_id advice, const struct compile *comp
 }
 
 /* The network, if compiling only that leaves the guarded value outside. */
-static const struct network *network_without(const struct adviser *adviser,
+static const struct network *network_without(const struct networks *networks,
                                              const struct compile *compile)
 {
-    const struct network *network = network_around(&adviser->networks, compile);
+    const struct network *network = network_around(networks, compile);
     struct str name = str_of(compile->guard->name);
     return network && str_starts(name, "self.") && !str_starts(name, network->path) &&
                    compile_own_name(compile) == network->function
@@ -157,16 +152,16 @@ static bool is_few(const struct cause *cause)
     return cause->most_in_function < MANY_RECOMPILES && !cause->is_at_limit;
 }
 
-static void advise_by_row(struct finding *finding, struct adviser *adviser,
-                          const struct cause *cause, enum advice_id advice, const char *statements)
+static void advise_by_row(struct finding *finding, struct finder *finder, const struct cause *cause,
+                          enum advice_id advice, const char *statements)
 {
-    struct pool *pool = adviser->pool;
+    struct pool *pool = finder->pool;
     struct compile_ref where = cause->most_repeated;
     const struct guard *guard = where.compile->guard;
     int64_t behind = cause->graph_break;
     if (behind == UNKNOWN && (advice == ADVICE_SPLIT_OFF || advice == ADVICE_AFTER_BREAK))
         behind = cause->split_by;
-    struct finding *graph_break = behind == UNKNOWN ? NULL : &adviser->findings->items[behind];
+    struct finding *graph_break = behind == UNKNOWN ? NULL : &finder->findings->items[behind];
     bool names_result = advice_row(advice)->edit == EDIT_CALL && is_own_temporary(where.compile);
     if (names_result)
         finding_add_detail(
@@ -202,34 +197,34 @@ static void advise_by_row(struct finding *finding, struct adviser *adviser,
         finding_follow(finding, graph_break);
 }
 
-void cause_advise(struct finding *finding, struct adviser *adviser, const struct cause *cause)
+void cause_advise(struct finding *finding, struct finder *finder, const struct networks *networks,
+                  const struct cause *cause)
 {
     struct compile_ref where = cause->most_repeated;
     const struct guard *guard = where.compile->guard;
-    fix_source_vec sources = cause_sources(cause);
-    const char *statements = dynamic_sources_fix(adviser->pool, where.process, &sources);
+    CLEANUP(vec_free) fix_source_vec sources = cause_sources(cause);
+    const char *statements = dynamic_sources_fix(finder->pool, where.process, &sources);
     if (sources.count && !statements)
-        finding_add_detail(finding, adviser->pool, "dynamic_sources lists this input already.");
-    VEC_FREE(sources);
+        finding_add_detail(finding, finder->pool, "dynamic_sources lists this input already.");
     enum advice_id advice = usable_advice(cause, statements);
     const struct network *network =
         advice == ADVICE_STATIC_IN_LIBRARY ||
                 (advice == ADVICE_RECOMPILE_IN_LIBRARY && !is_few(cause))
-            ? network_without(adviser, where.compile)
+            ? network_without(networks, where.compile)
             : NULL;
     if (network) {
-        finding_advise_network(adviser->findings, finding, adviser->pool, network);
+        finding_advise_network(finder->findings, finding, finder->pool, network);
         finding->saving = finding->cost;
     } else {
-        advise_by_row(finding, adviser, cause, advice, statements);
+        advise_by_row(finding, finder, cause, advice, statements);
     }
     finding->course = course_of(cause, advice);
     /* What a cause leads to is part of its cost, and of what its remedy saves. */
     if (finding->cause != UNKNOWN) {
-        struct finding *root = &adviser->findings->items[finding->cause];
+        struct finding *root = &finder->findings->items[finding->cause];
         root->cost = add_known(root->cost, finding->cost);
         root->saving = add_known(root->saving, finding->saving);
     }
     if (guard && guard->hint)
-        finding_add_hint(finding, adviser->pool, guard->hint);
+        finding_add_hint(finding, finder->pool, guard->hint);
 }

@@ -1,28 +1,29 @@
 #include "analysis/findings/recompiles/causes.h"
 
-#include "analysis/findings/groups.h"
 #include "analysis/findings/places.h"
+
+/* One compiled function of one process. */
+struct function {
+    micros first_time, latest_time; /* of its compiles so far */
+    bool is_decoder, is_per_layer, is_at_limit;
+};
 
 struct cause_finder {
     struct pool *pool;
     cause_vec causes;
+    KEYED_VEC(struct function) functions;
     struct map by_key, latest_of_frame, breaks, counts;
-    struct map interrupted_lines;             /* by each line that the break is inside of */
-    struct map splitting_breaks;              /* by each function that the break is inside of */
-    struct map first_time, latest_time;       /* by function */
-    struct set decoders, per_layer, at_limit; /* of functions */
+    struct map interrupted_lines; /* by each line that the break is inside of */
+    struct map splitting_breaks;  /* by each function that the break is inside of */
     bool has_breaks;
 };
 
 /* Frame ids are numbered by process, and start again in each epoch. */
-struct function_key {
-    int64_t process, frame, epoch;
-};
-
-static struct function_key function_of(struct compile_ref where)
+static struct function *function_of(struct cause_finder *finder, struct compile_ref where)
 {
-    return (struct function_key){(intptr_t)where.process, where.compile->frame,
-                                 where.compile->epoch};
+    return KEYED_ENTRY(finder->functions,
+                       MAP_KEYS(where.process, where.compile->frame, where.compile->epoch),
+                       {.first_time = UNKNOWN, .latest_time = UNKNOWN});
 }
 
 /* Sizes 0 and 1 get a compile of their own. A guard on a range does not give the new size, but an
@@ -61,19 +62,18 @@ static bool is_slowed_by_resize(const struct recompile *recompile)
            compile->time / SLOWER >= recompile->first;
 }
 
-static enum topic topic_of(const struct cause_finder *finder, const struct recompile *recompile)
+static enum topic topic_of(struct cause_finder *finder, const struct recompile *recompile)
 {
     struct compile_ref where = recompile->where;
     const struct guard *guard = where.compile->guard;
     if (!guard)
         return TOPIC_GUARD;
-    struct function_key function = function_of(where);
+    const struct function *function = function_of(finder, where);
     bool is_size = guard->kind == GUARD_SIZE || guard->kind == GUARD_SIZE_VALUE;
-    bool is_decoder =
-        where.compile->is_under_generate || set_has(&finder->decoders, MAP_KEY(function));
+    bool is_decoder = where.compile->is_under_generate || function->is_decoder;
     bool is_shape = is_size || guard->kind == GUARD_STRIDE || guard_is_symbolic(guard);
     bool is_structure = guard->kind >= GUARD_NONE && guard->kind <= GUARD_OBJECT_ID;
-    if (set_has(&finder->per_layer, MAP_KEY(function)) &&
+    if (function->is_per_layer &&
         (is_of_cache(guard) || guard->role == ROLE_LAYER_INDEX ||
          (where.compile->is_under_generate && (is_shape || is_structure))))
         return TOPIC_LAYER_CACHE;
@@ -95,23 +95,18 @@ static enum topic topic_of(const struct cause_finder *finder, const struct recom
 
 static bool breaks_in(const struct compile *compile, const char *function)
 {
-    VEC_EACH (found, compile->breaks) {
-        if (found->function == function)
-            return true;
-        for (size_t i = 0; found->frames && i < found->frames->count; i++)
-            if (found->frames->items[i].function == function)
-                return true;
-    }
-    return false;
+    return VEC_ANY(
+        found, compile->breaks,
+        found->function == function ||
+            (found->frames && VEC_ANY(frame, *found->frames, frame->function == function)));
 }
 
 /* The finding of the graph break whose result a resumed function was given, or UNKNOWN. */
 static int64_t break_behind(const struct cause_finder *finder, const struct compile *compile)
 {
-    intptr_t place[2] = {(intptr_t)compile->file, compile->line};
-    bool is_result =
-        compile->resumed_from && compile->guard && compile->guard->path && !compile->guard->name;
-    return is_result ? map_get(&finder->breaks, MAP_KEY(place)) : UNKNOWN;
+    return recompiles_for_break_result(compile)
+               ? map_get(&finder->breaks, MAP_KEYS(compile->file, compile->line))
+               : UNKNOWN;
 }
 
 /* One changed input recompiles, in turn, each function that a graph break split off. Their guards
@@ -138,12 +133,11 @@ static bool continues(const struct cause_finder *finder, const struct cause *cau
  * the call whose result changed. UNKNOWN if there is none. */
 static int64_t break_splitting(const struct cause_finder *finder, const struct compile *compile)
 {
-    intptr_t line[] = {(intptr_t)compile->file, compile->line};
-    if (compile->resumed_from && compile->guard && compile->guard->path && !compile->guard->name)
-        return map_get(&finder->interrupted_lines, MAP_KEY(line));
-    const char *key[] = {compile->file, compile_place(compile).function};
-    return compile_place(compile).owner == FRAME_LIBRARY && !text_equal(key[1], "forward")
-               ? map_get(&finder->splitting_breaks, MAP_KEY(key))
+    if (recompiles_for_break_result(compile))
+        return map_get(&finder->interrupted_lines, MAP_KEYS(compile->file, compile->line));
+    struct frame place = compile_place(compile);
+    return place.owner == FRAME_LIBRARY && !text_equal(place.function, "forward")
+               ? map_get(&finder->splitting_breaks, MAP_KEYS(place.file, place.function))
                : UNKNOWN;
 }
 
@@ -209,15 +203,13 @@ static size_t cause_index(struct cause_finder *finder, struct compile_ref where,
     int64_t graph_break = break_behind(finder, compile);
     struct cause_key key = graph_break == UNKNOWN ? key_of(finder->pool, compile, topic)
                                                   : (struct cause_key){.graph_break = graph_break};
-    /* The compile that hits the limit has no graph, and adds to its function's latest such cause.
-     */
-    struct cause_key of_frame = {UNKNOWN, topic, (intptr_t)where.process, compile->frame,
-                                 .file = compile->file};
-    int64_t latest = map_get(&finder->latest_of_frame, MAP_KEY(of_frame));
-    if (compile->limit && topic == TOPIC_SIZES && latest != UNKNOWN)
-        return (size_t)latest;
+    /* The compile that hits the limit has no graph, so it joins its function's latest cause. */
+    int64_t *latest = map_slot(&finder->latest_of_frame,
+                               MAP_KEYS(topic, where.process, compile->frame, compile->file));
+    if (compile->limit && topic == TOPIC_SIZES && *latest != UNKNOWN)
+        return (size_t)*latest;
     size_t index = map_index(&finder->by_key, MAP_KEY(key));
-    *map_slot(&finder->latest_of_frame, MAP_KEY(of_frame)) = (int64_t)index;
+    *latest = (int64_t)index;
     if (index == finder->causes.count)
         VEC_PUSH(finder->causes, (struct cause){.topic = topic,
                                                 .graph_break = graph_break,
@@ -225,26 +217,18 @@ static size_t cause_index(struct cause_finder *finder, struct compile_ref where,
     return index;
 }
 
-static int64_t count_one_more(struct cause_finder *finder, size_t cause, struct compile_ref where,
-                              const struct guard *guard)
-{
-    struct {
-        struct function_key function;
-        int64_t cause, source, dimension;
-    } key = {function_of(where), (int64_t)cause, guard ? (intptr_t)guard->source : UNKNOWN,
-             guard ? guard->dimension : UNKNOWN};
-    return map_increment(&finder->counts, MAP_KEY(key));
-}
-
 static void add_recompile(struct cause_finder *finder, size_t index, struct recompile recompile)
 {
     struct cause *cause = &finder->causes.items[index];
     VEC_PUSH(cause->recompiles, recompile);
-    struct function_key function = function_of(recompile.where);
-    cause->is_at_limit |= set_has(&finder->at_limit, MAP_KEY(function));
+    const struct function *function = function_of(finder, recompile.where);
+    cause->is_at_limit |= function->is_at_limit;
     const struct guard *guard = recompile.where.compile->guard;
-    int64_t in_function = count_one_more(finder, index, recompile.where, NULL);
-    int64_t repeats = guard ? count_one_more(finder, index, recompile.where, guard) : in_function;
+    ptrdiff_t number = function - finder->functions.items;
+    int64_t in_function = map_increment(&finder->counts, MAP_KEYS(number, index, UNKNOWN));
+    int64_t repeats = guard ? map_increment(&finder->counts, MAP_KEYS(number, index, guard->source,
+                                                                      guard->dimension))
+                            : in_function;
     cause->most_in_function = MAX(cause->most_in_function, in_function);
     /* The second recompile is the first to show what kept a value from becoming dynamic. */
     if (repeats > cause->repeats && repeats <= (cause->topic == TOPIC_RESIZE ? 1 : 2))
@@ -257,20 +241,18 @@ static void add_recompile(struct cause_finder *finder, size_t index, struct reco
 static void survey(struct cause_finder *finder, struct compile_ref where)
 {
     const struct compile *compile = where.compile;
-    struct function_key function = function_of(where);
+    struct function *function = function_of(finder, where);
     finder->has_breaks |= compile->breaks.count > 0;
-    if (compile->limit)
-        set_add(&finder->at_limit, MAP_KEY(function));
+    function->is_at_limit |= compile->limit != NULL;
     if (!is_of_cache(compile->guard))
         return;
-    if (!compile->frames && compile->guard->role == ROLE_GENERATE_CACHE)
-        set_add(&finder->decoders, MAP_KEY(function));
+    function->is_decoder |= !compile->frames && compile->guard->role == ROLE_GENERATE_CACHE;
     const char *source = compile->guard->source,
                *folded = fold_variable_parts(finder->pool, str_of(source));
     for (size_t i = 0; i < compile->guards->count; i++) {
         const char *other = compile->guards->items[i]->source;
-        if (other != source && fold_variable_parts(finder->pool, str_of(other)) == folded)
-            set_add(&finder->per_layer, MAP_KEY(function));
+        function->is_per_layer |=
+            other != source && fold_variable_parts(finder->pool, str_of(other)) == folded;
     }
 }
 
@@ -280,14 +262,13 @@ static void search_process(struct cause_finder *finder, const struct process *pr
         survey(finder, (struct compile_ref){process, compile});
     int64_t latest = UNKNOWN; /* the cause of the compile before, if that was a recompile */
     VEC_EACH (compile, process->compiles) {
-        struct recompile recompile = {.where = {process, compile}};
-        struct function_key function = function_of(recompile.where);
-        int64_t *time = map_slot(&finder->latest_time, MAP_KEY(function));
-        recompile.replaced = *time;
-        *time = compile->time;
-        recompile.first = map_get(&finder->first_time, MAP_KEY(function));
+        struct compile_ref where = {process, compile};
+        struct function *function = function_of(finder, where);
+        struct recompile recompile = {where, .replaced = function->latest_time,
+                                      .first = function->first_time};
+        function->latest_time = compile->time;
         if (!compile_is_recompile(compile)) {
-            *map_slot(&finder->first_time, MAP_KEY(function)) = compile->time;
+            function->first_time = compile->time;
             latest = compile->resumed_from ? latest : UNKNOWN;
             continue;
         }
@@ -309,24 +290,20 @@ static void keep_first(struct map *map, struct str key, const struct finding *fi
 static void index_break(struct cause_finder *finder, const struct finding *finding)
 {
     const struct graph_break *found = finding->graph_break;
-    intptr_t place[] = {(intptr_t)found->file, found->line};
     if (found->kind >= BREAK_SCALAR)
-        *map_slot(&finder->breaks, MAP_KEY(place)) = (int64_t)finding->index;
+        *map_slot(&finder->breaks, MAP_KEYS(found->file, found->line)) = (int64_t)finding->index;
     /* A break's stack may lack the user's line, which is then the caller of its later compiles. */
-    VEC_EACH (where, finding->compiles) {
-        intptr_t line[] = {(intptr_t)where->compile->caller.file, where->compile->caller.line};
-        keep_first(&finder->interrupted_lines, MAP_KEY(line), finding);
-    }
+    VEC_EACH (where, finding->compiles)
+        keep_first(&finder->interrupted_lines,
+                   MAP_KEYS(where->compile->caller.file, where->compile->caller.line), finding);
     if (!finding->compiles.count)
         return;
     struct frame_range within =
         compile_frames_within(finding->compiles.items[0].compile, found->frames);
     VEC_EACH (frame, within) {
-        const char *function[] = {frame->file, frame->function};
-        intptr_t line[] = {(intptr_t)frame->file, frame->line};
-        keep_first(&finder->interrupted_lines, MAP_KEY(line), finding);
+        keep_first(&finder->interrupted_lines, MAP_KEYS(frame->file, frame->line), finding);
         if (frame != within.items)
-            keep_first(&finder->splitting_breaks, MAP_KEY(function), finding);
+            keep_first(&finder->splitting_breaks, MAP_KEYS(frame->file, frame->function), finding);
     }
 }
 
@@ -342,13 +319,9 @@ cause_vec causes_find(const struct run *run, const finding_vec *findings)
     map_free(&finder.latest_of_frame);
     map_free(&finder.splitting_breaks);
     map_free(&finder.interrupted_lines);
-    map_free(&finder.first_time);
-    set_free(&finder.at_limit);
     map_free(&finder.breaks);
     map_free(&finder.counts);
-    map_free(&finder.latest_time);
-    set_free(&finder.decoders);
-    set_free(&finder.per_layer);
+    KEYED_FREE(finder.functions);
     return finder.causes;
 }
 

@@ -3,9 +3,9 @@
 #define PT2SCOPE_ANALYSIS_FINDINGS_RECOMPILES_CAUSES_H
 
 #include "analysis/findings/advice.h"
+#include "analysis/findings/finders.h"
 #include "analysis/findings/fixes.h"
 #include "analysis/findings/networks.h"
-#include "model/run.h"
 
 enum {
     MANY_RECOMPILES = 3 /* from here on, a cause is taken to go on until the limit */
@@ -21,8 +21,7 @@ enum topic {
     TOPIC_GUARD, /* none of the others: one cause for each kind and source */
     TOPIC_SIZES,
     TOPIC_SIZE_ONE,
-    TOPIC_RESIZE, /* sizes that the code derives through floats, which are slow to trace as symbols
-                   */
+    TOPIC_RESIZE, /* sizes computed through floats, which are slow to trace as symbols */
     TOPIC_GENERATE,
     TOPIC_LAYER_CACHE, /* layers that are compiled one by one each read their own part of a cache */
     TOPIC_DECORATOR,   /* a library's decorator is compiled for each function that it wraps */
@@ -57,13 +56,8 @@ enum source_form cause_form(const struct cause *cause);
 
 enum advice_id cause_advice(const struct cause *cause);
 
-struct adviser {
-    struct pool *pool;
-    finding_vec *findings;
-    struct networks networks;
-};
-
-void cause_advise(struct finding *finding, struct adviser *adviser, const struct cause *cause);
+void cause_advise(struct finding *finding, struct finder *finder, const struct networks *networks,
+                  const struct cause *cause);
 
 /* The stack at which a recompile's guard was added, if the logs have it. */
 const struct frames *guard_frames(const struct compile *compile);
@@ -74,6 +68,9 @@ bool is_library_input(const struct compile *compile);
 /* The inputs that would have to be dynamic from the first call. The caller frees the vector. */
 fix_source_vec cause_sources(const struct cause *cause);
 
+/* The row for a guard's kind, where nothing more is known. */
+enum advice_id guard_kind_advice(enum guard_kind kind);
+
 /* A guard's source as the user knows it, and what it found changed, without the values. */
 const char *source_label(const struct guard *guard);
 const char *what_changed(struct pool *pool, const struct guard *guard);
@@ -82,7 +79,6 @@ const char *what_changed(struct pool *pool, const struct guard *guard);
 bool guard_has_values(const struct guard *guard);
 
 /* `first` is the index of the first cause's finding. */
-void find_limits(const struct run *run, finding_vec *findings, const cause_vec *causes,
-                 size_t first);
+void find_limits(struct finder *finder, const cause_vec *causes, size_t first);
 
 #endif

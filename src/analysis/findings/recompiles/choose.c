@@ -1,44 +1,6 @@
 /* Picks the row of advice for a cause of recompiles. */
 #include "analysis/findings/recompiles/causes.h"
 
-static const enum advice_id BY_KIND[] = {
-    [GUARD_OTHER] = ADVICE_GUARD_OTHER,
-    [GUARD_PARAMETER_SIZE] = ADVICE_PARAMETER_SIZE,
-    [GUARD_STRIDE] = ADVICE_STRIDE,
-    [GUARD_RANK] = ADVICE_RANK,
-    [GUARD_DTYPE] = ADVICE_DTYPE,
-    [GUARD_REQUIRES_GRAD] = ADVICE_REQUIRES_GRAD,
-    [GUARD_DISPATCH_KEYS] = ADVICE_DISPATCH_KEYS,
-    [GUARD_DEVICE] = ADVICE_DEVICE,
-    [GUARD_DYNAMIC_MARK] = ADVICE_DYNAMIC_MARK,
-    [GUARD_ALIASING] = ADVICE_ALIASING,
-    [GUARD_OVERLAP] = ADVICE_OVERLAP,
-    [GUARD_METADATA] = ADVICE_METADATA,
-    [GUARD_SIZE_RANGE] = ADVICE_SIZE_CONDITION,
-    [GUARD_SIZE_MULTIPLE] = ADVICE_SIZE_MULTIPLE,
-    [GUARD_SIZES_EQUAL] = ADVICE_SIZES_RELATED,
-    [GUARD_SIZE_CONDITION] = ADVICE_SIZE_CONDITION,
-    [GUARD_BOOL] = ADVICE_FLAG,
-    [GUARD_CONSTANT] = ADVICE_CONSTANT,
-    [GUARD_NONE] = ADVICE_OPTIONAL,
-    [GUARD_LENGTH] = ADVICE_LENGTH,
-    [GUARD_KEYS] = ADVICE_KEYS,
-    [GUARD_ATTRIBUTE] = ADVICE_ATTRIBUTE,
-    [GUARD_MISSING] = ADVICE_MISSING,
-    [GUARD_DICT_VERSION] = ADVICE_DICT_VERSION,
-    [GUARD_TYPE] = ADVICE_TYPE,
-    [GUARD_FUNCTION] = ADVICE_FUNCTION,
-    [GUARD_OBJECT_ID] = ADVICE_OBJECT_ID,
-    [GUARD_DEALLOCATED] = ADVICE_DEALLOCATED,
-    [GUARD_ITERATOR] = ADVICE_ITERATOR,
-    [GUARD_GRAD_MODE] = ADVICE_GRAD_MODE,
-    [GUARD_GLOBAL_STATE] = ADVICE_GLOBAL_STATE,
-    [GUARD_CONTEXT] = ADVICE_CONTEXT,
-    [GUARD_STREAM] = ADVICE_STREAM,
-    [GUARD_BACKEND] = ADVICE_BACKEND,
-    [GUARD_UNEXPLAINED] = ADVICE_GUARD_UNEXPLAINED,
-};
-
 enum source_form cause_form(const struct cause *cause)
 {
     enum source_form form = FORM_DYNAMIC;
@@ -77,11 +39,6 @@ static enum advice_id size_advice(const struct cause *cause, const struct compil
     VEC_EACH (source, cause->recompiles.items[0].where.compile->dynamic_sources)
         is_static &= source->path != compile->guard->path || source->is_inferred;
     return is_static ? ADVICE_SIZE_STATIC : ADVICE_SIZE_REPEATED;
-}
-
-static enum advice_id size_one_advice(const struct cause *cause)
-{
-    return cause->most_in_function < MANY_RECOMPILES ? ADVICE_SIZE_ONE : ADVICE_SIZE_ONES;
 }
 
 static enum advice_id int_advice(const struct cause *cause, const struct compile *compile)
@@ -126,10 +83,8 @@ static enum advice_id generate_advice(const struct cause *cause, const struct co
         return ADVICE_GENERATE_SETTLED;
     if (compile->is_beam_search)
         return ADVICE_GENERATE_BEAMS;
-    VEC_EACH (recompile, cause->recompiles)
-        if (recompile->where.compile->has_static_cache)
-            return ADVICE_GENERATE_STATIC;
-    return ADVICE_GENERATE;
+    bool is_static = VEC_ANY(each, cause->recompiles, each->where.compile->has_static_cache);
+    return is_static ? ADVICE_GENERATE_STATIC : ADVICE_GENERATE;
 }
 
 enum advice_id cause_advice(const struct cause *cause)
@@ -146,7 +101,7 @@ enum advice_id cause_advice(const struct cause *cause)
     case TOPIC_RESIZE:
         return compile->resizer_attribute ? ADVICE_RESIZE_ATTRIBUTE : ADVICE_RESIZE;
     case TOPIC_SIZE_ONE:
-        return size_one_advice(cause);
+        return cause->most_in_function < MANY_RECOMPILES ? ADVICE_SIZE_ONE : ADVICE_SIZE_ONES;
     case TOPIC_LAYER_CACHE:
         if (compile->is_beam_search)
             return ADVICE_GENERATE_BEAMS;
@@ -165,11 +120,10 @@ enum advice_id cause_advice(const struct cause *cause)
     if (guard->role == ROLE_OPTIMIZER_STATE && frame_owner(str_of(compile->file)) == FRAME_TORCH &&
         cause->most_in_function < MANY_RECOMPILES)
         return ADVICE_OPTIMIZER_STATE;
-    if (guard->kind == GUARD_BOOL && cause->most_in_function >= MANY_RECOMPILES &&
-        guard->role != ROLE_TRAINING_FLAG)
-        return ADVICE_CONSTANT;
     if (guard->role == ROLE_TRAINING_FLAG)
         return ADVICE_GRAD_MODE;
+    if (guard->kind == GUARD_BOOL && cause->most_in_function >= MANY_RECOMPILES)
+        return ADVICE_CONSTANT;
     bool is_identity = guard->kind == GUARD_OBJECT_ID || guard->kind == GUARD_FUNCTION ||
                        guard->kind == GUARD_TYPE;
     if (is_identity && text_equal(guard->name, "fn") &&
@@ -177,7 +131,8 @@ enum advice_id cause_advice(const struct cause *cause)
         return ADVICE_SHARED_WRAPPER;
     if (guard->is_duck_sized)
         return ADVICE_SIZES_EQUAL;
-    return guard->kind == GUARD_TYPE && guard->actual ? ADVICE_TENSOR_TYPE : BY_KIND[guard->kind];
+    return guard->kind == GUARD_TYPE && guard->actual ? ADVICE_TENSOR_TYPE
+                                                      : guard_kind_advice(guard->kind);
 }
 
 bool is_library_input(const struct compile *compile)
@@ -197,9 +152,8 @@ fix_source_vec cause_sources(const struct cause *cause)
     VEC_EACH (recompile, cause->recompiles) {
         const struct compile *compile = recompile->where.compile;
         const struct guard *guard = compile->guard;
-        /* Dynamic sizes carry over a graph break by themselves. Besides, a temporary's name, or
-         * that of an argument of a library's layer, would match in functions all over the program.
-         */
+        /* Dynamic sizes carry over a graph break by themselves. And the name of a temporary, or of
+         * a library layer's argument, would match all over the program. */
         if (!guard || !guard->path || !guard->name || is_library_input(compile))
             continue;
         bool is_parameter = guard->kind == GUARD_PARAMETER_SIZE;

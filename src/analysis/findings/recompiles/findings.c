@@ -1,7 +1,4 @@
 /* Makes a finding of each cause of recompiles. */
-#include "analysis/findings/finders.h"
-#include "analysis/findings/groups.h"
-#include "analysis/findings/networks.h"
 #include "analysis/findings/places.h"
 #include "analysis/findings/recompiles/causes.h"
 
@@ -50,8 +47,8 @@ static void describe(struct finding *finding, struct pool *pool, const struct ca
                             : compile_phrase(pool, shown);
     const char *changed = shown->guard ? what_changed(pool, shown->guard) : NULL;
     const char *folded = fold_variable_parts(pool, str_of(changed));
-    text_vec values = {0}, other_changes = {0}, other_functions = {0};
-    struct set seen = {0};
+    CLEANUP(vec_free) text_vec values = {0}, other_changes = {0}, other_functions = {0};
+    CLEANUP(set_free) struct set seen = {0};
     VEC_EACH (recompile, cause->recompiles) {
         const struct compile *compile = recompile->where.compile;
         const struct guard *guard = compile->guard;
@@ -80,19 +77,15 @@ static void describe(struct finding *finding, struct pool *pool, const struct ca
     if (other_functions.count)
         finding_format_detail(finding, pool, "The same change recompiles %s.",
                               list_text(pool, &other_functions));
-    VEC_FREE(values);
-    VEC_FREE(other_changes);
-    VEC_FREE(other_functions);
-    set_free(&seen);
 }
 
-void find_recompiles(const struct run *run, finding_vec *findings)
+void find_recompiles(struct finder *finder)
 {
-    cause_vec causes = causes_find(run, findings);
-    struct adviser adviser = {run->pool, findings, networks_find(run)};
-    size_t first = findings->count;
+    CLEANUP(causes_free) cause_vec causes = causes_find(finder->run, finder->findings);
+    CLEANUP(networks_free) struct networks networks = networks_find(finder->run);
+    size_t first = finder->findings->count;
     VEC_EACH (cause, causes) {
-        struct finding *finding = finding_add(findings, FINDING_RECOMPILE);
+        struct finding *finding = finding_add(finder->findings, FINDING_RECOMPILE);
         VEC_EACH (recompile, cause->recompiles)
             finding_count(finding, recompile->where, recompile->where.compile->time);
         /* A guard on a float that was specialized again has no line, but the float's first guard
@@ -100,11 +93,9 @@ void find_recompiles(const struct run *run, finding_vec *findings)
         const struct compile *shown = cause->most_repeated.compile;
         finding->guard = shown->guard;
         bool has_line = shown->guard && (shown->guard->where.file || guard_frames(shown));
-        place(finding, run->pool, has_line ? shown : cause->recompiles.items[0].where.compile);
-        describe(finding, run->pool, cause);
-        cause_advise(finding, &adviser, cause);
+        place(finding, finder->pool, has_line ? shown : cause->recompiles.items[0].where.compile);
+        describe(finding, finder->pool, cause);
+        cause_advise(finding, finder, &networks, cause);
     }
-    find_limits(run, findings, &causes, first);
-    networks_free(&adviser.networks);
-    causes_free(&causes);
+    find_limits(finder, &causes, first);
 }

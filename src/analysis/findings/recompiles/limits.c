@@ -1,5 +1,4 @@
 /* Functions that hit the recompile limit, or are about to. */
-#include "analysis/findings/groups.h"
 #include "analysis/findings/places.h"
 #include "analysis/findings/recompiles/causes.h"
 
@@ -10,18 +9,6 @@ enum {
     NEAR_PERCENT = 75,
     WITH_LIMIT_ARGUMENT = 212,
 };
-
-struct limit_finder {
-    struct pool *pool;
-    finding_vec *findings;
-    struct groups groups;
-    struct map main_causes; /* by function: the finding that recompiled it most often */
-};
-
-static struct group_key key_of(const struct compile *compile)
-{
-    return (struct group_key){NULL, compile->function, compile->file, compile->line};
-}
 
 /* After the limit, new inputs run eagerly. So the cost is every compile of the frame. */
 static micros cost_of_limit(struct compile_ref where)
@@ -43,17 +30,16 @@ static micros cost_of_limit(struct compile_ref where)
 static bool has_remedy(const struct finding *cause)
 {
     return cause && cause->guard && cause->severity != SEVERITY_INFO &&
-           cause->course != COURSE_SETTLES &&
-           cause->advice != advice_row(ADVICE_CASE_AT_LIMIT)->key &&
-           cause->advice != advice_row(ADVICE_RECOMPILE_IN_LIBRARY)->key;
+           cause->course != COURSE_SETTLES && !finding_has_advice(cause, ADVICE_CASE_AT_LIMIT) &&
+           !finding_has_advice(cause, ADVICE_RECOMPILE_IN_LIBRARY);
 }
 
-static void advise(struct limit_finder *finder, struct finding *finding, struct compile_ref where)
+/* `index` is that of the finding that recompiled the function most often, or UNKNOWN. */
+static void advise(struct finder *finder, struct finding *finding, struct compile_ref where,
+                   int64_t index)
 {
     const struct compile *compile = where.compile;
-    struct group_key key = key_of(compile);
-    int64_t index = map_get(&finder->main_causes, MAP_KEY(key)),
-            version = process_torch_version(where.process);
+    int64_t version = process_torch_version(where.process);
     const struct finding *cause = index == UNKNOWN ? NULL : &finder->findings->items[index];
     if (has_remedy(cause)) {
         finding_advise(finding, finder->pool, ADVICE_LIMIT, SLOTS({"remedy", cause->remedy}));
@@ -73,12 +59,12 @@ static void advise(struct limit_finder *finder, struct finding *finding, struct 
 }
 
 /* Counts the compile in its function's finding. Returns that finding if it is new, else NULL. */
-static struct finding *count_function(struct limit_finder *finder, enum finding_kind kind,
+static struct finding *count_function(struct finder *finder, enum finding_kind kind,
                                       struct compile_ref where)
 {
     const struct compile *compile = where.compile;
-    struct group *group = groups_find(&finder->groups, finder->findings, kind, key_of(compile));
-    struct finding *finding = &finder->findings->items[group->finding];
+    struct group_key key = {NULL, compile->function, compile->file, compile->line};
+    struct finding *finding = finder_group(finder, kind, key);
     finding_count(finding, where, cost_of_limit(where));
     if (finding->count > 1)
         return NULL;
@@ -89,7 +75,7 @@ static struct finding *count_function(struct limit_finder *finder, enum finding_
     return finding;
 }
 
-static void add_limit(struct limit_finder *finder, struct compile_ref where)
+static void add_limit(struct finder *finder, struct compile_ref where, int64_t cause)
 {
     struct pool *pool = finder->pool;
     const struct compile *compile = where.compile;
@@ -107,12 +93,11 @@ static void add_limit(struct limit_finder *finder, struct compile_ref where)
                            : "Calls that fit no compile now run eagerly.");
     if (finding->guard)
         finding_format_detail(finding, pool, "Last guard: %s", finding->guard->test);
-    advise(finder, finding, where);
+    advise(finder, finding, where, cause);
 }
 
-/* `where` is a function's last compile. A console gives no limit, so there the default is assumed.
- */
-static void add_if_near(struct limit_finder *finder, struct compile_ref where)
+/* `where` is a function's last compile. A console gives no limit, so the default is assumed. */
+static void add_if_near(struct finder *finder, struct compile_ref where, int64_t cause)
 {
     const struct compile *compile = where.compile;
     bool is_logged = compile->cache_limit > 0;
@@ -130,41 +115,33 @@ static void add_if_near(struct limit_finder *finder, struct compile_ref where)
         compile_phrase(finder->pool, compile), earlier + 1, limit, is_logged ? "" : "default ");
     finding_add_detail(finding, finder->pool,
                        "Past the limit, calls that fit no compile run eagerly.");
-    advise(finder, finding, where);
+    advise(finder, finding, where, cause);
 }
 
-static void search_process(struct limit_finder *finder, const struct process *process)
+void find_limits(struct finder *finder, const cause_vec *causes, size_t first)
 {
-    struct map last = {0};
-    VEC_EACH (compile, process->compiles) {
-        int64_t frame[] = {compile->frame, compile->epoch};
-        *map_slot(&last, MAP_KEY(frame)) = compile - process->compiles.items;
-    }
-    VEC_EACH (compile, process->compiles) {
-        int64_t frame[] = {compile->frame, compile->epoch};
-        if (compile->limit)
-            add_limit(finder, (struct compile_ref){process, compile});
-        else if (map_get(&last, MAP_KEY(frame)) == compile - process->compiles.items)
-            add_if_near(finder, (struct compile_ref){process, compile});
-    }
-    map_free(&last);
-}
-
-void find_limits(const struct run *run, finding_vec *findings, const cause_vec *causes,
-                 size_t first)
-{
-    struct limit_finder finder = {.pool = run->pool, .findings = findings};
+    CLEANUP(map_free) struct map main_causes = {0}, last_compiles = {0}; /* by function */
     VEC_EACH (cause, *causes) {
         VEC_EACH (recompile, cause->recompiles) {
-            struct group_key key = key_of(recompile->where.compile);
-            int64_t *main = map_slot(&finder.main_causes, MAP_KEY(key));
+            const struct compile *compile = recompile->where.compile;
+            int64_t *main =
+                map_slot(&main_causes, MAP_KEYS(compile->function, compile->file, compile->line));
             if (*main == UNKNOWN ||
                 causes->items[(size_t)*main - first].most_in_function < cause->most_in_function)
                 *main = (int64_t)first + (cause - causes->items);
         }
     }
-    VEC_EACH (process, run->processes)
-        search_process(&finder, process);
-    groups_free(&finder.groups);
-    map_free(&finder.main_causes);
+    RUN_EACH_COMPILE (where, finder->run)
+        *map_slot(&last_compiles, MAP_KEYS(where.process, where.compile->frame,
+                                           where.compile->epoch)) = (intptr_t)where.compile;
+    RUN_EACH_COMPILE (where, finder->run) {
+        const struct compile *compile = where.compile;
+        int64_t cause =
+            map_get(&main_causes, MAP_KEYS(compile->function, compile->file, compile->line));
+        if (compile->limit)
+            add_limit(finder, where, cause);
+        else if (map_get(&last_compiles, MAP_KEYS(where.process, compile->frame, compile->epoch)) ==
+                 (intptr_t)compile)
+            add_if_near(finder, where, cause);
+    }
 }

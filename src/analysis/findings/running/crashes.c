@@ -1,7 +1,6 @@
 /* What ended the program, where compiling is to blame. */
 #include "analysis/findings/advice.h"
 #include "analysis/findings/finders.h"
-#include "analysis/findings/groups.h"
 
 static enum advice_id advice_for(const struct crash *crash)
 {
@@ -35,43 +34,33 @@ static void describe(struct finding *finding, struct pool *pool, const struct pr
     finding_offer_fix(finding, pool, advice, process, NULL);
 }
 
-static bool is_process_last(struct compile_ref where)
-{
-    return where.compile == VEC_LAST(where.process->compiles);
-}
-
 /* A compile error that is not suppressed is the last compile of its process. */
 static void mark_raised_failures(finding_vec *findings)
 {
     VEC_EACH (finding, *findings) {
         bool is_failure = finding->kind == FINDING_FAILURE && finding->cause == UNKNOWN;
         VEC_EACH (where, finding->compiles)
-            finding->is_crash |= is_process_last(*where) &&
+            finding->is_crash |= where->compile == VEC_LAST(where->process->compiles) &&
                                  (is_failure || (finding->kind == FINDING_RECOMPILE_LIMIT &&
                                                  where->compile->failure.is_at_limit));
     }
 }
 
-void find_crashes(const struct run *run, finding_vec *findings)
+void find_crashes(struct finder *finder)
 {
-    bool has_failed = false, has_crash = false;
-    VEC_EACH (recording, run->recordings)
-        has_failed |= recording_failed(recording);
-    struct groups groups = {0};
+    const struct run *run = finder->run;
+    bool has_failed = VEC_ANY(recording, run->recordings, recording_failed(recording));
     VEC_EACH (process, run->processes) {
         VEC_EACH (crash, process->crashes) {
             struct group_key key = {advice_row(advice_for(crash))->key, crash->where.function,
                                     crash->where.file, crash->where.line};
-            struct group *group = groups_find(&groups, findings, FINDING_FAILURE, key);
-            struct finding *finding = &findings->items[group->finding];
+            struct finding *finding = finder_group(finder, FINDING_FAILURE, key);
             finding->is_crash = has_failed || !run->recordings.count;
             if (!finding->count)
                 describe(finding, run->pool, process, crash);
             finding_count(finding, (struct compile_ref){0}, UNKNOWN);
-            has_crash = true;
         }
     }
-    groups_free(&groups);
-    if (has_failed && !has_crash)
-        mark_raised_failures(findings);
+    if (has_failed && !VEC_ANY(process, run->processes, process->crashes.count))
+        mark_raised_failures(finder->findings);
 }

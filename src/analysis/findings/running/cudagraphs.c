@@ -1,7 +1,6 @@
 /* Graphs that run without CUDA graphs, in pieces, or with CUDA graphs that are seldom replayed. */
 #include "analysis/findings/advice.h"
 #include "analysis/findings/finders.h"
-#include "analysis/findings/groups.h"
 #include "analysis/findings/places.h"
 
 static enum advice_id advice_for(const struct cudagraph_warning *warning)
@@ -62,17 +61,17 @@ static const char *message_for(struct pool *pool, const struct cudagraph_warning
     }
 }
 
-static void add_warning(struct pool *pool, struct groups *groups, finding_vec *findings,
-                        struct compile_ref where, const struct cudagraph_warning *warning)
+static void add_warning(struct finder *finder, struct compile_ref where,
+                        const struct cudagraph_warning *warning)
 {
+    struct pool *pool = finder->pool;
     /* A skip at run time has no compile id, so where it names a line, only that tells it apart. */
     struct frame place = warning->where.file ? warning->where : compile_place(where.compile);
     bool is_skip = warning->effect == CUDAGRAPH_SKIPPED;
     struct group_key key = {fold_variable_parts(pool, str_of(warning->reason)), place.function,
                             place.file, place.line};
-    struct group *group = groups_find(
-        groups, findings, is_skip ? FINDING_CUDAGRAPH_SKIP : FINDING_CUDAGRAPH_OVERHEAD, key);
-    struct finding *finding = &findings->items[group->finding];
+    struct finding *finding =
+        finder_group(finder, is_skip ? FINDING_CUDAGRAPH_SKIP : FINDING_CUDAGRAPH_OVERHEAD, key);
     if (!finding->count) {
         finding->code = place.code;
         finding->message = message_for(pool, warning, compile_own_name(where.compile));
@@ -84,17 +83,13 @@ static void add_warning(struct pool *pool, struct groups *groups, finding_vec *f
     finding_count(finding, where, UNKNOWN);
 }
 
-void find_cudagraph_trouble(const struct run *run, finding_vec *findings)
+void find_cudagraph_trouble(struct finder *finder)
 {
-    struct groups groups = {0};
-    VEC_EACH (process, run->processes) {
-        EACH_COMPILE_AND_OUTSIDE (compile, process)
-            VEC_EACH (skip, compile->cudagraph_skips)
-                add_warning(run->pool, &groups, findings, (struct compile_ref){process, compile},
-                            skip);
-        VEC_EACH (warning, process->cudagraph_warnings)
-            add_warning(run->pool, &groups, findings,
-                        (struct compile_ref){process, &process->outside_compiles}, warning);
+    RUN_EACH_COMPILE_AND_OUTSIDE (where, finder->run) {
+        VEC_EACH (skip, where.compile->cudagraph_skips)
+            add_warning(finder, where, skip);
+        if (where.compile == &where.process->outside_compiles)
+            VEC_EACH (warning, where.process->cudagraph_warnings)
+                add_warning(finder, where, warning);
     }
-    groups_free(&groups);
 }

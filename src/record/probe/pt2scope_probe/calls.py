@@ -82,9 +82,8 @@ class Calls:
         try:
             # Hooks get no arguments, so those are taken from the wrapper that calls them.
             frame: Any = sys._getframe(1)
-            args = (frame.f_back if frame.f_code.co_name == "<listcomp>" else frame).f_locals[
-                "args"
-            ]
+            wrapper = frame.f_back if frame.f_code.co_name == "<listcomp>" else frame
+            args = wrapper.f_locals["args"]
             call = Call(position, chr(self.log.symbols[position]), args)
             function = self.functions[number_of(call.symbol)]
             if self.log.is_announced[function.number]:

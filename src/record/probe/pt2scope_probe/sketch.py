@@ -65,11 +65,5 @@ def sketch_number(number: float) -> Any:
 
 
 def sketch_to_json(figures: list[float]) -> dict[str, Any]:
-    nans, infinities, elements, norm, *buckets = figures
-    return {
-        "nans": nans,
-        "infinities": infinities,
-        "elements": elements,
-        "norm": norm,
-        "sketch": buckets,
-    }
+    names = "nans", "infinities", "elements", "norm"
+    return {**dict(zip(names, figures)), "sketch": figures[len(names) :]}

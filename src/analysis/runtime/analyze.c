@@ -1,10 +1,6 @@
-#include "analysis/runtime/runtime.h"
-
-#include "analysis/matmul/audit.h"
-#include "analysis/runtime/estimates.h"
-#include "analysis/runtime/idle.h"
-#include "analysis/runtime/slow_kernels.h"
-#include "analysis/runtime/sums.h"
+/* Runs the analyses of a run's profiles in order, and notes what the profiles lack. */
+#include "analysis/matmul/matmuls.h"
+#include "analysis/runtime/steps.h"
 
 #include <inttypes.h>
 
@@ -30,17 +26,13 @@ static void set_roofline(struct kernel_row *row, const struct audit_device *devi
 
 static void note_logs(struct runtime_report *report, const struct run *run)
 {
-    bool is_joined = false;
-    VEC_EACH (row, report->graphs)
-        is_joined |= row->graph.joined_by != JOIN_NONE;
     if (!report->graphs.count)
         return;
-    if (!is_joined)
+    if (!VEC_ANY(row, report->graphs, row->graph.joined_by != JOIN_NONE))
         VEC_PUSH(report->notes,
                  run->processes.count
                      ? "The logs have no generated code for the graphs that the profile ran. Take "
-                       "both from one run, "
-                       "as `pt2scope record --profile` does."
+                       "both from one run, as `pt2scope record --profile` does."
                      : "Give the logs of the same run too, for source lines and estimates. "
                        "`pt2scope record --profile` makes both.");
     else if (!report->agreements.count && !report->first->host_is_device)
@@ -52,17 +44,11 @@ static void add_notes(struct runtime_report *report, const struct run *run)
 {
     const struct profile *first = report->first;
     struct pool *pool = run->pool;
-    int64_t empty_replays = 0;
-    double early_ns = 0;
-    bool lacks_cpp_kernels = false;
-    VEC_EACH (profile, run->profiles)
-        empty_replays = add_known(empty_replays, profile->empty_replays);
-    VEC_EACH (row, report->kernels)
-        early_ns += row->timed.has_no_launch ? row->timed.device_ns : 0;
-    VEC_EACH (idle, report->idle)
-        lacks_cpp_kernels |= first->host_is_device && idle->context == CONTEXT_UNRECORDED;
+    int64_t empty_replays = VEC_SUM_KNOWN(profile, run->profiles, profile->empty_replays);
+    double early_ns =
+        VEC_SUM(double, row, report->kernels, row->timed.has_no_launch ? row->timed.device_ns : 0);
     note_logs(report, run);
-    if (empty_replays)
+    if (empty_replays > 0)
         VEC_PUSH(report->notes,
                  pool_format(pool,
                              "The profile lacks the kernels of %" PRId64 " CUDA graph replay%s, "
@@ -75,7 +61,7 @@ static void add_notes(struct runtime_report *report, const struct run *run)
         VEC_PUSH(report->notes,
                  "The profile has no work on the GPU, so these are the CPU's times. If the program "
                  "uses the GPU, record it with ProfilerActivity.CUDA too.");
-    if (lacks_cpp_kernels)
+    if (first->host_is_device && VEC_ANY(idle, report->idle, idle->context == CONTEXT_UNRECORDED))
         VEC_PUSH(report->notes, "Inductor's C++ kernels have no events, so their time shows as "
                                 "idle. Set TORCHINDUCTOR_CPP_ENABLE_KERNEL_PROFILE=1.");
     if (early_ns > report->totals.device_ns / 100)

@@ -1,23 +1,17 @@
-#include "analysis/matmul/matmuls.h"
-
-#include "base/map.h"
+/* Adds up a run's matmuls by shape, and runs the analyses of those in order. */
+#include "analysis/matmul/steps.h"
 
 #include <math.h>
 
 static struct shape *find_shape(struct matmul_report *report, struct map *numbers,
                                 const struct matmul *matmul)
 {
-    const char *key[] = {matmul->key, matmul->dtype, matmul->layout};
-    size_t number = map_index(numbers, MAP_KEY(key));
-    if (number < report->shapes.count)
-        return &report->shapes.items[number];
-    struct shape *shape = VEC_ADD(report->shapes);
-    shape->matmul = *matmul;
-    shape->matmul.count = UNKNOWN;
-    shape->matmul.is_surplus = false;
-    shape->matmul.estimates = (tally_vec){0};
-    shape->replay = replay_skipped(NULL);
-    return shape;
+    struct shape first = {*matmul, .replay = replay_skipped(NULL)};
+    first.matmul.count = UNKNOWN;
+    first.matmul.is_surplus = false;
+    first.matmul.estimates = (tally_vec){0};
+    return VEC_ENTRY(report->shapes, numbers, MAP_KEYS(matmul->key, matmul->dtype, matmul->layout),
+                     first);
 }
 
 /* A shape keeps estimates in nanoseconds, and only those made for the sizes that it shows. */
@@ -55,7 +49,7 @@ static void add_measured_shape(struct shape *shape, const struct matmul *measure
 static void add_measured_shapes(struct matmul_report *report, struct map *numbers,
                                 const struct run *run)
 {
-    struct map listed_ops = {0};
+    CLEANUP(map_free) struct map listed_ops = {0};
     VEC_EACH (shape, report->shapes)
         map_index(&listed_ops, MAP_KEY(shape->matmul.op));
     size_t logged = report->shapes.count;
@@ -70,13 +64,12 @@ static void add_measured_shapes(struct matmul_report *report, struct map *number
         VEC_EACH (each, run->measurements)
             if (each->shape.source != MATMUL_FROM_PROFILER || matmul_is_sized(&each->shape))
                 add_measured_shape(find_shape(report, numbers, &each->shape), &each->shape);
-    map_free(&listed_ops);
 }
 
 static void add_keys(struct matmul_report *report, struct map *numbers, struct pool *pool,
                      const struct matmul_options *options)
 {
-    struct map logged = {0};
+    CLEANUP(map_free) struct map logged = {0};
     VEC_EACH (shape, report->shapes)
         map_index(&logged, MAP_KEY(shape->matmul.key));
     VEC_EACH (text, options->keys) {
@@ -89,7 +82,6 @@ static void add_keys(struct matmul_report *report, struct map *numbers, struct p
         if (!shape->compiles.count)
             shape->matmul.count = add_known(shape->matmul.count, 1);
     }
-    map_free(&logged);
 }
 
 static const char *size_problem(struct pool *pool, const struct matmul *matmul,
@@ -139,11 +131,9 @@ static struct symbol_index *scope_of(struct scope *scope, const struct compile_r
     scope_free(scope);
     for (size_t i = 0; i < count; i++) {
         VEC_PUSH(scope->compiles, compiles[i].compile);
-        VEC_EACH (hint, compiles[count - 1 - i].compile->symbols)
-            VEC_PUSH(scope->symbols, *hint);
+        VEC_APPEND(scope->symbols, compiles[count - 1 - i].compile->symbols);
     }
-    VEC_EACH (binding, *scope->bindings)
-        VEC_PUSH(scope->symbols, *binding);
+    VEC_APPEND(scope->symbols, *scope->bindings);
     scope->index.symbols = &scope->symbols;
     return &scope->index;
 }
@@ -172,44 +162,19 @@ static bool has_symbol(const char *text, const char *symbol)
     return false;
 }
 
-static void note_unused_bindings(struct matmul_report *report, struct pool *pool,
-                                 const symbol_vec *bindings)
+static void note_options(struct matmul_report *report, struct pool *pool,
+                         const symbol_vec *bindings)
 {
-    VEC_EACH (binding, *bindings) {
-        bool used = false;
-        VEC_EACH (shape, report->shapes)
-            used |= has_symbol(shape->matmul.key, binding->name);
-        VEC_EACH (other, report->others)
-            used |= has_symbol(other->op.flops, binding->name);
-        if (!used)
+    VEC_EACH (binding, *bindings)
+        if (!VEC_ANY(shape, report->shapes, has_symbol(shape->matmul.key, binding->name)) &&
+            !VEC_ANY(other, report->others, has_symbol(other->op.flops, binding->name)))
             VEC_PUSH(report->notes,
                      pool_format(pool, "--bind %s changes nothing: no size has that symbol.",
                                  binding->name));
-    }
-}
-
-static void note_unknown_dtypes(struct matmul_report *report)
-{
-    VEC_EACH (shape, report->shapes) {
-        if (shape->matmul.source == MATMUL_FROM_KEY && !shape->matmul.dtype && !shape->problem) {
-            VEC_PUSH(
-                report->notes,
-                "A key has no dtype, which bytes and a device's peak need; --dtype gives one.");
-            return;
-        }
-    }
-}
-
-static double total_flops(const struct shape *shape)
-{
-    return isnan(shape->flops) ? -1 : shape->flops * shape->calls;
-}
-
-static int heaviest_first(const void *a, const void *b)
-{
-    const struct shape *x = a, *y = b;
-    int order = COMPARE(total_flops(y), total_flops(x));
-    return order ? order : text_compare(x->matmul.key, y->matmul.key);
+    if (VEC_ANY(shape, report->shapes,
+                shape->matmul.source == MATMUL_FROM_KEY && !shape->matmul.dtype && !shape->problem))
+        VEC_PUSH(report->notes,
+                 "A key has no dtype, which bytes and a device's peak need; --dtype gives one.");
 }
 
 static double evaluate(const char *expression, struct symbol_index *symbols)
@@ -249,16 +214,6 @@ static void add_saved_other_ops(struct matmul_report *report, const struct run *
                                                       .bytes = evaluate(op->bytes, NULL)});
 }
 
-static double other_flops(const struct other_shape *other)
-{
-    return other->flops * other->calls;
-}
-
-static int heaviest_other_first(const void *a, const void *b)
-{
-    return COMPARE(fmax(other_flops(b), -1), fmax(other_flops(a), -1));
-}
-
 static bool is_profiled(const struct shape *shape)
 {
     return shape->measured && shape->measured->shape.source == MATMUL_FROM_PROFILER &&
@@ -282,56 +237,52 @@ static void count_calls(struct matmul_report *report)
         other->calls = rate * (double)MAX(other->op.count, 1);
 }
 
+/* Those whose FLOPs are unknown come last. */
 static void sort_by_flops(struct matmul_report *report)
 {
     VEC_EACH (shape, report->shapes) {
         shape->flops = matmul_flops(&shape->matmul);
         shape->bytes = matmul_bytes(&shape->matmul);
         if (!isnan(shape->flops))
-            report->total_flops = fmax(report->total_flops, 0) + total_flops(shape);
+            report->total_flops = fmax(report->total_flops, 0) + shape->flops * shape->calls;
     }
     VEC_EACH (other, report->others)
         if (!isnan(other->flops))
-            report->total_flops = fmax(report->total_flops, 0) + other_flops(other);
-    VEC_SORT(report->shapes, heaviest_first);
-    VEC_SORT(report->others, heaviest_other_first);
+            report->total_flops = fmax(report->total_flops, 0) + other->flops * other->calls;
+    VEC_SORT_BY(report->shapes, matmul.key, ASCENDING);
+    VEC_SORT_BY_KEY(shape, report->shapes, fmax(shape->flops * shape->calls, -1), DESCENDING);
+    VEC_SORT_BY_KEY(other, report->others, fmax(other->flops * other->calls, -1), DESCENDING);
     VEC_EACH (other, report->others)
-        other->share = other_flops(other) / report->total_flops;
+        other->share = other->flops * other->calls / report->total_flops;
     VEC_EACH (shape, report->shapes)
-        shape->share = isnan(shape->flops) ? NAN : total_flops(shape) / report->total_flops;
+        shape->share = shape->flops * shape->calls / report->total_flops;
 }
 
 struct matmul_report matmuls_analyze(const struct run *run, const struct matmul_options *options,
                                      finding_vec *findings)
 {
     struct matmul_report report = {.total_flops = NAN};
-    struct map numbers = {0}, other_numbers = {0};
-    struct scope scope = {.bindings = &options->bindings};
-    VEC_EACH (process, run->processes) {
-        EACH_COMPILE_AND_OUTSIDE (compile, process) {
-            add_other_ops(&report, &other_numbers, (struct compile_ref){process, compile}, &scope);
-            VEC_EACH (matmul, compile->matmuls)
-                add_sites(find_shape(&report, &numbers, matmul), matmul,
-                          (struct compile_ref){process, compile});
-        }
+    CLEANUP(map_free) struct map numbers = {0}, other_numbers = {0};
+    CLEANUP(scope_free) struct scope scope = {.bindings = &options->bindings};
+    RUN_EACH_COMPILE_AND_OUTSIDE (where, run) {
+        add_other_ops(&report, &other_numbers, where, &scope);
+        VEC_EACH (matmul, where.compile->matmuls)
+            add_sites(find_shape(&report, &numbers, matmul), matmul, where);
     }
-    map_free(&other_numbers);
     add_saved_other_ops(&report, run);
     add_measured_shapes(&report, &numbers, run);
     add_keys(&report, &numbers, run->pool, options);
-    map_free(&numbers);
 
     VEC_EACH (shape, report.shapes) {
         shape->matmul.estimate_ns = tallies_median(&shape->matmul.estimates);
         VEC_FREE(shape->matmul.estimates);
         bind_sizes(shape, run->pool, &scope);
     }
-    scope_free(&scope);
-    note_unused_bindings(&report, run->pool, &options->bindings);
-    note_unknown_dtypes(&report);
+    note_options(&report, run->pool, &options->bindings);
     measured_join(&report, run);
     count_calls(&report);
     sort_by_flops(&report);
+    report.device = choose_device(run, options);
     audit_estimates(&report, run, options, findings);
     bottlenecks_find(&report);
     find_speedups(&report, run, findings);

@@ -1,0 +1,25 @@
+#include "analysis/findings/finders.h"
+
+struct finding *finder_group(struct finder *finder, enum finding_kind kind, struct group_key key)
+{
+    int64_t *index =
+        map_slot(&finder->groups, MAP_KEYS(kind, key.cause, key.function, key.file, key.line));
+    if (*index == UNKNOWN) {
+        struct finding *finding = finding_add(finder->findings, kind);
+        finding->function = key.function;
+        finding->file = key.file;
+        finding->line = key.line;
+        *index = (int64_t)finding->index;
+    }
+    return &finder->findings->items[*index];
+}
+
+const char *distinct_text(struct pool *pool, text_vec *values)
+{
+    const size_t most = 8;
+    CLEANUP(set_free) struct set seen = {0};
+    VEC_KEEP(value, *values, *value && set_add(&seen, MAP_KEY(*value)));
+    const char *shown = joined_text(pool, values->items, MIN(values->count, most), ", ");
+    return values->count > most ? pool_format(pool, "%s and %zu more", shown, values->count - most)
+                                : shown;
+}
