@@ -13,10 +13,15 @@ static const char OTHER_KEYS[] =
 static const struct document_kind SUMMARY = {"a summary", SUMMARY_VERSION,
                                              "save it again from the logs", OTHER_KEYS};
 
-/* The kinds of finding whose facts a compact summary leaves out. None quotes a program's values,
- * which a released summary holds unmasked. */
-static const uint64_t DETAILED_KINDS = 1 << FINDING_RANK_DIVERGENCE | 1 << FINDING_MISSING_WAIT |
-                                       1 << FINDING_REPEATED_BLOCK | 1 << FINDING_SLOW_STAGE;
+/* The kinds of finding whose facts a compact summary leaves out. */
+static uint64_t detailed_kinds(const cJSON *json)
+{
+    /* A cache miss quotes a program's values. The first release, which wrote no "wait_stages",
+     * did not mask them. */
+    bool is_masked = json_get(json, "wait_stages");
+    return 1 << FINDING_RANK_DIVERGENCE | 1 << FINDING_MISSING_WAIT | 1 << FINDING_REPEATED_BLOCK |
+           1 << FINDING_SLOW_STAGE | 1 << FINDING_DEVICE_IDLE | is_masked << FINDING_CACHE_MISS;
+}
 
 static void read_spans(struct schema_reader *reader, struct compile *compile, const cJSON *json,
                        int depth)
@@ -75,12 +80,16 @@ static void read_process(struct schema_reader *reader, struct run *run, struct s
     }
 }
 
-/* A compact summary of a profile has no process and no times, but still lists the shapes. */
+/* A compact summary has no measurements, but lists the shapes that only they name. */
 static void read_shapes(struct schema_reader *reader, struct run *run, const cJSON *json)
 {
-    JSON_EACH (shape, json_get(json, "matmuls"))
-        schema_read(reader, &MEASUREMENT_SCHEMA, SCHEMA_ADD(run->measurements, MEASUREMENT_SCHEMA),
-                    shape);
+    bool is_empty = run_is_empty(run);
+    JSON_EACH (shape, json_get(json, "matmuls")) {
+        struct str source = str_of(json_get_text(shape, "source"));
+        if (is_empty || STR_ANY(source, str_is, "autotune", "profiler", "replay"))
+            schema_read(reader, &MEASUREMENT_SCHEMA,
+                        SCHEMA_ADD(run->measurements, MEASUREMENT_SCHEMA), shape);
+    }
 }
 
 /* The times of `report --replay` stand only with the shapes. Those that came from saved results are
@@ -110,9 +119,13 @@ void parse_summary(struct parser *parser, struct stream *stream)
     schema_read(reader, &RUN_SCHEMA, run, saved.json);
     for (struct str item; json_take_item(&saved.list, &item);)
         read_process(reader, run, item);
-    uint64_t kept = cJSON_IsTrue(json_get(saved.json, "compact")) ? DETAILED_KINDS : 0;
+    /* A full summary that was made from a compact one lacks the same facts. */
+    bool is_compact = cJSON_IsTrue(json_get(saved.json, "compact"));
+    VEC_EACH (process, run->processes)
+        is_compact |= VEC_ANY(compile, process->compiles, compile_is_compact(compile));
+    uint64_t kept = is_compact ? detailed_kinds(saved.json) : 0;
     saved_keep_findings(&saved, run->processes.count ? kept : kept | FINDINGS_OF_COMPILES);
-    if (run_is_empty(run))
+    if (!run->measurements.count)
         read_shapes(reader, run, saved.json);
     run->has_summary = true;
 }

@@ -51,6 +51,11 @@ bool analyzed_run_open(struct analyzed_run *analyzed, struct cli *cli,
     text_vec baselines = settings->baselines, paths = cli->paths;
     struct analysis_options options = {.baseline = baselines.count ? &analyzed->baseline : NULL,
                                        .profiled_id = settings->profiled_id};
+    /* A saved finding was made without these options. */
+    if (options.baseline)
+        saved_findings_drop(&analyzed->run.saved_findings, FINDING_CACHE_MISS);
+    if (options.profiled_id)
+        saved_findings_drop(&analyzed->run.saved_findings, FINDING_DEVICE_IDLE);
     bool has_only_keys = !paths.count && settings->matmuls.options.keys.count;
     bool loaded =
         cli_matmul_options(cli, &settings->matmuls, &options.matmuls) &&

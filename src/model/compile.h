@@ -198,6 +198,12 @@ static inline bool compile_is_recompile(const struct compile *compile)
     return compile->frame_compile > 0;
 }
 
+/* Whether it was read from a compact summary, and so lacks the fields that have FIELD_DETAIL. */
+static inline bool compile_is_compact(const struct compile *compile)
+{
+    return compile->timing >= TIMING_STEPS && compile->phases.count && !compile->spans.count;
+}
+
 /* The function as the user knows it, also for its part after a graph break. It may be NULL. */
 static inline const char *compile_own_name(const struct compile *compile)
 {

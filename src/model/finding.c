@@ -155,6 +155,15 @@ void findings_free(finding_vec *findings)
     VEC_FREE(*findings);
 }
 
+void saved_findings_drop(struct saved_findings *saved, enum finding_kind kind)
+{
+    VEC_EACH (each, saved->list)
+        if (each->finding.kind == kind)
+            VEC_FREE(each->compiles);
+    VEC_KEEP(each, saved->list, each->finding.kind != kind);
+    saved->kinds &= ~(UINT64_C(1) << kind);
+}
+
 void saved_findings_free(struct saved_findings *saved)
 {
     VEC_EACH (each, saved->list)

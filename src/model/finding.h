@@ -140,6 +140,9 @@ void finding_follow(struct finding *finding, const struct finding *cause);
 void findings_rank(finding_vec *findings);
 
 void findings_free(finding_vec *findings);
+
+/* Has the findings of one kind worked out again. */
+void saved_findings_drop(struct saved_findings *saved, enum finding_kind kind);
 void saved_findings_free(struct saved_findings *saved);
 
 #endif

@@ -152,11 +152,11 @@ bool run_keep_rank(struct run *run, int64_t rank)
 {
     if (run->baseline.count)
         return digest_keep_rank(run->baseline.items, rank);
-    size_t kept = VEC_SUM(size_t, process, run->processes, process->rank == rank) +
-                  VEC_SUM(size_t, profile, run->profiles, profile->rank == rank);
-    if (!kept)
+    if (!VEC_ANY(process, run->processes, process->rank == rank) &&
+        !VEC_ANY(profile, run->profiles, profile->rank == rank))
         return false;
-    if (kept < run->processes.count)
+    if (VEC_ANY(process, run->processes, process->rank != rank) ||
+        VEC_ANY(profile, run->profiles, profile->rank != rank && profile->rank != UNKNOWN))
         saved_findings_free(&run->saved_findings);
     VEC_EACH (process, run->processes)
         if (process->rank != rank)

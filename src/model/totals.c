@@ -173,9 +173,12 @@ struct totals processes_totals(const struct process *processes, size_t count)
 
 unsigned totals_knowledge(const struct totals *totals)
 {
+    /* A log can show some lookups without listing all, and then gives no count as 0. */
+    bool lists_lookups = !totals->cache_hits || !totals->cache_misses || !totals->cache_bypasses ||
+                         !totals->aot_cache_hits || !totals->aot_cache_misses ||
+                         !totals->aot_cache_bypasses;
     return (totals->unfinished >= 0 ? KNOWS_COMPILES : 0u) |
            (totals->recompiles >= 0 ? KNOWS_RECOMPILES : 0u) |
            (totals->graph_breaks >= 0 ? KNOWS_BREAKS : 0u) |
-           (totals->failures >= 0 ? KNOWS_FAILURES : 0u) |
-           (totals->cache_hits >= 0 ? KNOWS_CACHE : 0u);
+           (totals->failures >= 0 ? KNOWS_FAILURES : 0u) | (lists_lookups ? KNOWS_CACHE : 0u);
 }

@@ -12,8 +12,7 @@ static const struct field GRAPH_BREAK_FIELDS[] = {
     {FIELD(struct graph_break, context, "context", FIELD_TEXT), .flags = FIELD_OPTIONAL},
     {FIELD(struct graph_break, skips_function, "skips_function", FIELD_FLAG),
      .flags = FIELD_OPTIONAL},
-    {FIELD(struct graph_break, stack, "stack", FIELD_SHARED),
-     .flags = FIELD_OPTIONAL | FIELD_DETAIL},
+    {FIELD(struct graph_break, stack, "stack", FIELD_SHARED), .flags = FIELD_OPTIONAL},
     {FIELD(struct graph_break, url, "url", FIELD_TEXT), .flags = FIELD_OPTIONAL},
 };
 const struct schema GRAPH_BREAK_SCHEMA = SCHEMA(struct graph_break, GRAPH_BREAK_FIELDS);

@@ -35,12 +35,30 @@ class RoundTrip(Case):
                 self.assertEqual(summary(saved), full)
                 self.assertEqual(summary(saved, "--compact"), compact)
                 self.assertEqual(output("matmuls", saved), output("matmuls", sample))
-                again = summary(self.save(compact), "--compact")
-                # Why a cache key changed is told from its components, which are left out.
-                for document in (compact, again):
-                    found = document["findings"]
-                    document["findings"] = [each for each in found if each["kind"] != "cache-miss"]
-                self.assertEqual(again, compact)
+                self.assertEqual(summary(self.save(compact), "--compact"), compact)
+
+    def test_a_compact_summary_gives_the_answers_of_its_logs(self):
+        samples = [*(TESTDATA / "h100-start").iterdir(), TESTDATA / "errors/console.log.gz"]
+        for archive in ("remedies/jobs.tar.xz", "remedies/2.16.tar.xz", "h100-remedies.tar.xz"):
+            shutil.unpack_archive(TESTDATA / archive, self.tmp / "logs")
+        for pattern in ("*.log", "calls", "printing", "idle-cuda-graphs-skipped/before"):
+            samples += sorted((self.tmp / "logs").glob(pattern))
+        details = []
+        for sample in [*samples, TESTDATA / "h100-remedies.tar.xz"]:
+            with self.subTest(sample.name):
+                compact = summary(sample, "--compact")
+                self.assertEqual(summary(self.save(compact), "--compact"), compact)
+                details += [line for f in compact["findings"] for line in f.get("details", [])]
+                details += [shape["source"] for shape in compact["matmuls"]]
+        self.assertIn("autotune", details)
+        self.assertTrue(any(line.startswith("It arises in") for line in details))
+
+    def test_unknown_counts_of_lookups_stay_unknown(self):
+        saved = summary(TESTDATA / "train")
+        for process in saved["processes"]:
+            process["totals"] |= {k: None for k in process["totals"] if "cache_" in k}
+            process["totals"]["cache_hits"] = 1
+        self.assertIsNone(summary(self.save(saved))["totals"]["cache_bypasses"])
 
     def test_reports(self):
         for sample in SAMPLES:
@@ -54,6 +72,12 @@ class RoundTrip(Case):
         saved = self.save(summary(TESTDATA / "ranks", "--compact"))
         run("summary", saved, "--fail-on", "rank-divergence", code=1)
         run("summary", saved, "--fail-on", "rank-divergence", "--rank", 0)
+        run("summary", self.save(summary(saved)), "--fail-on", "rank-divergence", code=1)
+        # A rank's profiles must not count as further processes of that rank.
+        with_profile = summary(TESTDATA / "ranks", "--compact")
+        profile = summary(TESTDATA / "profile-2.16", "--compact")["profiles"][0]
+        with_profile["profiles"] = [profile | {"rank": 0, "fingerprint": n} for n in range(8)]
+        run("summary", self.save(with_profile), "--fail-on", "rank-divergence", "--rank", 0)
         saved = self.save(summary(MATMULS, "--compact"))
         self.assertEqual(summary(saved, MATMULS)["findings"], summary(MATMULS)["findings"])
 
