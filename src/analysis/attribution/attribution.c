@@ -159,7 +159,7 @@ static void add_compile(struct builder *builder, const struct compile *compile)
     row.cost.time = time_split_setup(&split);
     if (row.cost.time)
         add_row(builder, UNKNOWN, row);
-    bool has_graph = outline_nodes(&compile->outline) > 0;
+    bool has_graph = outline_nodes(&compile->outline) > 0 && !compile_is_compact(compile);
     row.name = text_or(compile_own_name(compile), "(unknown function)");
     row.file = compile->file;
     row.line = compile->line;
@@ -215,7 +215,7 @@ struct attribution attribution_create(const struct run *run, const char *id)
         const struct compile *compile = where.compile;
         if (!compile_matches_id(compile, id))
             continue;
-        bool has_graph = outline_nodes(&compile->outline) > 0;
+        bool has_graph = outline_nodes(&compile->outline) > 0 && !compile_is_compact(compile);
         any_graph |= has_graph;
         lacks_guards |= has_graph && compile->size.guards > 0 &&
                         compile->outline.modules.items[0].counts.guards == UNKNOWN;
