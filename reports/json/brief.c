@@ -14,10 +14,10 @@ static void put_shell_word(struct buf *out, const char *word)
     static const char plain[] =
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=:,./@%";
     if (*word && !word[strspn(word, plain)]) {
-        buf_printf(out, " %s", word);
+        buf_puts(out, word);
         return;
     }
-    buf_puts(out, " '");
+    buf_putc(out, '\'');
     buf_add_replacing(out, str_of(word), "'", "'\\''");
     buf_putc(out, '\'');
 }
@@ -44,12 +44,18 @@ static const char *verify_command(const struct run *run, const struct finding *f
     buf_printf(&line, "pt2scope record%s --fail-on %s --", needs_cold_run(finding) ? " --cold" : "",
                key);
     const struct texts *command = run->recordings.count ? run->recordings.items[0].command : NULL;
-    bool is_known = texts_count(command) > 0;
-    TEXTS_EACH (word, command)
-        is_known &= !strstr(*word, "***"); /* a masked argument */
-    for (size_t i = 0; is_known && i < command->count; i++)
-        put_shell_word(&line, command->items[i]);
-    buf_puts(&line, is_known ? "" : " COMMAND");
+    size_t masked = 0;
+    TEXTS_EACH (word, command) {
+        struct str name;
+        bool is_masked = str_cut(str_of(*word), SECRET_MASK, &name, NULL);
+        buf_putc(&line, ' ');
+        if (name.len || !is_masked)
+            put_shell_word(&line, pool_text(run->pool, name));
+        /* The shell refuses to run it until the user has set the variable. */
+        if (is_masked)
+            buf_printf(&line, "\"${VALUE_%zu:?}\"", ++masked);
+    }
+    buf_puts(&line, texts_count(command) ? "" : " COMMAND");
     return pool_take(run->pool, &line);
 }
 

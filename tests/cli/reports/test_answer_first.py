@@ -166,7 +166,11 @@ class Brief(Case):
             words[:3] + words[4:],
             ["pt2scope", "record", "--fail-on", "--", "/it's my/python", "a.py"],
         )
-        self.assertEqual(verify("python", "a.py", "--token", "abcdef123")[-2:], ["--", "COMMAND"])
+        self.assertEqual(
+            verify("python", "a.py", "--token", "abcdef123", "--steps=20", "-v")[5:],
+            ["python", "a.py", "--token", "${VALUE_1:?}", "--steps=${VALUE_2:?}", "-v"],
+        )
+        self.assertEqual(verify()[-2:], ["--", "COMMAND"])
         copy = 'cp "$0" "$TORCH_TRACE/dedicated_log_torch_trace_a.log"'
         for log, code in ((resized(5), 1), (compiled(0, 5), 0)):
             done = run(
