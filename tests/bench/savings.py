@@ -1,8 +1,8 @@
 """Follows the `repeated-block` advice on real programs: `savings.py PYTHON [PROGRAM]...`.
 
-PYTHON has PyTorch and transformers. Each program of slow_programs.py is compiled whole and then
-block by block, with an empty cache each time. Prints a Markdown table of the expected and the real
-saving, and exits 1 if they are more than a factor of 1.5 apart.
+PYTHON has PyTorch, transformers and peft. Each program of slow_programs.py is compiled whole and
+then block by block, with an empty cache each time. Prints a Markdown table of the expected and the
+real saving, and exits 1 if they are more than a factor of 1.5 apart.
 """
 
 import json
@@ -40,7 +40,7 @@ def main(python, *names):
     summary_of(python, "kernels", "one")  # so that neither run precompiles the header
     print("| Program | Whole | Blocks | Saved | Expected | Ratio |\n|---|--:|--:|--:|--:|--:|")
     missed = False
-    for name in names or ("llama", "decoder", "vit", "encoder", "convnet", "recurrence"):
+    for name in names or ("llama", "lora", "decoder", "vit", "encoder", "convnet", "recurrence"):
         before, after = (summary_of(python, name, change) for change in ("none", "blocks"))
         expected = sum(f["saving_s"] for f in before["findings"] if f["kind"] == "repeated-block")
         whole, blocks = (run["totals"]["compile_s"] for run in (before, after))

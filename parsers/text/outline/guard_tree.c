@@ -36,6 +36,11 @@ static struct outline_module *entry_of(const struct guard_reader *reader, size_t
     return &reader->outline->modules.items[reader->graph->instances.items[instance].entry];
 }
 
+static struct repeat *repeat_of(const struct guard_reader *reader, size_t instance)
+{
+    return repeat_around(reader->outline, (int64_t)reader->graph->instances.items[instance].entry);
+}
+
 static void read_manager(struct guard_reader *reader, struct str text, size_t *instance)
 {
     int64_t found = instance_of(reader, str_before(text, ", "));
@@ -63,10 +68,9 @@ static void compare_constant(struct guard_reader *reader, struct str text, size_
     *first = *first < 0 ? (int64_t)instance : *first;
     if (!set_add(&reader->values, MAP_KEY(setting)) || *first == (int64_t)instance)
         return;
-    for (; entry; entry = outline_parent(reader->outline, entry))
-        VEC_EACH (repeat, reader->outline->repeats)
-            if (outline_module_at(reader->outline, repeat->module) == entry)
-                repeat->varies = text_or(repeat->varies, pool_text(reader->pool, name));
+    struct repeat *repeat = repeat_of(reader, instance);
+    if (repeat && !repeat->varies)
+        repeat->varies = pool_text(reader->pool, name);
 }
 
 /* The place is the last comment: "# net.py:31 in forward". */
@@ -98,6 +102,22 @@ static size_t owner_of(struct guard_reader *reader, struct str source)
     return 0;
 }
 
+/* Instances are numbered in the order that the graph first reads their parameters. */
+static void find_first_gradient(struct guard_reader *reader, struct str text)
+{
+    size_t first = SIZE_MAX;
+    for (struct str line;
+         str_cut(text, "check_tensor(", NULL, &text) && str_next_line(&text, &line);) {
+        if (str_contains(str_before(line, "  # "), "requires_grad=True")) {
+            size_t owner = owner_of(reader, str_before(line, ", "));
+            first = MIN(first, owner);
+        }
+    }
+    struct repeat *repeat = first == SIZE_MAX ? NULL : repeat_of(reader, first);
+    if (repeat)
+        repeat->starts_gradients = true;
+}
+
 static bool has_unnamed_block(const struct outline *outline)
 {
     return VEC_ANY(repeat, outline->repeats,
@@ -121,6 +141,7 @@ void outline_describe_blocks(struct outline *outline, const struct traced_graph 
         if (instance)
             compare_constant(&reader, line, instance);
     }
+    find_first_gradient(&reader, text);
     buf_free(&reader.path);
     map_free(&reader.first_with_attribute);
     set_free(&reader.values);

@@ -56,7 +56,8 @@ void outline_read_graph(struct outline *outline, struct traced_graph *graph, str
 void outline_read_nodes(struct outline *outline, struct traced_graph *graph, struct pool *pool,
                         const struct module_names *names, struct str text);
 
-/* Reads from the tree of guards only the class of each repeated block, and what varies in it. */
+/* Reads from the tree of guards only the class of each repeated block, and how its copies differ.
+ */
 void outline_describe_blocks(struct outline *outline, const struct traced_graph *graph,
                              struct pool *pool, struct str text);
 
@@ -73,6 +74,9 @@ void traced_graph_free(struct traced_graph *graph);
 /* The steps of outline_read_graph(), after the nodes have been read. */
 void outline_place_nodes(struct outline *outline, struct traced_graph *graph, struct pool *pool);
 void outline_find_repeats(struct outline *outline, const struct traced_graph *graph);
+
+/* The repeated block that a module is part of, or NULL. */
+struct repeat *repeat_around(const struct outline *outline, int64_t module);
 
 size_t common_ancestor(const struct traced_graph *graph, size_t a, size_t b);
 

@@ -22,10 +22,10 @@ static bool is_within(const struct outline *outline, int64_t module, int64_t anc
     return module == ancestor;
 }
 
-/* The repeat that a module is part of, or NULL. */
-static struct repeat *repeat_around(const struct outline *outline, int64_t module)
+struct repeat *repeat_around(const struct outline *outline, int64_t module)
 {
-    return VEC_FIND(repeat, outline->repeats, is_within(outline, module, repeat->module));
+    return VEC_FIND(repeat, outline->repeats,
+                    repeat->module != UNKNOWN && is_within(outline, module, repeat->module));
 }
 
 /* Where blocks nest, the level that would remove most nodes is taken. */
@@ -36,7 +36,7 @@ static void find_blocks(struct outline *outline)
     VEC_EACH (module, outline->modules) {
         int64_t around = module->parent < 0 || !all.items ? 1 : all.items[module->parent].count;
         VEC_PUSH(all, (struct repeat){module - modules, UNKNOWN, around * module->instances,
-                                      module->counts.nodes, NULL});
+                                      .nodes = module->counts.nodes});
     }
     for (size_t i = all.count; i-- > 1;)
         all.items[modules[i].parent].nodes += all.items[i].nodes;
@@ -72,10 +72,10 @@ static void try_period(const node_vec *nodes, size_t period, struct loop *best)
             end++;
         size_t length = end - start + period;
         /* The first or last iteration often lacks a few nodes, and still counts. */
-        struct loop loop = {
-            start,
-            period,
-            {UNKNOWN, UNKNOWN, (int64_t)((length + period / 2) / period), (int64_t)length, NULL}};
+        struct loop loop = {start,
+                            period,
+                            {UNKNOWN, UNKNOWN, (int64_t)((length + period / 2) / period),
+                             .nodes = (int64_t)length}};
         if (length >= MAX(2 * period, MIN_LOOP_NODES) &&
             removable_nodes(&loop.repeat) > removable_nodes(&best->repeat) &&
             computes(nodes, start, period))

@@ -24,6 +24,12 @@
 #define MIN_SAVING_S 0.3
 #define MIN_SAVING_SHARE 0.1
 
+/* Each repeat becomes a call, which slows a step that has less time than this for each. */
+enum {
+    MIN_MICROS_FOR_BLOCK = 1000,
+    MIN_MICROS_FOR_ITERATION = 100,
+};
+
 /* A loop in PyTorch's own code, such as an optimizer's, is not the user's to change. */
 static bool is_actionable(const struct outline *outline, const struct repeat *repeat)
 {
@@ -32,10 +38,24 @@ static bool is_actionable(const struct outline *outline, const struct repeat *re
                                  (line && frame_owner(str_of(line->file)) != FRAME_TORCH));
 }
 
+/* A block whose input needs no gradient has another backward, and so a compile of its own. */
+static int64_t copies_compiled(const struct compile *compile, const struct repeat *repeat)
+{
+    if (!repeat->starts_gradients)
+        return 1;
+    CLEANUP(vec_free) phase_vec phases = compile_phases(compile);
+    return 1 + VEC_ANY(phase, phases, span_has(phase->name, SPAN_BACKWARD));
+}
+
+static double kept_nodes(const struct compile *compile, const struct repeat *repeat)
+{
+    return (double)copies_compiled(compile, repeat) * (double)repeat->nodes / (double)repeat->count;
+}
+
 /* A compile's repeats together. */
 struct estimate {
     double nodes, repeated; /* of the whole graph, and of all the repeats */
-    double kept;            /* the nodes of one of each repeat */
+    double kept;            /* the nodes that would still be compiled */
     double node_time, kernel_time;
     double tracing_time; /* the part of `node_time` before the caches are asked */
 };
@@ -47,7 +67,7 @@ static struct estimate estimate_of(const struct compile *compile, bool is_first)
     VEC_EACH (repeat, outline->repeats) {
         if (is_actionable(outline, repeat)) {
             estimate.repeated += (double)repeat->nodes;
-            estimate.kept += (double)repeat->nodes / (double)repeat->count;
+            estimate.kept += kept_nodes(compile, repeat);
         }
     }
     CLEANUP(time_split_free) struct time_split split = time_split_of(compile);
@@ -65,9 +85,10 @@ static struct estimate estimate_of(const struct compile *compile, bool is_first)
 }
 
 /* Blocks that differ in a guarded value are each traced, but then hit the caches. */
-static micros saving_of(const struct estimate *estimate, const struct repeat *repeat)
+static micros saving_of(const struct estimate *estimate, const struct compile *compile,
+                        const struct repeat *repeat)
 {
-    double removed = (double)repeat->nodes * (1 - 1 / (double)repeat->count);
+    double removed = (double)repeat->nodes - kept_nodes(compile, repeat);
     double node_time = estimate->node_time - (repeat->varies ? estimate->tracing_time : 0);
     double saving =
         fmax(node_time, 0) * (1 - estimate->kept / estimate->nodes) + estimate->kernel_time;
@@ -103,6 +124,7 @@ static int64_t expected_compiles(const struct finding *finding, const struct rep
         VEC_SUM(int64_t, each, first.process->compiles,
                 each->frame == first.compile->frame && each->epoch == first.compile->epoch);
     int64_t kinds = VEC_SUM(int64_t, module, outline->modules, type && module->type == type);
+    kinds = MAX(kinds, 1) + copies_compiled(first.compile, repeat) - 1;
     return compiles * MAX(kinds, repeat->varies ? MIN(repeat->count, INT32_MAX) : 1);
 }
 
@@ -143,16 +165,19 @@ static void advise(struct finding *finding, struct pool *pool, const struct repe
     const struct outline_module *module =
         outline_module_at(&where.compile->outline, repeat->module);
     int64_t compiles = module ? expected_compiles(finding, repeat) : 0;
+    const char *gradients = copies_compiled(where.compile, repeat) > 1
+                                ? "as the first block's input needs no gradient"
+                                : "and up to twice as many if the first block's input needs no "
+                                  "gradient, as with frozen embeddings";
     finding_advise(
         finding, pool, advice_for(where, repeat),
         SLOTS({"block", block}, {"attribute", repeat->varies},
               {"loop", module ? loop_over_blocks(pool, where, module, compiles) : NULL},
               {"compiles",
                pool_format(pool,
-                           "Expect about %" PRId64 " compile%s of it, and up to twice as "
-                           "many if the first block's input needs no gradient, as with "
-                           "frozen embeddings. Calls that are not compiled now add theirs.",
-                           compiles, plural(compiles))}));
+                           "Expect about %" PRId64
+                           " compile%s of it, %s. Calls that are not compiled now add theirs.",
+                           compiles, plural(compiles), gradients)}));
     if (module && finding->compiles.count > 1 &&
         compile_is_recompile(VEC_LAST(finding->compiles)->compile))
         finding_add_detail(
@@ -160,7 +185,8 @@ static void advise(struct finding *finding, struct pool *pool, const struct repe
             "This is an alternative to removing the recompiles: the savings overlap.");
 }
 
-static void describe(struct finding *finding, struct pool *pool, const struct repeat *repeat)
+static void describe(struct finding *finding, struct pool *pool, const struct repeat *repeat,
+                     micros step)
 {
     struct compile_ref where = finding->compiles.items[0];
     const struct outline *outline = &where.compile->outline;
@@ -168,21 +194,31 @@ static void describe(struct finding *finding, struct pool *pool, const struct re
     const char *count = pool_format(pool, "%" PRId64, repeat->count);
     const char *path = module ? module_path(pool, outline, module) : NULL;
     const char *block = module ? text_or(module->type, pool_format(pool, "of %s", path)) : NULL;
-    struct quantity saving = time_text(finding->saving);
+    bool slows_step = step > 0 && step / repeat->count <
+                                      (module ? MIN_MICROS_FOR_BLOCK : MIN_MICROS_FOR_ITERATION);
+    const char *gain = slows_step ? ""
+                                  : pool_format(pool, ". Compile it once to save about %s",
+                                                time_text(finding->saving).text);
     if (module)
-        finding->message = pool_format(
-            pool, "%s is compiled %s times over, as %s. Compile it once to save about %s",
-            text_or(module->type, "One block"), count, path, saving.text);
+        finding->message = pool_format(pool, "%s is compiled %s times over, as %s%s",
+                                       text_or(module->type, "One block"), count, path, gain);
     else
-        finding->message =
-            pool_format(pool,
-                        "The same code is traced %s times from %s on, as in an unrolled loop. "
-                        "Compile it once to save about %s",
-                        count, short_place(pool, finding->file, finding->line), saving.text);
+        finding->message = pool_format(
+            pool, "The same code is traced %s times from %s on, as in an unrolled loop%s", count,
+            short_place(pool, finding->file, finding->line), gain);
     finding_format_detail(finding, pool,
                           "The repeats are %" PRId64 " of the graph's %" PRId64 " nodes.",
                           repeat->nodes, outline_nodes(outline));
-    advise(finding, pool, repeat, block);
+    if (!slows_step) {
+        advise(finding, pool, repeat, block);
+        return;
+    }
+    finding->saving = 0;
+    finding_advise(
+        finding, pool, ADVICE_REPEATS_IN_SHORT_STEP,
+        SLOTS(
+            {"step", step_time_text(step).text}, {"count", count},
+            {"trial", module ? " `pt2scope try --job-steps N` times both ways for N steps." : ""}));
 }
 
 /* The first repeat of each finding, which words it once its saving is complete. */
@@ -219,14 +255,15 @@ static void search_compile(struct finder *finder, repeat_vec *firsts, struct com
         return;
     double size_time = estimate.node_time + estimate.kernel_time;
     VEC_EACH (repeat, compile->outline.repeats) {
-        micros saving = is_actionable(&compile->outline, repeat) ? saving_of(&estimate, repeat) : 0;
+        micros saving =
+            is_actionable(&compile->outline, repeat) ? saving_of(&estimate, compile, repeat) : 0;
         micros cost = from_seconds(size_time * (double)repeat->nodes / estimate.nodes);
         if (to_seconds(saving) >= fmax(MIN_SAVING_S, MIN_SAVING_SHARE * size_time))
             add_repeat(finder, firsts, where, repeat, cost, MIN(saving, cost));
     }
 }
 
-void find_repeated_blocks(struct finder *finder)
+void find_repeated_blocks(struct finder *finder, micros step)
 {
     CLEANUP(vec_free) repeat_vec firsts = {0};
     size_t next = finder->findings->count;
@@ -241,5 +278,5 @@ void find_repeated_blocks(struct finder *finder)
         }
     }
     VEC_EACH (first, firsts)
-        describe(&finder->findings->items[next++], finder->pool, first);
+        describe(&finder->findings->items[next++], finder->pool, first, step);
 }

@@ -4,7 +4,8 @@
 
 #include "analysis/findings/finders.h"
 
-void find_repeated_blocks(struct finder *finder);
+/* `step` is the time of one, or UNKNOWN. */
+void find_repeated_blocks(struct finder *finder, micros step);
 
 /* `phases` are the run's, heaviest first. Call it last: where no finding explains the time, it
  * names the stage that takes most. */

@@ -184,6 +184,48 @@ class Repeats(Case):
         self.assertRegex(finding["message"], "^Block is compiled 6 times .*self.layers.0-5")
         self.assertTrue(6 < finding["saving_s"] < 10 * 5 / 6)
 
+    def test_a_first_block_without_gradients_in_its_input_is_compiled_apart(self):
+        graph, guards = payloads("dynamo_output_graph")[0], payloads("dynamo_cpp_guards_str")[0]
+        backward = event("B", "entire_backward_compile", 10)
+        backward += event("E", "entire_backward_compile", 10.001)
+
+        def found(trained, backward):
+            lines = guards.replace("requires_grad=True", "requires_grad=False").splitlines()
+            lines = [
+                line.replace("grad=False", "grad=True") if re.search(trained, line) else line
+                for line in lines
+            ]
+            log = compile_of(graph, "\n".join(lines)) + backward
+            return findings(summary(self.write("a.log", log)), "repeated-block")[0]
+
+        in_blocks = r"check_tensor\(\S*\['layers'\]"
+        whole, adapters = found("check_tensor", backward), found(in_blocks, backward)
+        self.assertIn("about 1 compile of it", whole["remedy"])
+        self.assertIn("about 2 compiles of it, as the first", adapters["remedy"])
+        self.assertAlmostEqual(adapters["saving_s"] / whole["saving_s"], 4 / 5, delta=0.03)
+        self.assertIn("about 1 compile of it", found(in_blocks, "")["remedy"])
+
+    def test_no_saving_where_more_calls_would_slow_a_short_step(self):
+        def advice(step_s):
+            saved = summary(BLOCKS)
+            saved["processes"][0].update(step_s=step_s, steps=10)
+            found = findings(summary(self.write("a.json", json.dumps(saved))), "repeated-block")
+            return {each["repeats"]: (each["advice"], each["saving_s"] > 0) for each in found}
+
+        short = "repeats-in-short-step", False
+        self.assertEqual(advice(0.01), {6: ("repeated-block", True), 20: ("unrolled-loop", True)})
+        self.assertEqual(advice(0.003), {6: short, 20: ("unrolled-loop", True)})
+        self.assertEqual(advice(0.001), {6: short, 20: short})
+
+    def test_a_profile_shows_a_short_step_too(self):
+        for path, expected in (
+            ("h100-cudagraphs", "repeats-in-short-step"),
+            ("h100-cudagraphs/trace", "repeated-block"),
+            ("h100-gpt", "repeated-block-or-region"),
+        ):
+            [finding] = findings(summary(TESTDATA / path), "repeated-block")
+            self.assertEqual(finding["advice"], expected)
+
     def test_a_nested_region_is_offered_for_many_blocks(self):
         saved = summary(BLOCKS)
         first = compiles(saved)[0]

@@ -30,3 +30,6 @@ ADVICE(UNROLLED_LOOP, "unrolled-loop",
        .remedy = "Make the repeated code, such as the loop's body, a function. Compile only that, and "
                  "call it from outside torch.compile. "
                  "Ops are then no longer fused across iterations.")
+ADVICE(REPEATS_IN_SHORT_STEP, "repeats-in-short-step", .needs_nothing = true,
+       .remedy = "Nothing needs doing, unless the job is short. A step takes only {step}, so "
+                 "compiling the repeats one by one, as {count} calls, would slow every step.{trial}")

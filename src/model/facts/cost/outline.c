@@ -28,6 +28,8 @@ static const struct field REPEAT_FIELDS[] = {
     {FIELD(struct repeat, count, "count", FIELD_COUNT), .flags = FIELD_REQUIRED},
     {FIELD(struct repeat, nodes, "nodes", FIELD_COUNT), .flags = FIELD_REQUIRED},
     {FIELD(struct repeat, varies, "varies", FIELD_TEXT), .flags = FIELD_OPTIONAL},
+    {FIELD(struct repeat, starts_gradients, "starts_gradients", FIELD_FLAG),
+     .flags = FIELD_OPTIONAL},
 };
 const struct schema REPEAT_SCHEMA = SCHEMA(struct repeat, REPEAT_FIELDS);
 

@@ -34,6 +34,9 @@ struct repeat {
     int64_t count;
     int64_t nodes;      /* of all `count` together */
     const char *varies; /* an attribute that is guarded on, and differs between the modules */
+    /* One of the modules has the graph's first tensor that requires a gradient. So in training its
+     * input needs none, unlike that of the next. */
+    bool starts_gradients;
 };
 
 struct outline {
