@@ -86,6 +86,13 @@ static void add_signpost(struct parser *parser, const cJSON *signpost)
     add_to_table(parser, process);
 }
 
+/* Other programs save PyTorch's phases too, so those alone count only in a file that was named. */
+static bool is_signpost(const struct parser *parser, const cJSON *value)
+{
+    return json_get(value, "agg_compilation_metrics") ||
+           (json_get(value, "compilation_metrics") && (parser->named || json_get(value, "name")));
+}
+
 /* A signpost may stand alone, in an array, or under "parameters", as an object or as a string. */
 static void read_value(struct parser *parser, const cJSON *value, bool is_wrapped)
 {
@@ -99,8 +106,7 @@ static void read_value(struct parser *parser, const cJSON *value, bool is_wrappe
         cJSON_Delete(parsed);
     } else if (cJSON_IsObject(inner)) {
         read_value(parser, inner, is_wrapped);
-    } else if (json_get(value, "compilation_metrics") ||
-               json_get(value, "agg_compilation_metrics")) {
+    } else if (is_signpost(parser, value)) {
         add_signpost(parser, value);
     } else if (!value) {
         parser_damage(parser, DAMAGE_BAD_JSON);

@@ -262,6 +262,14 @@ class Benchmarks(Case):
         unclear = summary("-", stdin=b'name,compilation_latency\na,"1,234"\nb,2\n')
         self.assertEqual((unclear["totals"]["compile_s"], damage(unclear)), (2, {"bad-row": 1}))
 
+    def test_other_json_with_pytorchs_phases_is_no_benchmark(self):
+        self.write("logs/trace.log", read(traces("train")[0]))
+        alone = summary(self.tmp / "logs")
+        saved = {"torch": "2.16.0", "compilation_metrics": {"total_wall_time": 2.5}}
+        path = self.write("logs/truth.json", json.dumps(saved, indent=1))
+        self.assertEqual(summary(self.tmp / "logs"), alone)
+        self.assertEqual(summary(path)["totals"]["compile_s"], 2.5)
+
     def test_a_signpost_beside_its_logs_is_not_counted_again(self):
         signpost = self.write(
             "signpost.json", run("summary", TESTDATA / "train", "--format", "signpost").stdout
