@@ -8,7 +8,8 @@
 /* What is known of a compile while its console is being read. Spans are indexes, or UNKNOWN. */
 struct step_state {
     int64_t root, tracing, backend, inductor, backward;
-    micros last; /* the latest line of its forward */
+    micros last;        /* the latest line of its forward */
+    bool has_shape_env; /* its creation was logged, which comes before any tracing */
     bool backend_done, restarting;
     bool sealed; /* its forward has ended, so later lines do not extend it */
     int64_t breaks_implied;
@@ -55,6 +56,7 @@ struct console_state {
     micros now;
     bool has_steps, has_clock, exited, has_facts;
     bool has_exported; /* torch.export has logged a line */
+    bool logs_steps;   /* Dynamo logs at the level of its Step lines, even if it has logged none */
     struct printed_facts printed;
     struct traceback_state traceback;
     bool exception_goes_on; /* the latest exception led to another, of the same failure */
@@ -155,7 +157,8 @@ bool vllm_finish(struct message *end); /* whether it gave the compiles times */
 void vllm_identify(struct message *message);
 
 message_parser on_tracing_start, on_tracing_done, on_restart, on_backend_start, on_backend_done,
-    on_inductor_step, on_compile_end, on_reset, on_process_start, on_debug_trace;
+    on_inductor_step, on_compile_end, on_reset, on_process_start, on_debug_trace, on_shape_env,
+    on_traced_frames;
 message_parser on_graph_break, on_compile_reason, on_recompile, on_recompile_limit,
     on_precompile_bypass, on_cache_lookup, on_cache_bypass, on_failed_guards;
 message_parser on_no_bfloat16, on_unfused_flex;

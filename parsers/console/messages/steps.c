@@ -33,6 +33,7 @@ static void finish_compile(struct message *end, struct compile *compile, struct 
 void on_process_start(struct message *message)
 {
     struct console_state *console_state = message->console_state;
+    console_state->logs_steps = true;
     if (console_state->current == UNKNOWN)
         return;
     struct compile *compile = &message->process->compiles.items[console_state->current];
@@ -41,11 +42,25 @@ void on_process_start(struct message *message)
     console_state->now =
         compile->spans.count ? MAX(state->last, VEC_LAST(compile->spans)->start) : now;
     finish_compile(message, compile, state);
-    *state = (struct step_state){UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, .sealed = true};
+    *state = (struct step_state){UNKNOWN,       UNKNOWN, UNKNOWN,
+                                 UNKNOWN,       UNKNOWN, .has_shape_env = state->has_shape_env,
+                                 .sealed = true};
     console_state->now = now;
     console_state->current = UNKNOWN;
     console_state->exited = false;
     on_reset(message);
+}
+
+void on_traced_frames(struct message *message)
+{
+    message->console_state->logs_steps = true;
+}
+
+void on_shape_env(struct message *message)
+{
+    struct step_state *state = message_state(message, message_compile(message));
+    if (state)
+        state->has_shape_env = true;
 }
 
 /* A debug directory's log has neither ids nor restart messages. */
@@ -72,7 +87,7 @@ void on_tracing_start(struct message *message)
         compile = message_begin(message, group[1], group[2], group[3], 0);
         state = message_state(message, compile);
     }
-    message->console_state->has_steps = true;
+    message->console_state->has_steps = message->console_state->logs_steps = true;
     compile->merge.start_is_logged |= message->id.attempt <= 0;
     message->console_state->announced = UNKNOWN;
     if (!has_id || message->id.attempt == 0)
@@ -257,12 +272,18 @@ static void drop_exports(struct console_state *console_state, struct process *pr
 {
     size_t kept = 0;
     VEC_EACH (compile, process->compiles) {
-        bool lacks_steps = console_state->has_steps && compile != process->compiles.items;
-        if ((lacks_steps || console_state->has_exported) && !compile_is_recompile(compile) &&
-            compile_is_only_an_id(compile))
-            schema_free(&COMPILE_SCHEMA, compile);
-        else
+        size_t index = (size_t)(compile - process->compiles.items);
+        bool lacks_steps =
+            console_state->logs_steps && (index || console_state->states.items[0].has_shape_env);
+        if (!(lacks_steps || console_state->has_exported) || compile_is_recompile(compile) ||
+            !compile_is_only_an_id(compile)) {
             process->compiles.items[kept++] = *compile;
+            continue;
+        }
+        /* AOTInductor compiles the symbols that the export before it made. */
+        if (index + 1 < process->compiles.count && compile[1].synthetic)
+            VEC_APPEND(compile[1].symbols, compile->symbols);
+        schema_free(&COMPILE_SCHEMA, compile);
     }
     console_state->has_facts |= kept < process->compiles.count;
     process->compiles.count = kept;

@@ -90,6 +90,16 @@ class Console(Case):
             (totals["recompiles"], totals["compile_s"], totals["graph_breaks"]), (1, None, None)
         )
 
+    def test_an_export_is_no_compile(self):
+        document = summary(console("aot-2.16"))
+        self.assertEqual(len(compiles(document)), 1)
+        self.assertEqual([each["m"] for each in document["matmuls"]], [5, 5])
+        exported = logged("create_env") + logged("produce_guards", source=2)
+        at_exit = logged("TorchDynamo attempted to trace the following frames: [\n\n]", "", 3)
+        self.assertEqual(compiles(read(exported + at_exit)), [])
+        cut_compile = logged("produce_guards", source=2)
+        self.assertEqual(len(compiles(read(cut_compile + at_exit))), 1)
+
     def test_cache_bypasses_keep_their_reasons(self):
         text = logged("Bypassing FX Graph Cache because 'Unsupported post grad custom pass'")
         text += logged(
