@@ -43,6 +43,7 @@ struct job {
     const char *failure;
     bool is_archive, is_log; /* the file itself; a log has lines with times */
     bool wants_last_resort;
+    FILE *copy; /* of an archive from a pipe, for reading its members again */
 };
 
 static struct member read_member(struct job *job, const char *name, struct stream *contents,
@@ -157,7 +158,8 @@ static void read_job(struct job *job, struct stream *stream)
                                 .context = job,
                                 .workers = job->workers,
                                 .searching = !file->named,
-                                .error = &error};
+                                .error = &error,
+                                .copy = file->named && !file->size && !stream ? &job->copy : NULL};
     int problem = file->problem;
     if (stream)
         unpack(&unpacker, file->path, stream, -1);
@@ -188,6 +190,8 @@ static void read_file(void *context, size_t index)
 
 static void collect(struct run *run, struct job *job, struct error *error)
 {
+    if (job->copy)
+        fclose(job->copy);
     keep_members(job);
     if (job->failure)
         error_set(error, "%s", job->failure);
@@ -231,8 +235,8 @@ static void join_rotated_logs(struct job *jobs, size_t count)
     CLEANUP(vec_free) piece_vec pieces = {0};
     for (struct job *job = jobs; job < jobs + count; job++)
         VEC_EACH (member, job->members)
-            if (job->file->size && member->extent.first != UNKNOWN && !member->failure &&
-                role_of(member) == REPORT_OUTSIDE)
+            if ((job->file->size || job->copy) && member->extent.first != UNKNOWN &&
+                !member->failure && role_of(member) == REPORT_OUTSIDE)
                 VEC_PUSH(pieces, (struct log_piece){&member->run, member->extent,
                                                     job->is_archive ? job : NULL, .file = member});
     rotation_find(&pieces);
@@ -243,7 +247,7 @@ static void join_rotated_logs(struct job *jobs, size_t count)
     for (size_t first = 0, end; first < pieces.count; first = end) {
         const struct job *archive = pieces.items[first].archive;
         if (archive && !copies[first])
-            unpack_to_temporary_files(archive->file->path, &wanted, copies);
+            unpack_to_temporary_files(archive->file->path, archive->copy, &wanted, copies);
         end = rotation_log_end(&pieces, first);
         read_joined(pieces.items + first, copies + first, end - first);
         for (size_t i = first; i < end; i++)
@@ -294,11 +298,10 @@ static bool finish(struct run *run, const char *first_path, size_t count, struct
         run_measure(run);
         return true;
     }
-    const char *where = text_equal(first_path, "-") ? "standard input" : first_path;
     if (run->damage.count)
         return FAIL(error, "no usable PyTorch logs in %s (%s); %s", run->damage.items[0].file,
                     damage_meaning(run->damage.items[0].kind), HOW_TO_RECORD);
-    return FAIL(error, "no PyTorch compile logs in %s%s; %s", where,
+    return FAIL(error, "no PyTorch compile logs in %s%s; %s", input_name(first_path),
                 count > 1 ? " or the other paths" : "", HOW_TO_RECORD);
 }
 

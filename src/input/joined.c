@@ -102,10 +102,17 @@ static bool copy_member(void *context, const char *name, struct stream *contents
     return true;
 }
 
-void unpack_to_temporary_files(const char *archive, const struct map *wanted, FILE **copies)
+void unpack_to_temporary_files(const char *archive, FILE *kept, const struct map *wanted,
+                               FILE **copies)
 {
     struct error error = {0};
     struct member_copier copier = {wanted, copies};
     struct unpacker unpacker = {copy_member, .context = &copier, .error = &error};
-    unpack_path(&unpacker, archive, 0, NULL);
+    if (!kept) {
+        unpack_path(&unpacker, archive, 0, NULL);
+    } else if (fflush(kept) == 0 && !ferror(kept) && lseek(fileno(kept), 0, SEEK_SET) == 0) {
+        struct stream *stream = stream_from_fd(fileno(kept), NULL);
+        unpack(&unpacker, input_name(archive), stream, -1);
+        stream_close(stream);
+    }
 }

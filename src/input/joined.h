@@ -11,8 +11,10 @@
  * must outlive the stream. */
 struct stream *stream_join_files(const char *const *paths, size_t count);
 
-/* Unpacks members of an archive into temporary files, which the caller closes. `wanted` gives each
- * member's index in `copies`, which stays NULL if the member cannot be copied whole. */
-void unpack_to_temporary_files(const char *archive, const struct map *wanted, FILE **copies);
+/* Unpacks members of an archive into temporary files, which the caller closes. `kept` is NULL, or
+ * an unpacker's `copy` to read in its place. `wanted` gives each member's index in `copies`, which
+ * stays NULL if the member cannot be copied whole. */
+void unpack_to_temporary_files(const char *archive, FILE *kept, const struct map *wanted,
+                               FILE **copies);
 
 #endif

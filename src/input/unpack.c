@@ -26,6 +26,10 @@ static bool visit_file(const struct unpacker *unpacker, struct layer layer, stru
     enum {
         WORTH_A_THREAD = 256 << 10
     };
+    if (unpacker->copy && *unpacker->copy && !layer.in_archive) {
+        fclose(*unpacker->copy);
+        *unpacker->copy = NULL;
+    }
     struct stream *decoded = stream_decode_text(stream), *top = decoded ? decoded : stream;
     struct stream *ahead = NULL;
     if (unpacker->workers && layer.compressed &&
@@ -114,9 +118,22 @@ static bool unpack_layer(const struct unpacker *unpacker, struct layer layer, st
     return used;
 }
 
+static void write_copy(void *context, struct str bytes)
+{
+    FILE **copy = context;
+    if (*copy)
+        fwrite(bytes.ptr, 1, bytes.len, *copy);
+}
+
 void unpack(const struct unpacker *unpacker, const char *name, struct stream *stream, int fd)
 {
-    unpack_layer(unpacker, (struct layer){.name = name}, stream, fd);
+    struct stream *tee = NULL;
+    if (unpacker->copy && (*unpacker->copy = tmpfile())) {
+        tee = stream_tee(stream, write_copy, unpacker->copy);
+        tee->size = stream->size;
+    }
+    unpack_layer(unpacker, (struct layer){.name = name}, tee ? tee : stream, fd);
+    stream_close(tee);
     if (stream->fault == STREAM_IO_ERROR)
         error_set(unpacker->error, "cannot read %s: %s; check the file and its disk", name,
                   strerror(stream->errno_value));
@@ -130,7 +147,7 @@ int unpack_path(const struct unpacker *unpacker, const char *path, uint64_t size
     if (fd < 0)
         return errno;
     struct stream *stream = stream_from_fd(fd, progress);
-    unpack(unpacker, is_stdin ? "standard input" : path, stream, is_stdin ? -1 : fd);
+    unpack(unpacker, input_name(path), stream, is_stdin ? -1 : fd);
     stream_close(stream);
     off_t reached = lseek(fd, 0, SEEK_CUR);
     if (reached >= 0 && (uint64_t)reached < size)

@@ -5,6 +5,8 @@
 #include "base/error.h"
 #include "input/stream.h"
 
+#include <stdio.h>
+
 struct unpacker {
     /* Called for each file inside, as UTF-8 if it is text. `name` is ARCHIVE/MEMBER for a member
      * of an archive. Returns whether the file was of use. */
@@ -17,7 +19,15 @@ struct unpacker {
     struct workers *workers; /* that may decompress ahead, or NULL */
     bool searching; /* the file was found, not named: give up on archives of other things */
     struct error *error;
+    /* Optional: gets a temporary file with the input's bytes, if that is an archive of several
+     * files. It is for input that cannot be read again. The caller closes it. */
+    FILE **copy;
 };
+
+static inline const char *input_name(const char *path)
+{
+    return text_equal(path, "-") ? "standard input" : path;
+}
 
 /* `fd` is the seekable file behind `stream`, or -1. On failure `error` is set. */
 void unpack(const struct unpacker *unpacker, const char *name, struct stream *stream, int fd);

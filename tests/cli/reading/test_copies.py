@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import zipfile
+from pathlib import Path
 
 from peers import TLPARSE, needs_tlparse
 from support import TESTDATA, Case, console, event, main, read, run, summary, traces
@@ -59,6 +60,8 @@ class Copies(Case):
         for form in ("zip", "gztar"):
             archive = shutil.make_archive(self.tmp / form, form, self.tmp / "logs")
             self.assertEqual(answers(archive, "--strict"), answers(LOGS[0]))
+            piped = summary("-", "--strict", stdin=Path(archive).read_bytes())
+            self.assertEqual(piped["totals"], document["totals"])
             run(archive, "-o", self.tmp / "report", "--overwrite")
             self.assertEqual(list((self.tmp / "report").glob("process*")), [])
 
