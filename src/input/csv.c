@@ -2,26 +2,17 @@
 
 #include <ctype.h>
 
-static const char DELIMITERS[] = "\t;|,";
-
-/* How many of the first lines hold the delimiter outside quotes. The first line alone cannot tell:
- * it may be a title, such as "Nightly, CPU, 2 January" above a table with semicolons. */
-static size_t lines_with(struct str text, char delimiter)
+/* The first of `candidates` that the line holds outside quotes, or 0. */
+static char delimiter_in(struct str line, const char *candidates)
 {
-    enum {
-        SAMPLE_LINES = 30
-    };
-    size_t found = 0, sampled = 0;
+    const char *first = candidates + strlen(candidates);
     bool quoted = false;
-    for (struct str line; sampled++ < SAMPLE_LINES && str_next_line(&text, &line);) {
-        bool holds = false;
-        for (size_t i = 0; i < line.len; i++) {
-            quoted ^= line.ptr[i] == '"';
-            holds |= !quoted && line.ptr[i] == delimiter;
-        }
-        found += holds;
+    for (size_t i = 0; i < line.len; i++) {
+        quoted ^= line.ptr[i] == '"';
+        const char *found = quoted ? NULL : strchr(candidates, line.ptr[i]);
+        first = found ? MIN(first, found) : first;
     }
-    return found;
+    return *first;
 }
 
 struct csv csv_open(struct str text)
@@ -30,15 +21,23 @@ struct csv csv_open(struct str text)
     struct str after = text, first;
     if (str_next_line(&after, &first) && first.len == strlen("sep=;") && str_starts(first, "sep="))
         return (struct csv){.rest = after, .delimiter = text.ptr[strlen("sep=")], .lines_used = 1};
-    /* The comma comes last and so loses a tie: decimal commas put one on every line too. */
-    size_t best = 0;
-    for (const char *delimiter = DELIMITERS; *delimiter; delimiter++) {
-        size_t found = lines_with(text, *delimiter);
-        if (found > best) {
-            best = found;
-            csv.delimiter = *delimiter;
+    /* The first row decides, and it has the delimiter of the line below it. A title has another, or
+     * a space after its commas. The comma is tried last, as decimal commas put one on every line.
+     */
+    bool may_be_row = false;
+    size_t like_titles = 0;
+    for (struct str line; str_next_line(&text, &line);) {
+        if (may_be_row && delimiter_in(line, (char[]){csv.delimiter, 0}))
+            return csv;
+        char own = delimiter_in(line, "\t;|,");
+        if (own && !str_starts(line, "#")) {
+            may_be_row = own != ',' || !str_contains(line, ", ");
+            like_titles += !may_be_row;
+            csv.delimiter = own;
         }
     }
+    if (like_titles > 1) /* then they are rows that someone typed */
+        csv.delimiter = ',';
     return csv;
 }
 

@@ -13,7 +13,7 @@ struct csv {
     bool open_quote;    /* the text ended inside quotes, which swallowed any rows after them */
 };
 
-/* Tells comma, semicolon, tab or bar from the first rows, or from a "sep=" line. */
+/* Tells comma, semicolon, tab or bar from the first row, or from a "sep=" line. */
 struct csv csv_open(struct str text);
 
 /* Appends the next cell to `cell`, unquoted but not trimmed. Returns whether its row goes on. */
