@@ -4,7 +4,6 @@
 #include "parsers/text/causes/names.h"
 #include "parsers/text/causes/recompiles.h"
 #include "parsers/text/causes/refusals.h"
-#include "parsers/text/guards.h"
 #include "parsers/text/operands.h"
 #include "parsers/text/secrets.h"
 #include "parsers/text/tensor_metadata.h"
@@ -13,7 +12,7 @@
 struct fact_parser {
     struct text_context context;
     struct run *run;
-    struct map guards, stacks;
+    struct map stacks;
     const struct texts *previous_key[CACHE_AOT_AUTOGRAD + 1];
 };
 
@@ -26,34 +25,6 @@ static void *fact_of(struct fact_parser *parser, struct map *known, const void *
     if (*is_new)
         *slot = (intptr_t)pool_alloc(parser->context.pool, size);
     return (void *)(intptr_t)*slot; /* NOLINT(performance-no-int-to-ptr) */
-}
-
-/* The nth recompile lists n guards. In a long list most differ only in a number, and parsing them
- * all would take several times the memory of their text. */
-static const struct guards *parse_guards(struct fact_parser *parser, const struct texts *lines)
-{
-    if (!lines)
-        return NULL;
-    bool is_long = lines->count > MOST_WHOLE_GUARDS;
-    CLEANUP(vec_free) text_vec distinct = {0};
-    CLEANUP(set_free) struct set forms = {0};
-    CLEANUP(buf_free) struct buf form = {0};
-    for (size_t i = 0; i < lines->count; i++, form.len = 0) {
-        if (is_long)
-            guard_add_form(&form, lines->items[i]);
-        if (!is_long || set_add(&forms, buf_view(&form)))
-            VEC_PUSH(distinct, lines->items[i]);
-    }
-    struct guards *guards =
-        pool_alloc(parser->context.pool, sizeof *guards + distinct.count * sizeof(struct guard *));
-    VEC_EACH (line, distinct) {
-        bool is_new;
-        struct guard *guard = fact_of(parser, &parser->guards, *line, sizeof *guard, &is_new);
-        if (is_new)
-            *guard = guard_parse(parser->context, *line);
-        guards->items[guards->count++] = guard;
-    }
-    return guards;
 }
 
 static const struct frames *parse_stack(struct fact_parser *parser, const struct texts *lines)
@@ -176,7 +147,6 @@ static int64_t lowest_version(const struct process *process)
 static void parse_compile(struct fact_parser *parser, struct compile *compile)
 {
     compile->frames = parse_stack(parser, compile->stack);
-    compile->guards = parse_guards(parser, compile->failed_guards);
     compile->input_frames = parse_stack(parser, compile->input_stack);
     compile->caller = frame_parse(parser->context, compile->call);
     compile->resizer = frame_parse(parser->context, compile->resize_call);
@@ -225,11 +195,12 @@ void facts_parse(struct run *run)
             cudagraph_warning_classify(parser.context, warning);
         EACH_COMPILE_AND_OUTSIDE (compile, process)
             parse_compile(&parser, compile);
-        recompiles_explain(run->pool, process);
+    }
+    recompiles_explain(parser.context, run);
+    VEC_EACH (process, run->processes) {
         names_assign(run->pool, process);
         process->may_use_threads = may_use_threads(process);
         process->torch_at_least = lowest_version(process);
     }
-    map_free(&parser.guards);
     map_free(&parser.stacks);
 }

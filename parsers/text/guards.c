@@ -144,15 +144,17 @@ static void read_comment(struct text_context context, struct guard *guard, struc
                               match.group[4], match.group[1]);
 }
 
+struct str guard_compile_id(const char *text)
+{
+    size_t length = strspn(text, "!0123456789/");
+    return (struct str){text, text[length] == ':' ? length : 0};
+}
+
 struct guard guard_parse(struct text_context context, const char *text)
 {
-    struct guard guard = {.dimension = UNKNOWN};
-    struct str line = str_of(text), hint, test, comment;
-    struct match id;
-    if (regex_find(context.regexes, "^[!\\d/]+:", line, &id)) {
-        guard.compile_id = pool_text(context.pool, str_before(line, ":"));
-        line = id.after;
-    }
+    struct str id = guard_compile_id(text), hint, test, comment;
+    struct str line = str_skip(str_of(text), id.len + (id.len > 0));
+    struct guard guard = {.compile_id = pool_optional(context.pool, id), .dimension = UNKNOWN};
     if (str_cut(line, " (HINT: ", &line, &hint))
         guard.hint = pool_optional(context.pool, str_head(hint, hint.len - str_ends(hint, ")")));
     str_cut(line, "  # ", &test, &comment);
@@ -177,8 +179,7 @@ struct guard guard_parse(struct text_context context, const char *text)
 /* Sizes 0 and 1 are special to Dynamo, so those numbers stay. */
 void guard_add_form(struct buf *form, const char *text)
 {
-    struct str rest = str_of(text);
-    rest = str_skip(rest, strspn(text, "!0123456789/"));
+    struct str rest = str_skip(str_of(text), guard_compile_id(text).len);
     while (rest.len) {
         size_t words = strcspn(rest.ptr, "0123456789");
         struct str before = str_head(rest, words);

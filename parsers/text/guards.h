@@ -9,6 +9,9 @@
  * `input_stack` that follows the first of them. */
 void failed_guards_read(struct text_context context, struct compile *compile, struct str reasons);
 
+/* The id of the earlier compile in an item of `failed_guards`. It is empty before 2.5. */
+struct str guard_compile_id(const char *text);
+
 /* Appends what an item of `failed_guards` has in common with the same test of another value. */
 void guard_add_form(struct buf *form, const char *text);
 

@@ -2,6 +2,7 @@
 
 #include "parsers/text/causes/source_code.h"
 #include "parsers/text/fx_graph.h"
+#include "parsers/text/guards.h"
 
 #include <ctype.h>
 
@@ -42,20 +43,64 @@ void graph_inputs_read(struct pool *pool, struct compile *compile, struct str gr
 }
 
 struct explainer {
-    struct pool *pool;
-    struct process *process;
-    struct map by_id;    /* the index of each compile so far */
-    struct set compiled; /* the cases that each function has been compiled for */
+    struct text_context context;
+    KEYED_VEC(const struct guard *) parsed; /* by line */
     struct buf key;
+
+    struct process *process;
+    struct map by_id;    /* the index of each of its compiles so far */
+    struct set compiled; /* the cases that each function has been compiled for */
+    /* For each of the current compile's `failed_guards`, the item of its `guards` that stands for
+     * it. */
+    VEC(const struct guard *) guard_of_line;
 };
 
-/* The compile whose guard this is, or NULL. */
-static struct compile *compile_of(const struct explainer *explainer,
-                                  const struct compile *recompile, const struct guard *guard)
+static struct str id_key(struct explainer *explainer, struct str id, int64_t epoch)
 {
-    intptr_t key[] = {(intptr_t)guard->compile_id, recompile->epoch};
-    int64_t index = guard->compile_id ? map_get(&explainer->by_id, MAP_KEY(key)) : UNKNOWN;
+    explainer->key.len = 0;
+    buf_add(&explainer->key, MAP_KEY(epoch));
+    buf_add(&explainer->key, id);
+    return buf_view(&explainer->key);
+}
+
+/* The earlier compile that a recompile's guard names, or NULL. */
+static struct compile *compile_of(struct explainer *explainer, const struct compile *recompile,
+                                  struct str id)
+{
+    int64_t index =
+        id.len ? map_get(&explainer->by_id, id_key(explainer, id, recompile->epoch)) : UNKNOWN;
     return index == UNKNOWN ? NULL : &explainer->process->compiles.items[index];
+}
+
+static const struct guard *parsed_guard(struct explainer *explainer, const char *line)
+{
+    const struct guard **known = KEYED_ENTRY(explainer->parsed, MAP_KEY(line), NULL);
+    if (!*known) {
+        struct guard *guard = pool_alloc(explainer->context.pool, sizeof *guard);
+        *guard = guard_parse(explainer->context, line);
+        *known = guard;
+    }
+    return *known;
+}
+
+/* The nth recompile lists n guards, most of which differ only in a number. Parsing each would take
+ * several times the memory of their text. */
+static void parse_guards(struct explainer *explainer, struct compile *compile)
+{
+    CLEANUP(keyed_free) KEYED_VEC(const struct guard *) forms = {0};
+    explainer->guard_of_line.count = 0;
+    TEXTS_EACH (line, compile->failed_guards) {
+        explainer->key.len = 0;
+        guard_add_form(&explainer->key, *line);
+        const struct guard **first = KEYED_ENTRY(forms, buf_view(&explainer->key), NULL);
+        *first = *first ? *first : parsed_guard(explainer, *line);
+        VEC_PUSH(explainer->guard_of_line, *first);
+    }
+    struct guards *guards =
+        pool_alloc(explainer->context.pool, sizeof *guards + forms.count * sizeof *forms.items);
+    VEC_EACH (guard, forms)
+        guards->items[guards->count++] = *guard;
+    compile->guards = guards;
 }
 
 static bool has_few_cases(const struct guard *guard)
@@ -94,7 +139,7 @@ static bool is_compiled_case(const struct explainer *explainer, const struct com
 static const struct guard *choose_guard(struct explainer *explainer, const struct compile *compile)
 {
     const struct guard *chosen = NULL;
-    for (size_t i = 0; compile->guards && i < compile->guards->count; i++) {
+    for (size_t i = 0; i < compile->guards->count; i++) {
         const struct guard *guard = compile->guards->items[i];
         if (!guard->test)
             continue;
@@ -117,7 +162,8 @@ static const struct guard *choose_guard(struct explainer *explainer, const struc
 static const struct graph_input *input_of(struct explainer *explainer,
                                           const struct compile *compile, const char *path)
 {
-    const char *name = pool_text(explainer->pool, source_key(&explainer->key, str_of(path)));
+    const char *name =
+        pool_text(explainer->context.pool, source_key(&explainer->key, str_of(path)));
     return VEC_FIND(input, compile->merge.inputs, input->name == name);
 }
 
@@ -181,9 +227,10 @@ static bool is_same_number(const struct guard *a, const struct guard *b)
  * this one does too, unless its graph shows otherwise. */
 static void learn_from_guards(struct explainer *explainer, struct compile *compile)
 {
-    for (size_t i = 0; i < compile->guards->count; i++) {
-        const struct guard *guard = compile->guards->items[i];
-        struct compile *earlier = compile_of(explainer, compile, guard);
+    for (size_t i = 0; i < explainer->guard_of_line.count; i++) {
+        const struct guard *guard = explainer->guard_of_line.items[i];
+        struct compile *earlier =
+            compile_of(explainer, compile, guard_compile_id(compile->failed_guards->items[i]));
         if (!earlier || !is_same_number(earlier->guard, guard) || !is_of_number(earlier->guard) ||
             text_equal(guard->expected, "0") || text_equal(guard->expected, "1"))
             continue;
@@ -197,10 +244,13 @@ static void learn_from_guards(struct explainer *explainer, struct compile *compi
 
 static void explain(struct explainer *explainer, struct compile *compile)
 {
-    const struct guard *guard = compile->guard = choose_guard(explainer, compile);
-    if (!guard)
+    if (!compile->failed_guards)
         return;
-    const struct compile *before = compile_of(explainer, compile, guard);
+    parse_guards(explainer, compile);
+    const struct guard *guard = compile->guard = choose_guard(explainer, compile);
+    if (!guard || compile == &explainer->process->outside_compiles)
+        return;
+    const struct compile *before = compile_of(explainer, compile, str_of(guard->compile_id));
     /* PyTorch logs no stack for the compile that hits the limit. */
     if (before && compile->limit && !compile->frames) {
         compile->frames = before->frames;
@@ -216,16 +266,21 @@ static void explain(struct explainer *explainer, struct compile *compile)
         add_resized_inputs(explainer, compile, before);
 }
 
-void recompiles_explain(struct pool *pool, struct process *process)
+void recompiles_explain(struct text_context context, struct run *run)
 {
-    struct explainer explainer = {.pool = pool, .process = process};
-    VEC_EACH (compile, process->compiles) {
-        explain(&explainer, compile);
-        intptr_t key[] = {(intptr_t)compile->id, compile->epoch};
-        *map_slot(&explainer.by_id, MAP_KEY(key)) = compile - process->compiles.items;
+    struct explainer explainer = {.context = context};
+    VEC_EACH (process, run->processes) {
+        explainer.process = process;
+        VEC_EACH (compile, process->compiles) {
+            explain(&explainer, compile);
+            struct str key = id_key(&explainer, str_of(compile->id), compile->epoch);
+            *map_slot(&explainer.by_id, key) = compile - process->compiles.items;
+        }
+        explain(&explainer, &process->outside_compiles);
+        map_free(&explainer.by_id);
+        set_free(&explainer.compiled);
     }
-    process->outside_compiles.guard = choose_guard(&explainer, &process->outside_compiles);
-    map_free(&explainer.by_id);
-    set_free(&explainer.compiled);
+    KEYED_FREE(explainer.parsed);
+    VEC_FREE(explainer.guard_of_line);
     buf_free(&explainer.key);
 }

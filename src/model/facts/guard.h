@@ -100,12 +100,8 @@ struct guard {
     struct frame where; /* the line that first used the source; PyTorch shortens its path */
 };
 
-enum {
-    MOST_WHOLE_GUARDS = 128
-};
-
-/* One for each earlier compile of a function, the most recently used first. A list longer than
- * MOST_WHOLE_GUARDS omits each guard that differs from an earlier one only in values above 1. */
+/* What failed before a recompile, from the most recently used compile on. Of guards that differ
+ * only in their compile and in values above 1, only the first is listed. */
 struct guards {
     size_t count;
     const struct guard *items[];

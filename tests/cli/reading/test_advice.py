@@ -381,6 +381,19 @@ class Causes(Case):
         found = only(failed(f"{BRANCH}\n  Explanation: x\n  Hint: fundamental"), "failure")
         self.assertEqual((found["advice"], found["severity"]), ("break-branch", "error"))
 
+    def test_every_guard_of_a_long_list_tells_of_its_compile(self):
+        count, text = 140, compiled((0, 0))
+        for n in range(1, count):
+            # The first size comes back between the others, so its compile is tried first.
+            lines = [f"0/{k}: {size('x', 2 + k, 2 + n)}" for k in (0, *range(n - 1, 0, -1))]
+            text += artifact("recompile_reasons", "\n".join(lines), frame=(0, n), at=n * 10)
+            text += compiled((0, n))
+        [process] = summary(self.write("t.log", text))["processes"]
+        self.assertEqual(
+            [(len(each["failed_guards"]), each["source_form"]) for each in process["compiles"][1:]],
+            [(n, "fixed") for n in range(1, count)],
+        )
+
 
 class Fixes(Case):
     def entries(self, log):
