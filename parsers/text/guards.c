@@ -97,7 +97,7 @@ static const struct form {
     {GUARD_NONE, "s", "^" SOURCE " (?:is (?:not )?|== )None$"},
     {GUARD_ALIASING, "se", "^" SOURCE " is " SOURCE "$"},
     {GUARD_FLOAT, "s", "^\\(type\\((.+)\\) is float and __math_isnan"},
-    {GUARD_INT, "se", "^" SOURCE " == (-?\\d+)$"},
+    {GUARD_INT, "se", "^" SOURCE " == (-?(?:\\d+|\\*{3}))$"},
     {GUARD_FLOAT, "se",
      "^(?|___as_tensor\\((.+)\\)\\.item\\(\\)|" SOURCE ") == (-?(?:\\d[\\d.e+-]*|inf))$"},
     {GUARD_BOOL, "se", "^" SOURCE " == (True|False)$"},

@@ -1,5 +1,8 @@
 #include "parsers/text/secrets.h"
 
+#include <ctype.h>
+#include <unistd.h>
+
 /* In each pattern below, group 1 is what gets masked. (*SKIP)(*F) passes over what is to stay. */
 #define KEEP "(*SKIP)(*F)|"
 /* A Python string. A log may have cut off its end. */
@@ -11,7 +14,8 @@
     "<(?:class|enum|module|method|attribute|slot wrapper) '[^']*'(?: \\w+ "                        \
     "'[^']*')?|\\b(?:type|device|compiler|member|(?:local|global)_name)='[\\w:]+'|, file "         \
     "\"[^\"]*\""
-#define SECRET_WORDS "(?:key|tag|token|secret|pass(?:w(?:or)?d)?|auth|credentials?|job_id|url)"
+#define CREDENTIALS "key|token|secret|pass(?:w(?:or)?d)?|pin|auth|credentials?"
+#define SECRET_WORDS "(?:" CREDENTIALS "|tag|job_id|url)"
 
 static const char GUARD_STRINGS[] =
     NOT_VALUES "|^[^ ]* ?(?:tensor|expected type of) '.*|hasattr\\(.*|Duplicate tensor.*"
@@ -39,12 +43,16 @@ static const char SETTING_VALUE[] =
     "\\]?: (?!None$|True$|False$)(.+))$";
 
 enum {
-    MAX_PLAIN_LENGTH = 5 /* a string no longer than this may be part of any word */
+    MAX_PLAIN_LENGTH = 5,  /* a string no longer than this may be part of any word */
+    IDENTIFIER_DIGITS = 9, /* a number this long counts nothing */
 };
 
 struct masker {
     struct text_context context;
     text_vec arguments; /* values on the command line that are unlikely to be ordinary words */
+    /* Other values on the command line, and credentials in the environment. These may be PyTorch's
+     * words or a tensor's sizes too, so they are masked only where the program has put them. */
+    text_vec words;
     KEYED_VEC(const void *) masked; /* by setting, and by list of them */
     const struct texts *previous, *previous_masked;
     struct set harmless; /* messages that were found to need no mask */
@@ -89,6 +97,29 @@ static struct str mask_value(const struct masker *masker, struct str text, const
     return str_of(pool_take(masker->context.pool, &out));
 }
 
+static bool is_letter_at(struct str text, size_t index)
+{
+    return index < text.len && (isalnum((unsigned char)text.ptr[index]) || text.ptr[index] == '_');
+}
+
+/* Masks each of `words` where it is no part of a longer one. */
+static struct str mask_words(const struct masker *masker, struct str text)
+{
+    VEC_EACH (word, masker->words) {
+        struct buf out = {0};
+        for (struct str before, after; str_cut(text, *word, &before, &after); text = after) {
+            buf_add(&out, before);
+            bool is_part = is_letter_at(buf_view(&out), out.len - 1) || is_letter_at(after, 0);
+            buf_puts(&out, is_part ? *word : SECRET_MASK);
+        }
+        if (out.len) {
+            buf_add(&out, text);
+            text = str_of(pool_take(masker->context.pool, &out));
+        }
+    }
+    return text;
+}
+
 /* An operator's error may repeat the strings of its call without their quotes. */
 static struct str mask_repeats(const struct masker *masker, struct str text, struct str call)
 {
@@ -115,11 +146,25 @@ static const char *with_part(const struct masker *masker, const char *text, stru
                        STR_ARG(masked), part.ptr + part.len);
 }
 
+/* The integer that a guard compares a Python value with. */
+static const char *mask_integer(struct masker *masker, const char *line)
+{
+    static const char integer[] = "^(?:[!\\d/]+: )?[^ ()]+ == -?(\\d{4,})(?:$| )";
+    struct match match;
+    if (!matches(masker, integer, str_of(line), &match))
+        return line;
+    struct str number = match.group[1];
+    return with_part(masker, line, number,
+                     number.len >= IDENTIFIER_DIGITS ? str_of(SECRET_MASK)
+                                                     : mask_words(masker, number));
+}
+
 /* The comment after the test is source code and its place. */
 static const char *mask_guard(struct masker *masker, const char *line)
 {
     static const char test[] = "^(?:" STRING "|(?!  # | \\(HINT: ).)*+";
     struct match match;
+    line = mask_integer(masker, line);
     if (!line || (!strpbrk(line, "'\"") && !masker->arguments.count))
         return line;
     struct str part = matches(masker, test, str_of(line), &match) ? match.group[0] : str_of(line);
@@ -149,12 +194,25 @@ static const char *mask_message(struct masker *masker, const char *message)
             with_part(masker, message, (struct str){message + call.before.len, call.group[0].len},
                       mask_matches(masker, CONTEXT_STRINGS, call.group[0]));
     }
+    struct match exception;
+    if (masker->words.count &&
+        matches(masker, "(?s)(?:Error|Exception)(?:: |\\()(.*?)(?:Hint: |from user code:|$)",
+                str_of(message), &exception))
+        message =
+            with_part(masker, message, exception.group[1], mask_words(masker, exception.group[1]));
     struct str all = str_of(message);
     message = with_part(masker, message, all,
                         mask_arguments(masker, mask_matches(masker, MESSAGE_VALUES, all)));
     if (message == logged)
         set_add(&masker->harmless, MAP_KEY(message));
     return message;
+}
+
+/* For text that the program wrote all of. */
+static const char *mask_own_text(struct masker *masker, const char *text)
+{
+    text = mask_message(masker, text);
+    return with_part(masker, text, str_of(text), mask_words(masker, str_of(text)));
 }
 
 static const struct texts *mask_each(struct masker *masker, const struct texts *texts,
@@ -234,15 +292,39 @@ static const struct texts *mask_command(struct masker *masker, const struct text
         }
         if (is_secret ? value.len > strlen(SECRET_MASK) : !matches(masker, ordinary, value, NULL))
             VEC_PUSH(masker->arguments, pool_text(pool, value));
+        else if (matches(masker, "^(?:[A-Za-z][\\w .-]{3,}|\\d{5,})$", value, NULL))
+            VEC_PUSH(masker->words, pool_text(pool, value));
         VEC_PUSH(words, pool_format(pool, "%.*s%s", STR_ARG(name), value.len ? SECRET_MASK : ""));
     }
     return command ? pool_texts(pool, &words) : NULL;
 }
 
+/* A log does not hold the program's environment, but it is often read in the same one. */
+static void note_credentials(struct masker *masker)
+{
+    static const char credential[] = "(?s)^\\w*(?<![A-Za-z])(?i:" CREDENTIALS ")=(.{4,})";
+    struct match match;
+    for (char **variable = environ; *variable; variable++)
+        if (matches(masker, credential, str_of(*variable), &match))
+            VEC_PUSH(masker->words, pool_text(masker->context.pool, match.group[1]));
+}
+
+static void masker_free(struct masker *masker)
+{
+    VEC_FREE(masker->arguments);
+    VEC_FREE(masker->words);
+    set_free(&masker->harmless);
+    KEYED_FREE(masker->masked);
+}
+
 static void mask_compile(struct masker *masker, struct compile *compile)
 {
+    struct compile_failure *failure = &compile->failure;
+    /* Dynamo's own errors are explained, or quote the exception that they wrap. */
+    bool is_own = str_contains(str_of(failure->type), "Error") &&
+                  !STR_ANY(str_of(failure->reason), str_contains, "Explanation: ", "Error");
     compile->failed_guards = mask_each(masker, compile->failed_guards, mask_guard);
-    compile->failure.reason = mask_message(masker, compile->failure.reason);
+    failure->reason = (is_own ? mask_own_text : mask_message)(masker, failure->reason);
     VEC_EACH (source, compile->dynamic_sources)
         source->path = mask_message(masker, source->path);
     VEC_EACH (found, compile->breaks) {
@@ -269,7 +351,8 @@ static void mask_compile(struct masker *masker, struct compile *compile)
 
 void secrets_mask(struct text_context context, struct run *run)
 {
-    struct masker masker = {.context = context};
+    CLEANUP(masker_free) struct masker masker = {.context = context};
+    note_credentials(&masker);
     VEC_EACH (recording, run->recordings)
         recording->command = mask_command(&masker, recording->command);
     VEC_EACH (process, run->processes) {
@@ -283,9 +366,6 @@ void secrets_mask(struct text_context context, struct run *run)
     VEC_EACH (table, run->tables)
         VEC_EACH (row, table->rows)
             row->cells = mask_each(&masker, row->cells, mask_message);
-    VEC_FREE(masker.arguments);
-    set_free(&masker.harmless);
-    KEYED_FREE(masker.masked);
 }
 
 const char *secrets_mask_guard(struct text_context context, const char *guard)
@@ -295,8 +375,15 @@ const char *secrets_mask_guard(struct text_context context, const char *guard)
 
 const char *secrets_mask_message(struct text_context context, const char *message)
 {
-    struct masker masker = {.context = context};
-    message = mask_message(&masker, message);
-    set_free(&masker.harmless);
-    return message;
+    CLEANUP(masker_free) struct masker masker = {.context = context};
+    return mask_message(&masker, message);
+}
+
+const char *secrets_mask_output(struct pool *pool, const struct texts *command, const char *text)
+{
+    CLEANUP(regexes_free) struct regexes regexes = {0};
+    CLEANUP(masker_free) struct masker masker = {.context = {pool, &regexes}};
+    note_credentials(&masker);
+    mask_command(&masker, command);
+    return mask_own_text(&masker, text);
 }

@@ -15,4 +15,7 @@ void secrets_mask(struct text_context context, struct run *run);
 const char *secrets_mask_guard(struct text_context context, const char *guard);
 const char *secrets_mask_message(struct text_context context, const char *message);
 
+/* The same for what a program printed or raised. `command` ran it, and may be NULL. */
+const char *secrets_mask_output(struct pool *pool, const struct texts *command, const char *text);
+
 #endif

@@ -33,16 +33,18 @@ static struct str read_tail(const struct record_folder *folder, const char *name
 }
 
 /* "ValueError: its message", if the console ends in a traceback. */
-static const char *last_exception(struct pool *pool, const struct record_folder *folder)
+static const char *last_exception(struct pool *pool, const struct record_result *result)
 {
     char room[1 << 14];
-    struct str text = read_tail(folder, CONSOLE_FILE_NAME, room, sizeof room), type, message;
+    struct str text = read_tail(&result->folder, CONSOLE_FILE_NAME, room, sizeof room), type,
+               message;
     CLEANUP(regexes_free) struct regexes regexes = {0};
     struct text_context context = {.pool = pool, .regexes = &regexes};
     if (!traceback_exception(context, text, &type, &message))
         return NULL;
-    return pool_format(pool, "%.*s: %.200s", STR_ARG(type),
-                       secrets_mask_message(context, pool_text(pool, message)));
+    return pool_format(
+        pool, "%.*s: %.200s", STR_ARG(type),
+        secrets_mask_output(pool, result->recording.command, pool_text(pool, message)));
 }
 
 static const char *crash_of(struct pool *pool, const struct record_result *result)
@@ -51,7 +53,7 @@ static const char *crash_of(struct pool *pool, const struct record_result *resul
         return "the program was stopped for taking far longer";
     if (!recording_failed(&result->recording))
         return result->has_trace ? NULL : COMPILED_NOTHING;
-    const char *exception = last_exception(pool, &result->folder);
+    const char *exception = last_exception(pool, result);
     return pool_format(pool, "the program %s%s%s", recording_ending(pool, &result->recording),
                        exception ? ": " : "", text_or(exception, ""));
 }
@@ -98,12 +100,12 @@ static void measure(struct runner *runner, struct trial_recording *recording, st
 }
 
 static bool load(struct runner *runner, const struct run_request *request, const char *folder,
-                 struct trial_run *run)
+                 const struct texts *command, struct trial_run *run)
 {
     struct trial_recording *recording = pool_alloc(runner->pool, sizeof *recording);
     *recording = (struct trial_recording){.request = *request, .run = {.pool = runner->pool}};
     VEC_PUSH(runner->recordings, recording);
-    recording->results = results_read(runner->pool, folder);
+    recording->results = results_read(runner->pool, folder, command);
     struct load_options options = {.needs = NEED_ALL, .threads = runner->threads};
     if (!load_run(&recording->run, &folder, 1, &options, runner->error))
         return false;
@@ -167,7 +169,7 @@ bool runner_record(struct runner *runner, struct run_request request, struct tri
     schema_init(&TOTALS_SCHEMA, &run->totals);
     if (cold && !request.probe.eager && !run->crash)
         runner->cold_seconds = seconds;
-    return run->crash || load(runner, &request, folder, run);
+    return run->crash || load(runner, &request, folder, result.recording.command, run);
 }
 
 void runner_free(struct runner *runner)

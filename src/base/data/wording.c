@@ -75,6 +75,10 @@ const char *fold_variable_parts(struct pool *pool, struct str text)
 {
     struct buf folded = {0};
     while (text.len) {
+        if (str_ends(buf_view(&folded), " == ") && str_eat(&text, "***")) { /* a masked number */
+            buf_puts(&folded, "…");
+            continue;
+        }
         size_t length = 0;
         while (length < text.len &&
                (isalnum((unsigned char)text.ptr[length]) || text.ptr[length] == '_'))

@@ -93,7 +93,7 @@ struct guard {
     bool is_behind_property; /* a private attribute, which the line that uses it does not name */
     bool is_duck_sized;      /* it holds only because two sizes were equal in the earlier call */
     bool excludes_only_one;  /* it is a range of all sizes from 2 up */
-    bool is_masked;          /* `expected` is a string, and strings are masked */
+    bool is_masked;          /* `expected` may be a secret, as any string may */
     int64_t dimension;
     const char *expected, *actual;
     const char *hint;   /* PyTorch's own advice */

@@ -115,8 +115,9 @@ static struct printed_line find(const struct printed *printed, const char *key)
     return line ? *line : (struct printed_line){0};
 }
 
-const char *printed_loss(struct pool *pool, const struct printed *first,
-                         const struct printed *repeat, const struct printed *changed)
+const char *printed_loss(struct pool *pool, const struct texts *command,
+                         const struct printed *first, const struct printed *repeat,
+                         const struct printed *changed)
 {
     VEC_EACH (line, first->lines) {
         int64_t again = repeat ? find(repeat, line->key).owed : line->owed;
@@ -125,9 +126,7 @@ const char *printed_loss(struct pool *pool, const struct printed *first,
         int64_t count = find(changed, line->key).count;
         if (count >= owed)
             continue;
-        CLEANUP(regexes_free) struct regexes regexes = {0};
-        const char *shown = secrets_mask_message(
-            (struct text_context){.pool = pool, .regexes = &regexes}, line->example);
+        const char *shown = secrets_mask_output(pool, command, line->example);
         if (line->count == 1)
             return pool_format(pool, "the line \"%.200s\"", shown);
         return pool_format(pool, "%" PRId64 " of %" PRId64 " lines like \"%.200s\"",

@@ -20,7 +20,8 @@ void printed_read(struct printed *printed, struct pool *pool, struct str text);
 
 /* What both `first` and `repeat`, which may be NULL, printed and `changed` did not, such as
  * `2 of 3 lines like "step 1"`. NULL if nothing was lost. */
-const char *printed_loss(struct pool *pool, const struct printed *first,
-                         const struct printed *repeat, const struct printed *changed);
+const char *printed_loss(struct pool *pool, const struct texts *command,
+                         const struct printed *first, const struct printed *repeat,
+                         const struct printed *changed);
 
 #endif

@@ -13,6 +13,7 @@ static const struct {
 } STREAMS[] = {{STDOUT_FILE_NAME, "standard output"}, {CONSOLE_FILE_NAME, "standard error"}};
 
 struct results {
+    const struct texts *command;
     struct samples samples;
     struct printed streams[COUNT_OF(STREAMS)];
 };
@@ -25,9 +26,10 @@ static struct str read_file(const char *folder, const char *name, struct buf *te
     return buf_view(text);
 }
 
-struct results *results_read(struct pool *pool, const char *folder)
+struct results *results_read(struct pool *pool, const char *folder, const struct texts *command)
 {
     struct results *results = mem_zeroed(1, sizeof *results);
+    results->command = command;
     CLEANUP(buf_free) struct buf text = {0};
     CLEANUP(file_list_free) struct file_list entries = file_list(AT_FDCWD, folder);
     for (int i = 0; i < entries.count; i++)
@@ -56,7 +58,7 @@ static struct results_verdict with_lost_lines(struct pool *pool, struct results_
                                               const struct results *changed)
 {
     for (size_t i = 0; i < COUNT_OF(STREAMS) && verdict.outcome != RESULTS_DIFFER; i++) {
-        const char *loss = printed_loss(pool, &first->streams[i],
+        const char *loss = printed_loss(pool, first->command, &first->streams[i],
                                         repeat ? &repeat->streams[i] : NULL, &changed->streams[i]);
         if (loss)
             verdict = (struct results_verdict){
@@ -93,7 +95,8 @@ struct results_verdict results_against_eager(struct pool *pool, const struct res
     struct results_verdict verdict = samples_compare(pool, &runs);
     /* There is one eager run, so only the compiled ones can show which lines vary by themselves. */
     for (size_t i = 0; i < COUNT_OF(STREAMS); i++)
-        if (repeat && printed_loss(pool, &first->streams[i], NULL, &repeat->streams[i]))
+        if (repeat &&
+            printed_loss(pool, first->command, &first->streams[i], NULL, &repeat->streams[i]))
             return verdict;
     return with_lost_lines(pool, verdict, eager, NULL, first);
 }

@@ -6,9 +6,10 @@
 
 struct results;
 
-/* From an unattended recording whose probe took samples. What cannot be read is left empty. */
-__attribute__((returns_nonnull)) struct results *results_read(struct pool *pool,
-                                                              const char *folder);
+/* From an unattended recording whose probe took samples. What cannot be read is left empty.
+ * `command` is the one recorded, or NULL. Its values are masked in any line that is shown. */
+__attribute__((returns_nonnull)) struct results *results_read(struct pool *pool, const char *folder,
+                                                              const struct texts *command);
 void results_free(struct results *results);
 
 /* `first` and `repeat` are of the unchanged program. `repeat` may be NULL. */

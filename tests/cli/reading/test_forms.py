@@ -243,7 +243,8 @@ class Benchmarks(Case):
         for text in (
             "dev,name,compilation_latency\ncpu,a,1.5\ncpu,b,0\n",
             'Nightly results\n\n"dev";"name";"compilation_latency"\r\ncpu;a;1,5\r\n;;\r\ncpu;b;0',
-            "Nightly, CPU\nBy Kim, weekly\n\nname\tcompilation_latency\na\t1,5\nb\t0\nSee a, b",
+            "Nightly, CPU\nBy Kim, weekly\n\nname\tcompilation_latency\na\t1,5\nb\t0",
+            "name, compilation_latency, notes\na, 1.5\nb, 0, x;y",
             'Nightly; CPU | all\ndev,name,compilation_latency\n"x;y",a,1.5\n"x;y",b,0',
             "name,compilation_latency,notes\na,1.5,x;y\nb,0,x;y",
             "Nightly, CPU, 2 January\ndev;name;compilation_latency\ncpu;a;1,5\ncpu;b;0",

@@ -13,7 +13,7 @@ int main(int argc, char **argv)
     struct pool *pool = pool_create();
     struct results *runs[3];
     for (size_t i = 0; i < COUNT_OF(runs); i++)
-        runs[i] = results_read(pool, argv[2 + i]);
+        runs[i] = results_read(pool, argv[2 + i], NULL);
     struct results_verdict verdict =
         text_equal(argv[1], "repeat")  ? results_repeat(pool, runs[0], runs[1])
         : text_equal(argv[1], "eager") ? results_against_eager(pool, runs[0], runs[1], runs[2])

@@ -66,6 +66,13 @@ class Try(RecordCase):
         self.assertEqual(document["fix"]["python"].split("\n")[1:], [SCALARS, ""])
         self.assertEqual(document["after"], summary(self.tmp / "runs/2")["totals"])
 
+    def test_an_argument_is_masked_in_what_the_program_raises_or_prints(self):
+        raises = PROGRAM_SOURCE.replace("exec(sys.argv[1])", "raise KeyError(sys.argv[1])")
+        prints = PROGRAM_SOURCE + "if not config.capture_scalar_outputs: print('to', sys.argv[1])\n"
+        for source, shown in ((raises, "KeyError: '***'"), (prints, '"to ***"')):
+            document, _ = self.trials(source=source, with_both="id or torch")
+            self.assertIn(shown, document["trials"][-1]["reason"])
+
     def test_a_fix_that_pytorch_rejects_is_dropped(self):
         shutil.copytree(STAND_IN / "torch", self.tmp / "torch")
         with (self.tmp / "torch/_dynamo/__init__.py").open("a") as file:

@@ -91,6 +91,49 @@ class Secrets(Case):
                 document["processes"][0]["compiles"][0]["fail_reason"], shown or logged
             )
 
+    def recorded(self, log, *arguments):
+        self.write("run/t.log", log)
+        recording = {"format": "pt2scope-recording", "version": 1, "exit_status": 0}
+        command = ["python", "p.py", *arguments]
+        self.write("run/recording.json", json.dumps({**recording, "command": command}))
+        return self.tmp / "run"
+
+    def test_integers(self):
+        for logged, shown in {
+            "account == 7731902  # if account:  # m.py:3 in f": "account == ***",
+            "code == 4821": "code == ***",
+            "L['phone'] == 15550123456": "L['phone'] == ***",
+            "batch == 2048": None,
+            "step == 77319020": None,
+            "x.size()[0] == 7731902": None,
+        }.items():
+            path = self.recorded(recompiled(logged), "--to=7731902", "--batch", "2048")
+            [found] = findings(summary(path, env={"DOOR_PIN": "4821"}), "recompile")
+            self.assertEqual(found["guard"]["test"], shown or logged)
+            self.assertNotEqual(found["guard"]["kind"], "other")
+
+    def test_a_masked_integer_is_the_same_site(self):
+        baseline = self.tmp / "baseline.json"
+        run("check", "--baseline", baseline, "--update", self.recorded(recompiled("n == 7731902")))
+        plain = baseline.read_text()
+        path = self.recorded(recompiled("n == 7731902"), "7731902")
+        run("check", "--baseline", baseline, "--update", path)
+        self.assertEqual(baseline.read_text(), plain)
+
+    def test_plain_words_in_an_exception(self):
+        for kind, text in (
+            ("ValueError", "no login {} with {} among alices"),
+            ("BackendCompilerFailed", "backend='inductor' raised:\nValueError: {}, {}"),
+            ("TorchRuntimeError", "Failed\n  Explanation: got KeyError('{}:{}')\n  Hint: inductor"),
+        ):
+            reason = text.format("alice", "sword fish")
+            metrics = {"compilation_metrics": {"fail_type": kind, "fail_reason": reason}}
+            path = self.recorded(record(metrics, frame=(0, 0)), "--user", "alice", "inductor")
+            document = summary(path, env={"DB_PASSWORD": "sword fish"})
+            self.assertEqual(
+                document["processes"][0]["compiles"][0]["fail_reason"], text.format("***", "***")
+            )
+
     def test_no_fix_names_a_masked_key(self):
         guard = "tensor 'd['Key99OfMine']' size mismatch at index 0. expected 2, actual 3"
         document = summary(self.write("t.log", recompiled(guard)))
