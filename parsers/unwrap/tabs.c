@@ -111,7 +111,7 @@ static bool find_replacement(const struct sample *sample, struct str *replacemen
 
 struct filter *tabs_open(const struct sample *sample)
 {
-    struct str replacement;
+    struct str replacement = {0};
     if (!find_replacement(sample, &replacement))
         return NULL;
     struct tabs *tabs = MEM_COPY((struct tabs){.filter = {.take = take_line, .finish = finish}});
