@@ -66,6 +66,7 @@ static struct member read_member(struct job *job, const char *name, struct strea
         .is_last_resort = job->is_last_resort,
     };
     formats_parse(&parser, contents);
+    VEC_PUSH(found.files_read, (struct log_length){parser.file, parser.line});
     job->wants_last_resort |= parser.wants_last_resort;
     /* Here and not after the merge, so that each rank's trace shrinks before the next is read. */
     VEC_EACH (events, found.profile_events)

@@ -33,6 +33,8 @@ static const struct field RUN_FIELDS[] = {
     {FIELD(struct run, recordings, "recordings", FIELD_LIST), .items = &RECORDING_SCHEMA,
      .flags = FIELD_OPTIONAL | FIELD_ADDS},
     {FIELD(struct run, baseline, NULL, FIELD_LIST), .items = &DIGEST_SCHEMA},
+    {FIELD(struct run, files_read, NULL, FIELD_LIST), .items = &LOG_LENGTH_SCHEMA,
+     .flags = FIELD_ADDS},
     {FIELD(struct run, has_summary, NULL, FIELD_FLAG)},
     {FIELD(struct run, probe_logs, NULL, FIELD_LIST), .items = &PROBE_LOG_SCHEMA,
      .flags = FIELD_ADDS},

@@ -52,6 +52,7 @@ struct run {
     VEC(struct recording) recordings; /* one for each folder of `pt2scope record` */
     VEC(struct digest) baseline;      /* one, in place of all else, for a baseline file */
     VEC(struct probe_log) probe_logs; /* the merge gives their facts to the processes */
+    log_length_vec files_read;        /* until the merge checks the recordings against them */
     VEC(struct process) processes;
     VEC(struct table) tables;
     measurement_vec measurements; /* not by process: a profile is often of another execution */

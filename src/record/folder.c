@@ -174,6 +174,31 @@ bool record_folder_has_trace(const struct record_folder *folder, bool eager)
     return found;
 }
 
+static int64_t count_lines(int fd)
+{
+    char block[1 << 16];
+    int64_t lines = 0;
+    for (ssize_t got; (got = TEMP_FAILURE_RETRY(read(fd, block, sizeof block))) > 0;)
+        for (char *at = block; (at = memchr(at, '\n', (size_t)(block + got - at))); at++)
+            lines++;
+    close(fd);
+    return lines;
+}
+
+log_length_vec record_folder_traces(const struct record_folder *folder, struct pool *pool)
+{
+    CLEANUP(file_list_free) struct file_list entries = file_list(folder->directory, ".");
+    log_length_vec traces = {0};
+    for (int i = 0; i < entries.count; i++) {
+        struct str name = str_of(entries.items[i]->d_name);
+        if (str_starts(name, TRACE_PREFIX) && str_ends(name, ".log")) {
+            int64_t lines = count_lines(openat(folder->directory, name.ptr, O_RDONLY | O_CLOEXEC));
+            VEC_PUSH(traces, (struct log_length){pool_text(pool, name), lines});
+        }
+    }
+    return traces;
+}
+
 bool record_folder_owns(const char *path)
 {
     const char *name = str_basename(str_of(path)).ptr;

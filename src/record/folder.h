@@ -38,6 +38,9 @@ void record_folder_close(struct record_folder *folder);
 /* With compiling off, a log of the probe stands in for one. */
 bool record_folder_has_trace(const struct record_folder *folder, bool eager);
 
+/* The length of each trace. The caller frees the result. */
+log_length_vec record_folder_traces(const struct record_folder *folder, struct pool *pool);
+
 /* Whether this file is part of a recording. */
 bool record_folder_owns(const char *path);
 

@@ -182,7 +182,10 @@ static void note_ending(struct pool *pool, const struct supervisor *supervisor,
         result->leftovers =
             pool_format(pool, "%s%s%s (pid %d)", text_or(result->leftovers, ""),
                         result->leftovers ? ", " : "", leftover->name, leftover->pid);
+    if (!recording_failed(recording))
+        recording->traces = record_folder_traces(&result->folder, pool);
     record_folder_describe(&result->folder, recording, &result->write_error);
+    VEC_FREE(recording->traces);
 }
 
 static bool record_into_folder(struct pool *pool, struct supervisor *supervisor,

@@ -112,6 +112,7 @@ class GateCase(Case):
             "exit_status": exit_status,
             "directory": "/ci",
             "interrupted_by": interrupted_by,
+            "whole_traces": True,
         }
         return self.save_processes(processes, recordings=[recording])
 

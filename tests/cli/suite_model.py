@@ -188,10 +188,10 @@ def record(suite, random, pace=1.0, in_main=4):
                     "compiles": process.compiles,
                 }
             )
-    recordings = [{"exit_status": 0, "directory": suite.folder, "cold": True}] * len(suite.shards)
+    recording = {"exit_status": 0, "directory": suite.folder, "cold": True, "whole_traces": True}
     return {
         "format": "pt2scope-summary",
         "version": 1,
         "processes": processes,
-        "recordings": copy.deepcopy(recordings),
+        "recordings": [dict(recording) for _ in suite.shards],
     }

@@ -83,6 +83,22 @@ static bool may_have_lost_a_shard(const struct pairing *pairing)
     return pairing->is_regrouped && (after->recordings > 1 || after->shards != before->shards);
 }
 
+/* A test that a trace lacks was deleted or cut off, and only the trace's length tells which. */
+static void require_whole_traces(struct gate *gate, const struct compared_run *run)
+{
+    CLEANUP(set_free) struct set tests = {0};
+    VEC_EACH (unit, run->digest.units)
+        set_add(&tests, MAP_KEY(unit->test));
+    const struct pair *lost = VEC_FIND(pair, pairing_for(gate->comparison, run)->sides[BEFORE],
+                                       pair->result == GONE && pair->unit->test &&
+                                           !set_has(&tests, MAP_KEY(pair->unit->test)));
+    if (lost)
+        error_set(&gate->obstacle,
+                  "%s lacks %s, and nothing shows that its traces are whole; record it again and "
+                  "pass the whole folder, or pass --allow-missing",
+                  run->path, lost->unit->test);
+}
+
 static struct change describe_missing(const struct verdict *verdict, const struct pair *pair,
                                       const char *part, const struct compared_run *run)
 {
@@ -139,5 +155,7 @@ void judge_missing(struct gate *gate)
             if (!run->digest.ended_well)
                 verdict->improvements.count = 0;
         }
+        if (run->side == AFTER && run->digest.may_be_cut && !allow_missing)
+            require_whole_traces(gate, run);
     }
 }

@@ -101,6 +101,7 @@ struct digest {
     bool lacks_files;               /* the logs name functions but not their files */
     bool is_benchmark;              /* results of PyTorch's harness, which name no functions */
     bool ended_well;                /* as far as is known */
+    bool may_be_cut;                /* nothing shows that its traces were read whole */
     bool lost_clock;                /* the probe ran, but did not count all the work */
     bool was_warm;                  /* though it was recorded with --cold */
     const struct recording *failed; /* one that did not end well, or NULL */

@@ -3,6 +3,12 @@
 #include <inttypes.h>
 #include <signal.h>
 
+static const struct field LOG_LENGTH_FIELDS[] = {
+    {FIELD(struct log_length, file, "file", FIELD_TEXT), .flags = FIELD_REQUIRED},
+    {FIELD(struct log_length, lines, "lines", FIELD_COUNT), .flags = FIELD_REQUIRED},
+};
+const struct schema LOG_LENGTH_SCHEMA = SCHEMA(struct log_length, LOG_LENGTH_FIELDS);
+
 static const struct field RECORDING_FIELDS[] = {
     {FIELD(struct recording, command, "command", FIELD_TEXTS)},
     {FIELD(struct recording, directory, "directory", FIELD_TEXT)},
@@ -13,6 +19,10 @@ static const struct field RECORDING_FIELDS[] = {
     {FIELD(struct recording, signal, "signal", FIELD_COUNT)},
     {FIELD(struct recording, interruption, "interrupted_by", FIELD_COUNT), .flags = FIELD_OPTIONAL},
     {FIELD(struct recording, left_running, "left_running", FIELD_FLAG), .flags = FIELD_OPTIONAL},
+    {FIELD(struct recording, traces, "traces", FIELD_LIST), .items = &LOG_LENGTH_SCHEMA,
+     .flags = FIELD_OPTIONAL},
+    {FIELD(struct recording, has_whole_traces, "whole_traces", FIELD_FLAG),
+     .flags = FIELD_OPTIONAL},
 };
 const struct schema RECORDING_SCHEMA = SCHEMA(struct recording, RECORDING_FIELDS);
 

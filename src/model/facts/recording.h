@@ -14,6 +14,13 @@ enum {
     PROBE_LOG_VERSION = 1,
 };
 
+struct log_length {
+    const char *file;
+    int64_t lines;
+};
+
+typedef VEC(struct log_length) log_length_vec;
+
 struct recording {
     const struct texts *command;
     const char *directory; /* the top of the git checkout, else the working directory */
@@ -24,6 +31,8 @@ struct recording {
     int64_t signal;       /* that ended the program, or UNKNOWN */
     int64_t interruption; /* a signal that `record` received during the run, or UNKNOWN */
     bool left_running;    /* some of the program's processes outlived the recording */
+    log_length_vec traces; /* as the program left them; until the merge */
+    bool has_whole_traces; /* each of those was read, to its last line */
 };
 
 struct probe_log {
@@ -36,7 +45,7 @@ struct probe_log {
     stall_vec stalls;
 };
 
-extern const struct schema RECORDING_SCHEMA, PROBE_LOG_SCHEMA;
+extern const struct schema RECORDING_SCHEMA, PROBE_LOG_SCHEMA, LOG_LENGTH_SCHEMA;
 
 static inline bool recording_is_path(const char *path)
 {

@@ -260,4 +260,5 @@ void run_merge(struct run *run)
     add_step_times(run);
     run_finalize_matmuls(run);
     run_mark_cache_writers(run);
+    run_check_trace_lengths(run);
 }

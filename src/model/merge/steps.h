@@ -38,6 +38,9 @@ void run_finalize_matmuls(struct run *run);
 void run_drop_excerpts(struct run *run);
 void run_drop_repeated_pastes(struct run *run);
 
+/* Counts as damage each trace that is shorter than its recording says. */
+void run_check_trace_lengths(struct run *run);
+
 /* Sets `written_by` for the hits of a run that was recorded with --cold. */
 void run_mark_cache_writers(struct run *run);
 

@@ -134,9 +134,14 @@ def cut(random, summary):
     compiles = process["compiles"]
     # What only a new test did, or only another test's compile did before, is no loss.
     needed = [n for n, each in enumerate(compiles) if each["is_needed"]]
-    ending = random.choice(("signal", "status", "interrupted", "running", "unrecorded"))
+    ending = random.choice(("signal", "status", "interrupted", "running", "unrecorded", "released"))
     if ending == "unrecorded" and needed:
         summary["recordings"], kept = [], random.choice(needed)
+    elif ending == "released" and needed:
+        # It exited 0, but its recording gives no lengths, and the trace is cut between two tests.
+        del summary["recordings"][0]["whole_traces"]
+        test = compiles[random.choice(needed)]["test"]
+        kept = [each["test"] for each in compiles].index(test)
     else:
         kept = random.randrange(len(compiles) + 1)
         summary["recordings"][0] |= {

@@ -1,7 +1,9 @@
 """The probe and the work clock. Each program makes a known number of allocations in a span."""
 
+import gzip
 import json
 import platform
+import shutil
 import subprocess
 
 from record_support import STAND_IN, RecordCase
@@ -56,6 +58,34 @@ class Counting(RecordCase):
         for key in ("totals", "recordings", "phases"):
             self.assertEqual(compact[key], document[key])
         self.assertEqual(compiles(compact)[0]["test"], "a.py::test_b[x (y)]")
+
+    def test_a_trace_that_is_cut_between_two_tests_does_not_pass(self):
+        suite = """
+            import os, torch
+            for test in os.environ["TESTS"].split():
+                os.environ["PYTEST_CURRENT_TEST"] = f"a.py::{test} (call)"
+                with torch.compiling():
+                    torch.allocate(900_000)
+        """
+        self.record(suite, env={"TESTS": "test_a test_b"})
+        whole, cut = self.folder, shutil.copytree(self.folder, self.tmp / "cut")
+        self.record(suite, env={"TESTS": "test_a"})
+        run("check", "--baseline", whole, self.folder)
+        (trace,) = cut.glob("dedicated_log*")
+        text = trace.read_text()
+        trace.write_text(text[: text.rindex("\n", 0, text.index("test_b")) + 1])
+        self.assertEqual([each["kind"] for each in summary(cut)["damage"]], ["truncated"])
+        self.assertIn("truncated", run("check", "--baseline", whole, cut, code=2).stderr)
+
+    def test_a_recording_without_lengths_cannot_pass_on_fewer_tests(self):
+        whole = TESTDATA / "pytest-2.16"
+        cut = shutil.copytree(whole, self.tmp / "cut")
+        (trace,) = cut.glob("dedicated_log*")
+        text = gzip.decompress(trace.read_bytes())
+        last_test = compiles(summary(whole))[-1]["test"]
+        trace.write_bytes(text[: text.rindex(b"\n", 0, text.index(last_test.encode())) + 1])
+        self.assertIn(last_test, run("check", "--baseline", whole, cut, code=2).stderr)
+        run("check", "--baseline", whole, cut, "--allow-missing")
 
     def test_a_real_pytest_run(self):
         """One of its tests makes 100,000 more allocations in the backend than another."""
