@@ -177,9 +177,8 @@ static void read_job(struct job *job, struct stream *stream)
     struct stat now;
     if (recording_is_path(file->path) && file->size && stat(file->path, &now) == 0 &&
         (uint64_t)now.st_size != file->size)
-        VEC_EACH (member, job->members)
-            VEC_EACH (recording, member->run.recordings)
-                recording->exit_status = UNKNOWN;
+        VEC_EACH (recording, job->part.recordings)
+            recording->exit_status = UNKNOWN;
     job->failure = pool_optional(job->part.pool, str_of(error.message));
     regexes_free(&job->regexes);
 }
