@@ -8,8 +8,7 @@
 #include "analysis/ranks/ranks.h"
 #include "analysis/runtime/runtime.h"
 #include "analysis/slow_compile/server_start.h"
-#include "model/finding.h"
-#include "model/run.h"
+#include "analysis/sums.h"
 
 struct analysis_options {
     const struct run *baseline; /* whose cache keys may explain misses, or NULL */
@@ -22,9 +21,9 @@ struct analysis {
     struct totals totals;
     struct server_start server_start;
     VEC(struct compile_ref) slowest; /* every compile, slowest first */
-    phase_vec phases;                /* of compile time, by self time */
-    VEC(struct kernel_time) kernels; /* added up by name and activity, slowest first */
-    finding_vec findings;            /* by finding_weight() */
+    phase_vec phases;
+    kernel_time_vec kernels;
+    finding_vec findings; /* by finding_weight() */
     struct headline headline;
     const char *fix; /* all the findings' fixes in one block, or NULL */
     struct attribution costs;

@@ -197,15 +197,16 @@ candidate_vec plan_candidates(struct pool *pool, const finding_vec *findings,
                               const struct survey *survey, struct plan_options options)
 {
     struct planner planner = {.pool = pool, .survey = survey, .options = options};
-    CLEANUP(vec_free) fix_vec fixes = findings_fixes(findings);
-    VEC_EACH (fix, fixes) {
+    CLEANUP(set_free) struct set seen = {0};
+    VEC_EACH (finding, *findings) {
         /* A finding's cost includes compiles that its fix only merges. */
-        double promise = 0.5 * share(finding_weight(*fix), survey->time);
-        VEC_PUSH(planner.found,
-                 (struct candidate){.python = (*fix)->fix,
-                                    .finding = (*fix)->message,
-                                    .promise = MIN(promise, 0.5),
-                                    .is_general = (*fix)->kind == FINDING_SLOW_STAGE});
+        double promise = 0.5 * share(finding_weight(finding), survey->time);
+        if (finding->fix && set_add(&seen, str_of(finding->fix)))
+            VEC_PUSH(planner.found,
+                     (struct candidate){.python = finding->fix,
+                                        .finding = finding->message,
+                                        .promise = MIN(promise, 0.5),
+                                        .is_general = finding->kind == FINDING_SLOW_STAGE});
     }
     propose_cpu_setting(&planner, findings);
     VEC_EACH (site, survey->sites) {

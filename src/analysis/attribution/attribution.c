@@ -156,7 +156,7 @@ static void add_compile(struct builder *builder, const struct compile *compile)
                               .instances = 1,
                               .is_measured = true,
                               .cost = NO_COST};
-    row.cost.time = time_split_setup(&split);
+    row.cost.time = split.cache + split.cpu_probes + split.header;
     if (row.cost.time)
         add_row(builder, UNKNOWN, row);
     bool has_graph = outline_nodes(&compile->outline) > 0 && !compile_is_compact(compile);

@@ -20,9 +20,4 @@ struct time_split {
 struct time_split time_split_of(const struct compile *compile);
 void time_split_free(struct time_split *split);
 
-static inline micros time_split_setup(const struct time_split *split)
-{
-    return split->cache + split->cpu_probes + split->header;
-}
-
 #endif

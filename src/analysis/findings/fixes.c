@@ -1,7 +1,5 @@
 #include "analysis/findings/fixes.h"
 
-#include "base/map.h"
-
 #include <ctype.h>
 #include <inttypes.h>
 
@@ -10,16 +8,6 @@ enum {
     WITH_THREAD_SETTINGS = 212,
     ALIKE_TO_FOLD = 3, /* so many sources that differ only in an index become one pattern */
 };
-
-fix_vec findings_fixes(const finding_vec *findings)
-{
-    fix_vec fixes = {0};
-    CLEANUP(set_free) struct set seen = {0};
-    VEC_EACH (finding, *findings)
-        if (finding->fix && set_add(&seen, str_of(finding->fix)))
-            VEC_PUSH(fixes, finding);
-    return fixes;
-}
 
 #define DEFAULT_OF "\"].default = "
 

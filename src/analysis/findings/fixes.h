@@ -4,12 +4,7 @@
 
 #include "model/finding.h"
 
-typedef VEC(const struct finding *) fix_vec;
-
-/* The first finding for each distinct fix, in the findings' order. The caller frees the vector. */
-fix_vec findings_fixes(const finding_vec *findings);
-
-/* One block, with the imports first and no line twice. NULL if there are no fixes. */
+/* One block, with the imports first and no line twice. NULL if every fix is NULL. */
 const char *fixes_join(struct pool *pool, const text_vec *fixes);
 
 /* From PyTorch 2.12 a setting holds only in the thread that assigns it. Where the process may have

@@ -3,8 +3,6 @@
 #ifndef PT2SCOPE_ANALYSIS_FINDINGS_NETWORKS_H
 #define PT2SCOPE_ANALYSIS_FINDINGS_NETWORKS_H
 
-#include "base/map.h"
-#include "model/finding.h"
 #include "model/run.h"
 
 /* One for each outermost compiled function. */

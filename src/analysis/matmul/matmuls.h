@@ -4,7 +4,6 @@
 
 #include "analysis/matmul/devices.h"
 #include "analysis/stats/agreement.h"
-#include "model/finding.h"
 #include "model/run.h"
 
 /* A zeroed one changes nothing. */

@@ -5,7 +5,6 @@
 #ifndef PT2SCOPE_ANALYSIS_RANKS_RANK_FACTS_H
 #define PT2SCOPE_ANALYSIS_RANKS_RANK_FACTS_H
 
-#include "model/finding.h"
 #include "model/run.h"
 
 enum aspect {

@@ -3,7 +3,6 @@
 #define PT2SCOPE_ANALYSIS_RANKS_RANK_PARTITION_H
 
 #include "analysis/ranks/rank_facts.h"
-#include "base/map.h"
 
 typedef VEC(int64_t) rank_vec;
 

@@ -36,39 +36,27 @@ enum {
     NAME_SHOWN = 48,
 };
 
-static void keep_if_slow(struct kernel_time *slowest, struct kernel_time kernel)
-{
-    for (size_t i = 0; i < KERNELS_NAMED && kernel.name; i++) {
-        struct kernel_time displaced = slowest[i];
-        if (kernel.time > displaced.time)
-            slowest[i] = kernel;
-        if (displaced.name == kernel.name)
-            return;
-        if (kernel.time > displaced.time)
-            kernel = displaced;
-    }
-}
-
 const char *slowest_kernels_text(const struct slow_search *search, enum kernel_activity activity)
 {
-    struct kernel_time slowest[KERNELS_NAMED] = {0};
-    VEC_EACH (compile, search->compiles) {
-        VEC_EACH (kernel, compile->where.compile->kernels)
-            if (kernel->activity == activity)
-                keep_if_slow(slowest, *kernel);
-        VEC_EACH (kernel, compile->split.cpp_builds)
-            if (kernel->activity == activity)
-                keep_if_slow(slowest, *kernel);
+    CLEANUP(vec_free) VEC(struct kernel_time) slowest = {0};
+    VEC_EACH (each, search->compiles) {
+        VEC_APPEND(slowest, each->where.compile->kernels);
+        VEC_APPEND(slowest, each->split.cpp_builds);
     }
+    VEC_KEEP(each, slowest, each->activity == activity && each->name && each->time > 0);
+    VEC_SORT_BY(slowest, time, DESCENDING);
+    CLEANUP(set_free) struct set seen = {0};
+    VEC_KEEP(each, slowest,
+             set_count(&seen) < KERNELS_NAMED && set_add(&seen, MAP_KEY(each->name)));
     CLEANUP(vec_free) text_vec named = {0};
-    for (size_t i = 0; i < KERNELS_NAMED && slowest[i].name; i++) {
+    VEC_EACH (kernel, slowest) {
         /* A fused kernel's name lists its ops, and ends in the number that tells it apart. */
-        struct str name = str_of(slowest[i].name);
+        struct str name = str_of(kernel->name);
         struct str end = name.len > NAME_SHOWN ? str_of(strrchr(name.ptr, '_')) : str_of("");
         VEC_PUSH(named,
                  pool_format(search->pool, "%.*s%s%.*s (%s)",
                              STR_ARG(end.len ? str_head(name, NAME_SHOWN - 8) : name),
-                             end.len ? "…" : "", STR_ARG(end), time_text(slowest[i].time).text));
+                             end.len ? "…" : "", STR_ARG(end), time_text(kernel->time).text));
     }
     return named.count ? list_text(search->pool, &named) : NULL;
 }

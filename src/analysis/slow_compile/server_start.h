@@ -2,7 +2,6 @@
 #ifndef PT2SCOPE_ANALYSIS_SLOW_COMPILE_SERVER_START_H
 #define PT2SCOPE_ANALYSIS_SLOW_COMPILE_SERVER_START_H
 
-#include "model/finding.h"
 #include "model/run.h"
 
 enum start_phase {

@@ -44,20 +44,17 @@ static void add_remainders(micros *remainders, const struct split_compile *each)
 
 /* Returns the largest. */
 static enum remainder list_remainders(struct finding *finding, struct pool *pool,
-                                      micros *remainders)
+                                      const micros *remainders)
 {
-    enum remainder first = REMAINDER_COUNT;
-    for (;;) {
-        enum remainder largest = 0;
-        for (enum remainder part = 0; part < REMAINDER_COUNT; part++)
-            largest = remainders[part] > remainders[largest] ? part : largest;
-        first = first == REMAINDER_COUNT ? largest : first;
-        if (remainders[largest] <= finding->cost / 50)
-            return first;
-        finding_format_detail(finding, pool, "%s: %s", time_text(remainders[largest]).text,
-                              REMAINDERS[largest]);
-        remainders[largest] = 0;
-    }
+    CLEANUP(vec_free) VEC(enum remainder) parts = {0};
+    for (enum remainder part = 0; part < REMAINDER_COUNT; part++)
+        VEC_PUSH(parts, part);
+    VEC_SORT_BY_KEY(part, parts, remainders[*part], DESCENDING);
+    VEC_EACH (part, parts)
+        if (remainders[*part] > finding->cost / 50)
+            finding_format_detail(finding, pool, "%s: %s", time_text(remainders[*part]).text,
+                                  REMAINDERS[*part]);
+    return parts.items[0];
 }
 
 static enum advice_id advice_for(const struct run *run, struct compile_ref first,

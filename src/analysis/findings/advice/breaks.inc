@@ -1,33 +1,30 @@
+#define MOVE_OR_SKIP_CALL                                                                          \
+    "Move the call outside the compiled function, or put it under `if not "                        \
+    "torch.compiler.is_compiling():`, which skips it in compiled code."
+#define REORDER_CALL                                                                               \
+    "Apply the fix, which runs the call after the graph, or move it outside the "                  \
+    "compiled function. With the fix, such calls in the functions that this "                      \
+    "one calls are dropped."
 ADVICE(BREAK_PRINT, "break-print",
-       .remedy = "Move the call outside the compiled function, or put it under `if not "
-                 "torch.compiler.is_compiling():`, which skips it in compiled code.",
+       .remedy = MOVE_OR_SKIP_CALL,
        .fix = "import torch._dynamo\n"
               "torch._dynamo.config.reorderable_logging_functions.add(print)\n",
-       .fix_remedy = "Apply the fix, which runs the call after the graph, or move it outside the "
-                     "compiled function. With the fix, such calls in the functions that this "
-                     "one calls are dropped.")
+       .fix_remedy = REORDER_CALL)
 ADVICE(BREAK_WARNING, "break-warning",
-       .remedy = "Move the call outside the compiled function, or put it under `if not "
-                 "torch.compiler.is_compiling():`, which skips it in compiled code.",
+       .remedy = MOVE_OR_SKIP_CALL,
        .fix = "import warnings\n"
               "import torch._dynamo\n"
               "torch._dynamo.config.reorderable_logging_functions.add(warnings.warn)\n",
-       .fix_remedy = "Apply the fix, which runs the call after the graph, or move it outside the "
-                     "compiled function. With the fix, such calls in the functions that this "
-                     "one calls are dropped.")
+       .fix_remedy = REORDER_CALL)
 ADVICE(BREAK_LOGGER, "break-logger",
-       .remedy = "Move the call outside the compiled function, or put it under `if not "
-                 "torch.compiler.is_compiling():`, which skips it in compiled code.",
+       .remedy = MOVE_OR_SKIP_CALL,
        .fix = "import logging\n"
               "import torch._dynamo\n"
               "torch._dynamo.config.reorderable_logging_functions.add(logging.Logger.{method})\n",
-       .fix_remedy = "Apply the fix, which runs the call after the graph, or move it outside the "
-                     "compiled function. With the fix, such calls in the functions that this "
-                     "one calls are dropped.",
+       .fix_remedy = REORDER_CALL,
        .fix_since = 216)
 ADVICE(BREAK_SILENT_LOGGER, "break-silent-logger",
-       .remedy = "Move the call outside the compiled function, or put it under `if not "
-                 "torch.compiler.is_compiling():`, which skips it in compiled code.",
+       .remedy = MOVE_OR_SKIP_CALL,
        .fix = "import logging\n"
               "import torch._dynamo\n"
               "torch._dynamo.config.ignore_logger_methods.add(logging.Logger.{method})\n",

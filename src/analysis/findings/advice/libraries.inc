@@ -22,8 +22,7 @@ ADVICE(FIX_FOR_LIBRARY, "fix-for-library",
 ADVICE(STATIC_IN_LIBRARY, "static-in-library",
        .remedy = "Each value of {source} gets a compile, as a library's code holds it static. "
                  "Apply the fix, which makes it dynamic.",
-       .fix = "import torch\n"
-              "{sources}",
+       .fix = "import torch\n{sources}",
        .course = COURSE_GROWS)
 ADVICE(RECOMPILE_IN_LIBRARY, "recompile-in-library",
        .remedy = "There is no remedy in your own code, as a library sets or uses {source}. Keep "

@@ -5,8 +5,7 @@ ADVICE(SIZE, "size",
                  "input, and on others that vary with it. Calls at that size then lose their "
                  "specialized kernels, which can slow each step, so leave it if most calls have "
                  "that size.",
-       .fix = "import torch\n"
-              "{sources}",
+       .fix = "import torch\n{sources}",
        .fix_remedy = "{course} To save the compile for the first size, apply the fix, which makes "
                      "it dynamic from the first call. Calls at that size then lose their "
                      "specialized kernels, which can slow each step, so leave it if most calls "
@@ -17,8 +16,7 @@ ADVICE(KV_CACHE, "kv-cache",
        .explanation = "This looks like a key-value cache that grows with each step.",
        .remedy = "{course} To save a compile, allocate the cache at its full length and write "
                  "into it.",
-       .fix = "import torch\n"
-              "{sources}",
+       .fix = "import torch\n{sources}",
        .fix_remedy = "{course} To save a compile, allocate the cache at its full length and write "
                      "into it. Or else apply the fix, whose dynamic kernels can be slower.",
        .course = COURSE_SETTLES,
@@ -27,8 +25,7 @@ ADVICE(SIZE_STATIC, "size-static",
        .remedy = "Each size gets a compile, because it is held static. Pad to a few fixed sizes, "
                  "which keeps the kernels specialized. Or else pass dynamic=True to torch.compile "
                  "in place of dynamic=False, which can slow each step.",
-       .fix = "import torch\n"
-              "{sources}",
+       .fix = "import torch\n{sources}",
        .fix_remedy = "Each size gets a compile, because it is held static: by dynamic=False, or "
                      "as a module's attribute. For a few sizes that gives the fastest steps. For "
                      "more, remove dynamic=False or else apply the fix, which makes it dynamic "
@@ -111,12 +108,16 @@ ADVICE(SIZES_RELATED, "sizes-related",
 ADVICE(PARAMETER_SIZE, "parameter-size",
        .remedy = "Parameters never become dynamic by themselves, so each layer width gets a "
                  "compile. Compile the model around these layers as a whole.",
-       .fix = "import torch\n"
-              "{sources}",
+       .fix = "import torch\n{sources}",
        .fix_remedy = "Parameters never become dynamic by themselves, so each layer width gets a "
                      "compile. The fix makes them dynamic, which force_parameter_static_shapes "
                      "alone does not; the kernels may then be slower.",
        .is_fine_if_few = true)
+#define STATIC_CACHE_EXAMPLE                                                                       \
+    "settings = transformers.CompileConfig()\n"                                                    \
+    "settings._compile_all_devices = True  # needed only on a CPU\n"                               \
+    "model.generate(**inputs, cache_implementation=\"static\", compile_config=settings,\n"         \
+    "               max_cache_len=1024)  # the longest prompt plus max_new_tokens\n"
 ADVICE(GENERATE, "generate",
        .explanation = "Under generate, the prompt's length and the key-value cache keep changing "
                       "shape.",
@@ -125,20 +126,14 @@ ADVICE(GENERATE, "generate",
                  "Keep one batch size, and for an encoder-decoder model pad the encoder's input "
                  "to one length. If your transformers lacks max_cache_len, left-pad every prompt "
                  "to one length instead. Marking the inputs dynamic does not help.",
-       .example = "settings = transformers.CompileConfig()\n"
-                  "settings._compile_all_devices = True  # needed only on a CPU\n"
-                  "model.generate(**inputs, cache_implementation=\"static\", compile_config=settings,\n"
-                  "               max_cache_len=1024)  # the longest prompt plus max_new_tokens\n")
+       .example = STATIC_CACHE_EXAMPLE)
 ADVICE(GENERATE_STATIC, "generate-static",
        .explanation = "The cache is static already, but the inputs or its length still change.",
        .remedy = "Remove any torch.compile of your own, so that generate compiles only the "
                  "decoding step, and fix the cache's length as below. Keep one batch size, and "
                  "for an encoder-decoder model pad the encoder's input to one length. If your "
                  "transformers lacks max_cache_len, left-pad every prompt to one length instead.",
-       .example = "settings = transformers.CompileConfig()\n"
-                  "settings._compile_all_devices = True  # needed only on a CPU\n"
-                  "model.generate(**inputs, cache_implementation=\"static\", compile_config=settings,\n"
-                  "               max_cache_len=1024)  # the longest prompt plus max_new_tokens\n")
+       .example = STATIC_CACHE_EXAMPLE)
 ADVICE(GENERATE_BEAMS, "generate-beams",
        .explanation = "Under generate, the prompt's length and the key-value cache keep changing "
                       "shape.",
@@ -164,10 +159,7 @@ ADVICE(GENERATE_LAYERS, "generate-layers",
                  "below, and it compiles only the decoding step, once. Keep one batch size, and "
                  "for an encoder-decoder model pad the encoder's input to one length. If your "
                  "transformers lacks max_cache_len, left-pad every prompt to one length instead.",
-       .example = "settings = transformers.CompileConfig()\n"
-                  "settings._compile_all_devices = True  # needed only on a CPU\n"
-                  "model.generate(**inputs, cache_implementation=\"static\", compile_config=settings,\n"
-                  "               max_cache_len=1024)  # the longest prompt plus max_new_tokens\n",
+       .example = STATIC_CACHE_EXAMPLE,
        .course = COURSE_GROWS)
 ADVICE(GENERATE_SETTLED, "generate-settled",
        .remedy = "Nothing needs doing: generate needs one compile for its first step and one for "

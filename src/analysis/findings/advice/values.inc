@@ -2,8 +2,7 @@
 ADVICE(INT, "int",
        .remedy = "{course} To save the compile for the first value, apply the fix, which makes it "
                  "dynamic from the first call.",
-       .fix = "import torch\n"
-              "{sources}",
+       .fix = "import torch\n{sources}",
        .course = COURSE_SETTLES)
 ADVICE(FLOAT, "float",
        .remedy = "{course} To save the compile for the first value, pass {source} as a 0-d "
@@ -19,8 +18,7 @@ ADVICE(NUMBER_NOT_SHOWN, "number-not-shown",
 ADVICE(INT_STATIC, "int-static",
        .remedy = "Each value gets a compile, because a global's or a module's integer is held "
                  "static. Keep {source} in a 0-d tensor.",
-       .fix = "import torch\n"
-              "{sources}",
+       .fix = "import torch\n{sources}",
        .fix_remedy = "Each value gets a compile, because a global's or a module's integer is "
                      "held static. Apply the fix, which makes it dynamic, or keep {source} in a "
                      "0-d tensor.",
