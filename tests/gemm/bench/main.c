@@ -108,8 +108,39 @@ static bool parse_arguments(int argc, char **argv, struct options *options)
     return true;
 }
 
-/* Returns the ratio of our speed to the fastest peer's, which is infinite if no peer ran. */
-static double print_row(struct shape shape, const struct speeds *speeds, double peak)
+/* Of our speeds to those of something else. */
+struct ratios {
+    double log_sum, worst;
+    size_t count, slow;
+};
+
+/* A speed of 0 means that nothing ran. */
+static void print_ratio(struct ratios *ratios, double ours, double other)
+{
+    if (other == 0) {
+        printf(" %7s", "-");
+        return;
+    }
+    double ratio = ours / other;
+    printf(" %7.2f", ratio);
+    ratios->worst = ratios->count++ ? fmin(ratios->worst, ratio) : ratio;
+    ratios->log_sum += log(ratio);
+    ratios->slow += ratio < target_worst_ratio;
+}
+
+/* Returns whether the ratios meet the targets. */
+static bool print_totals(const struct ratios *ratios, const char *other)
+{
+    if (ratios->count == 0)
+        return true;
+    double mean = exp(ratios->log_sum / (double)ratios->count);
+    printf("against %s: geometric mean %.3f, worst %.3f, %zu of %zu under %.1f\n", other, mean,
+           ratios->worst, ratios->slow, ratios->count, target_worst_ratio);
+    return mean >= target_mean_ratio && ratios->slow == 0;
+}
+
+static void print_row(struct shape shape, const struct speeds *speeds, double peak,
+                      struct ratios *to_peers, struct ratios *to_float32)
 {
     char name[64];
     shape_format(shape, name, sizeof(name));
@@ -123,12 +154,9 @@ static double print_row(struct shape shape, const struct speeds *speeds, double 
         else
             printf(" %8s", "-");
     }
-    if (fastest == 0) {
-        puts("      -");
-        return INFINITY;
-    }
-    printf(" %6.2f %14" PRIx64 "\n", speeds->ours / fastest, speeds->tuning);
-    return speeds->ours / fastest;
+    print_ratio(to_peers, speeds->ours, fastest);
+    print_ratio(to_float32, speeds->ours, speeds->float32);
+    printf(" %16" PRIx64 "\n", speeds->tuning);
 }
 
 static int print_table(const struct options *options, const struct speeds *speeds, double peak)
@@ -139,26 +167,14 @@ static int print_table(const struct options *options, const struct speeds *speed
     printf("%-24s %-7s %7s %8s %7s", "shape", "path", "threads", "ours", "of peak");
     for (enum peer_id id = 0; id < PEER_COUNT; id++)
         printf(" %8s", peer_name(id));
-    puts("  ratio         tuning");
+    puts(" to best  to f32           tuning");
 
-    double log_sum = 0, worst = INFINITY;
-    size_t compared = 0, slow = 0;
-    for (size_t i = 0; i < options->shape_count; i++) {
-        double ratio = print_row(options->shapes[i], &speeds[i], peak);
-        if (isinf(ratio))
-            continue;
-        compared++;
-        log_sum += log(ratio);
-        worst = fmin(worst, ratio);
-        slow += ratio < target_worst_ratio;
-    }
-    if (compared == 0)
-        return EXIT_SUCCESS;
-    double mean = exp(log_sum / (double)compared);
-    printf("against the fastest peer: geometric mean %.3f, worst %.3f, %zu of %zu under %.1f\n",
-           mean, worst, slow, compared, target_worst_ratio);
-    bool is_missed = mean < target_mean_ratio || slow > 0;
-    return options->setup.dtype == GEMM_F32 && is_missed ? EXIT_MISSED : EXIT_SUCCESS;
+    struct ratios to_peers = {0}, to_float32 = {0};
+    for (size_t i = 0; i < options->shape_count; i++)
+        print_row(options->shapes[i], &speeds[i], peak, &to_peers, &to_float32);
+    bool beats_peers = print_totals(&to_peers, "the fastest peer");
+    bool beats_float32 = print_totals(&to_float32, "our float32");
+    return beats_peers && beats_float32 ? EXIT_SUCCESS : EXIT_MISSED;
 }
 
 static bool open_peers(struct options *options)

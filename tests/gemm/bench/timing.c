@@ -18,10 +18,10 @@ struct matrices {
     void *a, *b, *c;
 };
 
-/* A shape's speeds have a row for each of the peers' calls and then ours, and a column for a round.
- */
+/* A shape's speeds have a row for each call, and a column for each round. */
 enum {
     OUR_ROW = PEER_COUNT * MAX_CALLS_PER_PEER,
+    FLOAT32_ROW,
     ROWS,
 };
 
@@ -96,7 +96,7 @@ static void run_ours(const struct call *call)
 }
 
 /* A peer whose product is wrong is reported, and its speed still counts against us. */
-static bool time_round(const struct setup *setup, const struct gemm_problem *problem, bool verifies,
+static void time_peers(const struct setup *setup, const struct gemm_problem *problem, bool verifies,
                        double *column)
 {
     for (enum peer_id id = 0; id < PEER_COUNT; id++) {
@@ -111,8 +111,20 @@ static bool time_round(const struct setup *setup, const struct gemm_problem *pro
                 calls[i].release(&calls[i]);
         }
     }
+}
+
+/* The first round sets the tuning, and the later ones use it. */
+static bool time_ours(const struct setup *setup, struct gemm_problem *problem, bool is_first,
+                      uint64_t *tuning, double *speed)
+{
+    if (is_first && setup->tuning_seconds > 0) {
+        wait_for_idle_threads();
+        gemm_tune(setup->context, problem, setup->tuning_seconds);
+        *tuning = problem->tuning;
+    }
+    problem->tuning = *tuning;
     struct call ours = {.run = run_ours, .prepared = setup->context, .problem = problem};
-    if (time_call(setup, &ours, verifies, column + OUR_ROW * setup->rounds))
+    if (time_call(setup, &ours, is_first, speed))
         return true;
     fprintf(stderr, "our product for %zux%zux%zu is wrong\n", problem->m, problem->n, problem->k);
     return false;
@@ -130,7 +142,9 @@ static void summarize(const struct setup *setup, double *rows, struct speeds *sp
     for (size_t i = 0; i < ROWS; i++) {
         double *row = rows + i * rounds;
         qsort(row, rounds, sizeof(*row), by_value);
-        double *speed = i == OUR_ROW ? &speeds->ours : &speeds->peers[i / MAX_CALLS_PER_PEER];
+        double *speed = i == OUR_ROW       ? &speeds->ours
+                        : i == FLOAT32_ROW ? &speeds->float32
+                                           : &speeds->peers[i / MAX_CALLS_PER_PEER];
         *speed = fmax(*speed, row[setup->keeps_best ? rounds - 1 : rounds / 2]);
     }
 }
@@ -186,8 +200,12 @@ bool time_shapes(const struct setup *setup, const struct shape *shapes, size_t c
     struct matrices matrices = {.a = random_matrix(setup->dtype, a, 1),
                                 .b = random_matrix(setup->dtype, b, 2),
                                 .c = random_matrix(gemm_output_dtype(setup->dtype), c, 3)};
+    bool is_narrow = gemm_dtype_size(setup->dtype) < sizeof(float);
+    struct matrices floats = {.a = random_matrix(GEMM_F32, is_narrow ? a : 1, 1),
+                              .b = random_matrix(GEMM_F32, is_narrow ? b : 1, 2),
+                              .c = matrices.c};
     double *turns = calloc(count * ROWS * setup->rounds + 1, sizeof(*turns));
-    bool ok = matrices.a && matrices.b && matrices.c && turns;
+    bool ok = matrices.a && matrices.b && matrices.c && floats.a && floats.b && turns;
     if (!ok)
         fputs("a shape is too large\n", stderr);
 
@@ -197,14 +215,14 @@ bool time_shapes(const struct setup *setup, const struct shape *shapes, size_t c
     for (size_t round = 0; ok && round < setup->rounds; round++) {
         for (size_t i = 0; ok && i < count; i++) {
             struct gemm_problem problem = problem_for(shapes[i], setup->dtype, &matrices);
-            if (round == 0 && setup->tuning_seconds > 0) {
-                wait_for_idle_threads();
-                gemm_tune(setup->context, &problem, setup->tuning_seconds);
-                speeds[i].tuning = problem.tuning;
-            }
-            problem.tuning = speeds[i].tuning;
-            ok = gemm_describe(setup->context, &problem, &speeds[i].choice) == GEMM_OK &&
-                 time_round(setup, &problem, round == 0, turns + i * ROWS * setup->rounds + round);
+            struct gemm_problem wide = problem_for(shapes[i], GEMM_F32, &floats);
+            double *column = turns + i * ROWS * setup->rounds + round;
+            time_peers(setup, &problem, round == 0, column);
+            ok = time_ours(setup, &problem, round == 0, &speeds[i].tuning,
+                           column + OUR_ROW * setup->rounds) &&
+                 gemm_describe(setup->context, &problem, &speeds[i].choice) == GEMM_OK &&
+                 (!is_narrow || time_ours(setup, &wide, round == 0, &speeds[i].float32_tuning,
+                                          column + FLOAT32_ROW * setup->rounds));
             if (i % 16 == 0)
                 *peak = fmax(*peak, 1e-9 * gemm_probe_peak(setup->context, setup->dtype, 0.005));
         }
@@ -215,5 +233,7 @@ bool time_shapes(const struct setup *setup, const struct shape *shapes, size_t c
     free(matrices.a);
     free(matrices.b);
     free(matrices.c);
+    free(floats.a);
+    free(floats.b);
     return ok;
 }

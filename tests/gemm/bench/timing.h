@@ -17,8 +17,9 @@ struct setup {
 /* In 10^9 operations per second: the median over the rounds of each turn's fastest sample. */
 struct speeds {
     double ours, peers[PEER_COUNT]; /* 0 for a peer that cannot run the shape */
+    double float32;                 /* ours on the same shape, if the type is a narrower one */
     struct gemm_choice choice;
-    uint64_t tuning;
+    uint64_t tuning, float32_tuning;
 };
 
 /*
