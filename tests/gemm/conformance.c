@@ -113,6 +113,53 @@ static bool tiles_match(struct gemm_context *context, enum gemm_dtype dtype)
     return true;
 }
 
+/* Every unpacked tile and shallow depth, with each length of the last lane and in each layout. */
+static bool unpacked_tiles_match(struct gemm_context *context, enum gemm_dtype dtype)
+{
+    const struct gemm_kernel *kernel = gemm_family_kernel(&context->family, dtype, dtype);
+    struct sample_spec spec = {.batch = 1, .dtype = dtype};
+    for (size_t size = 1; kernel->unpacked && size <= GEMM_MAX_TILE_ROWS + 1; size++) {
+        for (size_t i = 0; i < 16 * kernel->tile_vecs * kernel->k_per_lane; i++) {
+            bool is_shallow = i % 2;
+            spec.a = i / 2 % 2;
+            spec.b = i / 4 % 2;
+            spec.tuning = gemm_with_option(0, GEMM_OPTION_FLIP_PACK_A, i / 8 % 2);
+            spec.m = is_shallow ? 5 : size;
+            spec.n = (i / 16 % kernel->tile_vecs + 1) * kernel->vec_lanes - size % 3;
+            spec.k = (is_shallow ? size : 11) * kernel->k_per_lane - i / 16 / kernel->tile_vecs;
+            spec.seed++;
+            if (!path_is_correct(context, gemm_direct_path, context->cache_bytes, spec))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* With an odd k, a line's last lane ends in the next line, whose NaN must stay out of its sums. */
+static bool nans_stay_in_their_lines(struct gemm_context *context)
+{
+    const uint16_t nan = 0x7fc0;
+    bool correct = true;
+    for (unsigned i = 0; correct && i < 4 * GEMM_PATH_COUNT; i++) {
+        struct sample_spec spec = {.batch = 1, .m = 3, .n = 40, .k = 3, .dtype = GEMM_BF16};
+        spec.b = i % 2;
+        spec.tuning = gemm_with_option(0, GEMM_OPTION_PATH, 1 + i / 2);
+        struct sample sample = sample_create(spec);
+        const struct gemm_problem *problem = &sample.problem;
+        ((uint16_t *)problem->a.data)[problem->a.row_stride] = nan;
+        ((uint16_t *)problem->b.data)[problem->b.col_stride] = nan;
+        correct = gemm_run(context, problem) == GEMM_OK;
+        for (size_t at = 0; at < spec.m * spec.n; at++) {
+            bool is_nan = isnan(((const float *)problem->c.data)[at]);
+            correct &= is_nan == (at / spec.n == 1 || at % spec.n == 1);
+        }
+        if (!correct)
+            spec_print(spec);
+        sample_destroy(&sample);
+    }
+    return correct;
+}
+
 /* Every tile of dot products, and every band of the stream path, with ragged ends along k. */
 static bool few_rows_match(struct gemm_context *context, enum gemm_dtype dtype)
 {
@@ -138,16 +185,15 @@ static bool few_rows_match(struct gemm_context *context, enum gemm_dtype dtype)
     return true;
 }
 
-/* The kernels that need elements to be lanes: every depth, with whole and overlapping last tiles.
- */
+/* The short and outer kernels: every depth, with whole and overlapping last tiles. */
 static bool shallow_paths_match(struct gemm_context *context, enum gemm_dtype dtype)
 {
     const struct gemm_kernel *kernel = gemm_family_kernel(&context->family, dtype, dtype);
-    if (kernel->element != dtype || kernel->k_per_lane > 1)
+    if (kernel->element != dtype)
         return true;
     for (size_t i = 0; i < 10 * (size_t)GEMM_SHORT_ROWS; i++) {
-        struct sample_spec spec = {
-            .batch = 1, .m = i / 10 + 1, .k = i % 10 + 1, .dtype = dtype, .seed = i};
+        struct sample_spec spec = {.batch = 1, .m = i / 10 + 1, .dtype = dtype, .seed = i};
+        spec.k = (i % 10 + 1) * kernel->k_per_lane - i / 2 % kernel->k_per_lane;
         spec.n = i == 13 ? 1100 : (i % 4 + 1) * kernel->vec_lanes + i % 3;
         spec.b = COL_MAJOR;
         spec.c = i > 10 && i % 2 ? COL_MAJOR : ROW_MAJOR;
@@ -155,7 +201,7 @@ static bool shallow_paths_match(struct gemm_context *context, enum gemm_dtype dt
             return false;
         spec.m = i % 3 ? i % 7 + 1 : 71;
         spec.n = i == 3 ? 2100 : 2 * i + 1;
-        spec.k = i % GEMM_OUTER_DEPTH + 1;
+        spec.k = i % (GEMM_OUTER_DEPTH * kernel->k_per_lane) + 1;
         spec.a = spec.b = i / 4 % LAYOUT_COUNT;
         spec.c = ROW_MAJOR;
         for (unsigned flip = 0; flip <= 1; flip++) {
@@ -274,11 +320,12 @@ static bool peak_is_a_rate(struct gemm_context *context, enum gemm_dtype dtype)
 
 bool kernel_conforms(struct gemm_context *context, enum gemm_dtype dtype)
 {
-    return tiles_match(context, dtype) && few_rows_match(context, dtype) &&
-           shallow_paths_match(context, dtype) && tunings_match(context, dtype) &&
-           blocks_match(context, dtype) && prefetched_items_match(context, dtype) &&
-           random_shapes_match(context, dtype) && peak_is_a_rate(context, dtype) &&
-           (dtype != GEMM_I8 || extreme_int8_is_exact(context));
+    return tiles_match(context, dtype) && unpacked_tiles_match(context, dtype) &&
+           (dtype != GEMM_BF16 || nans_stay_in_their_lines(context)) &&
+           few_rows_match(context, dtype) && shallow_paths_match(context, dtype) &&
+           tunings_match(context, dtype) && blocks_match(context, dtype) &&
+           prefetched_items_match(context, dtype) && random_shapes_match(context, dtype) &&
+           peak_is_a_rate(context, dtype) && (dtype != GEMM_I8 || extreme_int8_is_exact(context));
 }
 
 bool family_conforms(struct gemm_context *context)

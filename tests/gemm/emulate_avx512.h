@@ -20,6 +20,8 @@
 #include <simde/x86/avx512/permutexvar.h>
 #include <simde/x86/avx512/set.h>
 #include <simde/x86/avx512/set1.h>
+#include <simde/x86/avx512/set4.h>
+#include <simde/x86/avx512/shuffle.h>
 #include <simde/x86/avx512/unpackhi.h>
 #include <simde/x86/avx512/unpacklo.h>
 
@@ -48,7 +50,18 @@ static __attribute__((noinline, unused)) __m512i shuffle_segments(__m512i x, __m
     return value;
 }
 
-/* What SIMDe 0.7.4 lacks, or gives the wrong number of parameters. */
+static __attribute__((noinline, unused)) __m512i pick_elements(__m512i x, __m512i order, __m512i y,
+                                                               size_t size)
+{
+    __m512i both[] = {x, y}, value;
+    for (size_t at = 0; at < sizeof(value); at += size) {
+        size_t from = ((const unsigned char *)&order)[at] * size % sizeof(both);
+        memcpy((char *)&value + at, (const char *)both + from, size);
+    }
+    return value;
+}
+
+/* What SIMDe 0.7.4 lacks, is slow to compile, or gives the wrong number of parameters. */
 /* NOLINTBEGIN(bugprone-reserved-identifier) */
 #undef _mm512_madd_epi16
 #undef _mm512_shuffle_i32x4
@@ -57,6 +70,9 @@ static __attribute__((noinline, unused)) __m512i shuffle_segments(__m512i x, __m
 #define _mm512_maskz_loadu_epi8(mask, from) load_first(mask, 1, from)
 #define _mm512_maskz_loadu_epi32(mask, from) load_first(mask, 4, from)
 #define _mm_maskz_loadu_epi8(mask, from) _mm512_castsi512_si128(load_first(mask, 1, from))
+#define _mm256_maskz_loadu_epi16(mask, from) _mm512_castsi512_si256(load_first(mask, 2, from))
+#define _mm512_permutex2var_epi16(x, order, y) pick_elements(x, order, y, 2)
+#define _mm512_permutex2var_epi32(x, order, y) pick_elements(x, order, y, 4)
 #define _mm512_mask_storeu_epi32(to, mask, value) store_first(to, mask, (__m512i[]){value})
 #define _mm_mask_storeu_epi32(to, mask, value) store_first(to, mask, (__m128i[]){value})
 /* NOLINTEND(bugprone-reserved-identifier) */

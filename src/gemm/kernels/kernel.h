@@ -44,6 +44,11 @@ struct gemm_tiles {
     size_t corrections_next;        /* in rows */
     size_t c_ahead;                 /* unless 0, prefetch C at this distance from each tile */
     struct gemm_prefetch *prefetch; /* may be NULL */
+
+    /* For unpacked tiles: the strides within a lane, where B's is 0 if it is packed after all. */
+    size_t a_element, b_element;
+    size_t last_elements; /* how much of the last lane is inside k */
+    size_t padded_rows;   /* in this many rows of A, every lane may be read whole */
 };
 
 /* Sets or increases c[i][j] by the dot product of line i of A and line j of B. */
@@ -81,18 +86,20 @@ struct gemm_kernel {
     /* Optional, and by depth - 1: `count` tiles of one row, one below the other. */
     gemm_tiles_fn *shallow[GEMM_MAX_TILE_VECS][GEMM_MAX_SHALLOW_DEPTH];
 
+    /* Optional, if k_per_lane is over 1: has only tiles, which read the operands in place. */
+    const struct gemm_kernel *unpacked;
+
     /* If k_per_lane is 1: one tile as tall as the widest, which also copies B to b_copy. */
     gemm_tiles_fn *packing_tile[GEMM_MAX_TILE_VECS];
 
-    /* If k_per_lane is 1, and by depth - 1: `count` rows of any number of last_lanes. No addend.
+    /* Optional, and by depth - 1: `count` rows of any number of last_lanes. No addend.
      * outer_rows does GEMM_OUTER_ROWS times as many, side by side and `count` rows apart. */
     gemm_tiles_fn *outer[GEMM_OUTER_DEPTH], *outer_rows[GEMM_OUTER_DEPTH];
 
     /* By lines of A - 1. streams takes B by rows, whole lanes of A, and C with contiguous rows. */
     gemm_dots_fn *dots[GEMM_MAX_TILE_ROWS], *streams[GEMM_STREAM_ROWS];
 
-    /* If k_per_lane is 1: sets contiguous rows of C, from at least a vector's worth of B's lines.
-     */
+    /* Optional: sets contiguous rows of C, from at least a vector's worth of B's lines. */
     gemm_dots_fn *short_dots[GEMM_SHORT_ROWS];
 
     gemm_copy_fn *copy;       /* each row stays a row */

@@ -112,6 +112,25 @@ double gemm_blocked_cycles(const struct gemm_kernel *kernel, const struct gemm_p
     return 2 * setup + tiles_cost(kernel, problem, gemm_edge_cols(kernel, &a, &b));
 }
 
+/* Each tile interleaves its part of a row-major B again. */
+static double unpacked_cost(const struct gemm_kernel *kernel, const struct gemm_problem *problem)
+{
+    size_t m = problem->m, n = problem->n, lanes = gemm_depth_in_lanes(kernel, problem->k);
+    double rows = (double)m, vecs = vectors(kernel, n), depth = (double)lanes;
+    double passes = lanes <= 4 ? 1 : (double)gemm_ceil_div(m, GEMM_MAX_TILE_ROWS);
+    double cost = vecs * (depth * rows * (kernel->correct_rows ? 1.4 : 1.1) * madd + rows * store);
+    if (problem->b.col_stride == 1 || n == 1)
+        cost += vecs * depth * passes * (double)kernel->k_per_lane * load;
+    else
+        cost += transposition_cost(kernel, gemm_max(n, kernel->vec_lanes), lanes);
+    if (problem->a.col_stride != 1 && problem->k > 1)
+        cost +=
+            fmin(rows * (double)problem->k * load, setup + vectors(kernel, m) * depth * interleave);
+    if (n > 1 && problem->c.col_stride != 1)
+        cost += transposition_cost(kernel, m, n);
+    return cost;
+}
+
 double gemm_direct_cycles(const struct gemm_kernel *kernel, const struct gemm_problem *problem)
 {
     struct gemm_block a = gemm_whole_a(problem), b = gemm_whole_b(problem);
@@ -119,7 +138,9 @@ double gemm_direct_cycles(const struct gemm_kernel *kernel, const struct gemm_pr
     size_t in_l1 = 2 * (size_t)GEMM_L1_SHARE_BYTES / kernel->lane_size;
     size_t in_l2 = sizeof((struct gemm_workspace){0}.sums) / kernel->lane_size;
     size_t padded_n = n + 2 * kernel->tile_vecs * kernel->vec_lanes + GEMM_CACHE_LINE / 2;
-    if (!gemm_has_lanes(kernel, &a) || !gemm_has_lanes(kernel, &b) || (m | n | k) >= in_l2 ||
+    bool is_readable = a.dtype == kernel->element && b.dtype == kernel->element &&
+                       (kernel->k_per_lane == 1 || (kernel->unpacked && b.k_stride > 0));
+    if (!is_readable || (m | n | k) >= in_l2 ||
         (!b.rows_are_contiguous && (!b.lines_are_contiguous || padded_n * k > in_l2)) ||
         (n > 1 && problem->c.col_stride != 1 && m * padded_n > in_l2) ||
         (gemm_needs_finish(problem) && !gemm_fuses_bias(problem)))
@@ -127,7 +148,9 @@ double gemm_direct_cycles(const struct gemm_kernel *kernel, const struct gemm_pr
     bool is_small =
         (n == 1 || problem->c.col_stride == 1 || m * (n + kernel->vec_lanes) <= in_l1) &&
         n * k <= in_l1 && m * (n + k) <= 4 * in_l1;
-    return tiles_cost(kernel, problem, 0) * (is_small ? 1 : unlikely) + (is_small ? 0 : 2 * setup);
+    double cost =
+        kernel->unpacked ? unpacked_cost(kernel, problem) : tiles_cost(kernel, problem, 0);
+    return cost * (is_small ? 1 : unlikely) + (is_small ? 0 : 2 * setup);
 }
 
 double gemm_stream_cycles(const struct gemm_kernel *kernel, const struct gemm_problem *problem)
@@ -160,11 +183,11 @@ double gemm_short_cycles(const struct gemm_kernel *kernel, const struct gemm_pro
     struct gemm_block a = gemm_whole_a(problem), b = gemm_whole_b(problem);
     size_t m = problem->m, n = problem->n, k = problem->k;
     if (m > GEMM_SHORT_ROWS || n < kernel->vec_lanes || k > GEMM_MAX_DEPTH ||
-        !gemm_has_lanes(kernel, &b) || !b.lines_are_contiguous)
+        !kernel->short_dots[0] || !gemm_has_lines(kernel, &b))
         return INFINITY;
-    double segments = (double)gemm_ceil_div(k * kernel->lane_size, 16);
+    double segments = (double)gemm_ceil_div(k * gemm_element_size(kernel), 16);
     double tile = segments * (double)kernel->vec_lanes * segment_load +
-                  (double)m * ((double)k * madd + store);
+                  (double)m * ((double)gemm_depth_in_lanes(kernel, k) * madd + store);
     return setup + vectors(kernel, n) * tile + lines_cost(kernel, &a, m) +
            (problem->c.col_stride != 1 ? transposition_cost(kernel, m, n) : 0);
 }
@@ -172,11 +195,14 @@ double gemm_short_cycles(const struct gemm_kernel *kernel, const struct gemm_pro
 double gemm_outer_cycles(const struct gemm_kernel *kernel, const struct gemm_problem *problem)
 {
     struct gemm_block a = gemm_whole_a(problem), b = gemm_whole_b(problem);
-    if (problem->k > GEMM_OUTER_DEPTH || !gemm_has_lanes(kernel, &a) || problem->c.col_stride != 1)
+    size_t lanes = gemm_depth_in_lanes(kernel, problem->k);
+    if (lanes > GEMM_OUTER_DEPTH || !kernel->outer[0] || a.dtype != kernel->element ||
+        problem->c.col_stride != 1 ||
+        (kernel->k_per_lane > 1 && !b.rows_are_contiguous && !b.lines_are_contiguous))
         return INFINITY;
 
     /* Beyond L1, stores that straddle cache lines slow the tiles down. */
     bool suits = problem->n >= 16 * kernel->vec_lanes && problem->m >= 4 * kernel->vec_lanes &&
-                 problem->k <= 2 && b.rows_are_contiguous && !gemm_needs_finish(problem);
+                 lanes <= 2 && b.rows_are_contiguous && !gemm_needs_finish(problem);
     return gemm_blocked_cycles(kernel, problem) * (suits ? 0.9 : unlikely);
 }

@@ -16,7 +16,8 @@ struct gemm_direct {
     struct gemm_call calls[4]; /* two stacks for the whole panels, and two for the last */
     size_t call_count;
     size_t width, panel_stride;
-    size_t c_row;
+    size_t a_lane, c_row;
+    bool packs_a; /* interleaves the rows of a column-major A, for unpacked tiles */
     bool packs_b, buffers_c;
 };
 

@@ -23,11 +23,22 @@ static void run_side_by_side(const struct gemm_kernel *kernel, struct gemm_tiles
     }
 }
 
+/* One row for each lane along k. */
+static struct gemm_rows lanes_across(const struct gemm_worker *worker, const struct gemm_block *b)
+{
+    const struct gemm_kernel *kernel = worker->kernel;
+    if (kernel->k_per_lane == 1)
+        return gemm_view_across(worker, b, worker->workspace->b);
+    size_t width = gemm_round_up(b->lines, kernel->vec_lanes);
+    gemm_pack_panels(worker, b, width, worker->workspace->b);
+    return (struct gemm_rows){.data = worker->workspace->b, .stride = width * kernel->lane_size};
+}
+
 void gemm_outer_path(const struct gemm_worker *worker, const struct gemm_problem *problem)
 {
     const struct gemm_kernel *kernel = worker->kernel;
     struct gemm_block a = gemm_whole_a(problem), whole_b = gemm_whole_b(problem);
-    size_t size = kernel->lane_size, k = problem->k;
+    size_t size = kernel->lane_size, k = gemm_depth_in_lanes(kernel, problem->k);
 
     /* The part of B that every row uses stays in L1. */
     size_t step =
@@ -37,10 +48,10 @@ void gemm_outer_path(const struct gemm_worker *worker, const struct gemm_problem
     struct gemm_region region = {.rows = problem->m};
     for (; region.item < problem->batch; region.item++) {
         for (region.col = 0; region.col < problem->n; region.col += step) {
-            struct gemm_block b = gemm_sub_block(&whole_b, region.col, step, 0, k);
+            struct gemm_block b = gemm_sub_block(&whole_b, region.col, step, 0, problem->k);
             b.data += region.item * whole_b.batch_stride;
             region.cols = b.lines;
-            struct gemm_rows rows = gemm_view_across(worker, &b, worker->workspace->b);
+            struct gemm_rows rows = lanes_across(worker, &b);
             struct gemm_tiles tiles = {
                 .count = problem->m,
                 .last_lanes = b.lines,
@@ -48,7 +59,9 @@ void gemm_outer_path(const struct gemm_worker *worker, const struct gemm_problem
                 .b = rows.data,
                 .c = gemm_c_at(kernel, problem, region.item, 0, region.col),
                 .a_row = a.line_stride,
-                .a_lane = a.k_stride,
+                .a_lane = a.k_stride * kernel->k_per_lane,
+                .a_element = a.k_stride,
+                .last_elements = problem->k - (k - 1) * kernel->k_per_lane,
                 .b_row = rows.stride,
                 .c_row = problem->c.row_stride * size,
             };

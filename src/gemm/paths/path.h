@@ -53,8 +53,8 @@ static inline bool gemm_is_uncached(const struct gemm_worker *worker, double byt
 typedef void gemm_path_fn(const struct gemm_worker *worker, const struct gemm_problem *problem);
 
 /*
- * Register tiles with no blocking. The elements are lanes, B is contiguous in either order, B and C
- * fit in the workspace, and any bias can be fused.
+ * Register tiles with no blocking. The tiles can read A and B in place, B is contiguous in either
+ * order, B and C fit in the workspace, and any bias can be fused.
  */
 gemm_path_fn gemm_direct_path;
 
@@ -67,10 +67,11 @@ gemm_path_fn gemm_stream_path;
 /* Dot products, for few rows. Reads B once, column by column. */
 gemm_path_fn gemm_dot_path;
 
-/* For at most GEMM_SHORT_ROWS rows, and a B whose columns are contiguous lanes. k fits a block. */
+/* For at most GEMM_SHORT_ROWS rows, and a B whose columns are contiguous. k fits a block. */
 gemm_path_fn gemm_short_path;
 
-/* For a k of at most GEMM_OUTER_DEPTH, an A whose elements are lanes, and C by rows. */
+/* For at most GEMM_OUTER_DEPTH lanes along k, an A of the kernel's type, and C by rows. If lanes
+ * hold several elements, B is contiguous in either order. */
 gemm_path_fn gemm_outer_path;
 
 /* The step that covers total in the fewest, most even pieces: a multiple of unit, within limit. */

@@ -15,11 +15,11 @@ static void compute_region(const struct gemm_worker *worker, const struct gemm_p
     size_t size = kernel->lane_size;
     struct gemm_block a = gemm_whole_a(problem), b = gemm_whole_b(problem);
     a.data += region.item * a.batch_stride;
-    struct gemm_rows lines = gemm_view_lines(worker, &a, worker->workspace->a);
+    struct gemm_rows lines = gemm_view_lanes(worker, &a, worker->workspace->a);
     bool buffers_c = problem->c.col_stride != 1;
     struct gemm_dots dots = {
         .cols = region.cols,
-        .bytes = problem->k * size,
+        .bytes = problem->k * gemm_element_size(kernel),
         .a = lines.data,
         .b = b.data + region.item * b.batch_stride + region.col * b.line_stride,
         .c = buffers_c ? worker->workspace->sums

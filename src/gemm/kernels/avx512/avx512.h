@@ -9,6 +9,7 @@
 #include "gemm/kernels/loops/vector.h"
 
 typedef __mmask16 part;
+typedef int32_t words __attribute__((vector_size(VEC_BYTES)));
 
 ALWAYS_INLINE part first_lanes(size_t count)
 {

@@ -17,7 +17,6 @@ ALWAYS_INLINE vec vec_madd(vec a, vec b, vec sum)
 }
 
 #define HAS_PERMUTE
-typedef int32_t words __attribute__((vector_size(VEC_BYTES)));
 
 ALWAYS_INLINE vec vec_permute(vec x, words indexes)
 {

@@ -18,11 +18,13 @@ ALWAYS_INLINE vec vec_madd(vec a, vec b, vec sum)
     return (vec)_mm512_dpbusd_epi32((__m512i)sum, (__m512i)b, (__m512i)a);
 }
 
+#include "gemm/kernels/avx512/avx512_elements.h"
 #include "gemm/kernels/loops/kernel_loops.h"
 
 const struct gemm_kernel gemm_avx512_vnni = {
     .name = "avx512-vnni-i8-6x64",
     .element = GEMM_I8,
     .correct_rows = kernel_correct_rows,
+    .unpacked = &kernel_unpacked,
     KERNEL_LOOPS,
 };

@@ -73,6 +73,16 @@ static void kernel_interleave(const struct gemm_copy *shared)
     const struct gemm_copy copy = *shared;
     const size_t width = VEC_BYTES / ELEMENT_BYTES;
     char *to = copy.to;
+#if defined(HAS_ELEMENTS)
+    if (copy.cols <= VEC_LANES) {
+        for (size_t row = 0; row < copy.rows; row += K_PER_LANE, to += copy.to_stride) {
+            vec lanes = vec_load_elements(copy.from + row * copy.from_stride, copy.from_stride,
+                                          copy.rows - row, first_lanes(copy.cols));
+            store_lanes(to, lanes, copy.cols, copy.is_b);
+        }
+        return;
+    }
+#endif
     for (size_t row = 0; row < copy.rows; row += K_PER_LANE, to += copy.to_stride) {
         const char *from = copy.from + row * copy.from_stride;
         size_t rows = copy.rows - row, col = 0;

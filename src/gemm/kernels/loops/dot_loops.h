@@ -74,7 +74,7 @@ static void kernel_correct_rows(int32_t *corrections, const char *a, size_t stri
 /* The lines of one tile. */
 struct lines {
     const char *a[DOT_ROWS], *b[MAX_DOT_COLS];
-    int32_t corrections[DOT_ROWS];
+    vec start[DOT_ROWS]; /* what the sums of each line of A begin with */
 };
 
 ALWAYS_INLINE void dot_step(const size_t rows, const size_t width, const struct lines *lines,
@@ -106,10 +106,8 @@ ALWAYS_INLINE void dot_steps(const size_t rows, const size_t width, const struct
     /* A small tile would wait for its last step's sums, so it keeps two sets and alternates. */
     const size_t size = rows * width, sets = size <= 4 ? 2 : 1;
     UNROLLED
-    for (size_t i = 0; i < sets * size; i++) {
-        size_t line = i / width;
-        sums[i] = (vec){i < size ? (lane)lines->corrections[line] : 0};
-    }
+    for (size_t i = 0; i < sets * size; i++)
+        sums[i] = i < size ? lines->start[i / width] : (vec){0};
 
     size_t whole = dots->bytes / (sets * VEC_BYTES) * (sets * VEC_BYTES), offset = 0;
     while (offset < whole) {
@@ -217,13 +215,15 @@ ALWAYS_INLINE void multiply_lines(const size_t rows, const struct gemm_dots *sha
     UNROLLED
     for (size_t i = 0; i < rows; i++) {
         lines.a[i] = dots->a + i * dots->a_line;
-        lines.corrections[i] = 0;
+        lines.start[i] = (vec){0};
     }
-#if defined(B_OFFSET)
-    int32_t corrections[DOT_ROWS];
-    kernel_correct_rows(corrections, dots->a, dots->a_line, rows, dots->bytes);
-    memcpy(lines.corrections, corrections, rows * sizeof(*corrections));
-#endif
+    for (size_t done = 0; OFFSET_ROWS && done < dots->bytes; done += VEC_BYTES) {
+        UNROLLED
+        for (size_t i = 0; i < rows; i++) {
+            vec a = vec_load_bytes(lines.a[i] + done, at_most(dots->bytes - done, VEC_BYTES));
+            lines.start[i] -= vec_offset_product(a);
+        }
+    }
 
     /* Few rows leave registers for wider tiles, which read more streams from memory at once. */
     size_t col = 0;

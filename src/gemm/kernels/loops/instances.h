@@ -39,13 +39,17 @@
 #define FOR_DEPTHS(EACH) FOR_WIDTHS(SHALLOW_DEPTH, SHALLOW_DEPTH, EACH)
 #endif
 
-/* Only a B whose elements are lanes can be packed or transposed as it is multiplied. */
+/* Only a B whose elements are lanes can be packed as it is multiplied. */
 #if K_PER_LANE == 1
 #define PACKING_VECS TILE_VECS
+#else
+#define PACKING_VECS 0
+#endif
+
+#if K_PER_LANE == 1 || defined(HAS_ELEMENTS)
 #define SHORT_ROWS 4
 #define OUTER_DEPTH 4
 #else
-#define PACKING_VECS 0
 #define SHORT_ROWS 0
 #define OUTER_DEPTH 0
 #endif
@@ -86,10 +90,37 @@ UP_TO(3, DEFINE_STREAM, 0)
 #define LIST_DOTS(rows, unused) .dots[(rows) - 1] = dots_##rows,
 #define LIST_SHORT(rows, unused) .short_dots[(rows) - 1] = short_##rows,
 
+#define KERNEL_SIZES \
+    .lane_size = sizeof(lane), .k_per_lane = K_PER_LANE, .vec_lanes = VEC_LANES, \
+    .tile_vecs = TILE_VECS
+
+#if defined(HAS_ELEMENTS)
+/* These tiles need more registers for other things than sums. */
+#define FOR_UNPACKED(third, EACH) \
+    UP_TO(8, EACH, 1) UP_TO(8, EACH, 2) UP_TO(third, EACH, 3) UP_TO(4, EACH, 4)
+#define DEFINE_UNPACKED(rows, vecs) \
+    static void unpacked_##rows##x##vecs(const struct gemm_tiles *tiles) \
+    { multiply_unpacked(rows, vecs, tiles); }
+#define DEFINE_UNPACKED_SHALLOW(depth, vecs) \
+    static void unpacked_shallow_##depth##x##vecs(const struct gemm_tiles *tiles) \
+    { multiply_unpacked_shallow(depth, vecs, tiles); }
+#define LIST_UNPACKED(rows, vecs) .tiles[(vecs) - 1][(rows) - 1] = unpacked_##rows##x##vecs,
+#define LIST_UNPACKED_SHALLOW(depth, vecs) \
+    .shallow[(vecs) - 1][(depth) - 1] = unpacked_shallow_##depth##x##vecs,
+
+FOR_UNPACKED(6, DEFINE_UNPACKED)
+FOR_UNPACKED(5, DEFINE_UNPACKED_SHALLOW)
+
+static const struct gemm_kernel kernel_unpacked = {
+    KERNEL_SIZES, .tile_rows = {8, 8, 6, 4},
+    FOR_UNPACKED(6, LIST_UNPACKED)
+    FOR_UNPACKED(5, LIST_UNPACKED_SHALLOW)
+};
+#endif
+
 /* The fields of a struct gemm_kernel that follow from a kernel's definitions. */
 #define KERNEL_LOOPS \
-    .lane_size = sizeof(lane), .k_per_lane = K_PER_LANE, .vec_lanes = VEC_LANES, \
-    .tile_vecs = TILE_VECS, .tile_rows = {TILE_HEIGHTS}, .dot_rows = DOT_ROWS, \
+    KERNEL_SIZES, .tile_rows = {TILE_HEIGHTS}, .dot_rows = DOT_ROWS, \
     FOR_WIDTHS(NARROW_ROWS, TILE_ROWS, LIST_TILES) \
     FOR_DEPTHS(LIST_SHALLOW) \
     UP_TO(PACKING_VECS, LIST_PACKING, 0) \

@@ -16,6 +16,9 @@
  *   B_OFFSET       what to XOR into B's lanes, if vec_madd needs them unsigned
  *   HAS_PERMUTE    vec_permute(x, words) picks any of 16 lanes, each by the low bits of a word
  *   HAS_FOUR_STEPS four_steps_by_rows and _by_columns do that many steps of the widest tiles
+ *   HAS_ELEMENTS   these fill the first `count` elements of each lane, and zero the others:
+ *                  vec_load_elements from rows, vec_splat_elements from single elements, and
+ *                  vec_first_elements from lanes
  *   PARTS_BRANCH   1 if loading or storing a part takes branches, which a whole tile should skip
  *
  * Its instruction set's header has defined:
@@ -49,6 +52,11 @@
 enum {
     ELEMENT_BYTES = sizeof(lane) / K_PER_LANE,
     TILE_SUMS = TILE_ROWS * TILE_VECS,
+#if defined(B_OFFSET)
+    OFFSET_ROWS = 1,
+#else
+    OFFSET_ROWS = 0,
+#endif
 };
 
 ALWAYS_INLINE size_t at_most(size_t value, size_t limit)
@@ -68,6 +76,23 @@ ALWAYS_INLINE vec vec_offset_b(vec b)
     return b ^ B_OFFSET;
 #else
     return b;
+#endif
+}
+
+/* What a lane of A adds to every sum because of B's offset. */
+ALWAYS_INLINE vec vec_offset_product(vec a)
+{
+    return vec_madd(a, vec_offset_b((vec){0}), (vec){0});
+}
+
+/* A lane of A from `count` elements that lie `stride` apart. */
+ALWAYS_INLINE vec splat_lane(const char *from, size_t stride, size_t count)
+{
+#if defined(HAS_ELEMENTS)
+    return vec_splat_elements(from, stride, count);
+#else
+    (void)stride, (void)count;
+    return vec_splat(from);
 #endif
 }
 
@@ -95,6 +120,7 @@ ALWAYS_INLINE void prefetch_lines(struct gemm_prefetch *prefetch)
 #include "gemm/kernels/loops/short_loops.h"
 #include "gemm/kernels/loops/stream_loops.h"
 #include "gemm/kernels/loops/tile_loops.h"
+#include "gemm/kernels/loops/unpacked_loops.h"
 
 /* As many independent chains as a tile has. Volatile inputs and output keep them all alive. */
 static double kernel_peak_loop(size_t rounds)

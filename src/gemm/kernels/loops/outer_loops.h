@@ -3,7 +3,7 @@
 #ifndef PT2SCOPE_GEMM_KERNELS_LOOPS_OUTER_LOOPS_H
 #define PT2SCOPE_GEMM_KERNELS_LOOPS_OUTER_LOOPS_H
 
-#if K_PER_LANE == 1
+#if K_PER_LANE == 1 || defined(HAS_ELEMENTS)
 
 enum {
     OUTER_VECS = 4
@@ -12,6 +12,7 @@ enum {
 /* Rows of C that are written side by side, and their lanes of A. */
 struct outer_rows {
     vec a[GEMM_OUTER_ROWS][GEMM_OUTER_DEPTH];
+    vec start[GEMM_OUTER_ROWS]; /* what the sums begin with, if B has an offset */
     char *c[GEMM_OUTER_ROWS];
     const char *b;
     size_t b_row;
@@ -32,8 +33,9 @@ ALWAYS_INLINE void outer_step(const size_t rows, const size_t depth, const size_
             IN_REGISTER(b);
         UNROLLED
         for (size_t row = 0; row < rows; row++)
-            sums[row][v] =
-                p ? vec_madd(at->a[row][p], b, sums[row][v]) : vec_product(at->a[row][p], b);
+            sums[row][v] = p             ? vec_madd(at->a[row][p], b, sums[row][v])
+                           : OFFSET_ROWS ? vec_madd(at->a[row][p], b, at->start[row])
+                                         : vec_product(at->a[row][p], b);
     }
     UNROLLED
     for (size_t i = 0; i < rows * count; i++) {
@@ -61,9 +63,15 @@ ALWAYS_INLINE void multiply_outer(const size_t rows, const size_t depth,
         for (size_t i = 0; i < rows; i++) {
             size_t row = first + i * tiles.count;
             at.c[i] = tiles.c + row * tiles.c_row;
+            at.start[i] = (vec){0};
             UNROLLED
-            for (size_t p = 0; p < depth; p++)
-                at.a[i][p] = vec_splat(tiles.a + row * tiles.a_row + p * tiles.a_lane);
+            for (size_t p = 0; p < depth; p++) {
+                at.a[i][p] =
+                    splat_lane(tiles.a + row * tiles.a_row + p * tiles.a_lane, tiles.a_element,
+                               p + 1 < depth ? K_PER_LANE : tiles.last_elements);
+                if (OFFSET_ROWS)
+                    at.start[i] -= vec_offset_product(at.a[i][p]);
+            }
         }
         if (bytes < VEC_BYTES) {
             outer_step(rows, depth, 0, &at, 0, lanes);

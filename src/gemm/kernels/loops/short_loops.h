@@ -3,48 +3,48 @@
 #ifndef PT2SCOPE_GEMM_KERNELS_LOOPS_SHORT_LOOPS_H
 #define PT2SCOPE_GEMM_KERNELS_LOOPS_SHORT_LOOPS_H
 
-#if K_PER_LANE == 1
+#if K_PER_LANE == 1 || defined(HAS_ELEMENTS)
 
-/* Adds the products of the next `depth` lanes, which are at most a segment. */
+/* Adds the products of the next `bytes` of each line, which are at most a segment. */
 ALWAYS_INLINE void short_step(const size_t rows, const struct gemm_dots *dots, const char *a,
-                              const char *b, size_t depth, const bool is_whole, vec *sums)
+                              const char *b, size_t bytes, const bool is_whole, vec *sums)
 {
     vec x[SEGMENT_LANES];
     UNROLLED
     for (size_t i = 0; i < SEGMENT_LANES; i++) {
         OPAQUE(b);
-        x[i] = vec_load_segments(b, SEGMENT_LANES * dots->b_stride,
-                                 is_whole ? SEGMENT_BYTES : depth * sizeof(lane));
+        x[i] =
+            vec_load_segments(b, SEGMENT_LANES * dots->b_stride, is_whole ? SEGMENT_BYTES : bytes);
         b += dots->b_stride;
     }
     transpose_within_segments(x);
     UNROLLED
     for (size_t p = 0; p < SEGMENT_LANES; p++) {
-        if (p > 0 && p >= depth)
+        if (p > 0 && p * sizeof(lane) >= bytes)
             break;
         UNROLLED
         for (size_t i = 0; i < rows; i++) {
             vec *sum = &sums[p % 2 * rows + i];
-            *sum = vec_madd(vec_splat(a + i * dots->a_line + p * sizeof(lane)), x[p], *sum);
+            *sum = vec_madd(vec_splat(a + i * dots->a_line + p * sizeof(lane)), vec_offset_b(x[p]),
+                            *sum);
         }
     }
 }
 
 /* Computes VEC_LANES columns. If `is_padded`, a whole segment may be read at each line's end. */
 ALWAYS_INLINE void short_tile(const size_t rows, const struct gemm_dots *dots, size_t col,
-                              const bool is_padded)
+                              const bool is_padded, const vec *start)
 {
     vec sums[2 * GEMM_SHORT_ROWS];
     UNROLLED
     for (size_t i = 0; i < 2 * rows; i++)
-        sums[i] = (vec){0};
+        sums[i] = i < rows ? start[i] : (vec){0};
     const char *b = dots->b + col * dots->b_stride;
     size_t done = 0;
     for (; done + SEGMENT_BYTES <= dots->bytes; done += SEGMENT_BYTES)
-        short_step(rows, dots, dots->a + done, b + done, SEGMENT_LANES, true, sums);
+        short_step(rows, dots, dots->a + done, b + done, SEGMENT_BYTES, true, sums);
     if (done < dots->bytes)
-        short_step(rows, dots, dots->a + done, b + done, (dots->bytes - done) / sizeof(lane),
-                   is_padded, sums);
+        short_step(rows, dots, dots->a + done, b + done, dots->bytes - done, is_padded, sums);
     UNROLLED
     for (size_t i = 0; i < rows; i++)
         vec_store(dots->c + i * dots->c_row + col * sizeof(lane), sums[i] + sums[rows + i]);
@@ -105,17 +105,27 @@ ALWAYS_INLINE void multiply_short_lines(const size_t rows, const struct gemm_dot
     const struct gemm_dots dots = *shared;
 
     /* The lines that follow a tile cover its overhang. The last tile overlaps the one before. */
-    size_t following = dots.b_stride >= SEGMENT_BYTES ? 1 : SEGMENT_LANES, col = 0;
+    size_t following = dots.b_stride >= SEGMENT_BYTES ? 1 : SEGMENT_BYTES / ELEMENT_BYTES, col = 0;
 #if defined(HAS_PERMUTE)
     if (rows == 1 && dots.b_stride == dots.bytes && dots.bytes <= 2 * (size_t)SEGMENT_BYTES)
         col = dots.bytes == 2 * sizeof(lane) ? dense_pairs(&dots)
               : dots.bytes <= SEGMENT_BYTES  ? dense_tiles(SEGMENT_LANES, &dots)
                                              : dense_tiles(2 * (size_t)SEGMENT_LANES, &dots);
 #endif
-    for (; dots.b_stride > 0 && col + VEC_LANES + following <= dots.cols; col += VEC_LANES)
-        short_tile(rows, &dots, col, true);
+    vec start[GEMM_SHORT_ROWS];
+    UNROLLED
+    for (size_t i = 0; i < rows; i++) {
+        start[i] = (vec){0};
+        for (size_t done = 0; OFFSET_ROWS && done < dots.bytes; done += sizeof(lane))
+            start[i] -= vec_offset_product(vec_splat(dots.a + i * dots.a_line + done));
+    }
+
+    /* A's zeros cancel whatever follows a line within its last lane, unless that is a NaN. */
+    bool may_overhang = dots.b_stride > 0 && (OFFSET_ROWS || dots.bytes % sizeof(lane) == 0);
+    for (; may_overhang && col + VEC_LANES + following <= dots.cols; col += VEC_LANES)
+        short_tile(rows, &dots, col, true, start);
     for (; col < dots.cols; col += VEC_LANES)
-        short_tile(rows, &dots, at_most(col, dots.cols - VEC_LANES), false);
+        short_tile(rows, &dots, at_most(col, dots.cols - VEC_LANES), false, start);
 }
 
 #endif

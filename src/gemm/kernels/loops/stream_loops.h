@@ -101,22 +101,20 @@ ALWAYS_INLINE void stream_rows(const size_t rows, const struct gemm_dots *dots)
     band.b_stride = dots->b_stride;
     band.c_row = dots->c_row;
     band.accumulate = dots->accumulate;
-    int32_t corrections[GEMM_STREAM_ROWS] = {0};
-#if defined(B_OFFSET)
-    kernel_correct_rows(corrections, dots->a, dots->a_line, rows, dots->bytes);
-#endif
-    UNROLLED
-    for (size_t i = 0; i < rows; i++)
-        band.start[i] = (lane)corrections[i] - (vec){0};
-
     size_t all_depth = dots->bytes / ELEMENT_BYTES, cols = dots->cols;
     for (size_t k = 0; k < all_depth; k += BAND_ROWS) {
         size_t depth = at_most(all_depth - k, BAND_ROWS), col = 0;
+        size_t lanes = (depth + K_PER_LANE - 1) / K_PER_LANE;
         UNROLLED
-        for (size_t i = 0; i < rows * BAND_LANES; i++) {
-            size_t p = at_most(i % BAND_LANES, (depth - 1) / K_PER_LANE);
-            band.a[i / BAND_LANES][i % BAND_LANES] = vec_splat(
-                dots->a + i / BAND_LANES * dots->a_line + k * ELEMENT_BYTES + p * sizeof(lane));
+        for (size_t i = 0; i < rows; i++) {
+            const char *a = dots->a + i * dots->a_line + k * ELEMENT_BYTES;
+            band.start[i] = (vec){0};
+            UNROLLED
+            for (size_t p = 0; p < BAND_LANES; p++) {
+                band.a[i][p] = vec_splat(a + at_most(p, lanes - 1) * sizeof(lane));
+                if (OFFSET_ROWS && p < lanes)
+                    band.start[i] -= vec_offset_product(band.a[i][p]);
+            }
         }
         const char *b = dots->b + k * band.b_stride;
         char *c = dots->c;
@@ -133,9 +131,6 @@ ALWAYS_INLINE void stream_rows(const size_t rows, const struct gemm_dots *dots)
             stream_step(rows, &band, b + col * ELEMENT_BYTES, c + col * sizeof(lane), depth,
                         cols - col, false);
         band.accumulate = true;
-        UNROLLED
-        for (size_t i = 0; i < rows; i++)
-            band.start[i] = (vec){0};
     }
 }
 

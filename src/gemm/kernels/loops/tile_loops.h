@@ -138,11 +138,6 @@ ALWAYS_INLINE size_t multiply_most(const size_t rows, const size_t vecs,
 ALWAYS_INLINE void add_to_tile(const size_t rows, const size_t vecs, const struct gemm_tiles *tiles,
                                size_t tile, part last, vec *sums)
 {
-#if defined(B_OFFSET)
-    UNROLLED
-    for (size_t i = 0; i < rows * vecs; i++)
-        sums[i] += vec_splat(tiles->corrections + tile * tiles->corrections_next + i / vecs);
-#endif
     if (!tiles->addend)
         return;
     const char *addend = tiles->addend + tile * tiles->addend_next;
@@ -208,6 +203,9 @@ ALWAYS_INLINE void multiply_masked(const size_t rows, const size_t vecs, const b
         for (; left > 0; left--)
             multiply_step(rows, vecs, &at, sums,
                           vec_load_lanes(at.b + (vecs - 1) * VEC_BYTES, last));
+        UNROLLED
+        for (size_t i = 0; i < OFFSET_ROWS * rows * vecs; i++)
+            sums[i] += vec_splat(tiles->corrections + tile * tiles->corrections_next + i / vecs);
         add_to_tile(rows, vecs, tiles, tile, last, sums);
         store_tile(rows, vecs, c, tiles->c_row, last, sums);
         a += tiles->a_next;
