@@ -85,16 +85,17 @@ static bool spin_until(struct gemm_pool *pool, condition_fn *holds)
     return false;
 }
 
+/* A short job is over before a thread has woken for it, so that thread polls for the next. */
 static void wait_until(struct gemm_pool *pool, condition_fn *holds)
 {
-    if (spin_until(pool, holds))
-        return;
-    pthread_mutex_lock(&pool->lock);
-    atomic_fetch_add(&pool->sleepers, 1);
-    while (!holds(pool))
-        pthread_cond_wait(&pool->changed, &pool->lock);
-    atomic_fetch_sub(&pool->sleepers, 1);
-    pthread_mutex_unlock(&pool->lock);
+    while (!spin_until(pool, holds)) {
+        pthread_mutex_lock(&pool->lock);
+        atomic_fetch_add(&pool->sleepers, 1);
+        if (!holds(pool))
+            pthread_cond_wait(&pool->changed, &pool->lock);
+        atomic_fetch_sub(&pool->sleepers, 1);
+        pthread_mutex_unlock(&pool->lock);
+    }
 }
 
 /*
@@ -177,6 +178,13 @@ void gemm_pool_destroy(struct gemm_pool *pool)
 unsigned gemm_pool_threads(const struct gemm_pool *pool)
 {
     return pool->worker_count + 1;
+}
+
+void gemm_pool_wake(struct gemm_pool *pool, double deadline)
+{
+    wake_sleepers(pool);
+    while (atomic_load(&pool->sleepers) > 0 && gemm_now() < deadline)
+        sched_yield();
 }
 
 void gemm_pool_run(struct gemm_pool *pool, gemm_task_fn *run, void *argument, size_t count)

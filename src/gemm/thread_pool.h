@@ -23,4 +23,7 @@ unsigned gemm_pool_threads(const struct gemm_pool *pool);
 /* Start tasks from count - 1 down to 0, and return when all are done. One call at a time. */
 void gemm_pool_run(struct gemm_pool *pool, gemm_task_fn *run, void *argument, size_t count);
 
+/* Returns when every thread is polling for work, or at this time of gemm_now. */
+void gemm_pool_wake(struct gemm_pool *pool, double deadline);
+
 #endif

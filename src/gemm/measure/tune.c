@@ -1,4 +1,6 @@
 /* Chooses a problem's tuning by timing it: one option after another, each over all its values. */
+#include <math.h>
+
 #include "gemm/context.h"
 #include "gemm/measure/clock.h"
 #include "gemm/tuning.h"
@@ -76,7 +78,7 @@ static uint64_t fingerprint(const struct gemm_context *context, const struct gem
         cell.n -= gemm_plan_region(&plan, plan.grid_cols - 1, plan.slices - 1).col;
     if (plan.path->run == gemm_direct_path) {
         gemm_prepare_direct(plan.kernel, &cell, &plan.direct);
-        return mix(hash, &plan.direct.width, 1);
+        return mix(hash + plan.direct.packs_a, &plan.direct.width, 1);
     }
     if (plan.path->run == gemm_stream_path || plan.path->run == gemm_outer_path)
         return hash + gemm_option(problem->tuning, GEMM_OPTION_FLIP_WIDE);
@@ -107,7 +109,8 @@ static bool is_new_plan(struct plan_search *search, uint64_t tuning)
  */
 static bool gives_up_threads(const struct plan_search *search, uint64_t tuning)
 {
-    if (search->calls > 1)
+    const double short_seconds = 3e-6;
+    if (search->best_seconds < short_seconds * (double)search->calls)
         return false;
     struct gemm_problem problem = search->problem;
     struct gemm_choice best, candidate;
@@ -126,11 +129,12 @@ static double time_calls(struct plan_search *search)
     return gemm_now() - start;
 }
 
-/* Unless a call is long, the first one only plans, wakes the threads and arranges the caches. */
+/* Unless a call is long, the first one only plans and arranges the caches. */
 static double take_sample(struct plan_search *search, uint64_t tuning)
 {
-    const double long_seconds = 4e-4;
+    const double long_seconds = 4e-4, waking_seconds = 2e-3;
     search->problem.tuning = tuning;
+    gemm_pool_wake(search->context->pool, gemm_now() + waking_seconds);
     if (search->best_seconds < long_seconds)
         time_calls(search);
     return time_calls(search);
@@ -141,14 +145,18 @@ static bool has_time_for_a_pair(const struct plan_search *search)
     return gemm_now() + 4 * search->best_seconds < search->deadline;
 }
 
-/* Samples are compared in pairs, since a machine's speed drifts. */
+/* Samples are compared in pairs, since a machine's speed drifts. Other work can only slow a sample
+ * down, so the winner must also have the fastest of them all. */
 static bool beats_the_best(struct plan_search *search, uint64_t tuning)
 {
+    double least = INFINITY, least_of_best = INFINITY;
     for (int wins = 0, losses = 0; losses < WINS - !wins && has_time_for_a_pair(search);) {
         search->best_seconds = take_sample(search, search->best);
-        double share = take_sample(search, tuning) / search->best_seconds;
+        double seconds = take_sample(search, tuning), share = seconds / search->best_seconds;
+        least = fmin(least, seconds);
+        least_of_best = fmin(least_of_best, search->best_seconds);
         if (share < winning_share && ++wins == WINS)
-            return true;
+            return least < least_of_best;
         if (share > promising_share && !wins)
             return false;
         losses += share >= winning_share;
@@ -223,11 +231,15 @@ enum gemm_status gemm_tune(struct gemm_context *context, struct gemm_problem *pr
     while (has_time_for_a_pair(&search) &&
            (search.best_seconds = take_sample(&search, search.best)) < min_sample_seconds)
         search.calls *= 2;
+
+    /* A busy spell can favour a plan that is slower at other times, so the first gets a last try.
+     */
+    search.deadline -= fmin((2 * WINS + 4) * search.best_seconds, seconds / 4);
     search_pass(&search, GEMM_OPTION_PATH);
     search_blocked_paths(&search);
     if (search.best != problem->tuning) {
         search_pass(&search, GEMM_OPTION_PATH);
-        /* A busy spell can favour a plan that is slower at other times. */
+        search.deadline = start + seconds;
         challenge(&search, problem->tuning);
     }
     problem->tuning = search.best;
