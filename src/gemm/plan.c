@@ -13,15 +13,16 @@ const struct gemm_path gemm_paths[GEMM_PATH_COUNT] = {
 
 enum {
     /* Less work than this takes longer to hand to another thread than to do. */
-    MIN_CYCLES_PER_THREAD = 1400,
-    MIN_CYCLES_TO_TRY_A_THREAD = 400,
+    MIN_CYCLES_PER_THREAD = 2000,
+    MIN_CYCLES_TO_TRY_A_THREAD = 700,
 
     /* Each slice packs again and starts with cold caches, which costs too much for less work. */
     MIN_CYCLES_PER_SLICE = 1000000,
     MAX_SLICES = 6,
 
-    /* A side of C that is at least this many units long is cut in whole units. */
-    MIN_UNITS = 8,
+    /* A side of C that is this many units long is cut in whole units. Its shares may then differ by
+     * one. */
+    MIN_UNITS = 32,
 };
 
 /* Of all paths, for the problem and for its transpose, take the one that should be fastest. */
@@ -125,7 +126,9 @@ static void choose_slices(struct gemm_plan *plan)
         1);
     plan->slices_are_rows = by_rows > by_cols;
     size_t by_length = plan->slices_are_rows ? by_rows : by_cols;
-    plan->slices = gemm_min(by_length, by_work);
+
+    /* Few rows wait for B, which is read fastest in long rows and from the same cache each time. */
+    plan->slices = problem->m <= GEMM_FEW_ROWS ? 1 : gemm_min(by_length, by_work);
     if (gemm_option(problem->tuning, GEMM_OPTION_FLIP_SLICES) == 1)
         plan->slices = plan->slices > 1 ? 1 : gemm_min(by_length, 2);
 }

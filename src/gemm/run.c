@@ -29,13 +29,14 @@ struct gemm_worker gemm_worker_for(const struct gemm_context *context,
     };
 }
 
-/* The pool counts tasks down, so the largest slices start first. */
+/* The pool counts tasks down, so the largest slices start first. The caller gets the first group,
+ * as in OpenMP, and so finds in its cache what other libraries left there. */
 static void run_task(void *argument, size_t task, unsigned thread)
 {
     const struct gemm_context *context = argument;
     const struct gemm_plan *plan = &context->plan;
     struct gemm_worker worker = gemm_worker_for(context, &plan->problem, thread);
-    size_t group = task % plan->groups, slice = task / plan->groups;
+    size_t group = plan->groups - 1 - task % plan->groups, slice = task / plan->groups;
     size_t end = gemm_plan_first_cell(plan, group + 1);
     for (size_t cell = gemm_plan_first_cell(plan, group); cell < end;) {
         struct gemm_region region = gemm_plan_region(plan, cell, slice);

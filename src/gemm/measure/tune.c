@@ -15,10 +15,17 @@ enum {
 
 static const double min_sample_seconds = 20e-6;
 
+/* A shorter call gains by a second thread only while the system keeps the two on close cores. */
+static const double min_shared_seconds = 1.2e-6;
+
 /* A candidate's time as a share of the best one's: to win a turn, and to get another. */
 static const double winning_share = 0.99, promising_share = 1.1;
 
-/* The same for an untuned path, to be worth tuning. */
+/* To win with another division among threads. What sharing a cache line costs changes whenever the
+ * system moves a thread, and the planner's division shares the fewest. */
+static const double redividing_share = 0.9;
+
+/* For an untuned path, to be worth tuning. */
 static const double tunable_share = 1.4;
 
 static const unsigned last_value[GEMM_OPTION_COUNT] = {
@@ -45,6 +52,7 @@ struct plan_search {
     struct gemm_problem problem;
     double deadline;
     size_t calls; /* in a sample */
+    bool keeps_one_thread;
     uint64_t best;
     double best_seconds;       /* of its latest sample */
     uint64_t tried[MAX_TRIED]; /* fingerprints of plans */
@@ -105,20 +113,22 @@ static bool is_new_plan(struct plan_search *search, uint64_t tuning)
     return true;
 }
 
+static unsigned threads_of(const struct plan_search *search, uint64_t tuning)
+{
+    struct gemm_problem problem = search->problem;
+    struct gemm_choice choice;
+    problem.tuning = tuning;
+    gemm_describe(search->context, &problem, &choice);
+    return choice.threads;
+}
+
 /* While another process holds a core, fewer threads win. Only a short call can truly gain by that.
  */
-static bool gives_up_threads(const struct plan_search *search, uint64_t tuning)
+static bool has_allowed_threads(const struct plan_search *search, uint64_t tuning)
 {
-    const double short_seconds = 3e-6;
-    if (search->best_seconds < short_seconds * (double)search->calls)
-        return false;
-    struct gemm_problem problem = search->problem;
-    struct gemm_choice best, candidate;
-    problem.tuning = search->best;
-    gemm_describe(search->context, &problem, &best);
-    problem.tuning = tuning;
-    gemm_describe(search->context, &problem, &candidate);
-    return candidate.threads < best.threads;
+    if (search->keeps_one_thread)
+        return threads_of(search, tuning) == 1;
+    return search->calls > 1 || threads_of(search, tuning) >= threads_of(search, search->best);
 }
 
 static double time_calls(struct plan_search *search)
@@ -149,24 +159,27 @@ static bool has_time_for_a_pair(const struct plan_search *search)
  * down, so the winner must also have the fastest of them all. */
 static bool beats_the_best(struct plan_search *search, uint64_t tuning)
 {
+    unsigned sharing = gemm_option(tuning, GEMM_OPTION_THREADS);
+    bool redivides = sharing > 0 && sharing != gemm_option(search->best, GEMM_OPTION_THREADS);
+    double needed = redivides ? redividing_share : winning_share;
     double least = INFINITY, least_of_best = INFINITY;
     for (int wins = 0, losses = 0; losses < WINS - !wins && has_time_for_a_pair(search);) {
         search->best_seconds = take_sample(search, search->best);
         double seconds = take_sample(search, tuning), share = seconds / search->best_seconds;
         least = fmin(least, seconds);
         least_of_best = fmin(least_of_best, search->best_seconds);
-        if (share < winning_share && ++wins == WINS)
+        if (share < needed && ++wins == WINS)
             return least < least_of_best;
         if (share > promising_share && !wins)
             return false;
-        losses += share >= winning_share;
+        losses += share >= needed;
     }
     return false;
 }
 
 static void challenge(struct plan_search *search, uint64_t tuning)
 {
-    if (!gives_up_threads(search, tuning) && beats_the_best(search, tuning))
+    if (has_allowed_threads(search, tuning) && beats_the_best(search, tuning))
         search->best = tuning;
 }
 
@@ -231,6 +244,11 @@ enum gemm_status gemm_tune(struct gemm_context *context, struct gemm_problem *pr
     while (has_time_for_a_pair(&search) &&
            (search.best_seconds = take_sample(&search, search.best)) < min_sample_seconds)
         search.calls *= 2;
+    uint64_t alone = gemm_with_option(search.best, GEMM_OPTION_THREADS, GEMM_SHARE_NOTHING);
+    search.keeps_one_thread =
+        search.calls > 1 && take_sample(&search, alone) < min_shared_seconds * (double)search.calls;
+    if (search.keeps_one_thread && threads_of(&search, search.best) > 1)
+        search.best = alone;
 
     /* A busy spell can favour a plan that is slower at other times, so the first gets a last try.
      */

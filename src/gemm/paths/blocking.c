@@ -4,9 +4,6 @@
 #include "gemm/paths/tiles.h"
 
 enum {
-    /* Up to this many rows, each part of B is used too little to hide reading it. */
-    FEW_ROWS = 48,
-
     /* With fewer rows, prefetching takes longer than multiplying. */
     MIN_ROWS_TO_PREFETCH = 7,
 
@@ -17,6 +14,7 @@ enum {
     BLOCK_DEPTH = 512,
     SHALLOW_DEPTH = 64,
     MIN_BLOCK_WIDTH_BYTES = 256,
+    CONFLICTING_STRIDE = 1024,
 
     /* Rows of A that stay in L3 from one block of B to the next. */
     REGION_ROWS = 1056,
@@ -55,14 +53,6 @@ static void choose_shallow_blocks(const struct gemm_worker *worker, const struct
 {
     const struct gemm_kernel *kernel = worker->kernel;
     size_t m = shape->m, size = kernel->lane_size;
-
-    /* Narrower tiles are taller, and may need fewer passes over B. */
-    const size_t *heights = kernel->tile_rows;
-    if (!gemm_option(shape->tuning, GEMM_OPTION_VECS) && blocking->vecs > 2 &&
-        m <= 2 * (size_t)GEMM_MAX_TILE_ROWS &&
-        gemm_ceil_div(m, heights[blocking->vecs - 2]) <
-            gemm_ceil_div(m, heights[blocking->vecs - 1]))
-        blocking->vecs--;
 
     /* Widened, a block stays in L1. Hardware prefetchers want long rows, and not many at once. */
     size_t row_bytes = 1 << 10, lanes = 96;
@@ -131,7 +121,7 @@ static void choose_deep_blocks(const struct gemm_worker *worker, const struct sh
     bool is_compact =
         b->k_stride % (kernel->vec_lanes * size) == 0 && b->k_stride <= most_spread / lanes;
     blocking->tiles_pack_b =
-        !blocking->packs_b && !is_compact && shape->m > FEW_ROWS && lanes > GEMM_MAX_TILE_ROWS;
+        !blocking->packs_b && !is_compact && shape->m > GEMM_FEW_ROWS && lanes > GEMM_MAX_TILE_ROWS;
 }
 
 /* A B that has to be packed is packed ahead, whatever the tuning says. */
@@ -179,7 +169,7 @@ static size_t choose_group_rows(const struct gemm_worker *worker, const struct s
         size_t in_l1 = GEMM_L1_SHARE_BYTES / gemm_padded_stride(lanes * kernel->lane_size);
         return blocking->edge_cols ? gemm_round_up(in_l1 + 1, GEMM_GROUP_ROWS) : shape->m;
     }
-    if (shape->m <= FEW_ROWS)
+    if (shape->m <= GEMM_FEW_ROWS)
         return GEMM_MAX_GROUP_ROWS;
     if (keeps_a_in_l1(kernel, shape))
         return kernel->tile_rows[blocking->vecs - 1];
@@ -242,11 +232,18 @@ void gemm_choose_blocking(const struct gemm_worker *worker, const struct gemm_pr
     struct shape shape = shape_of(worker, problem);
     size_t m = shape.m, n = shape.n;
     double cache = (double)worker->cache_bytes;
-    bool has_many_rows = m > FEW_ROWS, buffers_c = problem->c.col_stride != 1 && problem->n > 1;
+    bool has_many_rows = m > GEMM_FEW_ROWS,
+         buffers_c = problem->c.col_stride != 1 && problem->n > 1;
     bool streams = has_many_rows && shape.is_uncached;
     bool streams_items = streams && shape.a_bytes + shape.b_bytes + shape.c_bytes < cache / 2;
-    bool b_is_far =
-        has_many_rows ? shape.exceeds_l2 : shape.is_uncached && m >= MIN_ROWS_TO_PREFETCH;
+
+    /* Wide tiles read whole cache lines down a deep block, unless its rows share a few cache sets.
+     */
+    bool reads_down_b = !has_narrow_tiles(kernel) && gemm_has_lanes(kernel, &shape.b) &&
+                        shape.b.k_stride % CONFLICTING_STRIDE != 0;
+    bool b_is_far = has_many_rows
+                        ? shape.exceeds_l2
+                        : shape.is_uncached && (m >= MIN_ROWS_TO_PREFETCH || reads_down_b);
 
     /* A by columns uses a fraction of each cache line that a tile reads, on every sweep. */
     bool a_is_scattered = !shape.a.lines_are_contiguous && has_many_rows && n >= MANY_LINES &&
@@ -255,7 +252,7 @@ void gemm_choose_blocking(const struct gemm_worker *worker, const struct gemm_pr
     *blocking = (struct gemm_blocking){
         .region_rows = m,
         .region_cols = n,
-        .vecs = gemm_panel_vecs(kernel, n, tuning),
+        .vecs = gemm_panel_vecs(kernel, m, n, tuning),
         .edge_cols = problem->n - n,
         .packs_a = (!gemm_has_lanes(kernel, &shape.a) && !gemm_has_lines(kernel, &shape.a)) ||
                    gemm_flipped(tuning, GEMM_OPTION_FLIP_PACK_A,
@@ -272,7 +269,8 @@ void gemm_choose_blocking(const struct gemm_worker *worker, const struct gemm_pr
 
     bool is_wide =
         shape.b.rows_are_contiguous && n * kernel->lane_size >= 8 * (size_t)GEMM_CACHE_LINE;
-    bool streams_b = !has_many_rows && (shape.is_uncached || shape.b.dtype != kernel->element);
+    bool streams_b =
+        !has_many_rows && !reads_down_b && (shape.is_uncached || shape.b.dtype != kernel->element);
     if (is_wide && gemm_flipped(tuning, GEMM_OPTION_FLIP_SHALLOW, streams_b))
         choose_shallow_blocks(worker, &shape, blocking);
     else

@@ -8,6 +8,9 @@ enum {
     /* Rows that sweep a block of B together: a multiple of the usual tile heights. */
     GEMM_GROUP_ROWS = 24,
 
+    /* Up to this many rows, each part of B is used too little to hide reading it. */
+    GEMM_FEW_ROWS = 48,
+
     /* The most, if the kernel has correct_rows. */
     GEMM_MAX_GROUP_ROWS = 96,
 };

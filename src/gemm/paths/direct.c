@@ -83,7 +83,8 @@ void gemm_prepare_direct(const struct gemm_kernel *kernel, const struct gemm_pro
                      problem->k > 1 && problem->m * problem->k >= MIN_ELEMENTS_TO_PACK);
     direct->a_lane = direct->packs_a ? packed_row : problem->a.col_stride * size;
 
-    size_t width = gemm_panel_vecs(kernel, problem->n, problem->tuning) * kernel->vec_lanes;
+    size_t width =
+        gemm_panel_vecs(kernel, problem->m, problem->n, problem->tuning) * kernel->vec_lanes;
     size_t whole = problem->n / width, rest = problem->n % width;
     direct->width = width;
     direct->packs_b = problem->b.col_stride != 1 && problem->n > 1;

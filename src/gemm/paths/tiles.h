@@ -6,7 +6,8 @@
 #include "gemm/tuning.h"
 
 /* The width of a panel in vectors: the fewest panels that cover cols, as even as can be. */
-static inline size_t gemm_panel_vecs(const struct gemm_kernel *kernel, size_t cols, uint64_t tuning)
+static inline size_t gemm_panel_vecs(const struct gemm_kernel *kernel, size_t rows, size_t cols,
+                                     uint64_t tuning)
 {
     size_t vecs = gemm_ceil_shift(cols, kernel->vec_lanes);
     size_t wanted = gemm_option(tuning, GEMM_OPTION_VECS);
@@ -14,7 +15,14 @@ static inline size_t gemm_panel_vecs(const struct gemm_kernel *kernel, size_t co
         return wanted;
     if (vecs <= kernel->tile_vecs)
         return vecs;
-    return gemm_ceil_div(vecs, gemm_ceil_shift(vecs, kernel->tile_vecs));
+    vecs = gemm_ceil_div(vecs, gemm_ceil_shift(vecs, kernel->tile_vecs));
+
+    /* Narrower tiles are taller, so few rows may need fewer passes over B. */
+    const size_t *heights = kernel->tile_rows;
+    bool saves_a_pass =
+        vecs > 2 && rows <= 2 * (size_t)GEMM_MAX_TILE_ROWS &&
+        gemm_ceil_div(rows, heights[vecs - 2]) < gemm_ceil_div(rows, heights[vecs - 1]);
+    return vecs - saves_a_pass;
 }
 
 /* How many of B's rows may be read in whole vectors: the next row must cover the overhang. */

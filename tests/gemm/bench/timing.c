@@ -55,22 +55,24 @@ static void wait_for_idle_threads(void)
     }
 }
 
-/* The speed of the fastest of at least two samples. Short calls are repeated within a sample. */
+/* The speed of the fastest sample. Short calls are repeated within a sample. L3 can take ten passes
+ * to hold a large operand, so a turn goes on while its samples still get faster. */
 static double take_turn(const struct call *call, double seconds)
 {
+    const double gain = 1.03;
     wait_for_idle_threads();
     double best = INFINITY, deadline = gemm_now() + seconds;
     size_t repeats = 1;
-    for (int samples = 0; samples < 2 || gemm_now() < deadline;) {
+    for (int without_gain = 0; without_gain < 3 || gemm_now() < deadline;) {
         double start = gemm_now();
         for (size_t i = 0; i < repeats; i++)
             call->run(call);
-        double elapsed = gemm_now() - start;
+        double elapsed = gemm_now() - start, each = elapsed / (double)repeats;
         if (elapsed < sample_seconds) {
             repeats *= 2;
         } else {
-            best = fmin(best, elapsed / (double)repeats);
-            samples++;
+            without_gain = each * gain < best ? 0 : without_gain + 1;
+            best = fmin(best, each);
         }
     }
     const struct gemm_problem *problem = call->problem;
