@@ -72,14 +72,22 @@ struct block {
     size_t max_lines;                   /* on a terminal; 0 for all */
     const struct compile_ref *compiles; /* that an item is about */
     size_t compile_count;
-    const struct doc_table *table;
+    struct doc_table *table;
     const struct chart *chart;
     const struct scatter *scatter;
+};
+
+/* The report writes each row of a table or a list in terms of the one above. */
+struct row_pair {
+    struct buf row, above;
 };
 
 /* The constructors are in reports/render. */
 struct doc {
     void (*render)(struct doc *doc, const struct block *block);
+    /* Optional. Is given each row of a table once it is full, so that the table need not keep it.
+     */
+    void (*take_row)(struct doc_table *table);
     struct buf *out;
     bool is_page, markdown, colour;
     bool unicode; /* what shows the text reads UTF-8 */
@@ -90,6 +98,8 @@ struct doc {
     /* The renderer's own. */
     bool started, in_section, in_item, in_fold;
     const char *list;
+    struct buf *page; /* the usual `out`, while that is `items.row` */
+    struct row_pair items;
 };
 
 /* Whether bars and tree lines may use characters outside ASCII. */

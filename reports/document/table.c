@@ -3,9 +3,31 @@
 #include <inttypes.h>
 #include <math.h>
 
+/* Points the cells at their texts, and notes which columns have something to show. */
+static void finish_cells(struct doc_table *table)
+{
+    const char *text = buf_text(&table->texts);
+    if (!table->is_shown)
+        table->is_shown = mem_zeroed(table->column_count, sizeof *table->is_shown);
+    size_t at = 0;
+    VEC_EACH (cell, table->cells) {
+        const struct doc_column *column = &table->columns[at];
+        cell->text = text += strlen(text) + 1;
+        table->is_shown[at] |= (*text || cell->is_bar) &&
+                               (!column->page_only || table->doc->is_page) &&
+                               (!column->wide_only || doc_is_wide(table->doc));
+        at = at + 1 < table->column_count ? at + 1 : 0;
+    }
+}
+
 /* What is added to `texts` before the next cell belongs to this one. */
 static struct phrase *add_cell(struct doc_table *table, const char *text, struct phrase cell)
 {
+    if (table->cells.count == table->column_count && table->doc->take_row) {
+        finish_cells(table);
+        table->doc->take_row(table);
+        table->cells.count = table->texts.len = 0;
+    }
     buf_putc(&table->texts, '\0');
     buf_puts(&table->texts, text);
     VEC_PUSH(table->cells, cell);
@@ -87,26 +109,15 @@ struct phrase *doc_cells_share(struct doc_table *table, double part, double whol
     return doc_cell_bar(table, share);
 }
 
-bool doc_shows_column(const struct doc_table *table, size_t column)
-{
-    if ((table->columns[column].page_only && !table->doc->is_page) ||
-        (table->columns[column].wide_only && !doc_is_wide(table->doc)))
-        return false;
-    for (size_t i = column; i < table->cells.count; i += table->column_count)
-        if (*table->cells.items[i].text || table->cells.items[i].is_bar)
-            return true;
-    return false;
-}
-
 void doc_print_table(struct doc_table *table)
 {
-    const char *text = buf_text(&table->texts);
-    VEC_EACH (cell, table->cells)
-        cell->text = text += strlen(text) + 1;
-    if (table->cells.count)
+    if (table->cells.count) {
+        finish_cells(table);
         DOC_ADD(table->doc, BLOCK_TABLE, .table = table);
+    }
     VEC_FREE(table->cells);
     buf_free(&table->texts);
+    free(table->is_shown);
 }
 
 bool doc_table_section(struct doc_table *table, const char *id, const char *format, ...)

@@ -38,7 +38,12 @@ struct doc_table {
     bool has_filter;  /* on a page, even if all rows are shown at first */
     enum table_picture picture;
     VEC(struct phrase) cells;
-    struct buf texts; /* of the cells, each terminated; printing points the cells at them */
+    struct buf texts; /* of the cells, each after a NUL */
+
+    /* For renderers. */
+    bool *is_shown;   /* for each column */
+    struct buf taken; /* what `take_row` has written */
+    struct row_pair rows;
 };
 
 #define COLUMNS(...)                                                                               \
@@ -65,8 +70,5 @@ struct phrase *doc_cells_share(struct doc_table *table, double part, double whol
 void doc_print_table(struct doc_table *table);
 bool doc_table_section(struct doc_table *table, const char *id, const char *format, ...)
     PRINTF_LIKE(3);
-
-/* For renderers. */
-bool doc_shows_column(const struct doc_table *table, size_t column);
 
 #endif

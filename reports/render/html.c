@@ -1,10 +1,7 @@
 #include "reports/render/html.h"
 
 #include "base/data/embedded.h"
-#include "reports/document/table.h"
-#include "reports/render/html_charts.h"
 #include "reports/render/html_parts.h"
-#include "reports/render/markup.h"
 
 /* Blocks of these kinds that follow each other form a list, whose start the report shows first. */
 static const char *const LISTS[BLOCK_FOLD_END + 1] = {[BLOCK_LINE] = "sentences",
@@ -17,16 +14,20 @@ static void set_list(struct doc *doc, const char *list)
     if (doc->in_item)
         buf_puts(doc->out, "</div></details>");
     doc->in_item = false;
+    if (doc->out == &doc->items.row) {
+        doc->out = doc->page;
+        html_pack_row(doc->out, &doc->items);
+    }
     if (doc->in_fold || doc->list == list)
         return;
-    /* The report's scripts parse only the items that they show. */
-    const char *unparsed = doc->compile_numbers ? LISTS[BLOCK_ITEM] : NULL;
+    html_end_rows(&doc->items);
+    const char *packed = doc->compile_numbers ? LISTS[BLOCK_ITEM] : NULL;
     if (doc->list)
-        buf_puts(doc->out, doc->list == unparsed ? "</script></div>" : "</div>");
+        buf_puts(doc->out, doc->list == packed ? "</script></div>" : "</div>");
     if (list) {
         buf_puts(doc->out, "<div class='");
         buf_puts(doc->out, list);
-        buf_puts(doc->out, list == unparsed ? "'><script type='text/html'>" : "'>");
+        buf_puts(doc->out, list == packed ? "'><script type='text/html'>" : "'>");
     }
     doc->list = list;
 }
@@ -68,6 +69,10 @@ static void put_section(struct doc *doc, const struct block *block)
 /* In the report an item hides its details at first. */
 static void put_item(struct doc *doc, const struct block *block)
 {
+    if (doc->compile_numbers && !doc->in_fold) {
+        doc->page = doc->out;
+        doc->out = &doc->items.row;
+    }
     struct buf *out = doc->out;
     const struct phrase *parts = block->phrases;
     buf_printf(out, "<details class='item'%s data-compiles='", doc->compile_numbers ? "" : " open");
@@ -83,8 +88,7 @@ static void put_item(struct doc *doc, const struct block *block)
         buf_putc(out, ' ');
         html_element(doc, "span", NULL, &parts[ITEM_PLACE]);
     }
-    buf_puts(out, "</span>");
-    buf_puts(out, "<span class='cost'>");
+    buf_puts(out, "</span><span class='cost'>");
     for (size_t i = ITEM_FIGURES; i < block->count; i++)
         if (parts[i].text)
             html_element(doc, "span", NULL, &parts[i]);
@@ -124,45 +128,6 @@ static void put_squares(struct doc *doc, const struct block *block)
     buf_puts(doc->out, "</div>");
 }
 
-static void put_cell(struct doc *doc, const struct doc_column *column, struct phrase cell)
-{
-    cell.is_code |= column->is_code;
-    if (column->is_badge)
-        buf_puts(doc->out, "<td>");
-    html_element(doc, column->is_badge ? "span" : "td",
-                 column->is_badge  ? "badge"
-                 : column->numeric ? "number"
-                                   : NULL,
-                 &cell);
-}
-
-static void put_table(struct doc *doc, const struct doc_table *table)
-{
-    static const char *const pictures[] = {NULL, "tree", "groups"};
-    size_t count = table->column_count;
-    CLEANUP(pointer_free) bool *is_shown = mem_zeroed(count, sizeof *is_shown);
-    buf_printf(doc->out, "<div class='table' data-rows='%zu'", table->page_rows);
-    html_attribute(doc->out, "data-picture", pictures[table->picture]);
-    html_attribute(doc->out, "data-filter", table->has_filter ? "" : NULL);
-    buf_puts(doc->out, "><table><thead><tr>");
-    for (size_t i = 0; i < count; i++) {
-        is_shown[i] = doc_shows_column(table, i);
-        if (is_shown[i])
-            html_element(doc, "th", table->columns[i].numeric ? "number" : NULL,
-                         &(struct phrase){.text = text_or(table->columns[i].title,
-                                                          table->columns[i].page_title)});
-    }
-    /* The report's scripts parse only the rows that they show. */
-    buf_puts(doc->out, doc->compile_numbers ? "</thead><script type='text/html'>" : "</thead>");
-    for (size_t at = 0; at + count <= table->cells.count; at += count) {
-        buf_puts(doc->out, "<tr>");
-        for (size_t i = 0; i < count; i++)
-            if (is_shown[i])
-                put_cell(doc, &table->columns[i], table->cells.items[at + i]);
-    }
-    buf_puts(doc->out, doc->compile_numbers ? "</script></table></div>" : "</table></div>");
-}
-
 static void render_html(struct doc *doc, const struct block *block)
 {
     enum block_kind kind = block->kind;
@@ -196,7 +161,7 @@ static void render_html(struct doc *doc, const struct block *block)
         put_figures(doc, block);
         break;
     case BLOCK_TABLE:
-        put_table(doc, block->table);
+        html_table(doc, block->table);
         break;
     case BLOCK_SQUARES:
         put_squares(doc, block);
@@ -230,8 +195,11 @@ void html_put_style(struct buf *out)
 
 struct doc html_begin(struct buf *out, const struct map *compile_numbers)
 {
-    return (struct doc){
-        .render = render_html, .out = out, .is_page = true, .compile_numbers = compile_numbers};
+    return (struct doc){.render = render_html,
+                        .take_row = compile_numbers ? html_take_row : NULL,
+                        .out = out,
+                        .is_page = true,
+                        .compile_numbers = compile_numbers};
 }
 
 struct doc html_begin_page(struct buf *out, const char *command)

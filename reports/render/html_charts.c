@@ -1,9 +1,5 @@
-#include "reports/render/html_charts.h"
-
 #include "base/data/json_writer.h"
-#include "base/data/quantity.h"
 #include "reports/render/html_parts.h"
-#include "reports/render/markup.h"
 
 static void put_legend(struct doc *doc, const struct chart *chart)
 {
@@ -16,17 +12,18 @@ static void put_legend(struct doc *doc, const struct chart *chart)
 }
 
 /* A timeline may have 100,000 bars, so each is a short array: see Timeline in page.d.ts. */
-static void put_bar_data(struct json *json, const struct doc *doc, const struct bar *bar)
+static void put_bar_data(struct json *json, const struct doc *doc, const struct bar *bar,
+                         int64_t unit)
 {
     json_open(json, NULL, '[');
-    json_put_count(json, NULL, bar->start);
-    json_put_count(json, NULL, bar->length);
+    json_put_count(json, NULL, bar->start / unit);
+    json_put_count(json, NULL, bar->length / unit);
     json_put_count(json, NULL, bar->row);
     json_put_text(json, NULL, bar->colour);
     json_put_count(json, NULL, html_compile_number(doc, bar->compile));
     if (bar->label || bar->note) {
         json_put_text(json, NULL, bar->label);
-        json_put_count(json, NULL, bar->self);
+        json_put_count(json, NULL, bar->self / unit);
         json_put_text(json, NULL, bar->note);
     }
     json_close(json, ']');
@@ -35,8 +32,13 @@ static void put_bar_data(struct json *json, const struct doc *doc, const struct 
 static void put_timeline_data(struct doc *doc, const struct chart *chart)
 {
     struct json json = {.out = doc->out};
+    bool has_nanoseconds = VEC_ANY(
+        track, chart->tracks,
+        VEC_ANY(bar, track->bars, bar->start % NANOS_PER_MICRO || bar->length % NANOS_PER_MICRO));
+    int64_t unit = has_nanoseconds ? 1 : NANOS_PER_MICRO;
     buf_puts(doc->out, "<script type='application/json' class='timeline'>");
     json_open(&json, NULL, '{');
+    json_put_count(&json, "unit", unit);
     json_open(&json, "legend", '{');
     VEC_EACH (entry, chart->legend)
         json_put_text(&json, entry->colour, entry->text);
@@ -46,7 +48,7 @@ static void put_timeline_data(struct doc *doc, const struct chart *chart)
         json_put_count(&json, "origin", track->origin);
         json_open(&json, "bars", '[');
         VEC_EACH (bar, track->bars)
-            put_bar_data(&json, doc, bar);
+            put_bar_data(&json, doc, bar, unit);
         json_close(&json, ']');
     }
     json_close(&json, '}');

@@ -1,7 +1,5 @@
 #include "reports/render/html_parts.h"
 
-#include "reports/render/markup.h"
-
 #include <math.h>
 
 const char *const STYLE_CLASSES[] = {NULL,   "strong", "faint",  "good",

@@ -25,6 +25,14 @@ static bool is_control(uint32_t code)
 void terminal_escape(struct buf *out, struct str text)
 {
     while (text.len) {
+        size_t plain = 0;
+        while (plain < text.len && text.ptr[plain] >= ' ' && text.ptr[plain] < 0x7f &&
+               text.ptr[plain] != '#')
+            plain++;
+        buf_add(out, str_head(text, plain));
+        text = str_skip(text, plain);
+        if (!text.len)
+            break;
         uint32_t code = utf8_next(&text);
         /* CI services obey ##[command] and ##vso[command] anywhere in a line of a job's log. */
         bool starts_command = code == '#' && (str_starts(text, "#[") || str_starts(text, "#vso["));
@@ -107,7 +115,7 @@ static struct str head_of_width(struct str text, size_t width)
 static size_t put_cut(struct doc *doc, enum doc_style style, struct str text, size_t width)
 {
     const char *mark = doc->unicode ? "…" : "~";
-    bool fits = utf8_width(text) <= width;
+    bool fits = head_of_width(text, width).len == text.len;
     struct str shown = fits ? text : head_of_width(text, width - 1);
     put_styled(doc, style, shown);
     buf_puts(doc->out, fits ? "" : mark);
@@ -120,9 +128,8 @@ static void put_wrapped(struct doc *doc, enum doc_style style, const char *raw, 
     CLEANUP(buf_free) struct buf escaped = {0};
     terminal_escape(&escaped, str_of(raw));
     struct str rest = buf_view(&escaped);
-    bool wraps = doc->width && !doc->markdown;
-    for (size_t line = 1;; line++, column = indent) {
-        size_t room = wraps ? MAX(doc->width, column + NARROWEST) - column : SIZE_MAX;
+    for (size_t line = 1; doc->width && !doc->markdown; line++, column = indent) {
+        size_t room = MAX(doc->width, column + NARROWEST) - column;
         struct str piece = head_of_width(rest, room);
         if (piece.len == rest.len || line == max_lines) {
             put_cut(doc, style, rest, room);
@@ -136,6 +143,8 @@ static void put_wrapped(struct doc *doc, enum doc_style style, const char *raw, 
         buf_repeat(doc->out, " ", indent);
         rest = str_trim(str_skip(rest, piece.len));
     }
+    if (!doc->width || doc->markdown)
+        put_styled(doc, style, rest);
     buf_putc(doc->out, '\n');
 }
 
@@ -221,7 +230,7 @@ static size_t *measure(const struct doc *doc, const struct doc_table *table, str
     size_t count = table->column_count, total = INDENT;
     size_t *widths = mem_zeroed(count, sizeof *widths);
     for (size_t i = 0; i < count; i++) {
-        if (!doc_shows_column(table, i))
+        if (!table->is_shown[i])
             continue;
         widths[i] = utf8_width(str_of(table->columns[i].title));
         for (size_t at = i; at < table->cells.count; at += count) {

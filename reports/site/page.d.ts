@@ -19,7 +19,8 @@ interface Index {
   export_advice: Record<string, string[]>;
   logs: {folder: string; process: number}[];
   processes: {rank: Count; torch: Maybe; name: string}[];
-  compiles: {process: number; id: Maybe; name: string; outcome: Maybe; broke?: boolean}[];
+  /** A compile without a `name` goes by its id. */
+  compiles: {process: number; id: Maybe; name?: string; outcome: Maybe; broke?: boolean}[];
 }
 
 interface CompileScript {
@@ -55,6 +56,8 @@ type Label =
 /** The charts of reports/document/chart.h. */
 interface Timeline {
   legend: Record<string, string>;
+  /** The nanoseconds in each unit of a bar's times. */
+  unit: number;
   tracks: {name: Maybe; origin: number; bars: [start: number, length: number, row: number,
     colour: string, compile: Count, label?: Maybe, self?: number, note?: Maybe][]}[];
 }

@@ -72,7 +72,8 @@ void page_write_index(struct buf *out, const struct page *page)
         const struct compile *compile = where->compile;
         json_put_count(&json, "process", where->process - run->processes.items);
         json_put_text(&json, "id", compile->id);
-        json_put_text(&json, "name", compile_title(run->pool, compile));
+        if (!compile->id || compile->epoch > 0)
+            json_put_text(&json, "name", compile_title(run->pool, compile));
         json_put_text(&json, "outcome", compile_outcome(*where).text);
         if (compile->breaks.count || compile->status != COMPILE_OK)
             json_put_flag(&json, "broke", true);

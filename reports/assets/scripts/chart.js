@@ -169,7 +169,7 @@ function timeChart(bars, laneNames) {
  * @param {Timeline} timeline
  * @param {Filter} [keep]
  */
-function drawTimeline({tracks, legend}, keep) {
+function drawTimeline({tracks, legend, unit}, keep) {
   const all = tracks.map((track) => {
     const bars = keep ? track.bars.filter((bar) => keep(Number(bar[4]))) : track.bars;
     return {...track, bars, busy: bars.reduce((sum, [, length, row]) => sum + (row ? 0 : length), 0),
@@ -180,8 +180,8 @@ function drawTimeline({tracks, legend}, keep) {
     .filter((_, i) => i < MOST_TRACKS - 1 || i === all.length - 1));
   const shown = all.filter((track) => chosen.has(track));
   const origins = shown.map(({origin}) => origin);
-  const isTogether =
-    Math.max(...origins) - Math.min(...origins) <= 3 * Math.max(...shown.map(({end}) => end));
+  const isTogether = Math.max(...origins) - Math.min(...origins) <=
+    3 * unit * Math.max(...shown.map(({end}) => end));
 
   const palette = getComputedStyle(document.documentElement);
   const colours = new Map();
@@ -193,13 +193,14 @@ function drawTimeline({tracks, legend}, keep) {
   const bars = shown.flatMap((track) => {
     const first = lanes;
     if (track.name) names[first] = track.name;
-    return track.bars.map(([start, duration, row, colour, compile, label, self, note]) => {
+    return track.bars.map(([start, length, row, colour, compile, label, self, note]) => {
       lanes = Math.max(lanes, first + row + 1);
-      const about = () => `${label || (compile === null ? "" : RUN.compiles[compile].name)}: ` +
-        [nanosText(duration), self && `of which ${nanosText(self)} its own`, legend[colour], note]
+      const duration = length * unit;
+      const about = () => `${label || (compile === null ? "" : compileName(compile))}: ` +
+        [nanosText(duration), self && `of which ${nanosText(self * unit)} its own`, legend[colour], note]
           .filter(Boolean).join(", ");
-      return {start: start + (isTogether ? track.origin : 0), duration, lane: first + row, compile,
-        colour: colourOf(colour), label: label || "", about};
+      return {start: start * unit + (isTogether ? track.origin : 0), duration, lane: first + row,
+        compile, colour: colourOf(colour), label: label || "", about};
     });
   });
   return [

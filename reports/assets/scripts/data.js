@@ -160,10 +160,15 @@ function processNames(indexes) {
 }
 
 /** @param {number} index */
+function compileName(index) {
+  return RUN.compiles[index].name || RUN.compiles[index].id;
+}
+
+/** @param {number} index */
 function compileLink(index) {
   const row = RUN.compiles[index];
   return el("a", {href: routeTo({view: "compile", compile: index}), class: "mono"},
-    row.name, RUN.processes.length > 1 && ` on ${RUN.processes[row.process].name}`);
+    compileName(index), RUN.processes.length > 1 && ` on ${RUN.processes[row.process].name}`);
 }
 
 /**

@@ -12,6 +12,19 @@ function parseHtml(html) {
   return template.content;
 }
 
+/**
+ * The HTML of each row that reports/render/html_tables.c packed.
+ * @param {Element} holder
+ */
+function unpackRows(holder) {
+  /** @type {string[]} */
+  let above = [];
+  return (holder.querySelector("script")?.textContent || "").split("<>").slice(1).map((row) => {
+    above = row.split(/(?=[<"])/).map((piece, i) => (piece === '"' ? above[i] : piece));
+    return above.join("");
+  });
+}
+
 /** @param {Element} source a pre of Python */
 function drawPython(source) {
   const code = el("pre", {}, source.textContent);
@@ -33,10 +46,13 @@ function drawPython(source) {
  * @param {Filter} [keep]
  */
 function drawTable(source, keep) {
-  const titles = [...source.querySelectorAll("th")];
-  const rows = (source.querySelector("script")?.textContent || "").split("<tr>").slice(1)
+  const columns = [...source.querySelectorAll("th")];
+  const titles = columns.filter((column) => !column.hidden);
+  const cellsOf = (/** @type {string} */ html) =>
+    [...parseHtml(html).children].filter((_, i) => !columns[i].hidden);
+  const rows = unpackRows(source)
     .filter((html) => !keep || keep(Number(/href='#compile=(\d+)/.exec(html)?.[1])))
-    .map((html) => once(() => parseHtml(`<tr>${html}`).children[0]));
+    .map((html) => once(() => el("tr", {}, cellsOf(html))));
   if (!rows.length) return null;
   const table = sortableTable(titles, rows, Number(source.getAttribute("data-rows")) || USUAL_ROWS,
     source.hasAttribute("data-filter"));
@@ -51,7 +67,7 @@ function drawTable(source, keep) {
  * @returns {ListItem[]}
  */
 function itemsOf(list) {
-  return (list.textContent || "").split(/(?=<details)/).map((html) => ({
+  return unpackRows(list).map((html) => ({
     html,
     kind: /class='badge[^>]*>([^<]*)/.exec(html)?.[1] || "",
     compiles: (/data-compiles='([^']+)/.exec(html)?.[1].split(" ") || []).map(Number),

@@ -3,6 +3,7 @@
 #include "base/regex.h"
 #include "base/system/files.h"
 #include "base/system/parallel.h"
+#include "reports/site/site.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -26,122 +27,116 @@ static const char USUAL_PATH[] =
     "|data|debug|payloads|dump_file|" LOG_FOLDER "|" COMPILE_FOLDER
     "|debug/(?:data|[^/]*-[\\da-f]+|[^/]*/[^/]*\\.(?:js|py|txt|json|svg)))$";
 
-struct listing {
-    int root;
-    struct set listed; /* empty for a report that has no list */
-    struct buf paths;  /* of what has been found, one to a line */
-    struct regexes regexes;
-};
-
-static bool is_of_report(struct listing *listing, struct str path)
+/* Adds a line for an entry of the folder `prefix`, and for all under it. Returns 0 or an errno. */
+static int add_tree(struct buf *paths, int root, const char *prefix, const struct dirent *entry)
 {
-    return set_count(&listing->listed) ? set_has(&listing->listed, path)
-                                       : regex_find(&listing->regexes, USUAL_PATH, path, NULL);
-}
-
-/* Adds an entry of the folder `prefix`, and all that is under it. Returns 0 or an errno. */
-static int add_tree(struct listing *listing, const char *prefix, const struct dirent *entry)
-{
-    buf_puts(&listing->paths, prefix);
-    buf_puts(&listing->paths, entry->d_name);
-    buf_putc(&listing->paths, '\n');
+    buf_puts(paths, prefix);
+    buf_puts(paths, entry->d_name);
+    buf_putc(paths, '\n');
     if (entry->d_type == DT_REG)
         return 0;
     char *path = text_format("%s%s", prefix, entry->d_name), *folder = text_format("%s/", path);
     struct stat status;
     CLEANUP(file_list_free) struct file_list entries = {0};
     if (entry->d_type == DT_DIR ||
-        (fstatat(listing->root, path, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
-         S_ISDIR(status.st_mode)))
-        entries = file_list(listing->root, path);
+        (fstatat(root, path, &status, AT_SYMLINK_NOFOLLOW) == 0 && S_ISDIR(status.st_mode)))
+        entries = file_list(root, path);
     int problem = entries.problem;
     for (int i = 0; i < entries.count && !problem; i++)
-        problem = add_tree(listing, folder, entries.items[i]);
+        problem = add_tree(paths, root, folder, entries.items[i]);
     free(folder);
     free(path);
     return problem;
 }
 
-/* A report has a folder for each compile, so several threads list a share of them each. */
-struct share {
-    struct listing listing;
-    struct dirent **entries;
-    size_t count;
-    int problem;
+/* A report has a folder for each compile. Threads list a batch of them, which is then written. */
+enum {
+    BATCH_SIZE = 256
 };
 
-static void list_share(void *context, size_t index)
+struct batch {
+    int root;
+    struct dirent **entries;
+    struct buf paths[BATCH_SIZE];
+};
+
+static void list_entry(void *context, size_t index)
 {
-    struct share *share = (struct share *)context + index;
-    for (size_t i = 0; i < share->count && !share->problem; i++)
-        share->problem = add_tree(&share->listing, "", share->entries[i]);
+    struct batch *batch = context;
+    struct buf *paths = &batch->paths[index];
+    paths->error = add_tree(paths, batch->root, "", batch->entries[index]);
+}
+
+/* Returns 0 or an errno. */
+static int write_list(int root, const struct file_list *entries, size_t threads)
+{
+    struct buf out = buf_to_fd(openat(root, LIST_FILE, O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
+    int problem = out.fd < 0 ? errno : 0;
+    struct workers *workers = workers_create(threads);
+    for (int first = 0; first < entries->count && !problem; first += BATCH_SIZE) {
+        struct batch batch = {.root = root, .entries = entries->items + first};
+        size_t count = (size_t)MIN(entries->count - first, BATCH_SIZE);
+        workers_for(workers, count, list_entry, &batch);
+        for (size_t i = 0; i < count; i++) {
+            problem = problem ? problem : batch.paths[i].error;
+            buf_add(&out, buf_view(&batch.paths[i]));
+            buf_free(&batch.paths[i]);
+        }
+    }
+    workers_destroy(workers);
+    int later = site_close_staged_file(&out);
+    return problem ? problem : later;
 }
 
 int report_contents_save(const char *folder, size_t threads)
 {
-    enum {
-        SHARE_SIZE = 256
-    };
     int root = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    struct file_list entries = file_list(root, ".");
-    VEC(struct share) shares = {0};
-    for (size_t count = (size_t)entries.count, first = 0; first < count; first += SHARE_SIZE)
-        VEC_PUSH(shares, (struct share){{.root = root},
-                                        entries.items + first,
-                                        .count = MIN(count - first, SHARE_SIZE)});
-    parallel_for(shares.count, threads, list_share, shares.items);
-    struct buf paths = {0};
-    int problem = entries.problem;
-    VEC_EACH (share, shares) {
-        problem = problem ? problem : share->problem;
-        buf_add(&paths, buf_view(&share->listing.paths));
-        buf_free(&share->listing.paths);
-    }
-    buf_puts(&paths, LIST_FILE "\n");
+    CLEANUP(file_list_free) struct file_list entries = file_list(root, ".");
     /* A folder with only a single-file page needs no list. */
-    if (!problem && entries.count > 1)
-        problem = file_write_and_close(
-            openat(root, LIST_FILE, O_WRONLY | O_CREAT | O_CLOEXEC, 0666), buf_view(&paths));
-    VEC_FREE(shares);
-    file_list_free(&entries);
-    buf_free(&paths);
+    int problem = entries.count > 1 ? write_list(root, &entries, threads) : entries.problem;
     close(root);
     return problem;
 }
 
-static void read_list(struct listing *listing)
+struct old_report {
+    struct set listed; /* empty if it has no list */
+    struct regexes regexes;
+};
+
+static bool is_of_report(struct old_report *report, struct str path)
 {
-    CLEANUP(buf_free) struct buf text = {0};
-    file_read_and_close(openat(listing->root, LIST_FILE, O_RDONLY | O_CLOEXEC), &text);
-    for (struct str rest = buf_view(&text), line; str_next_line(&rest, &line);)
-        set_add(&listing->listed, line);
+    return set_count(&report->listed) ? set_has(&report->listed, path)
+                                      : regex_find(&report->regexes, USUAL_PATH, path, NULL);
 }
 
 bool report_contents_find(const char *folder, struct set *names, struct error *error)
 {
-    struct listing listing = {.root = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
-    read_list(&listing);
-    struct file_list entries = file_list(listing.root, ".");
+    int root = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    struct old_report report = {0};
+    CLEANUP(buf_free) struct buf paths = {0};
+    file_read_and_close(openat(root, LIST_FILE, O_RDONLY | O_CLOEXEC), &paths);
+    for (struct str rest = buf_view(&paths), line; str_next_line(&rest, &line);)
+        set_add(&report.listed, line);
+    paths.len = 0;
+    CLEANUP(file_list_free) struct file_list entries = file_list(root, ".");
     int problem = entries.problem;
     for (int i = 0; i < entries.count && !problem; i++) {
         struct str name = str_of(entries.items[i]->d_name);
-        if (is_of_report(&listing, name)) {
+        if (is_of_report(&report, name)) {
             set_add(names, name);
-            problem = add_tree(&listing, "", entries.items[i]);
+            problem = add_tree(&paths, root, "", entries.items[i]);
         }
     }
     if (problem)
         file_write_failed(error, folder, problem);
-    for (struct str rest = buf_view(&listing.paths), path; str_next_line(&rest, &path);)
-        if (!is_of_report(&listing, path))
+    for (struct str rest = buf_view(&paths), path; str_next_line(&rest, &path);)
+        if (!is_of_report(&report, path))
             error_set(error,
                       "%s/%.*s is not part of the report, and --overwrite would delete it; "
                       "move it, or give -o another name",
                       folder, STR_ARG(path));
-    file_list_free(&entries);
-    buf_free(&listing.paths);
-    set_free(&listing.listed);
-    regexes_free(&listing.regexes);
-    close(listing.root);
+    set_free(&report.listed);
+    regexes_free(&report.regexes);
+    close(root);
     return !error_is_set(error);
 }
