@@ -102,7 +102,11 @@ static void print_changes(struct doc *doc, struct pool *pool, const char *title,
         doc_item(doc, STYLE_PLAIN, "", change->message, LINES_PER_ITEM);
         doc_detail(doc, STYLE_ACCENT, change->code, 1);
         doc_detail(doc, STYLE_GOOD, change->remedy, 0);
-        doc_python(doc, change->fix);
+        if (!doc->is_page && str_of(change->fix).len >= LONG_FIX)
+            doc_detail(doc, STYLE_FAINT, "The fix is too long to show here; --format json has it.",
+                       0);
+        else
+            doc_python(doc, change->fix);
         CLEANUP(vec_free)
         text_vec effects = effect_lines(pool, change, doc->is_page ? SIZE_MAX : EFFECTS_SHOWN);
         VEC_EACH (effect, effects)

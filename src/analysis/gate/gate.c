@@ -66,6 +66,16 @@ static void add_cost_remedies(struct verdict *verdict)
     }
 }
 
+/* One fix can have a line for each of thousands of sites, so a long one is given only once. */
+static void drop_repeated_fix(struct change *change, struct set *given)
+{
+    if (change->fix && strnlen(change->fix, LONG_FIX) == LONG_FIX &&
+        !set_add(given, MAP_KEY(change->fix))) {
+        change->fix = NULL;
+        change->remedy = "The fix of another regression covers this one too.";
+    }
+}
+
 bool gate_judge(struct verdict *verdict, const struct comparison *comparison,
                 const struct gate_options *options, struct error *error)
 {
@@ -93,6 +103,12 @@ bool gate_judge(struct verdict *verdict, const struct comparison *comparison,
 
     group_by_cause(verdict, comparison);
     add_cost_remedies(verdict);
+    CLEANUP(set_free) struct set fixes = {0};
+    VEC_EACH (change, verdict->regressions)
+        drop_repeated_fix(change, &fixes);
+    VEC_EACH (change, verdict->regressions)
+        VEC_EACH (effect, change->effects)
+            drop_repeated_fix(effect, &fixes);
     if (verdict->regressions.count || !may_improve)
         verdict->improvements.count = 0;
     VEC_EACH (change, verdict->improvements)

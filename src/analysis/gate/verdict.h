@@ -37,6 +37,10 @@ enum change_scope {
     OF_BUDGET,
 };
 
+enum {
+    LONG_FIX = 2000 /* bytes */
+};
+
 struct change {
     enum change_scope scope;
     double baseline, current;

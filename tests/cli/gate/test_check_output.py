@@ -1,5 +1,6 @@
 """The output formats of `check`, and its documentation."""
 
+import itertools
 import re
 import shutil
 import subprocess
@@ -25,6 +26,22 @@ class Formats(GateCase):
         self.assertRegex(text, r"^FAIL: 2 of 5 checks")
         self.assertRegex(text, r"compile time +5\.00 s +9\.00 s +\+80\.0% +failed")
         self.assertNotRegex(text, "\x1b|\n::")
+
+    def test_a_fix_that_many_regressions_share_is_given_once(self):
+        def output(count, form):
+            guard = "tensor 'batch['{}']' size mismatch at index 0. expected 3, actual 4"
+            names = ("".join(each) for each in itertools.product("abcdefghij", repeat=3))
+            again = [recompile("f", 10, guard.format(next(names))) for _ in range(count)]
+            before, after = (
+                self.save(function("f", 10), *more, torch="2.16.0") for more in ([], again)
+            )
+            return self.invoke(before, after, f"--format={form}", code=1).stdout
+
+        self.assertIn("dynamic_sources", output(100, "json"))
+        for form in ("json", "html", "github", "junit"):
+            self.assertLess(len(output(400, form)), 5 * len(output(100, form)), form)
+        for form in ("text", "markdown"):
+            self.assertLess(len(output(400, form)), 10_000, form)
 
     def test_markdown(self):
         text = self.output("markdown")
