@@ -17,7 +17,7 @@ struct analysis analysis_create(const struct run *run, const struct analysis_opt
         VEC_PUSH(analysis.slowest, where);
     VEC_SORT_BY_KEY(each, analysis.slowest, each->compile->time, DESCENDING);
 
-    struct finder finder = {run, run->pool, .findings = &analysis.findings};
+    CLEANUP(finder_free) struct finder finder = {run, run->pool, .findings = &analysis.findings};
     find_graph_breaks(&finder);
     find_failures(&finder);
     find_export_issues(&finder);
@@ -39,7 +39,6 @@ struct analysis analysis_create(const struct run *run, const struct analysis_opt
     analysis.server_start = server_start_of(run);
     find_slow_server_start(run, &analysis.server_start, &analysis.findings);
     find_slow_stages(run, &analysis.phases, &analysis.findings);
-    map_free(&finder.groups);
     analysis.costs = attribution_create(run, NULL);
     analysis.triton_stages = triton_stage_totals(run);
     findings_rank(&analysis.findings);

@@ -10,6 +10,15 @@ bool compile_is_skipped(const struct compile *compile)
                     (last->reason && str_starts(str_of(compile->failure.reason), last->reason)));
 }
 
+const struct finding *break_behind_skip(const struct finder *finder, const struct compile *compile)
+{
+    if (!compile_is_skipped(compile))
+        return NULL;
+    const struct graph_break *last = VEC_LAST(compile->breaks);
+    int64_t index = map_get(&finder->breaks, MAP_KEYS(last->file, last->line));
+    return index == UNKNOWN ? NULL : &finder->findings->items[index];
+}
+
 static bool skips_function(const struct compile *compile, const struct graph_break *found)
 {
     return found == VEC_LAST(compile->breaks) && compile_is_skipped(compile);
@@ -318,6 +327,8 @@ static void describe(struct finding *finding, struct break_finder *finder, struc
                      const struct graph_break *found)
 {
     struct pool *pool = finder->pool;
+    int64_t *first = map_slot(&finder->common->breaks, MAP_KEYS(found->file, found->line));
+    *first = *first == UNKNOWN ? (int64_t)finding->index : *first;
     finding->graph_break = found;
     finding->url = found->url;
     finding_add_detail(finding, pool, found->explanation);

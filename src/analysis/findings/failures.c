@@ -14,16 +14,6 @@ static enum advice_id failure_advice(const struct compile_failure *failure)
     return failure->in_compiler ? ADVICE_FAILURE_COMPILER : ADVICE_FAILURE_OTHER;
 }
 
-const struct finding *break_behind_skip(const finding_vec *findings, const struct compile *compile)
-{
-    if (!compile_is_skipped(compile))
-        return NULL;
-    const struct graph_break *last = VEC_LAST(compile->breaks);
-    return VEC_FIND(finding, *findings,
-                    finding->graph_break && finding->graph_break->file == last->file &&
-                        finding->graph_break->line == last->line);
-}
-
 /* The functions that one failure occurred in, or the ranks whose logs end in one phase. */
 struct occurrences {
     size_t finding;
@@ -59,7 +49,7 @@ static void add_failure(struct finder *finder, occurrences_vec *all, struct comp
         finding->file = file;
         finding->line = line;
         /* PyTorch logs a function that it skips for a graph break as failed. */
-        const struct finding *cause = break_behind_skip(finder->findings, compile);
+        const struct finding *cause = break_behind_skip(finder, compile);
         finding_advise(
             finding, pool, cause ? ADVICE_FAILURE_BREAK : failure_advice(&compile->failure),
             SLOTS({"hint", compile->failure.hint}, {"remedy", cause ? cause->remedy : NULL}));

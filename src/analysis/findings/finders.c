@@ -1,5 +1,11 @@
 #include "analysis/findings/finders.h"
 
+void finder_free(struct finder *finder)
+{
+    map_free(&finder->groups);
+    map_free(&finder->breaks);
+}
+
 struct finding *finder_group(struct finder *finder, enum finding_kind kind, struct group_key key)
 {
     int64_t *index =

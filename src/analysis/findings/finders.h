@@ -5,13 +5,16 @@
 #include "base/data/wording.h"
 #include "model/run.h"
 
-/* What every finder works on. Whoever makes it frees `groups`. */
+/* What every finder works on. Its maps start empty. */
 struct finder {
     const struct run *run;
     struct pool *pool;
     finding_vec *findings; /* each finder appends to these */
     struct map groups;     /* the finding for each kind and group_key */
+    struct map breaks;     /* the first finding of a graph break at each line */
 };
+
+void finder_free(struct finder *finder);
 
 /* Interned parts, any of them NULL, that together tell one problem from another. */
 struct group_key {
@@ -62,6 +65,6 @@ static inline bool recompiles_for_break_result(const struct compile *compile)
 }
 
 /* The finding of that graph break, or NULL. */
-const struct finding *break_behind_skip(const finding_vec *findings, const struct compile *compile);
+const struct finding *break_behind_skip(const struct finder *finder, const struct compile *compile);
 
 #endif

@@ -52,7 +52,7 @@ static void take_remedy(struct finder *finder, struct finding *finding, size_t i
 
 static void add_skipped(struct finder *finder, struct compile_ref where, bool has_no_graph)
 {
-    const struct finding *cause = break_behind_skip(finder->findings, where.compile);
+    const struct finding *cause = break_behind_skip(finder, where.compile);
     if (!cause || cause->severity == SEVERITY_INFO || !(has_no_graph || holds_work(where.compile)))
         return;
     /* What is given up is then only the library's code around the network. */

@@ -19,11 +19,10 @@ static void regress_at_each(struct verdict *verdict, const struct compared_run *
                             occurrence_vec sites, const char *lead, struct change total)
 {
     CLEANUP(findings_free) finding_vec findings = {0};
-    struct finder finder = {&run->run, run->run.pool, .findings = &findings};
+    CLEANUP(finder_free) struct finder finder = {&run->run, run->run.pool, .findings = &findings};
     find_graph_breaks(&finder);
     find_failures(&finder);
     find_recompiles(&finder);
-    map_free(&finder.groups);
     CLEANUP(map_free) struct map advice = {0};
     for (size_t i = findings.count; i--;) {
         const struct finding *finding = &findings.items[i];

@@ -10,22 +10,12 @@ enum {
     WITH_LIMIT_ARGUMENT = 212,
 };
 
-/* After the limit, new inputs run eagerly. So the cost is every compile of the frame. */
-static micros cost_of_limit(struct compile_ref where)
-{
-    const struct compile *compile = where.compile;
-    micros cost = compile->time;
-    int64_t left = compile->frame_compile;
-    for (const struct compile *earlier = compile;
-         left > 0 && earlier > where.process->compiles.items;) {
-        earlier--;
-        if (earlier->frame == compile->frame && earlier->epoch == compile->epoch) {
-            cost = add_known(cost, earlier->time);
-            left = earlier->limit ? 0 : left - 1;
-        }
-    }
-    return cost;
-}
+/* One function's compiles, up to `where`. */
+struct history {
+    struct compile_ref where;
+    micros cost;   /* of every compile of the frame, as new inputs run eagerly after the limit */
+    int64_t cause; /* the finding that recompiled the function most often, or UNKNOWN */
+};
 
 static bool has_remedy(const struct finding *cause)
 {
@@ -34,13 +24,12 @@ static bool has_remedy(const struct finding *cause)
            !finding_has_advice(cause, ADVICE_RECOMPILE_IN_LIBRARY);
 }
 
-/* `index` is that of the finding that recompiled the function most often, or UNKNOWN. */
-static void advise(struct finder *finder, struct finding *finding, struct compile_ref where,
-                   int64_t index)
+static void advise(struct finder *finder, struct finding *finding, const struct history *history)
 {
-    const struct compile *compile = where.compile;
-    int64_t version = process_torch_version(where.process);
-    const struct finding *cause = index == UNKNOWN ? NULL : &finder->findings->items[index];
+    const struct compile *compile = history->where.compile;
+    int64_t version = process_torch_version(history->where.process);
+    const struct finding *cause =
+        history->cause == UNKNOWN ? NULL : &finder->findings->items[history->cause];
     if (has_remedy(cause)) {
         finding_advise(finding, finder->pool, ADVICE_LIMIT, SLOTS({"remedy", cause->remedy}));
         finding_follow(finding, cause);
@@ -60,12 +49,12 @@ static void advise(struct finder *finder, struct finding *finding, struct compil
 
 /* Counts the compile in its function's finding. Returns that finding if it is new, else NULL. */
 static struct finding *count_function(struct finder *finder, enum finding_kind kind,
-                                      struct compile_ref where)
+                                      const struct history *history)
 {
-    const struct compile *compile = where.compile;
+    const struct compile *compile = history->where.compile;
     struct group_key key = {NULL, compile->function, compile->file, compile->line};
     struct finding *finding = finder_group(finder, kind, key);
-    finding_count(finding, where, cost_of_limit(where));
+    finding_count(finding, history->where, history->cost);
     if (finding->count > 1)
         return NULL;
     struct frame function = compile_place(compile);
@@ -75,11 +64,11 @@ static struct finding *count_function(struct finder *finder, enum finding_kind k
     return finding;
 }
 
-static void add_limit(struct finder *finder, struct compile_ref where, int64_t cause)
+static void add_limit(struct finder *finder, const struct history *history)
 {
     struct pool *pool = finder->pool;
-    const struct compile *compile = where.compile;
-    struct finding *finding = count_function(finder, FINDING_RECOMPILE_LIMIT, where);
+    const struct compile *compile = history->where.compile;
+    struct finding *finding = count_function(finder, FINDING_RECOMPILE_LIMIT, history);
     if (!finding)
         return;
     finding->message =
@@ -93,20 +82,20 @@ static void add_limit(struct finder *finder, struct compile_ref where, int64_t c
                            : "Calls that fit no compile now run eagerly.");
     if (finding->guard)
         finding_format_detail(finding, pool, "Last guard: %s", finding->guard->test);
-    advise(finder, finding, where, cause);
+    advise(finder, finding, history);
 }
 
-/* `where` is a function's last compile. A console gives no limit, so the default is assumed. */
-static void add_if_near(struct finder *finder, struct compile_ref where, int64_t cause)
+/* The history is up to the function's last compile. Without a logged limit, the default holds. */
+static void add_if_near(struct finder *finder, const struct history *history)
 {
-    const struct compile *compile = where.compile;
+    const struct compile *compile = history->where.compile;
     bool is_logged = compile->cache_limit > 0;
     int64_t limit = is_logged ? compile->cache_limit : DEFAULT_LIMIT;
     int64_t earlier = compile->cached != UNKNOWN ? compile->cached : compile->frame_compile;
     if (compile->limit || compile->status != COMPILE_OK || !compile->function || earlier < 1 ||
         earlier >= limit || 100.0 * (double)(earlier + 1) < NEAR_PERCENT * (double)limit)
         return;
-    struct finding *finding = count_function(finder, FINDING_NEAR_LIMIT, where);
+    struct finding *finding = count_function(finder, FINDING_NEAR_LIMIT, history);
     if (!finding)
         return;
     finding->message = pool_format(
@@ -115,12 +104,12 @@ static void add_if_near(struct finder *finder, struct compile_ref where, int64_t
         compile_phrase(finder->pool, compile), earlier + 1, limit, is_logged ? "" : "default ");
     finding_add_detail(finding, finder->pool,
                        "Past the limit, calls that fit no compile run eagerly.");
-    advise(finder, finding, where, cause);
+    advise(finder, finding, history);
 }
 
 void find_limits(struct finder *finder, const cause_vec *causes, size_t first)
 {
-    CLEANUP(map_free) struct map main_causes = {0}, last_compiles = {0}; /* by function */
+    CLEANUP(map_free) struct map main_causes = {0}; /* by function */
     VEC_EACH (cause, *causes) {
         VEC_EACH (recompile, cause->recompiles) {
             const struct compile *compile = recompile->where.compile;
@@ -131,17 +120,20 @@ void find_limits(struct finder *finder, const cause_vec *causes, size_t first)
                 *main = (int64_t)first + (cause - causes->items);
         }
     }
-    RUN_EACH_COMPILE (where, finder->run)
-        *map_slot(&last_compiles, MAP_KEYS(where.process, where.compile->frame,
-                                           where.compile->epoch)) = (intptr_t)where.compile;
+    CLEANUP(keyed_free) KEYED_VEC(struct history) histories = {0};
     RUN_EACH_COMPILE (where, finder->run) {
         const struct compile *compile = where.compile;
-        int64_t cause =
-            map_get(&main_causes, MAP_KEYS(compile->function, compile->file, compile->line));
-        if (compile->limit)
-            add_limit(finder, where, cause);
-        else if (map_get(&last_compiles, MAP_KEYS(where.process, compile->frame, compile->epoch)) ==
-                 (intptr_t)compile)
-            add_if_near(finder, where, cause);
+        struct history *history = KEYED_ENTRY(
+            histories, MAP_KEYS(where.process, compile->frame, compile->epoch), {.cost = UNKNOWN});
+        micros earlier = compile_is_recompile(compile) ? history->cost : UNKNOWN;
+        *history = (struct history){
+            where, add_known(earlier, compile->time),
+            map_get(&main_causes, MAP_KEYS(compile->function, compile->file, compile->line))};
+        if (compile->limit) {
+            add_limit(finder, history);
+            history->cost = compile->time;
+        }
     }
+    VEC_EACH (history, histories)
+        add_if_near(finder, history);
 }
