@@ -75,12 +75,6 @@ static int32_t read_id(struct str text)
     return id == UNKNOWN || text.len ? UNKNOWN : (int32_t)(id & INT32_MAX);
 }
 
-/* Some versions write a pid or a tid as a string. */
-static struct str id_text(struct str id)
-{
-    return json_is_string(id) ? json_raw_string(id) : id;
-}
-
 static struct str *argument_for(struct host_args *args, struct str key)
 {
     return str_is(key, "External id") || str_is(key, "external id") ? &args->external_id
@@ -169,10 +163,11 @@ static row_id find_copy(struct reader *reader, row_id name, int64_t bytes)
     return (row_id)(*row = add_label(reader, label));
 }
 
-/* Numbers the ids as they come. Most events have the id of the one before. */
+/* Numbers the ids, which some versions quote, as they come. Most events have the id of the one
+ * before. */
 static size_t number_of(struct numbering *numbering, struct str process, struct str thread)
 {
-    struct str ids[] = {id_text(process), id_text(thread)};
+    struct str ids[] = {json_unquoted(process), json_unquoted(thread)};
     struct str last = buf_view(&numbering->last);
     if (last.len == ids[0].len + ids[1].len + 1 && last.ptr[ids[0].len] == ' ' &&
         str_equal(str_head(last, ids[0].len), ids[0]) &&
@@ -191,7 +186,7 @@ static row_id find_thread(struct reader *reader, const struct chrome_event *even
     if (row == reader->events->threads.count)
         VEC_PUSH(reader->events->threads, (struct host_thread){0});
     if (reader->events->pid == UNKNOWN)
-        reader->events->pid = json_count(id_text(event->process));
+        reader->events->pid = json_count(json_unquoted(event->process));
     return (row_id)row;
 }
 

@@ -76,7 +76,6 @@ static bool lacks_tf32_setting(const struct record_context *context)
 #define POST_GRAD_GRAPH                                                                            \
     "inductor_post_grad_graph artifact/inductor_post_grad_graph artifact/after_post_grad_graph "
 #define RUNNABLE "artifact/fx_graph_runnable debug_file/fx_graph_runnable.py "
-#define ESTIMATES "artifact/inductor_runtime_and_tensor_meta"
 
 /* Every row that fits a record runs, in this order. */
 static const struct rule RULES[] = {
@@ -135,19 +134,18 @@ static const struct rule RULES[] = {
     {POST_GRAD_GRAPH, NEED_KERNELS, true, .parse = parse_graph_nodes},
     {"artifact/inductor_provenance_tracking_kernel_stack_traces", NEED_KERNELS, true,
      .parse = parse_kernel_stacks},
-    {ESTIMATES, NEED_KERNELS, true, .parse = parse_call_estimates},
+    {"artifact/inductor_runtime_and_tensor_meta", NEED_SCHEDULES | NEED_MATMULS | NEED_KERNELS,
+     true, .parse = parse_op_list},
     {FX_CACHE, NEED_KERNELS, true, .parse = parse_graph_key},
 
     {"artifact/inductor_collective_schedule", NEED_SCHEDULES, true,
      .parse = parse_collective_schedule},
-    {ESTIMATES, NEED_SCHEDULES, true, .parse = parse_tensor_shapes},
     {"artifact/graph_execution", NEED_SCHEDULES, true, .parse = parse_execution_order},
 
     {POST_GRAD_GRAPH "debug_file/fx_graph_transformed.py", NEED_MATMULS, true,
      .parse = parse_post_grad_graph},
     {FX_CACHE, NEED_MATMULS, .parse = parse_graph_end},
     {"create_symbol", NEED_MATMULS, .parse = parse_symbol},
-    {ESTIMATES, NEED_MATMULS, true, .parse = parse_estimates},
     {"chromium_event", NEED_MATMULS, true, .parse = parse_autotune_span},
     {RUNNABLE "artifact/fx_graph_cache_*", NEED_MATMULS, true, may_name_device, parse_device_name},
     {"artifact/fx_graph_cache_*", NEED_MATMULS, true, .parse = parse_tf32_setting},

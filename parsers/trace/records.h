@@ -61,14 +61,20 @@ record_parser parse_names, parse_module_source;
 bool wants_names(const struct record_context *context);
 record_parser parse_cache_result, parse_cache_key, parse_cache_details, parse_cache_unsaved,
     parse_precompile_bypass;
-record_parser parse_collective_schedule, parse_tensor_shapes, parse_execution_order;
+record_parser parse_collective_schedule, parse_execution_order;
 record_parser parse_generated_code, parse_graph_nodes, parse_split, parse_graph_part,
-    parse_kernel_stacks, parse_call_estimates, parse_graph_key;
+    parse_kernel_stacks, parse_graph_key;
 record_parser parse_post_grad_graph, parse_graph_end, parse_symbol, parse_device_name,
-    parse_tf32_setting, parse_estimates, parse_autotune_span;
+    parse_tf32_setting, parse_op_list, parse_autotune_span;
 
 /* The graph that Dynamo traced for the record's compile, if that is the latest. Else NULL. */
 const struct traced_graph *traced_graph_of(const struct record_context *context);
+
+/* The graph whose code has been logged, until its cache result is. Else NULL. */
+struct graph *open_graph(const struct record_context *context);
+
+/* The schedule to set a field of. A graph logs each once, so a known one begins the next graph. */
+struct schedule *schedule_lacking(struct record_context *context, const char *key);
 
 /* Steps of parse_generated_code(). */
 void schedule_add_code(struct record_context *context, const struct code *code);

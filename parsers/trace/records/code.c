@@ -3,7 +3,7 @@
 #include "parsers/text/code/graph_rows.h"
 #include "parsers/trace/records.h"
 
-static struct graph *open_graph(const struct record_context *context)
+struct graph *open_graph(const struct record_context *context)
 {
     const graph_vec *graphs = &context->compile->graphs;
     const struct trace_state *state = context->trace_state;
@@ -61,7 +61,7 @@ void parse_generated_code(struct record_context *context, const struct record *r
     unsigned needs = context->parser->options->needs;
     if (!context->trace_state)
         needs &= NEED_MATMULS | NEED_KERNELS;
-    struct code code = code_read(record->payload);
+    CLEANUP(code_free) struct code code = code_read(record->payload);
     code.is_backward |= str_contains(record->graph, "_backward_");
     if (needs & NEED_OUTLINES)
         outline_add_kernels(&compile->outline, code.is_backward ? NULL : traced_graph_of(context),
@@ -78,7 +78,6 @@ void parse_generated_code(struct record_context *context, const struct record *r
         matmuls_add_code(context, record, &code);
     if (needs & NEED_KERNELS && code.is_python)
         add_graph(context, &code);
-    code_free(&code);
 }
 
 void parse_kernel_stacks(struct record_context *context, const struct record *record)
@@ -88,21 +87,6 @@ void parse_kernel_stacks(struct record_context *context, const struct record *re
     if (graph && record->payload.len)
         check_payload(context,
                       graph_place_by_stacks(graph, parser_text(context->parser), record->payload));
-}
-
-void parse_call_estimates(struct record_context *context, const struct record *record)
-{
-    struct graph *graph = open_graph(context);
-    if (!graph)
-        return;
-    VEC(struct scheduled_node) nodes = {0};
-    for (struct str ops = json_member(record->payload, "ops"), op, name, estimate;
-         json_take_item(&ops, &op);) {
-        JSON_FIELDS(op, {"name", &name}, {"estimated_runtime_ns", &estimate});
-        VEC_PUSH(nodes, (struct scheduled_node){json_raw_string(name), json_number(estimate)});
-    }
-    graph_add_estimates(graph, context->pool, nodes.items, nodes.count);
-    VEC_FREE(nodes);
 }
 
 void parse_graph_key(struct record_context *context, const struct record *record)

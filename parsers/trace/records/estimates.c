@@ -1,5 +1,6 @@
 /* The artifact inductor_runtime_and_tensor_meta: each op's estimate and outputs, but no inputs. */
 #include "model/matmul/dtype.h"
+#include "parsers/text/code/graph_rows.h"
 #include "parsers/text/operands.h"
 #include "parsers/trace/records.h"
 
@@ -13,6 +14,8 @@ struct logged_op {
     double bytes;             /* of all of them */
 };
 
+typedef VEC(struct logged_op) op_vec;
+
 /* The latest graph's matmuls, and ways to find one. Maps give indexes into `matmuls`. */
 struct joiner {
     struct matmul *matmuls;
@@ -25,23 +28,35 @@ enum {
     SEVERAL = -2
 };
 
-static struct logged_op read_op(struct str json)
+/* Appends "NAME: float16[8, 4]" to `description`, with a tensor for each output. */
+static struct logged_op read_op(struct str json, struct buf *description)
 {
     struct str name, type, estimate, outputs;
     JSON_FIELDS(json, {"name", &name}, {"type", &type}, {"estimated_runtime_ns", &estimate},
                 {"outputs", &outputs});
     struct logged_op op = {.name = json_raw_string(name),
                            .is_collective = str_is(type, "\"collective\""),
-                           .estimate = fmax(json_number(estimate), 0),
+                           .estimate = json_number(estimate),
                            .elements = NAN,
                            .columns = NAN};
+    json_unescape(description, name);
+    buf_putc(description, ':');
     for (struct str output, shape, dtype, size; json_take_item(&outputs, &output);) {
         JSON_FIELDS(output, {"shape", &shape}, {"dtype", &dtype});
+        size_t start = description->len;
+        buf_putc(description, ' ');
+        buf_add(description, json_raw_string(dtype));
+        buf_putc(description, '[');
         double elements = 1, last = NAN;
-        while (json_take_item(&shape, &size)) {
-            last = json_number(size);
+        for (const char *separator = ""; json_take_item(&shape, &size); separator = ", ") {
+            buf_puts(description, separator);
+            buf_add(description, json_unquoted(size));
+            int64_t count = json_count(size);
+            last = count == UNKNOWN ? NAN : (double)count;
             elements *= last;
         }
+        buf_putc(description, ']');
+        description->len = dtype.len ? description->len : start;
         op.bytes += elements * dtype_size(json_raw_string(dtype));
         if (isnan(op.columns)) {
             op.elements = elements;
@@ -130,27 +145,24 @@ static int64_t join_template(struct joiner *joiner, const struct logged_op *op)
     return index >= 0 && output_elements(&joiner->matmuls[index]) == op->elements ? index : UNKNOWN;
 }
 
-void parse_estimates(struct record_context *context, const struct record *record)
+static void add_matmul_estimates(struct record_context *context, const op_vec *ops)
 {
-    struct str ops;
-    if (!check_payload(context, JSON_FIELDS(record->payload, {"ops", &ops})))
-        return;
     struct joiner joiner = joiner_create(context);
     struct graph_estimate graph = {.bytes_per_unit = NAN};
     CLEANUP(vec_free) VEC(double) rates = {0};
-    for (struct str json; json_take_item(&ops, &json);) {
-        struct logged_op op = read_op(json);
-        const struct matmul_op *kind = matmul_op_find(op.name);
-        int64_t index = kind && !kind->is_sum_of_two ? join_library_op(&joiner, &op, kind->name)
-                                                     : join_template(&joiner, &op);
+    VEC_EACH (op, *ops) {
+        double estimate = fmax(op->estimate, 0);
+        const struct matmul_op *kind = matmul_op_find(op->name);
+        int64_t index = kind && !kind->is_sum_of_two ? join_library_op(&joiner, op, kind->name)
+                                                     : join_template(&joiner, op);
         /* A generated kernel is taken to read as much as it writes. */
-        double rate = 2 * op.bytes / op.estimate;
-        bool is_generated = !op.is_collective && !str_contains(op.name, ".");
+        double rate = 2 * op->bytes / estimate;
+        bool is_generated = !op->is_collective && !str_contains(op->name, ".");
         if (index >= 0)
-            tallies_add(&joiner.matmuls[index].estimates, op.estimate, 1);
+            tallies_add(&joiner.matmuls[index].estimates, estimate, 1);
         else if (is_generated && isfinite(rate) && rate > 0)
             VEC_PUSH(rates, rate);
-        graph.total += op.estimate;
+        graph.total += estimate;
     }
     /* Most kernels read more than they write, so this rate is usually too low. Take the upper
      * quartile. */
@@ -161,4 +173,28 @@ void parse_estimates(struct record_context *context, const struct record *record
     map_free(&joiner.by_key);
     map_free(&joiner.by_output);
     map_free(&joiner.by_template_output);
+}
+
+void parse_op_list(struct record_context *context, const struct record *record)
+{
+    struct str list;
+    if (!check_payload(context, JSON_FIELDS(record->payload, {"ops", &list})))
+        return;
+    unsigned needs = context->parser->options->needs;
+    CLEANUP(buf_free) struct buf description = {0};
+    CLEANUP(vec_free) text_vec tensors = {0};
+    CLEANUP(vec_free) op_vec ops = {0};
+    CLEANUP(vec_free) VEC(struct scheduled_node) nodes = {0};
+    for (struct str json; json_take_item(&list, &json); description.len = 0) {
+        VEC_PUSH(ops, read_op(json, &description));
+        VEC_PUSH(nodes, (struct scheduled_node){VEC_LAST(ops)->name, VEC_LAST(ops)->estimate});
+        if (needs & NEED_SCHEDULES)
+            VEC_PUSH(tensors, pool_text(context->pool, buf_view(&description)));
+    }
+    if (open_graph(context))
+        graph_add_estimates(open_graph(context), context->pool, nodes.items, nodes.count);
+    if (needs & NEED_SCHEDULES)
+        schedule_lacking(context, "tensors")->tensors = pool_texts(context->pool, &tensors);
+    if (needs & NEED_MATMULS)
+        add_matmul_estimates(context, &ops);
 }

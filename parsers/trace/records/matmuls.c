@@ -64,7 +64,7 @@ void parse_symbol(struct record_context *context, const struct record *record)
 {
     struct str name, hint;
     JSON_FIELDS(record->body, {"symbol", &name}, {"val", &hint});
-    int64_t value = json_count(json_is_string(hint) ? json_raw_string(hint) : hint);
+    int64_t value = json_count(json_unquoted(hint));
     if (json_is_string(name) && value != UNKNOWN)
         VEC_PUSH(context->compile->symbols, (struct symbol){json_text(context->pool, name), value});
 }

@@ -1,8 +1,7 @@
-/* What ranks are compared on: collectives, tensor shapes and the order in which graphs ran. */
+/* What ranks are compared on: collectives, and the order in which graphs ran. */
 #include "parsers/trace/records.h"
 
-/* Each graph logs each part once, so a part that is already there begins the next graph. */
-static struct schedule *schedule_lacking(struct record_context *context, const char *key)
+struct schedule *schedule_lacking(struct record_context *context, const char *key)
 {
     struct compile *compile = context->compile;
     const struct field *part = SCHEDULE_SCHEMA.fields;
@@ -18,38 +17,6 @@ void parse_collective_schedule(struct record_context *context, const struct reco
     const struct texts *collectives = json_texts(context->pool, record->payload);
     if (check_payload(context, collectives != NULL))
         schedule_lacking(context, "collectives")->collectives = collectives;
-}
-
-static void describe_outputs(struct buf *out, struct str outputs)
-{
-    for (struct str output, shape, dtype; json_take_item(&outputs, &output);) {
-        JSON_FIELDS(output, {"shape", &shape}, {"dtype", &dtype});
-        if (!dtype.len)
-            continue;
-        buf_printf(out, " %.*s[", STR_ARG(json_raw_string(dtype)));
-        const char *separator = "";
-        for (struct str size; json_take_item(&shape, &size); separator = ", ")
-            buf_printf(out, "%s%.*s", separator,
-                       STR_ARG(json_is_string(size) ? json_raw_string(size) : size));
-        buf_putc(out, ']');
-    }
-}
-
-void parse_tensor_shapes(struct record_context *context, const struct record *record)
-{
-    struct str ops;
-    if (!check_payload(context, JSON_FIELDS(record->payload, {"ops", &ops})))
-        return;
-    CLEANUP(buf_free) struct buf line = {0};
-    text_vec tensors = {0};
-    for (struct str op, name, outputs; json_take_item(&ops, &op); line.len = 0) {
-        JSON_FIELDS(op, {"name", &name}, {"outputs", &outputs});
-        json_unescape(&line, name);
-        buf_putc(&line, ':');
-        describe_outputs(&line, outputs);
-        VEC_PUSH(tensors, pool_text(context->pool, buf_view(&line)));
-    }
-    schedule_lacking(context, "tensors")->tensors = pool_texts(context->pool, &tensors);
 }
 
 void schedule_add_code(struct record_context *context, const struct code *code)

@@ -72,6 +72,12 @@ static inline struct str json_raw_string(struct str value)
     return json_is_string(value) ? (struct str){value.ptr + 1, value.len - 2} : str_of("");
 }
 
+/* The same, but any other value stays as it is. */
+static inline struct str json_unquoted(struct str value)
+{
+    return json_is_string(value) ? json_raw_string(value) : value;
+}
+
 /* Appends a string's contents, unescaped. Lone surrogates and NUL become U+FFFD. */
 void json_unescape(struct buf *out, struct str value);
 
