@@ -41,8 +41,10 @@ struct console {
 
 struct console *console_create(struct parser *parser, enum source source)
 {
-    return MEM_COPY((struct console){
-        .parser = parser, .table = {.source = source}, .latest = UNKNOWN, .unprefixed = UNKNOWN});
+    return MEM_COPY((struct console){.parser = parser,
+                                     .table = {parser, .source = source},
+                                     .latest = UNKNOWN,
+                                     .unprefixed = UNKNOWN});
 }
 
 static struct message message_at(struct console *console, size_t slot)
@@ -50,8 +52,7 @@ static struct message message_at(struct console *console, size_t slot)
     struct writer *writer = &console->writers.items[slot];
     return (struct message){.parser = console->parser,
                             .pool = console->parser->pool,
-                            .process =
-                                process_table_process(&console->table, console->parser, slot),
+                            .process = process_table_process(&console->table, slot),
                             .console_state = &writer->console_state,
                             .style = writer->style,
                             .id = NO_COMPILE_ID};
@@ -136,7 +137,7 @@ static void start_message(struct console *console, size_t slot, const struct hea
     message.id = header->id;
     message.prefix = header->before;
     message.text = text;
-    micros time = process_table_time(&console->table, console->parser, slot, header);
+    micros time = process_table_time(&console->table, slot, header);
     if (time != UNKNOWN) {
         writer->console_state.now = MAX(writer->console_state.now, time);
         writer->console_state.has_clock = true;
@@ -190,14 +191,12 @@ static void identify(struct console *console, const struct header *header,
         slot = 0;
     /* Whole messages may be a paste from the log that follows, which the merge finds out. */
     if (slot != UNKNOWN && is_paste(console, (size_t)slot, header)) {
-        struct process *pasted =
-            process_table_process(&console->table, console->parser, (size_t)slot);
+        struct process *pasted = process_table_process(&console->table, (size_t)slot);
         pasted->file = pool_format(console->parser->pool, "the start of %s", console->parser->file);
         *map_slot(&console->unidentified, MAP_KEY(origin.writer)) = UNKNOWN;
         return;
     }
-    if (slot == UNKNOWN ||
-        !process_table_identify(&console->table, console->parser, (size_t)slot, origin))
+    if (slot == UNKNOWN || !process_table_identify(&console->table, (size_t)slot, origin))
         return;
     *map_slot(&console->unidentified, MAP_KEY(origin.writer)) = UNKNOWN;
     struct pending_message *pending = &console->writers.items[slot].pending;
@@ -220,8 +219,7 @@ static size_t take_header(struct console *console, const struct header *header,
 {
     if (console->unidentified.count && origin.pid != UNKNOWN)
         identify(console, header, origin);
-    size_t slot = process_table_take_line(&console->table, console->parser, origin, header,
-                                          header->id, is_copy);
+    size_t slot = process_table_take_line(&console->table, origin, header, header->id, is_copy);
     use_slot(console, slot, origin);
     console->latest = (int64_t)slot;
     console->has_headers = true;
@@ -284,8 +282,7 @@ static void take_printed_line(struct console *console, const struct header *head
                        ? process_table_guess(&console->table, origin)
                        : console->unprefixed;
         if (slot == UNKNOWN)
-            slot = (int64_t)use_slot(
-                console, process_table_find(&console->table, console->parser, origin), origin);
+            slot = (int64_t)use_slot(console, process_table_find(&console->table, origin), origin);
         if (time != UNKNOWN &&
             seen_lines_add(&console->writers.items[slot].stamped, time, text) == LINE_COPY)
             return;
@@ -357,7 +354,7 @@ void console_line(struct console *console, const struct header *header, struct l
 void console_finish(struct console *console)
 {
     struct run *run = console->parser->run;
-    process_table_keep_lines(&console->table, console->parser);
+    process_table_keep_lines(&console->table);
     for (size_t slot = console->writers.count; slot--;) {
         struct writer *writer = &console->writers.items[slot];
         deliver(console, slot);
@@ -376,7 +373,7 @@ void console_finish(struct console *console)
         buf_free(&writer->pending.text);
     }
     VEC_FREE(console->writers);
-    process_table_finish(&console->table, console->parser);
+    process_table_finish(&console->table);
     buf_free(&console->call);
     map_free(&console->unidentified);
     free(console);

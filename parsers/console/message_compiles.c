@@ -33,23 +33,19 @@ static struct compile_id next_synthetic_id(struct message *message, const struct
                                            int64_t least)
 {
     struct console_state *console_state = message->console_state;
-    intptr_t place[3] = {(intptr_t)compile->function, (intptr_t)compile->file, compile->line};
-    int64_t *frame = map_slot(&console_state->by_place, MAP_KEY(place));
-    if (*frame < 0)
-        *frame = console_state->frames++;
-    int64_t *latest = map_slot(&console_state->compiles_of_frame, MAP_KEY(*frame));
+    int64_t *latest = VEC_ENTRY(console_state->latest_of_frame, &console_state->by_place,
+                                MAP_KEYS(compile->function, compile->file, compile->line), UNKNOWN);
     *latest = MAX(*latest + 1, least);
-    return (struct compile_id){UNKNOWN, *frame, *latest, 0};
+    return (struct compile_id){UNKNOWN, latest - console_state->latest_of_frame.items, *latest, 0};
 }
 
-static void set_place(struct message *message, struct compile *compile, struct str function,
-                      struct str file, struct str line)
+static void set_place(struct message *message, struct compile *compile, const struct str *place)
 {
-    if (!function.len)
+    if (!place || !place[0].len)
         return;
-    compile->function = pool_text(message->pool, function);
-    compile->file = pool_optional(message->pool, file);
-    compile->line = number_or(line, 0);
+    compile->function = pool_text(message->pool, place[0]);
+    compile->file = pool_optional(message->pool, place[1]);
+    compile->line = number_or(place[2], 0);
 }
 
 /* Before 2.5 the recompile message comes before its compile has an id. */
@@ -63,11 +59,10 @@ static int64_t take_announced(struct message *message, struct str function)
     return !function.len || str_is(function, expected) ? announced : UNKNOWN;
 }
 
-struct compile *message_begin(struct message *message, struct str function, struct str file,
-                              struct str line, int64_t least)
+struct compile *message_begin(struct message *message, const struct str *place, int64_t least)
 {
     struct console_state *console_state = message->console_state;
-    int64_t index = least ? UNKNOWN : take_announced(message, function);
+    int64_t index = least ? UNKNOWN : take_announced(message, place ? place[0] : str_of(""));
     if (index == UNKNOWN) {
         index = (int64_t)console_state->states.count;
         process_add_compile(message->process)->start =
@@ -79,7 +74,7 @@ struct compile *message_begin(struct message *message, struct str function, stru
                                                             .backward = UNKNOWN});
     }
     struct compile *compile = make_current(message, index);
-    set_place(message, compile, function, file, line);
+    set_place(message, compile, place);
     compile->synthetic = message->id.frame == UNKNOWN;
     if (!compile->synthetic) {
         compile_set_id(compile, message->pool, message->id);
@@ -90,18 +85,12 @@ struct compile *message_begin(struct message *message, struct str function, stru
     return compile;
 }
 
-struct compile *message_begin_unnamed(struct message *message, int64_t least)
-{
-    struct str none = str_of("");
-    return message_begin(message, none, none, none, least);
-}
-
 struct compile *message_compile(struct message *message)
 {
     struct console_state *console_state = message->console_state;
     if (message->id.frame != UNKNOWN) {
         int64_t index = *id_slot(message);
-        return index < 0 ? message_begin_unnamed(message, 0) : make_current(message, index);
+        return index < 0 ? message_begin(message, NULL, 0) : make_current(message, index);
     }
     if (console_state->current != UNKNOWN && message->id.autograd == UNKNOWN)
         return &message->process->compiles.items[console_state->current];
@@ -114,16 +103,15 @@ struct compile *message_compile_for_fact(struct message *message)
     return message_compile(message);
 }
 
-struct compile *message_compile_of(struct message *message, struct str function, struct str file,
-                                   struct str line)
+struct compile *message_compile_of(struct message *message, const struct str *place)
 {
     struct compile *compile = message_compile(message);
     bool is_other = compile == &message->process->outside_compiles ||
-                    (compile->function && !str_is(function, compile->function));
+                    (compile->function && !str_is(place[0], compile->function));
     if (is_other && message->id.frame == UNKNOWN)
-        return message_begin(message, function, file, line, 0);
+        return message_begin(message, place, 0);
     if (!compile->function)
-        set_place(message, compile, function, file, line);
+        set_place(message, compile, place);
     return compile;
 }
 
@@ -132,8 +120,7 @@ void on_reset(struct message *message)
     struct console_state *console_state = message->console_state;
     map_free(&console_state->by_id);
     map_free(&console_state->by_place);
-    map_free(&console_state->compiles_of_frame);
-    console_state->frames = 0;
+    VEC_FREE(console_state->latest_of_frame);
     console_state->announced = UNKNOWN;
 }
 

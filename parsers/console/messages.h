@@ -49,10 +49,10 @@ struct traceback_state {
 /* One process of a console log. Compiles are indexes, or UNKNOWN. */
 struct console_state {
     VEC(struct step_state) states;
-    struct map by_id, by_graph, by_place, compiles_of_frame;
-    int64_t frames;    /* synthetic frame ids given out */
-    int64_t current;   /* gets the lines that carry no id */
-    int64_t announced; /* by a recompile message without an id, and not yet started */
+    struct map by_id, by_graph, by_place;
+    VEC(int64_t) latest_of_frame; /* by synthetic frame id, which `by_place` gives */
+    int64_t current;              /* gets the lines that carry no id */
+    int64_t announced;            /* by a recompile message without an id, and not yet started */
     micros now;
     bool has_steps, has_clock, exited, has_facts;
     bool has_exported; /* torch.export has logged a line */
@@ -118,19 +118,17 @@ bool message_includes(const struct message_rule *open, bool open_has_header,
 /* The compile that a message belongs to: by its id, else the current one, else outside_compiles. */
 __attribute__((returns_nonnull)) struct compile *message_compile(struct message *message);
 
+/* Below, `place` is a function, a file and a line number, as three groups of a pattern. */
+
 /* The same, but for a message without an id that is about a function other than the current
  * compile's, a new compile with a synthetic id. */
+__attribute__((returns_nonnull)) struct compile *message_compile_of(struct message *message,
+                                                                    const struct str *place);
+
+/* Starts a compile. Without an id it is the next of its frame, and at least the `least`th. `place`
+ * may be NULL. */
 __attribute__((returns_nonnull)) struct compile *
-message_compile_of(struct message *message, struct str function, struct str file, struct str line);
-
-/* Starts a compile. Without an id it is the next of its frame, and at least the `least`th. */
-__attribute__((returns_nonnull)) struct compile *message_begin(struct message *message,
-                                                               struct str function, struct str file,
-                                                               struct str line, int64_t least);
-
-/* The same, where nothing names its function. */
-__attribute__((returns_nonnull)) struct compile *message_begin_unnamed(struct message *message,
-                                                                       int64_t least);
+message_begin(struct message *message, const struct str *place, int64_t least);
 
 /* As message_compile(), and keeps the process even if it logs no compile. */
 __attribute__((returns_nonnull)) struct compile *message_compile_for_fact(struct message *message);

@@ -38,7 +38,7 @@ bool torchscript_recognize(struct parser *parser, struct str text)
 struct torchscript *torchscript_create(struct parser *parser)
 {
     return MEM_COPY(
-        (struct torchscript){.parser = parser, .table = {.source = SOURCE_TORCHSCRIPT}});
+        (struct torchscript){.parser = parser, .table = {parser, .source = SOURCE_TORCHSCRIPT}});
 }
 
 /* Logs without the DEBUG level name no executor, so an optimized graph is known by its source. */
@@ -147,11 +147,11 @@ bool torchscript_line(struct torchscript *log, struct str line, struct line_orig
         return false;
     if (!str_contains(match.group[1], "graph_executor"))
         return true;
-    size_t slot = process_table_find(&log->table, parser, origin);
+    size_t slot = process_table_find(&log->table, origin);
     if (slot == log->writers.count)
         (void)VEC_ADD(log->writers);
     struct writer *writer = &log->writers.items[slot];
-    struct process *process = process_table_process(&log->table, parser, slot);
+    struct process *process = process_table_process(&log->table, slot);
 
     struct str text = match.group[2], caption = str_before(text, "graph("), address;
     if (caption.len && text.ptr[0] != ' ' && !str_starts(text, "with ")) {
@@ -172,7 +172,7 @@ void torchscript_finish(struct torchscript *log)
 {
     VEC_EACH (writer, log->writers) {
         struct process *process =
-            process_table_process(&log->table, log->parser, (size_t)(writer - log->writers.items));
+            process_table_process(&log->table, (size_t)(writer - log->writers.items));
         finish_graph(log->parser, writer, process);
         drop_silent_call(writer, process);
         VEC_FREE(writer->calls);
@@ -180,6 +180,6 @@ void torchscript_finish(struct torchscript *log)
         map_free(&writer->by_address);
     }
     VEC_FREE(log->writers);
-    process_table_finish(&log->table, log->parser);
+    process_table_finish(&log->table);
     free(log);
 }

@@ -125,8 +125,7 @@ static bool read_row(struct count_reader *reader, const struct texts *row)
     if (!read_value(reader, cells[COLUMN_VALUE], &count.value) ||
         (file->is_expected && !read_margin(reader, cells[COLUMN_MARGIN], &count.margin)))
         return false;
-    const char *key[] = {count.name, count.metric};
-    if (!set_add(&reader->seen, MAP_KEY(key)))
+    if (!set_add(&reader->seen, MAP_KEYS(count.name, count.metric)))
         return refuse(reader, "a second row for", count.name,
                       "keep one row for each benchmark and metric");
     count.comments = pool_optional(file->pool, buf_view(&reader->comments));

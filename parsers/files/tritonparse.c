@@ -22,8 +22,7 @@ static void add_stage(struct stage_sums *sums, const char *kernel, const char *s
     micros duration = from_seconds(json_number(time) / MICROS_PER_SECOND);
     if (!stage || duration == UNKNOWN)
         return;
-    const char *key[] = {kernel, stage};
-    struct triton_stage *sum = VEC_ENTRY(*stages, &sums->numbers, MAP_KEY(key),
+    struct triton_stage *sum = VEC_ENTRY(*stages, &sums->numbers, MAP_KEYS(kernel, stage),
                                          (struct triton_stage){kernel, stage, 0, 0});
     sum->time = add_known(sum->time, duration);
     sum->count++;

@@ -66,61 +66,58 @@ static int64_t best_entry(const struct process_table *table, struct line_origin 
 }
 
 /* A file's name gives its rank, until its lines show that it holds several. */
-static void learn_rank(struct process_table *table, struct parser *parser, size_t slot,
-                       int64_t rank)
+static void learn_rank(struct process_table *table, size_t slot, int64_t rank)
 {
     if (rank == UNKNOWN || table->entries.items[slot].origin.rank == rank)
         return;
     table->entries.items[slot].origin.rank = rank;
     index_entry(table, slot);
-    struct process *process = process_table_process(table, parser, slot);
+    struct process *process = process_table_process(table, slot);
     if (!table->has_ranks)
         table->first_rank = rank;
     table->has_ranks = true;
     if (!table->has_several_ranks && rank != table->first_rank) {
         table->has_several_ranks = true;
         VEC_EACH (entry, table->entries)
-            parser->run->processes.items[entry->process].rank = entry->origin.rank;
+            table->parser->run->processes.items[entry->process].rank = entry->origin.rank;
     }
     if (process->rank == UNKNOWN)
         process->rank = rank;
 }
 
-static size_t add_entry(struct process_table *table, struct parser *parser,
-                        struct line_origin origin)
+static size_t add_entry(struct process_table *table, struct line_origin origin)
 {
-    struct process *process = run_add_process(parser->run, table->source);
+    struct process *process = run_add_process(table->parser->run, table->source);
     *(is_thread_id(origin.pid) ? &process->thread : &process->pid) = origin.pid;
-    process->file = parser->file;
-    process->rank = table->has_several_ranks ? UNKNOWN : parser_file_rank(parser);
+    process->file = table->parser->file;
+    process->rank = table->has_several_ranks ? UNKNOWN : parser_file_rank(table->parser);
     origin.rank = UNKNOWN;
-    VEC_PUSH(table->entries, (struct process_entry){.origin = origin,
-                                                    .latest_id = NO_COMPILE_ID,
-                                                    .process = parser->run->processes.count - 1});
+    VEC_PUSH(table->entries,
+             (struct process_entry){.origin = origin,
+                                    .latest_id = NO_COMPILE_ID,
+                                    .process = table->parser->run->processes.count - 1});
     index_entry(table, table->entries.count - 1);
     map_free(&table->slots);
     return table->entries.count - 1;
 }
 
-size_t process_table_find(struct process_table *table, struct parser *parser,
-                          struct line_origin origin)
+size_t process_table_find(struct process_table *table, struct line_origin origin)
 {
     int64_t slot = map_get(&table->slots, MAP_KEY(origin));
     if (slot >= 0)
         return (size_t)slot;
     slot = best_entry(table, origin);
     if (slot < 0)
-        slot = (int64_t)add_entry(table, parser, origin);
-    learn_rank(table, parser, (size_t)slot, origin.rank);
+        slot = (int64_t)add_entry(table, origin);
+    learn_rank(table, (size_t)slot, origin.rank);
     *map_slot(&table->slots, MAP_KEY(origin)) = slot;
     return (size_t)slot;
 }
 
-size_t process_table_take_line(struct process_table *table, struct parser *parser,
-                               struct line_origin origin, const struct header *header,
-                               struct compile_id id, bool *is_copy)
+size_t process_table_take_line(struct process_table *table, struct line_origin origin,
+                               const struct header *header, struct compile_id id, bool *is_copy)
 {
-    size_t slot = process_table_find(table, parser, origin);
+    size_t slot = process_table_find(table, origin);
     struct process_entry *entry = &table->entries.items[slot];
     micros time = wall_clock_read(&entry->clock, header);
     enum line_novelty novelty = seen_lines_add(&entry->seen, time, header->text);
@@ -131,26 +128,25 @@ size_t process_table_take_line(struct process_table *table, struct parser *parse
     entry->latest_id = id.frame == UNKNOWN ? entry->latest_id : id;
     if (time == UNKNOWN)
         return slot;
-    struct log_extent *extent = &parser->extent;
+    struct log_extent *extent = &table->parser->extent;
     extent->first = extent->first == UNKNOWN ? time : MIN(extent->first, time);
     extent->last = MAX(extent->last, time);
     if (novelty == LINE_EARLIER && !goes_on) {
         origin.rank = entry->origin.rank;
-        slot = add_entry(table, parser, origin);
-        learn_rank(table, parser, slot, origin.rank);
+        slot = add_entry(table, origin);
+        learn_rank(table, slot, origin.rank);
         seen_lines_add(&table->entries.items[slot].seen, time, header->text);
     }
     return slot;
 }
 
-bool process_table_identify(struct process_table *table, struct parser *parser, size_t slot,
-                            struct line_origin origin)
+bool process_table_identify(struct process_table *table, size_t slot, struct line_origin origin)
 {
     struct line_origin *known = &table->entries.items[slot].origin;
     if ((known->rank != UNKNOWN && known->rank != origin.rank) ||
         map_get(&table->slots, MAP_KEY(origin)) >= 0)
         return false;
-    struct process *process = process_table_process(table, parser, slot);
+    struct process *process = process_table_process(table, slot);
     *(is_thread_id(origin.pid) ? &process->thread : &process->pid) = known->pid = origin.pid;
     index_entry(table, slot);
     return true;
@@ -164,16 +160,14 @@ int64_t process_table_guess(const struct process_table *table, struct line_origi
     return origin.rank != UNKNOWN || origin.writer ? map_get(&table->index, MAP_KEY(key)) : UNKNOWN;
 }
 
-struct process *process_table_process(const struct process_table *table, struct parser *parser,
-                                      size_t slot)
+struct process *process_table_process(const struct process_table *table, size_t slot)
 {
-    return &parser->run->processes.items[table->entries.items[slot].process];
+    return &table->parser->run->processes.items[table->entries.items[slot].process];
 }
 
-micros process_table_time(struct process_table *table, struct parser *parser, size_t slot,
-                          const struct header *header)
+micros process_table_time(struct process_table *table, size_t slot, const struct header *header)
 {
-    struct process *process = process_table_process(table, parser, slot);
+    struct process *process = process_table_process(table, slot);
     micros time = wall_clock_read(&table->entries.items[slot].clock, header);
     if (time == UNKNOWN)
         return UNKNOWN;
@@ -183,21 +177,21 @@ micros process_table_time(struct process_table *table, struct parser *parser, si
     return MAX(time - process->clock, 0);
 }
 
-void process_table_keep_lines(struct process_table *table, struct parser *parser)
+void process_table_keep_lines(struct process_table *table)
 {
     VEC_EACH (entry, table->entries)
-        parser->run->processes.items[entry->process].lines = seen_lines_finish(&entry->seen);
+        table->parser->run->processes.items[entry->process].lines = seen_lines_finish(&entry->seen);
 }
 
-void process_table_finish(struct process_table *table, struct parser *parser)
+void process_table_finish(struct process_table *table)
 {
     int64_t named =
-        table->has_ranks && !table->has_several_ranks ? parser_file_rank(parser) : UNKNOWN;
+        table->has_ranks && !table->has_several_ranks ? parser_file_rank(table->parser) : UNKNOWN;
     if (named != UNKNOWN && named != table->first_rank)
-        parser_warn(parser,
+        parser_warn(table->parser,
                     "%s is read as rank %" PRId64
                     ", after its name, but its records say rank %" PRId64,
-                    parser->file, named, table->first_rank);
+                    table->parser->file, named, table->first_rank);
     VEC_FREE(table->entries);
     map_free(&table->index);
     map_free(&table->slots);

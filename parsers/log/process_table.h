@@ -21,6 +21,7 @@ struct process_entry {
 };
 
 struct process_table {
+    struct parser *parser;
     enum source source;
     VEC(struct process_entry) entries;
     bool has_ranks, has_several_ranks;
@@ -30,34 +31,28 @@ struct process_table {
 };
 
 /* Adds a process to the run for an origin that is new. Its slot is then the last. */
-size_t process_table_find(struct process_table *table, struct parser *parser,
-                          struct line_origin origin);
+size_t process_table_find(struct process_table *table, struct line_origin origin);
 
 /* The same for a line with a header, which may be a copy of an earlier one. If it is from before
- * all that the process has logged, it starts another process, which the merge joins to the first.
- */
-size_t process_table_take_line(struct process_table *table, struct parser *parser,
-                               struct line_origin origin, const struct header *header,
-                               struct compile_id id, bool *is_copy);
+ * all that the process has logged, it starts another process, which the merge joins to it. */
+size_t process_table_take_line(struct process_table *table, struct line_origin origin,
+                               const struct header *header, struct compile_id id, bool *is_copy);
 
 /* Gives a slot that has no pid the one of this origin. False if it cannot be the same process. */
-bool process_table_identify(struct process_table *table, struct parser *parser, size_t slot,
-                            struct line_origin origin);
+bool process_table_identify(struct process_table *table, size_t slot, struct line_origin origin);
 
 /* The slot that a line without a header points to by its prefixes, else UNKNOWN. */
 int64_t process_table_guess(const struct process_table *table, struct line_origin origin);
 
-struct process *process_table_process(const struct process_table *table, struct parser *parser,
-                                      size_t slot);
+struct process *process_table_process(const struct process_table *table, size_t slot);
 
 /* A header's time since its process's first, or UNKNOWN. */
-micros process_table_time(struct process_table *table, struct parser *parser, size_t slot,
-                          const struct header *header);
+micros process_table_time(struct process_table *table, size_t slot, const struct header *header);
 
 /* Gives each process the lines that process_table_take_line() has seen of it. */
-void process_table_keep_lines(struct process_table *table, struct parser *parser);
+void process_table_keep_lines(struct process_table *table);
 
 /* Warns if the file's name and lines disagree on its rank, and frees the table. */
-void process_table_finish(struct process_table *table, struct parser *parser);
+void process_table_finish(struct process_table *table);
 
 #endif

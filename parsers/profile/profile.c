@@ -150,8 +150,7 @@ static row_id find_call(struct reader *reader, row_id name, struct host_args *ar
 /* The label for a copy or a memset of this size. */
 static row_id find_copy(struct reader *reader, row_id name, int64_t bytes)
 {
-    const int64_t key[] = {name, bytes};
-    int64_t *row = map_slot(&reader->labels, MAP_KEY(key));
+    int64_t *row = map_slot(&reader->labels, MAP_KEYS(name, bytes));
     if (*row != UNKNOWN)
         return (row_id)*row;
     struct label label = reader->events->labels.items[name];

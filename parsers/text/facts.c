@@ -4,9 +4,9 @@
 #include "parsers/text/causes/names.h"
 #include "parsers/text/causes/recompiles.h"
 #include "parsers/text/causes/refusals.h"
-#include "parsers/text/operands.h"
 #include "parsers/text/secrets.h"
-#include "parsers/text/tensor_metadata.h"
+#include "parsers/text/settings.h"
+#include "parsers/text/syntax.h"
 #include "parsers/text/traceback.h"
 
 struct fact_parser {
@@ -37,28 +37,6 @@ static const struct frames *parse_stack(struct fact_parser *parser, const struct
     for (; is_new && frames->count < lines->count; frames->count++)
         frames->items[frames->count] = frame_parse(parser->context, lines->items[frames->count]);
     return frames;
-}
-
-/* "[hash] name: value" in a cache key, or "group.name=value" in a config. */
-static struct setting setting_parse(struct pool *pool, struct str text)
-{
-    struct str hash = {0}, group = {0}, name, value;
-    if (str_eat(&text, "[")) {
-        str_cut(text, "] ", &hash, &text);
-        str_cut(text, ": ", &name, &value);
-    } else {
-        str_cut(text, "=", &name, &value);
-        group = str_before(name, ".");
-    }
-    return (struct setting){.name = pool_text(pool, name),
-                            .value = tensor_metadata_text(pool, value),
-                            .group = pool_optional(pool, group),
-                            .hash = pool_optional(pool, hash),
-                            .is_incidental = str_starts(value, "\"/") ||
-                                             str_contains(value, ":\\\\") ||
-                                             str_contains(value, " at 0x"),
-                            .is_bookkeeping = str_ends(name, "._save_config_ignore") ||
-                                              str_ends(name, "._cache_config_ignore_prefix")};
 }
 
 /* A key ends with the config, which is mostly that of the key before it and needs no lookup. */

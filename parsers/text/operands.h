@@ -4,6 +4,7 @@
 
 #include "model/matmul/matmul.h"
 #include "model/matmul/matmul_op.h"
+#include "parsers/text/syntax.h"
 
 enum {
     MAX_OPERANDS = 12,
@@ -22,6 +23,10 @@ struct dimensions {
 
 struct dimensions dimensions_of(struct str list);
 
+/* Appends the first `count` sizes, as in "8x(s0 + 1)". */
+void dimensions_join(struct buf *out, const struct dimensions *sizes, size_t count,
+                     const char *times);
+
 struct operands {
     struct operand in[MAX_OPERANDS]; /* by argument position */
     struct operand out;
@@ -30,20 +35,5 @@ struct operands {
 /* Appends the op's product, or both of them. One whose sizes cannot be told has none in its key. */
 void operands_add_matmuls(matmul_vec *matmuls, struct pool *pool, const struct matmul_op *op,
                           const struct operands *operands, enum matmul_source source);
-
-/* Takes the next item, trimmed, off a list with commas. Commas inside brackets do not count. */
-bool list_next(struct str *rest, struct str *item);
-
-/* Takes "(…)" or "[…]" off the front, and gives what is inside. False if it is not closed. */
-bool take_bracketed(struct str *rest, struct str *inside);
-
-/* What is inside the brackets that the text starts with, or nothing. */
-struct str unbracketed(struct str text);
-
-/* The letters, digits, underscores and dots at the start. */
-struct str leading_name(struct str text);
-
-/* What follows the last `separator`, or all the text if it has none. */
-struct str last_part(struct str text, const char *separator);
 
 #endif

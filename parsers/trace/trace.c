@@ -48,8 +48,9 @@ struct trace {
 struct trace *trace_create(struct parser *parser)
 {
     struct trace *trace = mem_alloc(sizeof *trace);
-    *trace = (struct trace){
-        .parser = parser, .table = {.source = SOURCE_TRACE}, .checksums = checksums_create(parser)};
+    *trace = (struct trace){.parser = parser,
+                            .table = {parser, .source = SOURCE_TRACE},
+                            .checksums = checksums_create(parser)};
     return trace;
 }
 
@@ -57,8 +58,7 @@ static struct record_context scope_of(struct trace *trace, size_t slot)
 {
     return (struct record_context){.parser = trace->parser,
                                    .pool = trace->parser->pool,
-                                   .process =
-                                       process_table_process(&trace->table, trace->parser, slot),
+                                   .process = process_table_process(&trace->table, slot),
                                    .trace_state = &trace->trace_states.items[slot],
                                    .file_names = &trace->file_names};
 }
@@ -156,8 +156,7 @@ static size_t find_slot(struct trace *trace, struct line_origin origin, const st
     struct line_origin writer = {UNKNOWN, origin.rank, origin.writer};
     if (record->rank != UNKNOWN)
         origin.rank = record->rank;
-    size_t slot =
-        process_table_take_line(&trace->table, trace->parser, origin, header, record->id, is_copy);
+    size_t slot = process_table_take_line(&trace->table, origin, header, record->id, is_copy);
     if (slot == trace->trace_states.count) {
         trace_state_init(VEC_ADD(trace->trace_states));
         (void)VEC_ADD(trace->waiting);
@@ -240,7 +239,7 @@ struct str trace_record(struct trace *trace, const struct header *header,
     waiting->record = *record;
     waiting->record.line = trace->parser->line;
     waiting->rules = *rule_cache_match(&trace->rule_cache, record);
-    waiting->time = process_table_time(&trace->table, trace->parser, slot, header);
+    waiting->time = process_table_time(&trace->table, slot, header);
     waiting->payload.len = waiting->payload_lines = 0;
     waiting->overflowed = waiting->is_verified = false;
     waiting->added_ending = ending.len;
@@ -339,11 +338,11 @@ void trace_finish(struct trace *trace)
         struct record_context context = scope_of(trace, slot);
         trace_finish_process(&context);
     }
-    process_table_keep_lines(&trace->table, trace->parser);
+    process_table_keep_lines(&trace->table);
     checksums_finish(trace->checksums);
     VEC_FREE(trace->trace_states);
     VEC_FREE(trace->waiting);
-    process_table_finish(&trace->table, trace->parser);
+    process_table_finish(&trace->table);
     map_free(&trace->slot_of_writer);
     map_free(&trace->slot_of_prefix);
     map_free(&trace->file_names);

@@ -52,8 +52,8 @@ void filter_pass(const struct filter *filter, struct str entry)
 void pieces_add(struct pieces *pieces, const struct filter *filter, struct str stream,
                 struct str prefix, struct str text, bool is_last)
 {
-    uint64_t key[] = {str_hash(stream), str_hash(prefix)};
-    struct buf *held = KEYED_ENTRY(pieces->held, MAP_KEY(key), (struct buf){0});
+    struct buf *held =
+        KEYED_ENTRY(pieces->held, MAP_KEYS(str_hash(stream), str_hash(prefix)), (struct buf){0});
     if (!held->len)
         buf_add(held, prefix);
     for (struct str line; prefix.len && str_cut(text, "\n", &line, NULL);) {

@@ -9,8 +9,7 @@
 
 static bool first_visit(struct walk *walk, const struct stat *status)
 {
-    uint64_t identity[2] = {status->st_dev, status->st_ino};
-    return set_add(&walk->seen, MAP_KEY(identity));
+    return set_add(&walk->seen, MAP_KEYS(status->st_dev, status->st_ino));
 }
 
 static void add_file(struct walk *walk, const char *path, struct input_file file)

@@ -71,13 +71,11 @@ static void read_failed_guards(struct message *message, struct compile *compile)
 
 void on_recompile(struct message *message)
 {
-    const struct str *group = message->group;
     bool has_id = message->id.frame != UNKNOWN;
-    struct compile *compile =
-        has_id ? message_compile_of(message, group[1], group[2], group[3]) : NULL;
+    struct compile *compile = has_id ? message_compile_of(message, message->group + 1) : NULL;
     /* If the id already has failed guards, it is being reused after a reset that was not logged. */
     if (!compile || compile->failed_guards)
-        compile = message_begin(message, group[1], group[2], group[3], 1);
+        compile = message_begin(message, message->group + 1, 1);
     if (!has_id)
         message->console_state->announced = message->console_state->current;
 
@@ -89,7 +87,7 @@ void on_failed_guards(struct message *message)
     if (!message->has_header && str_starts(str_trim(message->text), "- "))
         return; /* any program may print a list */
     read_failed_guards(message, message->id.frame != UNKNOWN ? message_compile(message)
-                                                             : message_begin_unnamed(message, 1));
+                                                             : message_begin(message, NULL, 1));
 }
 
 void on_recompile_limit(struct message *message)
@@ -98,9 +96,8 @@ void on_recompile_limit(struct message *message)
     struct match place = {0}, reason;
     parser_find(parser, "function: '(.*)' \\((.*):(\\d+)\\)", message->text, &place);
     bool placed = message->id.frame != UNKNOWN || message->console_state->announced != UNKNOWN;
-    struct compile *compile =
-        placed ? message_compile_of(message, place.group[1], place.group[2], place.group[3])
-               : message_begin(message, place.group[1], place.group[2], place.group[3], 1);
+    struct compile *compile = placed ? message_compile_of(message, place.group + 1)
+                                     : message_begin(message, place.group + 1, 1);
     message->console_state->announced = UNKNOWN;
     compile->status = COMPILE_FAILED;
     compile->limit = pool_text(parser->pool, message->group[1]);

@@ -27,12 +27,11 @@ static bool is_passed_over(struct message *message)
 
 void on_wont_convert(struct message *message)
 {
-    const struct str *group = message->group;
     if (message->is_graph_break_log || is_passed_over(message))
         return;
-    struct compile *compile = message_compile_of(message, group[1], group[2], group[3]);
+    struct compile *compile = message_compile_of(message, message->group + 1);
     if (compile->status == COMPILE_FAILED && !compile->limit && message->id.frame == UNKNOWN)
-        compile = message_begin(message, group[1], group[2], group[3], 0);
+        compile = message_begin(message, message->group + 1, 0);
     compile->status = COMPILE_FAILED;
     compile->failure.is_suppressed = true;
     struct str type, reason;
@@ -88,7 +87,7 @@ void on_exception(struct message *message)
     bool is_another = state && state->raised && !console->exception_goes_on &&
                       (compile->failure.type != type || compile->failure.reason != reason);
     if (!state || (ended_well && !state->raised) || is_another)
-        compile = message_begin_unnamed(message, 0);
+        compile = message_begin(message, NULL, 0);
     compile->status = COMPILE_FAILED;
     compile->failure.type = type;
     compile->failure.reason = reason;

@@ -1,7 +1,7 @@
 /* What PyTorch prints without TORCH_LOGS: warnings, explain(), compile_times() and benchmarks. */
 #include "parsers/console/messages.h"
 #include "parsers/text/break_message.h"
-#include "parsers/text/operands.h"
+#include "parsers/text/syntax.h"
 #include "parsers/text/traceback.h"
 
 void on_timer_table(struct message *message)

@@ -51,8 +51,8 @@ static struct sglang_header sglang_header(struct message *message)
 
 static int64_t *beginning(struct message *message, const char *worker)
 {
-    intptr_t key[] = {message->rule->step, (intptr_t)worker};
-    return map_slot(&message->console_state->printed.sglang_beginnings, MAP_KEY(key));
+    return map_slot(&message->console_state->printed.sglang_beginnings,
+                    MAP_KEYS(message->rule->step, worker));
 }
 
 void on_sglang_begin(struct message *message)

@@ -73,18 +73,17 @@ static bool starts_over(const struct compile *compile, const struct step_state *
 
 void on_tracing_start(struct message *message)
 {
-    const struct str *group = message->group;
     bool has_id = message->id.frame != UNKNOWN;
-    struct compile *compile = has_id ? message_compile_of(message, group[1], group[2], group[3])
-                                     : message_compile(message);
+    struct compile *compile =
+        has_id ? message_compile_of(message, message->group + 1) : message_compile(message);
     struct step_state *state = message_state(message, compile);
     bool is_retry = state && (state->restarting || message->id.attempt > 0 ||
-                              (!has_id && starts_over(compile, state, group)));
+                              (!has_id && starts_over(compile, state, message->group)));
     bool is_first_sight = state && has_id && state->root == UNKNOWN;
     if (!is_retry && !is_first_sight) {
         if (has_id && message->id.frame == 0 && message->id.frame_compile == 0)
             on_process_start(message);
-        compile = message_begin(message, group[1], group[2], group[3], 0);
+        compile = message_begin(message, message->group + 1, 0);
         state = message_state(message, compile);
     }
     message->console_state->has_steps = message->console_state->logs_steps = true;
@@ -162,7 +161,7 @@ static struct compile *compile_of_graph(struct message *message, bool is_backwar
                   (!state || (state->backend == UNKNOWN && !console_state->has_steps));
     if (is_new && !is_backward) {
         map_free(&console_state->by_place);
-        compile = message_begin_unnamed(message, 0);
+        compile = message_begin(message, NULL, 0);
     }
     if (compile != &message->process->outside_compiles)
         *map_slot(&console_state->by_graph, number) = console_state->current;
@@ -309,8 +308,6 @@ void steps_finish(struct message *end)
     VEC_FREE(console_state->printed.vllm);
     map_free(&console_state->printed.sglang_beginnings);
     VEC_FREE(console_state->states);
-    map_free(&console_state->by_id);
     map_free(&console_state->by_graph);
-    map_free(&console_state->by_place);
-    map_free(&console_state->compiles_of_frame);
+    on_reset(end);
 }

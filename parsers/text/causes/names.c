@@ -1,7 +1,7 @@
 #include "parsers/text/causes/names.h"
 
 #include "parsers/text/causes/source_code.h"
-#include "parsers/text/operands.h"
+#include "parsers/text/syntax.h"
 
 /* The line of the tree that starts with a source's manager, and all after it. */
 static struct str manager_of(struct pool *pool, struct str tree, const char *source)
@@ -219,9 +219,9 @@ struct resumed_parts {
 
 static void note_line(struct resumed_parts *parts, const struct frame *frame)
 {
-    intptr_t place[] = {(intptr_t)frame->file, frame->line};
     if (frame->code)
-        KEYED_ENTRY(parts->lines, MAP_KEY(place), (struct known_text){0})->text = frame->code;
+        KEYED_ENTRY(parts->lines, MAP_KEYS(frame->file, frame->line), (struct known_text){0})
+            ->text = frame->code;
 }
 
 /* A part after a break has no `self` if it no longer uses it. A break's stack may lack its line,
@@ -231,9 +231,9 @@ static void name_resumed_parts(struct pool *pool, struct process *process)
     struct resumed_parts parts = {0};
     VEC_EACH (compile, process->compiles) {
         const char *function[] = {compile->file, text_or(compile->resumed_from, compile->function)};
-        intptr_t start[] = {(intptr_t)compile->file, compile->line};
         const struct known_text *name = KEYED_FIND(parts.names, MAP_KEY(function)),
-                                *line = KEYED_FIND(parts.lines, MAP_KEY(start));
+                                *line =
+                                    KEYED_FIND(parts.lines, MAP_KEYS(compile->file, compile->line));
         if (compile->resumed_from && name && name->text && name->line <= compile->line)
             compile->name = text_or(compile->name, name->text);
         VEC_EACH (module, compile->outline.modules)

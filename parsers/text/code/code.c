@@ -1,6 +1,6 @@
 #include "parsers/text/code/code.h"
 
-#include "parsers/text/operands.h"
+#include "parsers/text/syntax.h"
 
 enum {
     MAX_CALL_DEPTH = 16,

@@ -1,6 +1,6 @@
 #include "parsers/text/code/graph_rows.h"
 
-#include "parsers/text/operands.h"
+#include "parsers/text/syntax.h"
 
 #include <math.h>
 

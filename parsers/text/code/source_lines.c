@@ -1,7 +1,7 @@
 #include "parsers/text/code/source_lines.h"
 
 #include "base/data/json_scan.h"
-#include "parsers/text/operands.h"
+#include "parsers/text/syntax.h"
 #include "parsers/text/traceback.h"
 
 #include <inttypes.h>
@@ -16,8 +16,8 @@ typedef KEYED_VEC(struct ranked_line) line_list;
 
 static struct ranked_line *add_line(line_list *lines, struct frame frame)
 {
-    uintptr_t key[] = {(uintptr_t)frame.file, (uintptr_t)frame.line};
-    return KEYED_ENTRY(*lines, MAP_KEY(key), (struct ranked_line){.frame = frame});
+    return KEYED_ENTRY(*lines, MAP_KEYS(frame.file, frame.line),
+                       (struct ranked_line){.frame = frame});
 }
 
 /* Sorts the lines, with the user's own and then the heaviest first. NULL if there is none. */

@@ -163,11 +163,7 @@ static const char *sizes_text(struct pool *pool, const struct operand *const *te
     for (size_t i = 0; i < count; i++) {
         struct dimensions sizes = dimensions_of(tensors[i]->sizes);
         buf_printf(&text, "%s%s", i ? ", " : "", sizes.count ? "" : "?");
-        for (size_t at = 0; at < sizes.count; at++) {
-            bool is_simple = leading_name(sizes.at[at]).len == sizes.at[at].len;
-            buf_printf(&text, is_simple ? "%s%.*s" : "%s(%.*s)", at ? "x" : "",
-                       STR_ARG(sizes.at[at]));
-        }
+        dimensions_join(&text, &sizes, sizes.count, "x");
     }
     return pool_take(pool, &text);
 }

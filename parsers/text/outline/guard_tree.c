@@ -5,8 +5,8 @@
  *     | | +- TYPE_MATCH: ___check_type_id(…)  # x = self.mlp(x)  # net.py:31 in forward
  */
 #include "parsers/text/causes/source_code.h"
-#include "parsers/text/operands.h"
 #include "parsers/text/outline/outline.h"
+#include "parsers/text/syntax.h"
 
 enum {
     MAX_TREE_DEPTH = 256,
@@ -63,10 +63,10 @@ static void compare_constant(struct guard_reader *reader, struct str text, size_
         return;
     const struct outline_module *entry = entry_of(reader, instance);
     uint64_t attribute[] = {(uintptr_t)entry, str_hash(name)};
-    uint64_t setting[] = {attribute[0], attribute[1], str_hash(value)};
     int64_t *first = map_slot(&reader->first_with_attribute, MAP_KEY(attribute));
     *first = *first < 0 ? (int64_t)instance : *first;
-    if (!set_add(&reader->values, MAP_KEY(setting)) || *first == (int64_t)instance)
+    if (!set_add(&reader->values, MAP_KEYS(attribute[0], attribute[1], str_hash(value))) ||
+        *first == (int64_t)instance)
         return;
     struct repeat *repeat = repeat_of(reader, instance);
     if (repeat && !repeat->varies)

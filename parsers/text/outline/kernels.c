@@ -1,6 +1,6 @@
 /* Counts kernels by module and line, from the traced nodes that the comment on a call names. */
-#include "parsers/text/operands.h"
 #include "parsers/text/outline/outline.h"
+#include "parsers/text/syntax.h"
 
 #include <math.h>
 

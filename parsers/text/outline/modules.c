@@ -100,9 +100,9 @@ static void add_entries(struct outline *outline, struct traced_graph *graph, str
         struct str name = str_of(instance->name), unnumbered = str_without_number(name);
         int64_t parent =
             instance->depth ? (int64_t)graph->instances.items[instance->parent].entry : UNKNOWN;
-        uint64_t key[] = {(uint64_t)parent, str_hash(unnumbered),
-                          unnumbered.len < name.len ? instance->signature + 1 : 0};
-        size_t number = instance->entry = map_index(&entry_numbers, MAP_KEY(key));
+        size_t number = instance->entry = map_index(
+            &entry_numbers, MAP_KEYS(parent, str_hash(unnumbered),
+                                     unnumbered.len < name.len ? instance->signature + 1 : 0));
         if (number >= outline->modules.count) {
             struct outline_module *entry = SCHEMA_ADD(outline->modules, OUTLINE_MODULE_SCHEMA);
             entry->name = instance->name;

@@ -74,15 +74,13 @@ static double output_elements(const struct matmul *matmul)
 
 static int64_t *key_slot(struct joiner *joiner, const char *key, const char *layout)
 {
-    const char *parts[] = {key, layout};
-    return map_slot(&joiner->by_key, MAP_KEY(parts));
+    return map_slot(&joiner->by_key, MAP_KEYS(key, layout));
 }
 
 static int64_t *output_slot(struct joiner *joiner, const char *op, double elements, double columns)
 {
-    uint64_t parts[] = {str_hash(str_of(op)), str_hash(MAP_KEY(elements)),
-                        str_hash(MAP_KEY(columns))};
-    return map_slot(&joiner->by_output, MAP_KEY(parts));
+    return map_slot(&joiner->by_output, MAP_KEYS(str_hash(str_of(op)), str_hash(MAP_KEY(elements)),
+                                                 str_hash(MAP_KEY(columns))));
 }
 
 static int64_t find_call(struct joiner *joiner, const struct code_call *call)

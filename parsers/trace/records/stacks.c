@@ -9,17 +9,15 @@ void parse_file_name(struct record_context *context, const struct record *record
     if (!json_take_item(&pair, &name) || !json_take_item(&pair, &number))
         return;
     intptr_t file = (intptr_t)json_text(context->pool, name);
-    int64_t own[2] = {record->pid, json_count(number)}, inherited[2] = {UNKNOWN, own[1]};
-    *map_slot(context->file_names, MAP_KEY(own)) = file;
-    *map_slot(context->file_names, MAP_KEY(inherited)) = file;
+    *map_slot(context->file_names, MAP_KEYS(record->pid, json_count(number))) = file;
+    *map_slot(context->file_names, MAP_KEYS(UNKNOWN, json_count(number))) = file;
 }
 
 /* The file that a stack frame's "filename" number stands for, or NULL. */
 static const char *numbered_file_name(const struct record_context *context, int64_t pid,
                                       int64_t number)
 {
-    int64_t key[2] = {pid, number};
-    int64_t file = map_get(context->file_names, MAP_KEY(key));
+    int64_t file = map_get(context->file_names, MAP_KEYS(pid, number));
     if (file == -1)
         return pid == UNKNOWN ? NULL : numbered_file_name(context, UNKNOWN, number);
     return (const char *)(intptr_t)file; /* NOLINT(performance-no-int-to-ptr) */
