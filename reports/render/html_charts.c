@@ -122,19 +122,6 @@ void html_columns(struct doc *doc, const struct chart *chart)
     buf_puts(doc->out, "</div>\n");
 }
 
-#define OF(owner, member, type)                                                                    \
-    {                                                                                              \
-        FIELD(struct owner, member, #member, type)                                                 \
-    }
-
-static const struct field POINT_FIELDS[] = {
-    OF(point, x, FIELD_NUMBER), OF(point, y, FIELD_NUMBER), OF(point, name, FIELD_TEXT),
-    OF(point, tooltip, FIELD_TEXT), OF(point, stands_out, FIELD_FLAG)};
-static const struct field GUIDE_FIELDS[] = {
-    OF(guide, label, FIELD_TEXT), OF(guide, slope, FIELD_NUMBER), OF(guide, ceiling, FIELD_NUMBER)};
-static const struct schema POINT_SCHEMA = SCHEMA(struct point, POINT_FIELDS),
-                           GUIDE_SCHEMA = SCHEMA(struct guide, GUIDE_FIELDS);
-
 void html_scatter(struct doc *doc, const char *id, const struct scatter *scatter)
 {
     struct json json = {.out = doc->out};
@@ -147,8 +134,18 @@ void html_scatter(struct doc *doc, const char *id, const struct scatter *scatter
     json_put_text(&json, "x_title", scatter->x_title);
     json_put_text(&json, "y_title", scatter->y_title);
     json_put_flag(&json, "in_nanoseconds", scatter->in_nanoseconds);
-    JSON_PUT_OBJECTS(&json, "points", &POINT_SCHEMA, scatter->points);
-    JSON_PUT_OBJECTS(&json, "guides", &GUIDE_SCHEMA, scatter->guides);
+    JSON_OBJECTS_EACH (&json, "points", point, scatter->points) {
+        json_put_number(&json, "x", point->x);
+        json_put_number(&json, "y", point->y);
+        json_put_text(&json, "name", point->name);
+        json_put_text(&json, "tooltip", point->tooltip);
+        json_put_flag(&json, "stands_out", point->stands_out);
+    }
+    JSON_OBJECTS_EACH (&json, "guides", guide, scatter->guides) {
+        json_put_text(&json, "label", guide->label);
+        json_put_number(&json, "slope", guide->slope);
+        json_put_number(&json, "ceiling", guide->ceiling);
+    }
     json_close(&json, '}');
     buf_puts(doc->out, "</script>");
     html_element(doc, "figcaption", "faint", &(struct phrase){.text = scatter->caption});

@@ -134,18 +134,19 @@ bool site_assemble(struct site *site, const struct analysis *analysis, struct er
     bool single_file = site->options.single_file;
     if (!single_file && !arrange(site, error))
         return false;
-    struct page page = page_create(site, analysis);
-    size_t parts = PART_FIRST_SCRIPT + page_script_count(&page), failed = 0;
+    struct page page = {.site = site, .analysis = analysis};
+    RUN_EACH_COMPILE_AND_OUTSIDE (where, analysis->run)
+        KEYED_ENTRY(page.compiles, MAP_KEY(where.compile), where);
+    size_t parts = PART_FIRST_SCRIPT + page_script_count(&page);
     struct assembly assembly = {&page, mem_zeroed(parts, sizeof(struct error))};
     if (single_file)
         write_part(&assembly, PART_PAGE);
     else
         parallel_for(parts, site->options.threads, write_part, &assembly);
-    page_free(&page);
-    while (failed < parts && !error_is_set(&assembly.errors[failed]))
-        failed++;
-    if (failed < parts)
-        error_set(error, "%s", assembly.errors[failed].message);
+    KEYED_FREE(page.compiles);
+    for (size_t i = 0; i < parts; i++)
+        if (error_is_set(&assembly.errors[i]))
+            error_set(error, "%s", assembly.errors[i].message);
     free(assembly.errors);
-    return failed == parts && (!site->options.all_ranks || rank_files_write(site, error));
+    return !error_is_set(error) && (!site->options.all_ranks || rank_files_write(site, error));
 }

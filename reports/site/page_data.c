@@ -1,4 +1,4 @@
-#include "reports/site/page_data.h"
+#include "reports/site/page.h"
 
 #include "analysis/findings/advice.h"
 #include "base/data/json_writer.h"
@@ -10,20 +10,6 @@ enum {
     COMPILES_PER_SCRIPT = 64
 };
 
-struct page page_create(const struct site *site, const struct analysis *analysis)
-{
-    struct page page = {.site = site, .analysis = analysis};
-    VEC_EACH (process, analysis->run->processes)
-        EACH_COMPILE_AND_OUTSIDE (compile, process)
-            KEYED_ENTRY(page.compiles, MAP_KEY(compile), (struct compile_ref){process, compile});
-    return page;
-}
-
-void page_free(struct page *page)
-{
-    KEYED_FREE(page->compiles);
-}
-
 /* For each folder, the processes that have artifacts in it. */
 static void put_logs(struct json *json, const struct page *page)
 {
@@ -31,8 +17,8 @@ static void put_logs(struct json *json, const struct page *page)
     json_open(json, "logs", '[');
     VEC_EACH (where, page->compiles) {
         VEC_EACH (artifact, where->compile->artifacts) {
-            const void *key[] = {where->process, artifact->log};
-            if (!set_add(&seen, MAP_KEY(key)) || str_starts(str_of(artifact->chunk), "debug/"))
+            if (!set_add(&seen, MAP_KEYS(where->process, artifact->log)) ||
+                str_starts(str_of(artifact->chunk), "debug/"))
                 continue;
             json_open(json, NULL, '{');
             json_put_text(json, "folder", site_folder_of(page->site, artifact));
@@ -106,10 +92,8 @@ static void put_stacks(struct json *json, const struct page *page)
     }
     json_close(json, ']');
     set_free(&seen);
-    json_open(json, "compiles", '[');
-    VEC_EACH (where, page->compiles)
-        json_put_object(json, NULL, &COMPILE_SCHEMA, where->compile);
-    json_close(json, ']');
+    JSON_OBJECTS_EACH (json, "compiles", where, page->compiles)
+        schema_write(json, &COMPILE_SCHEMA, where->compile);
     json_put_shared(json);
 }
 
@@ -143,22 +127,20 @@ static void put_compiles(struct json *json, const struct page *page, size_t firs
     struct pool *scratch = pool_create();
     struct store_reader reader = {.site = page->site};
     KEYED_VEC(const struct texts *) configs = {0};
-    json_open(json, "compiles", '[');
-    for (size_t i = first; i < MIN(first + COMPILES_PER_SCRIPT, page->compiles.count); i++) {
-        struct compile_ref where = page->compiles.items[i];
-        const struct texts *config = where.process->config,
+    VEC(struct compile_ref)
+    compiles = {.items = page->compiles.items + first,
+                .count = MIN(page->compiles.count - first, COMPILES_PER_SCRIPT)};
+    JSON_OBJECTS_EACH (json, "compiles", where, compiles) {
+        const struct texts *config = where->process->config,
                            **known = KEYED_ENTRY(configs, MAP_KEY(config), config);
-        json_open(json, NULL, '{');
-        compile_page_print(&doc, scratch, page->analysis, where);
+        compile_page_print(&doc, scratch, page->analysis, *where);
         put_html(&script, "html", &doc);
         json_put_count(json, "config", known - configs.items);
         json_open(json, "artifacts", '[');
-        int problem = artifacts_visit(&reader, where.compile, put_artifact, &script);
+        int problem = artifacts_visit(&reader, where->compile, put_artifact, &script);
         json->out->error = problem ? problem : json->out->error;
         json_close(json, ']');
-        json_close(json, '}');
     }
-    json_close(json, ']');
     json_open(json, "configs", '[');
     VEC_EACH (config, configs) {
         config_print(&doc, page->analysis->run, *config);

@@ -149,8 +149,7 @@ static void add_estimates(struct rank_parts *parts, struct compile_parts *graph,
     struct json_cursor cursor =
         json_enter(json_member(valid_json(parts, payload, REFORMAT_COMPACT, NULL), "ops"));
     for (struct str op, name, estimate; json_next_item(&cursor, &op);) {
-        const struct json_field fields[] = {{"name", &name}, {"estimated_runtime_ns", &estimate}};
-        json_fields(op, fields, COUNT_OF(fields));
+        JSON_FIELDS(op, {"name", &name}, {"estimated_runtime_ns", &estimate});
         double nanos = json_number(estimate), duration = fmax(ceil(nanos / 1000), 1);
         if (!json_is_string(name) || isnan(nanos))
             continue;

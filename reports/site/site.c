@@ -54,9 +54,7 @@ int site_close_staged_file(struct buf *out)
 
 struct buf site_open(const struct site *site, const char *path)
 {
-    CLEANUP(pointer_free) char *whole = text_format(SITE_FOLDER "/%s", path);
-    struct buf out = site_open_staged_file(site, whole);
-    return out;
+    return site_open_staged_file(site, pool_format(site->pool, SITE_FOLDER "/%s", path));
 }
 
 int site_read_part(const struct site *site, const char *path,

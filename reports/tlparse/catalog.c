@@ -92,7 +92,7 @@ static const char *safe_name(struct pool *pool, struct str name)
     enum {
         MAX_NAME = 160
     };
-    CLEANUP(buf_free) struct buf safe = {0};
+    CLEANUP(buf_free) CLEANUP(buf_free) struct buf safe = {0};
     while (name.len && safe.len < MAX_NAME) {
         uint32_t code = utf8_next(&name);
         bool refused = code < ' ' || (code >= 0x7f && code < 0xa0) ||
@@ -100,8 +100,7 @@ static const char *safe_name(struct pool *pool, struct str name)
                        (code == '.' && !safe.len);
         utf8_put(&safe, refused ? '_' : code);
     }
-    const char *kept = pool_text(pool, safe.len ? buf_view(&safe) : str_of("_"));
-    return kept;
+    return pool_text(pool, safe.len ? buf_view(&safe) : str_of("_"));
 }
 
 static struct rule rule_for(const struct catalog *catalog, const struct record *record,

@@ -34,15 +34,13 @@ void export_print(struct doc *doc, const struct run *run)
     struct doc_table table = {
         doc, COLUMNS(TEXT_COLUMN("Issue"), CODE_COLUMN("Subject"), CODE_COLUMN("Where"))};
     CLEANUP(vec_free) phrase_vec programs = {0};
-    VEC_EACH (process, run->processes) {
-        EACH_COMPILE_AND_OUTSIDE (compile, process) {
-            VEC_EACH (each, compile->artifacts) {
-                if (each->role == ARTIFACT_EXPORT_ISSUE)
-                    add_issue(&table, run->pool, compile, each);
-                else if (text_equal(each->name, "exported_program"))
-                    VEC_PUSH(programs,
-                             link_to(run->pool, "file", compile, each, "Exported program"));
-            }
+    RUN_EACH_COMPILE_AND_OUTSIDE (where, run) {
+        VEC_EACH (each, where.compile->artifacts) {
+            if (each->role == ARTIFACT_EXPORT_ISSUE)
+                add_issue(&table, run->pool, where.compile, each);
+            else if (text_equal(each->name, "exported_program"))
+                VEC_PUSH(programs,
+                         link_to(run->pool, "file", where.compile, each, "Exported program"));
         }
     }
     if (!table.cells.count && !programs.count)
@@ -64,17 +62,15 @@ void vllm_pieces_print(struct doc *doc, const struct run *run)
     };
     CLEANUP(keyed_free) KEYED_VEC(struct range) ranges = {0};
     CLEANUP(vec_free) phrase_vec files = {0};
-    VEC_EACH (process, run->processes) {
-        EACH_COMPILE_AND_OUTSIDE (compile, process) {
-            VEC_EACH (each, compile->artifacts) {
-                if (each->role == ARTIFACT_PIECE) {
-                    struct range *range = KEYED_ENTRY(ranges, MAP_KEY(each->range),
-                                                      (struct range){.name = each->range});
-                    VEC_PUSH(range->pieces,
-                             link_to(run->pool, "compile", compile, each, each->group));
-                } else if (str_starts(str_of(each->name), "vllm_") && files.count < FILES_LINKED) {
-                    VEC_PUSH(files, link_to(run->pool, "file", compile, each, each->name));
-                }
+    RUN_EACH_COMPILE_AND_OUTSIDE (where, run) {
+        VEC_EACH (each, where.compile->artifacts) {
+            if (each->role == ARTIFACT_PIECE) {
+                struct range *range =
+                    KEYED_ENTRY(ranges, MAP_KEY(each->range), (struct range){.name = each->range});
+                VEC_PUSH(range->pieces,
+                         link_to(run->pool, "compile", where.compile, each, each->group));
+            } else if (str_starts(str_of(each->name), "vllm_") && files.count < FILES_LINKED) {
+                VEC_PUSH(files, link_to(run->pool, "file", where.compile, each, each->name));
             }
         }
     }

@@ -131,14 +131,14 @@ static void print_compile(struct doc *doc, const struct run *run, struct compile
     print_tree(doc, compile, min_share);
 }
 
-void timeline_print(struct doc *doc, const struct run *run, const struct timeline_options *options)
+void timeline_print(struct doc *doc, const struct run *run, const char *id, double min_share)
 {
     VEC_EACH (process, run->processes) {
         EACH_COMPILE_AND_OUTSIDE (compile, process)
-            if (compile_matches_id(compile, options->id) &&
+            if (compile_matches_id(compile, id) &&
                 (compile->id || compile->spans.count || compile->phases.count))
-                print_compile(doc, run, (struct compile_ref){process, compile}, options->min_share);
-        for (size_t i = 0; i < process->executors.count && !options->id; i++) {
+                print_compile(doc, run, (struct compile_ref){process, compile}, min_share);
+        for (size_t i = 0; i < process->executors.count && !id; i++) {
             const struct executor *executor = &process->executors.items[i];
             print_heading(
                 doc, run, process,

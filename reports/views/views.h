@@ -27,11 +27,8 @@ void runtime_change_print(struct doc *doc, struct pool *pool, const struct runti
 void experiment_print(struct doc *doc, struct pool *pool, const struct experiment *experiment);
 void costs_print(struct doc *doc, struct pool *pool, const struct attribution *costs, size_t top);
 
-struct timeline_options {
-    const char *id;   /* the only compile to show, or NULL */
-    double min_share; /* shorter phases are folded together */
-};
-void timeline_print(struct doc *doc, const struct run *run, const struct timeline_options *options);
+/* Of all compiles, or only those with this `id`. Phases below `min_share` are folded together. */
+void timeline_print(struct doc *doc, const struct run *run, const char *id, double min_share);
 
 enum {
     DETAILS_SHOWN = 3 /* of a finding, on a terminal */

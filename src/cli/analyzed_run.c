@@ -1,13 +1,14 @@
 #include "cli/analyzed_run.h"
 
 #include "analysis/findings/stable_key.h"
+#include "base/data/wording.h"
 #include "input/prefix.h"
 
 #include <inttypes.h>
 
 const struct option CACHE_BASELINE_OPTIONS[] = {
     {"baseline", 0, "PATH", "an earlier run, whose cache keys may explain misses",
-     SETS(struct analysis_settings, baselines)},
+     SETS_SHARED(baselines)},
     {0},
 };
 
@@ -39,35 +40,32 @@ bool cli_load(struct cli *cli, struct run *run, const char *const *paths, size_t
                     rank);
     if (loaded)
         VEC_EACH (warning, run->warnings)
-            cli_warn(cli, warning->message);
+            cli_warn(cli, "%s", warning->message);
     return loaded;
 }
 
-bool analyzed_run_open(struct analyzed_run *analyzed, struct cli *cli,
-                       const struct analysis_settings *settings, unsigned needs,
+bool analyzed_run_open(struct analyzed_run *analyzed, struct cli *cli, unsigned needs,
                        const struct sink *sink)
 {
     *analyzed = (struct analyzed_run){.run.pool = cli->pool};
-    text_vec baselines = settings->baselines, paths = cli->paths;
-    struct analysis_options options = {.baseline = baselines.count ? &analyzed->baseline : NULL,
-                                       .profiled_id = settings->profiled_id};
-    /* A saved finding was made without these options. */
-    if (options.baseline)
-        saved_findings_drop(&analyzed->run.saved_findings, FINDING_CACHE_MISS);
-    if (options.profiled_id)
-        saved_findings_drop(&analyzed->run.saved_findings, FINDING_DEVICE_IDLE);
-    bool has_only_keys = !paths.count && settings->matmuls.options.keys.count;
+    text_vec baselines = cli->baselines, paths = cli->paths;
+    bool has_only_keys = !paths.count && cli->matmuls.keys.count;
     bool loaded =
-        cli_matmul_options(cli, &settings->matmuls, &options.matmuls) &&
+        cli_read_matmul_options(cli) &&
         (!baselines.count ||
          cli_load(cli, &analyzed->baseline, baselines.items, baselines.count, NEED_CAUSES, NULL)) &&
         (has_only_keys || cli_load(cli, &analyzed->run, paths.items, paths.count, needs, sink));
+    if (!loaded)
+        return false;
+    struct analysis_options options = {.baseline = baselines.count ? &analyzed->baseline : NULL,
+                                       .matmuls = cli->matmuls,
+                                       .profiled_id = cli->profiled_id};
     options.matmuls.expects_estimates =
         needs == NEED_MATMULS || cli->fail_on_kinds >> FINDING_ESTIMATE_MISSING & 1;
-    if (loaded)
-        analyzed->analysis = analysis_create(&analyzed->run, &options);
-    VEC_FREE(options.matmuls.bindings);
-    return loaded;
+    analyzed->analysis = analysis_create(&analyzed->run, &options);
+    struct matmul_report *matmuls = &analyzed->analysis.matmuls;
+    return !cli->replays || !matmuls->shapes.count ||
+           replay_run(matmuls, cli->pool, &cli->replay, &cli->error);
 }
 
 struct str compile_id_as_typed(const char *given)
@@ -77,29 +75,26 @@ struct str compile_id_as_typed(const char *given)
     return id;
 }
 
-bool cli_compile_id(struct cli *cli, const struct run *run, const char **id)
+bool cli_find_id(struct cli *cli, const struct run *run)
 {
     enum {
         IDS_SUGGESTED = 12
     };
-    const char *given = *id;
-    if (!given)
+    if (!cli->id)
         return true;
-    struct str wanted = compile_id_as_typed(given);
     CLEANUP(buf_free) struct buf known = {0};
     size_t count = 0;
-    *id = NULL;
-    VEC_EACH (process, run->processes) {
-        VEC_EACH (compile, process->compiles) {
-            *id = str_is(wanted, compile->id) ? compile->id : *id;
-            if (process == run->processes.items && count++ <= IDS_SUGGESTED)
-                buf_printf(&known, " %s", count > IDS_SUGGESTED ? "..." : compile->id);
+    struct str wanted = compile_id_as_typed(cli->id);
+    RUN_EACH_COMPILE (where, run) {
+        if (str_is(wanted, where.compile->id)) {
+            cli->id = where.compile->id;
+            return true;
         }
+        if (where.process == run->processes.items && count++ <= IDS_SUGGESTED)
+            buf_printf(&known, " %s", count > IDS_SUGGESTED ? "..." : where.compile->id);
     }
-    if (!*id)
-        error_set(&cli->error, "no compile in %s has the id '%s'; %s%s", cli->paths.items[0], given,
-                  count ? "try one of" : "leave out --id", buf_text(&known));
-    return *id != NULL;
+    return FAIL(&cli->error, "no compile in %s has the id '%s'; %s%s", cli->paths.items[0], cli->id,
+                count ? "try one of" : "leave out --id", buf_text(&known));
 }
 
 static bool is_forbidden(const struct cli *cli, const struct finding *finding)
@@ -107,10 +102,8 @@ static bool is_forbidden(const struct cli *cli, const struct finding *finding)
     if (!(cli->fail_on_kinds >> finding->kind & 1))
         return false;
     const char *key = finding_stable_key(cli->pool, finding);
-    VEC_EACH (name, cli->fail_on_names)
-        if (text_equal(*name, FINDING_KEYS[finding->kind]) || text_equal(*name, key))
-            return true;
-    return false;
+    return VEC_ANY(name, cli->fail_on_names,
+                   text_equal(*name, FINDING_KEYS[finding->kind]) || text_equal(*name, key));
 }
 
 enum outcome cli_judge(const struct cli *cli, const struct run *run, const finding_vec *findings)
@@ -119,11 +112,9 @@ enum outcome cli_judge(const struct cli *cli, const struct run *run, const findi
     VEC_EACH (damage, run->damage) {
         if (!cli->strict)
             break;
-        cli_complain(
-            "--strict: %s x%" PRId64 ", first in %s: %s", DAMAGE_KEYS[damage->kind], damage->count,
-            damage->line ? pool_format(run->pool, "%s:%" PRId64, damage->file, damage->line)
-                         : damage->file,
-            damage_meaning(damage->kind));
+        cli_complain("--strict: %s x%" PRId64 ", first in %s: %s", DAMAGE_KEYS[damage->kind],
+                     damage->count, long_place(run->pool, damage->file, damage->line),
+                     damage_meaning(damage->kind));
         outcome = EXIT_CHECK_FAILED;
     }
     VEC_EACH (finding, *findings) {

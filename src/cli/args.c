@@ -1,7 +1,6 @@
 #include "analysis/findings/stable_key.h"
 #include "base/system/parallel.h"
 #include "cli/cli.h"
-#include "model/finding.h"
 
 bool cli_misuse(struct cli *cli, const char *format, ...)
 {
@@ -20,10 +19,12 @@ static void reset_options(struct cli *cli)
         option_reset(bound->option, bound->member);
 }
 
-static void bind_options(struct cli *cli, const struct option *rows, char *owner)
+static void bind_options(struct cli *cli, const struct option *rows)
 {
-    for (; rows->name; rows++)
+    for (; rows->name; rows++) {
+        char *owner = rows->is_shared ? (char *)cli : cli->settings;
         VEC_PUSH(cli->options, (struct bound_option){rows, owner + rows->offset, false});
+    }
 }
 
 static void select_command(struct cli *cli, const struct command *command)
@@ -32,10 +33,10 @@ static void select_command(struct cli *cli, const struct command *command)
     free(cli->settings);
     cli->settings = mem_zeroed(1, command->settings_size);
     cli->options.count = 0;
-    for (const struct option_table *table = command->options; table->rows; table++)
-        bind_options(cli, table->rows, (char *)cli->settings + table->offset);
-    bind_options(cli, LOG_OPTIONS, (char *)cli);
-    bind_options(cli, COMMON_OPTIONS, (char *)cli);
+    for (size_t i = 0; command->options[i]; i++)
+        bind_options(cli, command->options[i]);
+    bind_options(cli, LOG_OPTIONS);
+    bind_options(cli, COMMON_OPTIONS);
     reset_options(cli);
 }
 
@@ -138,10 +139,8 @@ static bool read_fail_on(struct cli *cli, struct str rest)
     for (bool more = true; more;) {
         struct str name;
         more = str_cut(rest, ",", &name, &rest);
-        size_t kind = 0;
-        while (FINDING_KEYS[kind] && !str_is(str_before(name, ":"), FINDING_KEYS[kind]))
-            kind++;
-        if (!FINDING_KEYS[kind]) {
+        int kind = str_index(str_before(name, ":"), str_is, FINDING_KEYS);
+        if (kind < 0) {
             const char *known = FINDING_KEYS[0];
             for (kind = 1; FINDING_KEYS[kind]; kind++)
                 known = pool_format(cli->pool, "%s, %s", known, FINDING_KEYS[kind]);
@@ -224,6 +223,7 @@ void cli_free(struct cli *cli)
     VEC_FREE(cli->inputs);
     VEC_FREE(cli->outputs);
     VEC_FREE(cli->fail_on_names);
+    VEC_FREE(cli->matmuls.bindings);
     free(cli->settings);
     buf_free(&cli->out);
     pool_destroy(cli->pool);
@@ -231,17 +231,13 @@ void cli_free(struct cli *cli)
 
 bool cli_was_given(const struct cli *cli, const void *member)
 {
-    VEC_EACH (bound, cli->options)
-        if (bound->member == member)
-            return bound->given;
-    return false;
+    return VEC_ANY(bound, cli->options, bound->member == member && bound->given);
 }
 
 const struct option *cli_given_among(const struct cli *cli, const struct option *rows)
 {
     for (; rows->name; rows++)
-        VEC_EACH (bound, cli->options)
-            if (bound->option == rows && bound->given)
-                return rows;
+        if (VEC_ANY(bound, cli->options, bound->option == rows && bound->given))
+            return rows;
     return NULL;
 }

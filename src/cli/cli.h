@@ -3,6 +3,7 @@
 #define PT2SCOPE_CLI_CLI_H
 
 #include "cli/option.h"
+#include "replay/replay.h"
 #include "reports/document/doc.h"
 
 enum outcome {
@@ -15,16 +16,16 @@ struct cli;
 
 struct command {
     const char *name;
-    const char *summary;                /* a few words, for the list of commands */
-    const char *usage;                  /* what follows the name; a line for each form */
-    const char *description;            /* lines, as shown */
-    const char *examples;               /* lines, as shown */
-    const char *formats;                /* for --format: "text|json", the default first */
-    const struct option_table *options; /* ends with a zeroed row */
-    size_t settings_size;               /* of the struct that they set */
-    bool runs_a_command;                /* the paths are its words, with a NULL after the last */
-    bool refuses_log_options;           /* which its help then leaves out */
-    enum outcome (*run)(struct cli *cli, void *settings);
+    const char *summary;                 /* a few words, for the list of commands */
+    const char *usage;                   /* what follows the name; a line for each form */
+    const char *description;             /* lines, as shown */
+    const char *examples;                /* lines, as shown */
+    const char *formats;                 /* for --format: "text|json", the default first */
+    const struct option *const *options; /* OPTION_TABLES */
+    size_t settings_size;                /* of the struct that its own options set */
+    bool runs_a_command;                 /* the paths are its words, with a NULL after the last */
+    bool refuses_log_options;            /* which its help then leaves out */
+    enum outcome (*run)(struct cli *cli);
 };
 
 /* An option of the current command, and the member that it sets. */
@@ -53,11 +54,21 @@ struct cli {
     int64_t threads;
     bool quiet, help, version;
 
+    /* Set by options that several commands have. */
+    const char *output, *id, *profiled_id;
+    int64_t top;
+    text_vec baselines, bindings;
+    struct matmul_options matmuls;
+    struct replay_options replay;
+    const char *budget, *max_memory; /* of the replay, as typed */
+    bool replays;
+
     text_vec inputs, outputs; /* the files that it has read and written so far */
 
     struct pool *pool;
-    struct buf out; /* standard output; main() flushes it */
-    struct doc doc; /* on `out`, as text or Markdown */
+    struct buf out;  /* standard output; main() flushes it */
+    struct buf held; /* the contents of a file that is being written */
+    struct doc doc;  /* on `out`, as text or Markdown */
     struct error error;
 };
 
@@ -72,10 +83,10 @@ void cli_free(struct cli *cli);
 /* Text or Markdown on a buffer that streams, with the colour and width that suit where it goes. */
 struct doc cli_doc(const struct cli *cli, struct buf *out);
 
-/* Output for -o FILE, or for standard output if `path` is NULL. A file's contents collect in the
- * zeroed `held`. cli_output_end() writes them, sets the error if it cannot, and frees `held`. */
-struct doc cli_output_begin(const struct cli *cli, const char *path, struct buf *held);
-void cli_output_end(struct cli *cli, const char *path, struct buf *held);
+/* Output in this format for a file, or for standard output if `path` is NULL. cli_output_end()
+ * writes the file, and sets the error if it cannot. */
+struct doc cli_output_begin(struct cli *cli, const char *path, struct str format);
+void cli_output_end(struct cli *cli, const char *path, struct doc *doc);
 
 /* The first of these options that the user gave, or NULL. */
 const struct option *cli_given_among(const struct cli *cli, const struct option *rows);
@@ -96,7 +107,7 @@ bool cli_misuse(struct cli *cli, const char *format, ...) PRINTF_LIKE(2);
 
 /* A line on stderr, with control characters made visible. cli_warn() heeds --quiet. */
 void cli_complain(const char *format, ...) PRINTF_LIKE(1);
-void cli_warn(const struct cli *cli, const char *message);
+void cli_warn(const struct cli *cli, const char *format, ...) PRINTF_LIKE(2);
 
 /* The overview when `command` is NULL. */
 void help_print(struct buf *out, const struct command *command);

@@ -4,11 +4,9 @@
 #include "base/system/files.h"
 #include "record/folder.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
-#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -46,17 +44,13 @@ bool cli_spares_inputs(struct cli *cli, const char *path)
 /* A descriptor by which we already write to the file, or -1. */
 static int open_stream_of(const char *path)
 {
+    CLEANUP(file_list_free) struct file_list fds = file_list(AT_FDCWD, "/dev/fd");
     int found = -1;
-    DIR *listing = opendir("/dev/fd");
-    for (const struct dirent *entry; listing && found < 0 && (entry = readdir(listing));) {
-        int fd = (int)number_or(str_of(entry->d_name), -1);
-        char name[32];
-        snprintf(name, sizeof name, "/dev/fd/%d", fd);
-        if (file_is_same(name, path) && (fcntl(fd, F_GETFL) & O_ACCMODE) != O_RDONLY)
-            found = fd;
+    for (int i = 0; i < fds.count; i++) {
+        int fd = (int)number_or(str_of(fds.items[i]->d_name), -1);
+        if (file_is_at(fd, path) && (fcntl(fd, F_GETFL) & O_ACCMODE) != O_RDONLY)
+            found = found < 0 ? fd : MIN(found, fd);
     }
-    if (listing)
-        closedir(listing);
     return found;
 }
 

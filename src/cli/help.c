@@ -48,7 +48,7 @@ static void print_overview(struct buf *out)
     for (size_t i = 1; COMMANDS[i]; i++)
         buf_printf(out, "  %-9s %s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
     buf_printf(out, "\nMain options of %s:\n", usual->name);
-    print_options(out, usual->options[0].rows, NULL);
+    print_options(out, usual->options[0], NULL);
     buf_puts(out, "\nOptions of every command (`try` has none of the first four):\n");
     print_options(out, LOG_OPTIONS, NULL);
     print_options(out, COMMON_OPTIONS, NULL);
@@ -67,8 +67,8 @@ void help_print(struct buf *out, const struct command *command)
     print_indented(out, lead, command->usage);
     free(lead);
     buf_puts(out, "\nOptions:\n");
-    for (size_t i = 0; command->options[i].rows; i++)
-        print_options(out, command->options[i].rows, command);
+    for (size_t i = 0; command->options[i]; i++)
+        print_options(out, command->options[i], command);
     if (!command->refuses_log_options)
         print_options(out, LOG_OPTIONS, command);
     print_options(out, COMMON_OPTIONS, command);

@@ -19,7 +19,7 @@ static enum outcome dispatch(struct cli *cli, char **arguments)
         buf_printf(&cli->out, "pt2scope " PT2SCOPE_VERSION "%s\n",
                    archive_is_supported() ? "" : " (without libarchive)");
     else
-        return cli->command->run(cli, cli->settings);
+        return cli->command->run(cli);
     return EXIT_DONE;
 }
 

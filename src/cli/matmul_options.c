@@ -1,4 +1,5 @@
-#include "cli/matmul_options.h"
+/* The options about matmul shapes and their replay. */
+#include "cli/analyzed_run.h"
 
 #include "gemm/gemm.h"
 #include "model/matmul/dtype.h"
@@ -13,63 +14,58 @@ enum {
 
 const struct option KEY_OPTIONS[] = {
     {"key", 0, "KEY", "add a shape, such as aten.mm_64_32_16; repeatable",
-     SETS(struct matmul_settings, options.keys)},
+     SETS_SHARED(matmuls.keys)},
     {"dtype", 0, "TYPE", "the dtype of the --key shapes, such as bfloat16",
-     SETS(struct matmul_settings, options.key_dtype)},
+     SETS_SHARED(matmuls.key_dtype)},
     {0},
 };
 
 const struct option BIND_OPTIONS[] = {
-    {"bind", 0, "SYMBOL=N", "give a symbolic size a value; repeatable",
-     SETS(struct matmul_settings, bindings)},
+    {"bind", 0, "SYMBOL=N", "give a symbolic size a value; repeatable", SETS_SHARED(bindings)},
     {0},
 };
 
 const struct option DEVICE_OPTIONS[] = {
     {"device", 0, "NAME", "judge against this GPU's peaks, such as H100",
-     SETS(struct matmul_settings, options.device)},
-    {"peak-tflops", 0, "X", "the device's peak, for every dtype",
-     SETS(struct matmul_settings, options.peak_tflops), .least = 1e-6, .most = 1e9},
-    {"bandwidth-gbs", 0, "X", "the device's memory bandwidth",
-     SETS(struct matmul_settings, options.bandwidth_gbs), .least = 1e-6, .most = 1e9},
+     SETS_SHARED(matmuls.device)},
+    {"peak-tflops", 0, "X", "the device's peak, for every dtype", SETS_SHARED(matmuls.peak_tflops),
+     .least = 1e-6, .most = 1e9},
+    {"bandwidth-gbs", 0, "X", "the device's memory bandwidth", SETS_SHARED(matmuls.bandwidth_gbs),
+     .least = 1e-6, .most = 1e9},
     {0},
 };
 
 const struct option REPLAY_OPTIONS[] = {
-    {"backend", 0, "NAME", "gemm, or torch for your own PyTorch",
-     SETS(struct replay_settings, backend), .preset = &(const char *){"gemm"}},
-    {"python", 0, "PATH", "the Python that has it (default: python3)",
-     SETS(struct replay_settings, python)},
+    {"backend", 0, "NAME", "gemm, or torch for your own PyTorch", SETS_SHARED(replay.backend),
+     .preset = &(const char *){"gemm"}},
+    {"python", 0, "PATH", "the Python that has it (default: python3)", SETS_SHARED(replay.python)},
     {"torch-device", 0, "NAME", "such as cuda:0 or cpu (default: a GPU, if any)",
-     SETS(struct replay_settings, torch_device)},
-    {"budget", 0, "SECONDS", "time for the whole replay", SETS(struct replay_settings, budget),
+     SETS_SHARED(replay.torch_device)},
+    {"budget", 0, "SECONDS", "time for the whole replay", SETS_SHARED(budget),
      .preset = &(const char *){"10"}},
-    {"max-memory", 0, "SIZE", "memory for a shape, such as 256M",
-     SETS(struct replay_settings, max_memory), .preset = &(const char *){"1G"}},
+    {"max-memory", 0, "SIZE", "memory for a shape, such as 256M", SETS_SHARED(max_memory),
+     .preset = &(const char *){"1G"}},
     {"kernel", 0, "NAME", "avx512, avx2, neon or portable (default: fastest)",
-     SETS(struct replay_settings, kernel)},
+     SETS_SHARED(replay.kernel)},
     {0},
 };
 
-static bool read_bindings(struct cli *cli, text_vec values, symbol_vec *bindings)
+static bool read_bindings(struct cli *cli)
 {
-    bool valid = true;
-    VEC_EACH (value, values) {
+    VEC_EACH (value, cli->bindings) {
         struct str rest = str_of(*value), binding, name, digits;
-        for (bool more = true; more && valid;) {
+        for (bool more = true; more;) {
             more = str_cut(rest, ",", &binding, &rest);
             str_cut(binding, "=", &name, &digits);
             int64_t size;
-            valid = name.len && size_evaluate(name, NULL).unbound.len == name.len &&
-                    str_to_int(digits, &size) && size >= 0;
-            if (valid)
-                VEC_PUSH(*bindings, (struct symbol){pool_text(cli->pool, name), size});
-            else
-                cli_misuse(cli, "--bind takes a symbol and a size, such as s97=512, not '%s'",
-                           *value);
+            if (!name.len || size_evaluate(name, NULL).unbound.len != name.len ||
+                !str_to_int(digits, &size) || size < 0)
+                return cli_misuse(
+                    cli, "--bind takes a symbol and a size, such as s97=512, not '%s'", *value);
+            VEC_PUSH(cli->matmuls.bindings, (struct symbol){pool_text(cli->pool, name), size});
         }
     }
-    return valid;
+    return true;
 }
 
 static bool check_device(struct cli *cli, const char *name)
@@ -86,10 +82,9 @@ static bool check_device(struct cli *cli, const char *name)
     for (const struct device *device = DEVICES; device->family; device++)
         if (device == DEVICES || !text_equal(device->family, device[-1].family))
             buf_printf(&known, "%s, ", device->family);
-    error_set(&cli->error,
-              "--device does not know '%s'; use one of %sor --peak-tflops and --bandwidth-gbs",
-              name, buf_text(&known));
-    return false;
+    return FAIL(&cli->error,
+                "--device does not know '%s'; use one of %sor --peak-tflops and --bandwidth-gbs",
+                name, buf_text(&known));
 }
 
 static bool read_keys(struct cli *cli, struct matmul_options *options)
@@ -155,10 +150,8 @@ static bool check_kernel(struct cli *cli, const char *name)
         valid |= text_equal(name, gemm_usable_kernel(i));
         buf_printf(&usable, "%s%s", i ? ", " : "", gemm_usable_kernel(i));
     }
-    if (!valid)
-        error_set(&cli->error, "this CPU runs no kernel named '%s'; give --kernel one of %s", name,
-                  buf_text(&usable));
-    return valid;
+    return valid || FAIL(&cli->error, "this CPU runs no kernel named '%s'; give --kernel one of %s",
+                         name, buf_text(&usable));
 }
 
 static bool check_backend(struct cli *cli, const struct replay_options *options)
@@ -176,24 +169,17 @@ static bool check_backend(struct cli *cli, const struct replay_options *options)
     return check_kernel(cli, options->kernel);
 }
 
-bool cli_replay_options(struct cli *cli, const struct replay_settings *settings,
-                        struct replay_options *options)
+bool cli_read_replay_options(struct cli *cli)
 {
-    *options = (struct replay_options){.backend = settings->backend,
-                                       .python = settings->python,
-                                       .torch_device = settings->torch_device,
-                                       .threads = (size_t)cli->threads,
-                                       .kernel = settings->kernel,
-                                       .show_progress = !cli->quiet};
-    return read_budget(cli, settings->budget, &options->budget_s) &&
-           read_memory(cli, settings->max_memory, &options->max_memory) &&
-           check_backend(cli, options);
+    cli->replay.threads = (size_t)cli->threads;
+    cli->replay.show_progress = !cli->quiet;
+    return read_budget(cli, cli->budget, &cli->replay.budget_s) &&
+           read_memory(cli, cli->max_memory, &cli->replay.max_memory) &&
+           check_backend(cli, &cli->replay);
 }
 
-bool cli_matmul_options(struct cli *cli, const struct matmul_settings *settings,
-                        struct matmul_options *options)
+bool cli_read_matmul_options(struct cli *cli)
 {
-    *options = settings->options;
-    return read_keys(cli, options) && read_bindings(cli, settings->bindings, &options->bindings) &&
-           check_device(cli, options->device);
+    return read_keys(cli, &cli->matmuls) && read_bindings(cli) &&
+           check_device(cli, cli->matmuls.device);
 }

@@ -21,25 +21,26 @@ struct option {        /* NOLINT(clang-analyzer-optin.performance.Padding) */
     const char *value; /* its name in help, or NULL for a flag */
     const char *help;
     size_t offset;
+    bool is_shared; /* the member is in struct cli, and not in the command's settings */
     enum option_type type;
     const void *preset; /* points to the default, of the member's type; or NULL */
     double least, most; /* of a count or a number, as typed; `most` of 0 means INT32_MAX */
     bool is_percent;    /* typed as a percentage, and stored as a fraction */
 };
 
-/* Follows the help in a row: {"top", 0, "N", "rows", SETS(struct settings, top), .least = 1}. */
+/* Follows the help in a row: {"warm", 0, NULL, "measure a second start", SETS(warm)}. The member is
+ * of the command's `struct settings`, of struct cli, or of any struct that serves as settings. */
+#define SETS(member) SETS_IN(struct settings, member)
+#define SETS_SHARED(member) .is_shared = true, SETS_IN(struct cli, member)
 /* clang-format off */
-#define SETS(owner, member)                                                                        \
+#define SETS_IN(owner, member)                                                                     \
     .offset = offsetof(owner, member),                                                             \
     .type = _Generic(((owner *)0)->member, bool: OPTION_FLAG, const char *: OPTION_TEXT,           \
                      text_vec: OPTION_TEXTS, int64_t: OPTION_COUNT, double: OPTION_NUMBER)
 /* clang-format on */
 
-/* Options whose members are in one struct, and where that struct is in a command's settings. */
-struct option_table {
-    const struct option *rows; /* ends with a zeroed row */
-    size_t offset;
-};
+/* A table of options ends with a zeroed row, and a list of tables with NULL. */
+#define OPTION_TABLES(...) ((const struct option *const[]){__VA_ARGS__, NULL})
 
 void option_reset(const struct option *option, void *member);
 

@@ -1,5 +1,6 @@
 /* Where a command's results and complaints go, and how they look there. */
 #include "cli/destination.h"
+#include "reports/render/html.h"
 #include "reports/render/text.h"
 
 #include <sys/ioctl.h>
@@ -36,39 +37,46 @@ struct doc cli_doc(const struct cli *cli, struct buf *out)
     };
 }
 
-struct doc cli_output_begin(const struct cli *cli, const char *path, struct buf *held)
+struct doc cli_output_begin(struct cli *cli, const char *path, struct str format)
 {
-    return path ? (struct doc){.render = render_text,
-                               .out = held,
-                               .markdown = cli->doc.markdown,
-                               .unicode = true}
-                : cli->doc;
+    struct doc doc =
+        path ? (struct doc){.render = render_text, .out = &cli->held, .unicode = true} : cli->doc;
+    doc.markdown = str_is(format, "markdown");
+    return str_is(format, "html") ? html_begin_page(doc.out, cli->command->name) : doc;
 }
 
-void cli_output_end(struct cli *cli, const char *path, struct buf *held)
+void cli_output_end(struct cli *cli, const char *path, struct doc *doc)
 {
+    if (doc->is_page)
+        html_end(doc);
     if (path)
-        cli_save(cli, path, buf_view(held));
-    buf_free(held);
+        cli_save(cli, path, buf_view(&cli->held));
+    buf_free(&cli->held);
+}
+
+static void print_complaint(const char *start, const char *format, va_list args)
+{
+    CLEANUP(buf_free) struct buf raw = {0}, line = buf_to_fd(STDERR_FILENO);
+    buf_vprintf(&raw, format, args);
+    buf_puts(&line, start);
+    terminal_escape(&line, buf_view(&raw));
+    buf_putc(&line, '\n');
+    buf_flush(&line);
 }
 
 void cli_complain(const char *format, ...)
 {
-    struct buf raw = {0}, line = buf_to_fd(STDERR_FILENO);
     va_list args;
     va_start(args, format);
-    buf_vprintf(&raw, format, args);
+    print_complaint("pt2scope: ", format, args);
     va_end(args);
-    buf_puts(&line, "pt2scope: ");
-    terminal_escape(&line, buf_view(&raw));
-    buf_putc(&line, '\n');
-    buf_flush(&line);
-    buf_free(&line);
-    buf_free(&raw);
 }
 
-void cli_warn(const struct cli *cli, const char *message)
+void cli_warn(const struct cli *cli, const char *format, ...)
 {
+    va_list args;
+    va_start(args, format);
     if (!cli->quiet)
-        cli_complain("warning: %s", message);
+        print_complaint("pt2scope: warning: ", format, args);
+    va_end(args);
 }

@@ -19,12 +19,11 @@ static bool load(struct run *run, const char *name, struct str bytes, struct err
 
 static void render(const struct analysis *analysis, struct buf *out)
 {
-    struct timeline_options options = {.min_share = 0.01};
     struct doc terminal = {.render = render_text, .out = out, .width = 40, .unicode = true},
                markdown = {.render = render_text, .out = out, .markdown = true};
     summary_print(&terminal, analysis, 5);
     summary_print(&markdown, analysis, 5);
-    timeline_print(&terminal, analysis->run, &options);
+    timeline_print(&terminal, analysis->run, NULL, 0.01);
     struct doc page = html_begin(out, &(struct map){0});
     overview_print(&page, analysis);
     VEC_EACH (where, analysis->slowest)

@@ -25,8 +25,8 @@ struct mark {
 
 typedef VEC(struct mark) mark_vec;
 
-/* On a page: each function's timeline in the typical run of each side. Frees `marks`. */
-void timelines_print(struct doc *doc, const struct compared_runs *runs, mark_vec *marks,
+/* On a page: each function's timeline in the typical run of each side. */
+void timelines_print(struct doc *doc, const struct compared_runs *runs, const mark_vec *marks,
                      const char *const side_names[SIDES]);
 
 /* Wording that CI formats share: "PASS: ..." or "FAIL: ...". */

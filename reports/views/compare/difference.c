@@ -236,7 +236,7 @@ void difference_print(struct doc *doc, const struct difference *difference, size
     const struct compared_runs *runs = &difference->comparison.runs;
     print_causes(doc, difference, BLOCK_TITLE);
     print_tables(&(struct difference_view){doc, difference, runs->pool, top}, true);
-    mark_vec marks = {0};
+    CLEANUP(vec_free) mark_vec marks = {0};
     VEC_EACH (cause, difference->causes)
         VEC_PUSH(marks, (struct mark){cause->function, cause->phase});
     timelines_print(doc, runs, &marks, (const char *const[]){"Before", "After"});

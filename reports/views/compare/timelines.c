@@ -17,15 +17,12 @@ struct row {
 /* Spans are drawn only if both sides have them, so that both are drawn alike. */
 static bool has_spans(const struct row *row)
 {
-    bool all = true;
-    for (size_t side = 0; side < SIDES; side++) {
-        VEC_EACH (unit, row->units[side]) {
-            all &= (*unit)->sources.count > 0;
-            VEC_EACH (compile, (*unit)->sources)
-                all &= (*compile)->spans.count > 0;
-        }
-    }
-    return all;
+    for (size_t side = 0; side < SIDES; side++)
+        VEC_EACH (unit, row->units[side])
+            if (!(*unit)->sources.count ||
+                VEC_ANY(compile, (*unit)->sources, !(*compile)->spans.count))
+                return false;
+    return true;
 }
 
 static void add_bar(struct track *track, const char *name, enum stage stage, micros start,
@@ -113,9 +110,11 @@ static void print_legend(struct doc *doc, const struct compared_runs *runs)
     doc_chart(doc, BLOCK_TIMELINE, &legend);
 }
 
-static void print_rows(struct doc *doc, const struct compared_runs *runs, const mark_vec *marks,
-                       const char *const side_names[SIDES])
+void timelines_print(struct doc *doc, const struct compared_runs *runs, const mark_vec *marks,
+                     const char *const side_names[SIDES])
 {
+    if (!doc->is_page || !runs)
+        return;
     CLEANUP(vec_free) VEC(struct row) rows = {0};
     VEC_EACH (function, runs->functions.list)
         VEC_PUSH(rows, (struct row){function, .time = {UNKNOWN, UNKNOWN}});
@@ -145,12 +144,4 @@ static void print_rows(struct doc *doc, const struct compared_runs *runs, const 
     }
     if (drawn > FUNCTIONS_SHOWN)
         doc_line(doc, STYLE_FAINT, "%zu more functions are not drawn.", drawn - FUNCTIONS_SHOWN);
-}
-
-void timelines_print(struct doc *doc, const struct compared_runs *runs, mark_vec *marks,
-                     const char *const side_names[SIDES])
-{
-    if (doc->is_page && runs)
-        print_rows(doc, runs, marks, side_names);
-    VEC_FREE(*marks);
 }

@@ -130,7 +130,7 @@ void verdict_print(struct doc *doc, const struct verdict *verdict, const struct 
     print_changes(doc, verdict->pool, "Improvements", &verdict->improvements);
     print_changes(doc, verdict->pool, "Warnings", &verdict->warnings);
     print_changes(doc, verdict->pool, "Notes", &verdict->notes);
-    mark_vec marks = {0};
+    CLEANUP(vec_free) mark_vec marks = {0};
     VEC_EACH (change, verdict->regressions) {
         VEC_PUSH(marks, (struct mark){change->subject, change->phase});
         VEC_EACH (effect, change->effects)

@@ -2,46 +2,42 @@
 
 #include <math.h>
 
-#define LIMIT(member) SETS(struct check_settings, gate.member), .preset = &GATE_DEFAULTS.member
+#define LIMIT(member) SETS(gate.member), .preset = &GATE_DEFAULTS.member
 #define PERCENT .is_percent = true, .most = 1e6
 #define SECONDS .most = 1e7
 
 /* Each table holds options that apply under the same conditions. */
 static const struct option RUN_OPTIONS[] = {
     {"baseline", 0, "PATH", "a baseline run, or a quoted pattern of runs; repeatable",
-     SETS(struct check_settings, baselines)},
-    {"max-damage", 0, "N", "damaged places that a run may have",
-     SETS(struct check_settings, gate.max_damage)},
+     SETS_SHARED(baselines)},
+    {"max-damage", 0, "N", "damaged places that a run may have", SETS(gate.max_damage)},
     {0},
 };
 
 static const struct option UPDATE_OPTIONS[] = {
     {"update", 0, NULL, "write the baseline file, or the expected file, from the results",
-     SETS(struct check_settings, expected.update)},
+     SETS(expected.update)},
     {0},
 };
 
 static const struct option BUDGET_OPTIONS[] = {
-    {"max-compile-time", 0, "SECS", "budget for the median run",
-     SETS(struct check_settings, gate.max_time), SECONDS},
-    {"max-recompiles", 0, "N", "budget for every run",
-     SETS(struct check_settings, gate.max_recompiles)},
-    {"max-graph-breaks", 0, "N", "budget for every run",
-     SETS(struct check_settings, gate.max_breaks)},
+    {"max-compile-time", 0, "SECS", "budget for the median run", SETS(gate.max_time), SECONDS},
+    {"max-recompiles", 0, "N", "budget for every run", SETS(gate.max_recompiles)},
+    {"max-graph-breaks", 0, "N", "budget for every run", SETS(gate.max_breaks)},
     {0},
 };
 
 static const struct option BASELINE_OPTIONS[] = {
     {"counts-only", 0, NULL, "compare counts with the baseline, and not time or work",
-     SETS(struct check_settings, gate.counts_only)},
+     SETS(gate.counts_only)},
     {"allow-missing", 0, NULL, "pass a run that lacks some of the baseline's compiles",
-     SETS(struct check_settings, gate.allow_missing)},
+     SETS(gate.allow_missing)},
     {0},
 };
 
 static const struct option COST_OPTIONS[] = {
     {"allow-cache-mismatch", 0, NULL, "compare the costs of a cold and a warm cache",
-     SETS(struct check_settings, gate.allow_cache_mismatch)},
+     SETS(gate.allow_cache_mismatch)},
     {"cache-tolerance", 0, "PCT", "hit rates may differ by this", LIMIT(cache_tolerance),
      .is_percent = true, .most = 100},
     {"min-runs", 0, "N", "runs a side needed to use the spread", LIMIT(limits.min_runs),
@@ -81,21 +77,16 @@ static const struct option SPREAD_OPTIONS[] = {
 };
 
 static const struct option EXPECTED_OPTIONS[] = {
-    {"expected", 0, "CSV", "check instruction counts against this file",
-     SETS(struct check_settings, expected.path)},
-    {"allow-wins", 0, NULL, "pass a count that is below its margin",
-     SETS(struct check_settings, expected.allow_wins)},
-    {"margin", 0, "PCT", "for the rows that --update adds",
-     SETS(struct check_settings, expected.margin), .preset = &(double){0.015}, .is_percent = true,
-     .most = 100},
+    {"expected", 0, "CSV", "check instruction counts against this file", SETS(expected.path)},
+    {"allow-wins", 0, NULL, "pass a count that is below its margin", SETS(expected.allow_wins)},
+    {"margin", 0, "PCT", "for the rows that --update adds", SETS(expected.margin),
+     .preset = &(double){0.015}, .is_percent = true, .most = 100},
     {0},
 };
 
 static const struct option OUTPUT_OPTIONS[] = {
-    {"output", 'o', "FILE", "write to FILE, whole or not at all",
-     SETS(struct check_settings, output.path)},
-    {"save", 0, "FORMAT=FILE", "also write another format to FILE; repeatable",
-     SETS(struct check_settings, output.saves)},
+    {"output", 'o', "FILE", "write to FILE, whole or not at all", SETS_SHARED(output)},
+    {"save", 0, "FORMAT=FILE", "also write another format to FILE; repeatable", SETS(saves)},
     {0},
 };
 
@@ -108,35 +99,29 @@ static const struct option *first_given(const struct cli *cli, const struct opti
     return given;
 }
 
-#define TABLES(...) ((const struct option *const[]){__VA_ARGS__, NULL})
 #define LIMIT_TABLES COST_OPTIONS, WORK_OPTIONS, SPREAD_OPTIONS
 
 /* A check that was asked for and would not be made is an error. Any other option without an effect
  * gets a warning. */
-static bool check_usage(struct cli *cli, const struct check_settings *settings)
+static bool check_usage(struct cli *cli, const struct settings *settings)
 {
     const struct expected_options *expected = &settings->expected;
     const struct option *budget = cli_given_among(cli, BUDGET_OPTIONS);
-    if (expected->update && !expected->path && !settings->baselines.count)
+    if (expected->update && !expected->path && !cli->baselines.count)
         return cli_misuse(cli, "--update needs --expected or --baseline, for the file to write");
-    if (expected->path && (budget || settings->baselines.count))
+    if (expected->path && (budget || cli->baselines.count))
         return cli_misuse(cli, "--%s does not go with --expected",
                           budget ? budget->name : "baseline");
     if (expected->update && budget)
         return cli_misuse(cli, "--%s does not go with --update", budget->name);
-    if (!expected->path && !settings->baselines.count && !budget && !cli->fail_on_kinds)
+    if (!expected->path && !cli->baselines.count && !budget && !cli->fail_on_kinds)
         return cli_misuse(cli, "nothing to check against: give --baseline, --expected, or a budget "
                                "such as --max-compile-time");
     return expected->path || cli->paths.count ||
            cli_misuse(cli, "no run to check: give the PATH of its logs");
 }
 
-static void warn_of_idle_option(struct cli *cli, const char *name, const char *why)
-{
-    cli_warn(cli, pool_format(cli->pool, "--%s has no effect %s", name, why));
-}
-
-static void warn_of_idle_options(struct cli *cli, const struct check_settings *settings)
+static void warn_of_unused_options(struct cli *cli, const struct settings *settings)
 {
     const struct expected_options *expected = &settings->expected;
     const struct {
@@ -144,32 +129,33 @@ static void warn_of_idle_options(struct cli *cli, const struct check_settings *s
         const struct option *const *tables;
         const char *why;
     } rules[] = {
-        {expected->path, TABLES(RUN_OPTIONS, BASELINE_OPTIONS, LIMIT_TABLES, LOG_OPTIONS),
+        {expected->path, OPTION_TABLES(RUN_OPTIONS, BASELINE_OPTIONS, LIMIT_TABLES, LOG_OPTIONS),
          "with --expected"},
-        {!expected->path, TABLES(EXPECTED_OPTIONS), "without --expected"},
-        {!expected->path && !settings->baselines.count, TABLES(BASELINE_OPTIONS, LIMIT_TABLES),
+        {!expected->path, OPTION_TABLES(EXPECTED_OPTIONS), "without --expected"},
+        {!expected->path && !cli->baselines.count, OPTION_TABLES(BASELINE_OPTIONS, LIMIT_TABLES),
          "without --baseline"},
-        {settings->baselines.count && settings->gate.counts_only && !expected->update,
-         TABLES(LIMIT_TABLES), "with --counts-only"},
+        {cli->baselines.count && settings->gate.counts_only && !expected->update,
+         OPTION_TABLES(LIMIT_TABLES), "with --counts-only"},
     };
     for (size_t i = 0; i < COUNT_OF(rules); i++) {
         const struct option *given = rules[i].applies ? first_given(cli, rules[i].tables) : NULL;
         if (given)
-            warn_of_idle_option(cli, given->name, rules[i].why);
+            cli_warn(cli, "--%s has no effect %s", given->name, rules[i].why);
     }
     if (expected->path && !expected->update && cli_was_given(cli, &expected->margin))
-        warn_of_idle_option(cli, "margin", "without --update");
-    const char *idle = settings->gate.counts_only ? "counts-only"
-                       : expected->allow_wins     ? "allow-wins"
-                       : cli->strict              ? "strict"
-                       : cli->fail_on_kinds       ? "fail-on"
-                                                  : NULL;
-    if (expected->update && idle)
-        warn_of_idle_option(cli, idle, "with --update");
+        cli_warn(cli, "--margin has no effect without --update");
+    const char *unused = settings->gate.counts_only ? "counts-only"
+                         : expected->allow_wins     ? "allow-wins"
+                         : cli->strict              ? "strict"
+                         : cli->fail_on_kinds       ? "fail-on"
+                                                    : NULL;
+    if (expected->update && unused)
+        cli_warn(cli, "--%s has no effect with --update", unused);
 }
 
-/* Which rule applies depends on the runs, so these limits can be found idle only afterwards. */
-static void warn_of_idle_limits(const struct cli *cli, struct verdict *verdict)
+/* Which rule applies depends on the runs, so these limits are known to be unused only afterwards.
+ */
+static void warn_of_unused_limits(const struct cli *cli, struct verdict *verdict)
 {
     const struct option *work = cli_given_among(cli, WORK_OPTIONS);
     const struct option *spread = cli_given_among(cli, SPREAD_OPTIONS);
@@ -242,38 +228,38 @@ static void judge_shared_options(struct cli *cli, struct verdict *verdict, run_v
     }
 }
 
-static enum outcome check_runs(struct cli *cli, const struct check_settings *settings)
+static enum outcome check_runs(struct cli *cli, const struct settings *settings)
 {
     CLEANUP(run_vec_free) run_vec runs = {0};
     enum outcome outcome = EXIT_TROUBLE;
-    if (refuse_spread_pattern(cli, settings->baselines) &&
-        cli_load_runs(cli, &runs, BEFORE, settings->baselines, CHECK_NEEDS | NEED_BASELINE) &&
+    if (refuse_spread_pattern(cli, cli->baselines) &&
+        cli_load_runs(cli, &runs, BEFORE, cli->baselines, CHECK_NEEDS | NEED_BASELINE) &&
         cli_load_runs(cli, &runs, AFTER, cli->paths, CHECK_NEEDS)) {
         CLEANUP(comparison_free) struct comparison comparison = compare_runs(runs, FOR_VERDICT);
         CLEANUP(verdict_free) struct verdict verdict = verdict_create(cli->pool, "budgets");
         if (gate_judge(&verdict, &comparison, &settings->gate, &cli->error)) {
             if (verdict.baseline_runs && !settings->gate.counts_only)
-                warn_of_idle_limits(cli, &verdict);
+                warn_of_unused_limits(cli, &verdict);
             warn_of_like_names(&verdict, runs);
             judge_shared_options(cli, &verdict, runs);
-            outcome = check_deliver(cli, &settings->output, &verdict, &comparison.runs);
+            outcome = check_deliver(cli, settings, &verdict, &comparison.runs);
         }
     }
     return outcome;
 }
 
-static enum outcome run_check(struct cli *cli, void *given)
+static enum outcome run_check(struct cli *cli)
 {
-    struct check_settings *settings = given;
-    if (!check_usage(cli, settings) || !check_saves_are_valid(cli, &settings->output))
+    struct settings *settings = cli->settings;
+    if (!check_usage(cli, settings) || !check_saves_are_valid(cli, settings))
         return EXIT_TROUBLE;
-    warn_of_idle_options(cli, settings);
+    warn_of_unused_options(cli, settings);
     settings->gate.counts_only &= !settings->expected.update;
     struct time_limits *limits = &settings->gate.limits;
     if (cli_was_given(cli, &limits->backstop) && !cli_was_given(cli, &limits->compiler_backstop))
         limits->compiler_backstop = limits->backstop;
     if (settings->expected.path)
-        return check_expected(cli, &settings->expected, &settings->output);
+        return check_expected(cli, settings);
     return settings->expected.update ? check_update(cli, settings) : check_runs(cli, settings);
 }
 
@@ -293,16 +279,9 @@ const struct command CHECK_COMMAND = {
                 "pt2scope check logs --max-compile-time 120 --max-recompiles 0\n"
                 "pt2scope check --expected expected_results.csv results.csv",
     .formats = CHECK_FORMATS,
-    .options = (const struct option_table[]){{RUN_OPTIONS, 0},
-                                             {UPDATE_OPTIONS, 0},
-                                             {BUDGET_OPTIONS, 0},
-                                             {BASELINE_OPTIONS, 0},
-                                             {WORK_OPTIONS, 0},
-                                             {COST_OPTIONS, 0},
-                                             {SPREAD_OPTIONS, 0},
-                                             {EXPECTED_OPTIONS, 0},
-                                             {OUTPUT_OPTIONS, 0},
-                                             {0}},
-    .settings_size = sizeof(struct check_settings),
+    .options =
+        OPTION_TABLES(RUN_OPTIONS, UPDATE_OPTIONS, BUDGET_OPTIONS, BASELINE_OPTIONS, WORK_OPTIONS,
+                      COST_OPTIONS, SPREAD_OPTIONS, EXPECTED_OPTIONS, OUTPUT_OPTIONS),
+    .settings_size = sizeof(struct settings),
     .run = run_check,
 };

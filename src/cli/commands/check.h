@@ -8,31 +8,24 @@
 
 #define CHECK_FORMATS "text|json|markdown|junit|github|html"
 
-struct check_output {
-    const char *path;
-    text_vec saves; /* FORMAT=FILE */
-};
-
 enum {
     CHECK_NEEDS = NEED_CAUSES | NEED_SCHEDULES /* the latter for the number of kernels */
 };
 
-struct check_settings {
-    text_vec baselines;
+struct settings {
     struct gate_options gate;
     struct expected_options expected; /* its `update` is also the baseline's */
-    struct check_output output;
+    text_vec saves;                   /* FORMAT=FILE */
 };
 
 /* Whether each --save is well formed, to be asked before any work is done. */
-bool check_saves_are_valid(struct cli *cli, const struct check_output *output);
+bool check_saves_are_valid(struct cli *cli, const struct settings *settings);
 
 /* Writes the verdict everywhere that it was asked for. `runs` may be NULL. */
-enum outcome check_deliver(struct cli *cli, const struct check_output *output,
+enum outcome check_deliver(struct cli *cli, const struct settings *settings,
                            const struct verdict *verdict, const struct compared_runs *runs);
 
-enum outcome check_expected(struct cli *cli, const struct expected_options *options,
-                            const struct check_output *output);
-enum outcome check_update(struct cli *cli, const struct check_settings *settings);
+enum outcome check_expected(struct cli *cli, const struct settings *settings);
+enum outcome check_update(struct cli *cli, const struct settings *settings);
 
 #endif

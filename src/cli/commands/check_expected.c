@@ -8,19 +8,17 @@ static bool update_file(struct cli *cli, struct verdict *verdict,
                         struct benchmark_count_file *expected, const benchmark_count_vec *results,
                         double margin)
 {
-    struct buf contents = {0};
+    CLEANUP(buf_free) struct buf contents = {0};
     expected_update(&expected->rows, results, margin);
     benchmark_counts_write(&contents, &expected->rows);
     buf_puts(&contents, expected->last_comments);
-    bool written = cli_update(cli, expected->name, buf_view(&contents));
-    buf_free(&contents);
     verdict_note(verdict, "Wrote the results to %s.", expected->name);
-    return written;
+    return cli_update(cli, expected->name, buf_view(&contents));
 }
 
-enum outcome check_expected(struct cli *cli, const struct expected_options *options,
-                            const struct check_output *output)
+enum outcome check_expected(struct cli *cli, const struct settings *settings)
 {
+    const struct expected_options *options = &settings->expected;
     if (cli->paths.count != 1)
         cli_misuse(cli, "--expected takes one results CSV, and got %zu", cli->paths.count);
     if (options->update && text_equal(options->path, "-"))
@@ -38,7 +36,7 @@ enum outcome check_expected(struct cli *cli, const struct expected_options *opti
         expected_judge(&verdict, &expected.rows, &results.rows, options);
         if (!options->update ||
             update_file(cli, &verdict, &expected, &results.rows, options->margin))
-            outcome = check_deliver(cli, output, &verdict, NULL);
+            outcome = check_deliver(cli, settings, &verdict, NULL);
     }
     VEC_FREE(expected.rows);
     VEC_FREE(results.rows);

@@ -57,19 +57,18 @@ static bool write_baseline(struct cli *cli, const char *path, const struct compa
                            const struct verdict *verdict)
 {
     CLEANUP(pointer_free) char *here = getcwd(NULL, 0);
-    struct digest baseline = baseline_update(comparison, verdict, here);
     CLEANUP(buf_free) struct buf contents = {0};
+    struct digest baseline = baseline_update(comparison, verdict, here);
     baseline_write(&contents, &baseline);
-    bool written = cli_update(cli, path, buf_view(&contents));
     schema_free(&DIGEST_SCHEMA, &baseline);
-    return written;
+    return cli_update(cli, path, buf_view(&contents));
 }
 
 /* An old baseline that cannot be compared with the runs is replaced whole, unless the runs lack
  * some of its units. */
-static void update_from(struct cli *cli, const struct check_settings *settings, run_vec runs)
+static void update_from(struct cli *cli, const struct settings *settings, run_vec runs)
 {
-    const char *path = settings->baselines.items[0];
+    const char *path = cli->baselines.items[0];
     bool is_new = runs.items[0].side == AFTER;
     struct comparison comparison = compare_runs(runs, FOR_VERDICT);
     struct verdict verdict = verdict_create(cli->pool, "budgets");
@@ -83,7 +82,7 @@ static void update_from(struct cli *cli, const struct check_settings *settings, 
                            is_new  ? "Wrote"
                            : holds ? "Nothing to update in"
                                    : "Updated");
-            check_deliver(cli, &settings->output, &verdict, &comparison.runs);
+            check_deliver(cli, settings, &verdict, &comparison.runs);
         }
     }
     bool lacks_a_unit = false;
@@ -103,15 +102,15 @@ static void update_from(struct cli *cli, const struct check_settings *settings, 
     }
     update_from(cli, settings, (run_vec){runs.items + 1, runs.count - 1, 0});
     if (!error_is_set(&cli->error))
-        cli_warn(cli, pool_format(cli->pool, "%s is written anew: %s", path, cause));
+        cli_warn(cli, "%s is written anew: %s", path, cause);
 }
 
-enum outcome check_update(struct cli *cli, const struct check_settings *settings)
+enum outcome check_update(struct cli *cli, const struct settings *settings)
 {
     CLEANUP(run_vec_free) run_vec runs = {0};
-    if (settings->baselines.count != 1 || text_equal(settings->baselines.items[0], "-"))
+    if (cli->baselines.count != 1 || text_equal(cli->baselines.items[0], "-"))
         cli_misuse(cli, "--update needs one --baseline FILE to write");
-    else if (load_old(cli, &runs, settings->baselines) &&
+    else if (load_old(cli, &runs, cli->baselines) &&
              cli_load_runs(cli, &runs, AFTER, cli->paths, CHECK_NEEDS))
         update_from(cli, settings, runs);
     return error_is_set(&cli->error) ? EXIT_TROUBLE : EXIT_DONE;

@@ -1,6 +1,5 @@
 /* `diff` and `trend`, which differ only in how many runs they take. */
 #include "reports/json/json.h"
-#include "reports/render/html.h"
 #include "reports/views/compare/compare.h"
 #include "reports/views/views.h"
 
@@ -9,32 +8,21 @@
 #include <dirent.h>
 #include <unistd.h>
 
-struct settings {
-    const char *output;
-    int64_t top;
-};
-
 static const struct option OPTIONS[] = {
-    {"output", 'o', "FILE", "write to FILE, whole or not at all", SETS(struct settings, output)},
-    {"top", 0, "N", "rows in each list", SETS(struct settings, top), .preset = &(int64_t){8},
-     .least = 1},
+    {"output", 'o', "FILE", "write to FILE, whole or not at all", SETS_SHARED(output)},
+    {"top", 0, "N", "rows in each list", SETS_SHARED(top), .preset = &(int64_t){8}, .least = 1},
     {0},
 };
 
 #define FORMATS "text|json|markdown|html"
 
 /* `trend` gives a trend. `diff` gives a difference in compile time, in run time, or both. */
-static void deliver(struct cli *cli, const struct settings *settings,
-                    const struct difference *difference, const struct runtime_change *run_time,
-                    const struct trend *trend)
+static void deliver(struct cli *cli, const struct difference *difference,
+                    const struct runtime_change *run_time, const struct trend *trend)
 {
-    struct buf saved = {0};
-    struct doc doc = cli_output_begin(cli, settings->output, &saved);
-    size_t top = (size_t)settings->top;
-    bool names_page =
-        !cli_was_given(cli, &cli->format) && str_ends(str_of(settings->output), ".html");
-    if (cli_format_is(cli, "html") || names_page)
-        doc = html_begin_page(doc.out, trend ? "trend" : "diff");
+    bool names_page = !cli_was_given(cli, &cli->format) && str_ends(str_of(cli->output), ".html");
+    struct doc doc = cli_output_begin(cli, cli->output, str_of(names_page ? "html" : cli->format));
+    size_t top = (size_t)cli->top;
     if (cli_format_is(cli, "json"))
         trend ? trend_write_json(doc.out, trend)
               : difference_write_json(doc.out, difference, run_time);
@@ -44,9 +32,7 @@ static void deliver(struct cli *cli, const struct settings *settings,
         difference_print(&doc, difference, top);
     if (run_time && !cli_format_is(cli, "json"))
         runtime_change_print(&doc, cli->pool, run_time, top);
-    if (doc.is_page)
-        html_end(&doc);
-    cli_output_end(cli, settings->output, &saved);
+    cli_output_end(cli, cli->output, &doc);
 }
 
 /* Frees the runs. Neither command has a verdict, but both heed --strict and --fail-on. */
@@ -81,7 +67,7 @@ static bool have_times(struct cli *cli, run_vec runs)
     return true;
 }
 
-static void compare_two(struct cli *cli, const struct settings *settings, run_vec runs)
+static void compare_two(struct cli *cli, run_vec runs)
 {
     const struct run *const both[] = {&runs.items[BEFORE].run, &runs.items[AFTER].run};
     bool has_profiles = both[0]->profiles.count && both[1]->profiles.count;
@@ -93,14 +79,13 @@ static void compare_two(struct cli *cli, const struct settings *settings, run_ve
     struct difference difference;
     if (has_compiles)
         difference = difference_of(&runs.items[BEFORE], &runs.items[AFTER]);
-    deliver(cli, settings, has_compiles ? &difference : NULL, has_profiles ? &run_time : NULL,
-            NULL);
+    deliver(cli, has_compiles ? &difference : NULL, has_profiles ? &run_time : NULL, NULL);
     if (has_compiles)
         difference_free(&difference);
     VEC_FREE(run_time.changes);
 }
 
-static enum outcome run_diff(struct cli *cli, void *settings)
+static enum outcome run_diff(struct cli *cli)
 {
     run_vec runs = {0};
     text_vec paths = cli->paths;
@@ -112,7 +97,7 @@ static enum outcome run_diff(struct cli *cli, void *settings)
             cli, "diff takes two runs, BEFORE and AFTER, and got %zu; `pt2scope trend` takes many",
             MAX(runs.count, paths.count));
     else if (!error_is_set(&cli->error))
-        compare_two(cli, settings, runs);
+        compare_two(cli, runs);
     return finish(cli, &runs);
 }
 
@@ -144,7 +129,7 @@ static text_vec runs_in_folder(struct pool *pool, const char *folder)
     return paths;
 }
 
-static enum outcome run_trend(struct cli *cli, void *settings)
+static enum outcome run_trend(struct cli *cli)
 {
     run_vec runs = {0};
     CLEANUP(vec_free)
@@ -156,14 +141,11 @@ static enum outcome run_trend(struct cli *cli, void *settings)
              have_times(cli, runs)) {
         CLEANUP(trend_free) struct trend trend = trend_of(runs);
         if (runs.count == 1 && !inside.count)
-            cli_warn(cli, pool_format(cli->pool, "%s is read as one run; give a PATH for each run",
-                                      runs.items[0].path));
+            cli_warn(cli, "%s is read as one run; give a PATH for each run", runs.items[0].path);
         else if (!VEC_LAST(runs)->run.recorded_at && runs.items[0].run.recorded_at)
-            cli_warn(cli, pool_format(
-                              cli->pool,
-                              "runs that do not say when they were recorded, such as %s, come last",
-                              VEC_LAST(runs)->path));
-        deliver(cli, settings, NULL, NULL, &trend);
+            cli_warn(cli, "runs that do not say when they were recorded, such as %s, come last",
+                     VEC_LAST(runs)->path);
+        deliver(cli, NULL, NULL, &trend);
     }
     return finish(cli, &runs);
 }
@@ -182,8 +164,7 @@ const struct command DIFF_COMMAND = {
                 "pt2scope diff main new -o diff.html\n"
                 "pt2scope diff profile.json later-profile.json",
     .formats = FORMATS,
-    .options = (const struct option_table[]){{OPTIONS, 0}, {0}},
-    .settings_size = sizeof(struct settings),
+    .options = OPTION_TABLES(OPTIONS),
     .run = run_diff,
 };
 
@@ -199,7 +180,6 @@ const struct command TREND_COMMAND = {
                 "pt2scope trend history\n"
                 "pt2scope trend history -o trend.html",
     .formats = FORMATS,
-    .options = (const struct option_table[]){{OPTIONS, 0}, {0}},
-    .settings_size = sizeof(struct settings),
+    .options = OPTION_TABLES(OPTIONS),
     .run = run_trend,
 };

@@ -4,16 +4,10 @@
 #include "cli/analyzed_run.h"
 #include "reports/views/views.h"
 
-struct settings {
-    struct analysis_settings analysis;
-    int64_t top;
-};
-
 static const struct option OPTIONS[] = {
-    {"id", 0, "ID", "only the kernels of this compile, such as 0/1",
-     SETS(struct settings, analysis.profiled_id)},
-    {"top", 0, "N", "in text, rows in each table", SETS(struct settings, top),
-     .preset = &(int64_t){12}, .least = 1},
+    {"id", 0, "ID", "only the kernels of this compile, such as 0/1", SETS_SHARED(profiled_id)},
+    {"top", 0, "N", "in text, rows in each table", SETS_SHARED(top), .preset = &(int64_t){12},
+     .least = 1},
     {0},
 };
 
@@ -32,25 +26,22 @@ static bool has_profile(struct cli *cli, const struct analyzed_run *analyzed, co
         VEC_EACH (graph, profile->graphs)
             if (graph->id && set_add(&seen, MAP_KEY(graph->id)))
                 VEC_PUSH(known, graph->id);
-    error_set(&cli->error, "no graph that the profile ran has the id '%s'; %s%s", id,
-              known.count ? "it ran " : "leave out --id",
-              known.count ? list_text(cli->pool, &known) : "");
-    return false;
+    return FAIL(&cli->error, "no graph that the profile ran has the id '%s'; %s%s", id,
+                known.count ? "it ran " : "leave out --id", list_text(cli->pool, &known));
 }
 
-static enum outcome run_kernels(struct cli *cli, void *given)
+static enum outcome run_kernels(struct cli *cli)
 {
-    struct settings *settings = given;
-    const char **id = &settings->analysis.profiled_id;
-    *id = *id ? pool_text(cli->pool, compile_id_as_typed(*id)) : NULL;
+    if (cli->profiled_id)
+        cli->profiled_id = pool_text(cli->pool, compile_id_as_typed(cli->profiled_id));
     struct analyzed_run analyzed;
-    if (analyzed_run_open(&analyzed, cli, &settings->analysis,
+    if (analyzed_run_open(&analyzed, cli,
                           NEED_KERNELS | NEED_CAUSES | NEED_MATMULS | NEED_SCHEDULES, NULL) &&
-        has_profile(cli, &analyzed, *id)) {
+        has_profile(cli, &analyzed, cli->profiled_id)) {
         if (cli_format_is(cli, "json"))
             kernels_write_json(&cli->out, &analyzed.analysis);
         else
-            kernels_print(&cli->doc, &analyzed.analysis, (size_t)settings->top);
+            kernels_print(&cli->doc, &analyzed.analysis, (size_t)cli->top);
     }
     return analyzed_run_close(&analyzed, cli);
 }
@@ -66,9 +57,6 @@ const struct command KERNELS_COMMAND = {
     .examples = "pt2scope kernels profile.json\n"
                 "pt2scope kernels logs profile.json --top 30",
     .formats = "text|json|markdown",
-    .options =
-        (const struct option_table[]){
-            {OPTIONS, 0}, {DEVICE_OPTIONS, offsetof(struct settings, analysis.matmuls)}, {0}},
-    .settings_size = sizeof(struct settings),
+    .options = OPTION_TABLES(OPTIONS, DEVICE_OPTIONS),
     .run = run_kernels,
 };

@@ -4,45 +4,27 @@
 #include "cli/analyzed_run.h"
 #include "reports/json/json.h"
 
-struct settings {
-    struct analysis_settings analysis;
-    struct replay_settings replay;
-    int64_t top;
-};
-
 static const struct option OPTIONS[] = {
-    {"top", 0, "N", "rows in each table", SETS(struct settings, top), .preset = &(int64_t){30},
-     .least = 1},
+    {"top", 0, "N", "rows in each table", SETS_SHARED(top), .preset = &(int64_t){30}, .least = 1},
     {0},
 };
 
-/* `replay` is NULL if nothing is to be timed. */
-static enum outcome list_shapes(struct cli *cli, const struct settings *settings,
-                                const struct replay_options *replay)
+static enum outcome run_matmuls(struct cli *cli)
 {
     struct analyzed_run analyzed;
-    if (analyzed_run_open(&analyzed, cli, &settings->analysis, NEED_MATMULS, NULL) &&
-        (!replay || !analyzed.analysis.matmuls.shapes.count ||
-         replay_run(&analyzed.analysis.matmuls, cli->pool, replay, &cli->error))) {
+    if (analyzed_run_open(&analyzed, cli, NEED_MATMULS, NULL)) {
         if (cli_format_is(cli, "json"))
             matmuls_write_json(&cli->out, &analyzed.analysis);
         else
-            matmuls_print(&cli->doc, &analyzed.analysis, (size_t)settings->top);
+            matmuls_print(&cli->doc, &analyzed.analysis, (size_t)cli->top);
     }
     return analyzed_run_close(&analyzed, cli);
 }
 
-static enum outcome run_matmuls(struct cli *cli, void *settings)
+static enum outcome run_replay(struct cli *cli)
 {
-    return list_shapes(cli, settings, NULL);
-}
-
-static enum outcome run_replay(struct cli *cli, void *given)
-{
-    const struct settings *settings = given;
-    struct replay_options replay;
-    return cli_replay_options(cli, &settings->replay, &replay) ? list_shapes(cli, settings, &replay)
-                                                               : EXIT_TROUBLE;
+    cli->replays = true;
+    return cli_read_replay_options(cli) ? run_matmuls(cli) : EXIT_TROUBLE;
 }
 
 const struct command MATMULS_COMMAND = {
@@ -58,13 +40,7 @@ const struct command MATMULS_COMMAND = {
                 "pt2scope matmuls logs --device H100 --fail-on estimate-implausible\n"
                 "pt2scope matmuls --key aten._scaled_mm.default_16_64_32",
     .formats = "text|json|markdown",
-    .options =
-        (const struct option_table[]){{KEY_OPTIONS, offsetof(struct settings, analysis.matmuls)},
-                                      {BIND_OPTIONS, offsetof(struct settings, analysis.matmuls)},
-                                      {DEVICE_OPTIONS, offsetof(struct settings, analysis.matmuls)},
-                                      {OPTIONS, 0},
-                                      {0}},
-    .settings_size = sizeof(struct settings),
+    .options = OPTION_TABLES(KEY_OPTIONS, BIND_OPTIONS, DEVICE_OPTIONS, OPTIONS),
     .run = run_matmuls,
 };
 
@@ -80,13 +56,6 @@ const struct command REPLAY_COMMAND = {
                 "pt2scope replay logs --backend torch --format json > times.json\n"
                 "pt2scope replay --key aten.bmm_12_128_128_64 --dtype bfloat16",
     .formats = "text|json|markdown",
-    .options =
-        (const struct option_table[]){{KEY_OPTIONS, offsetof(struct settings, analysis.matmuls)},
-                                      {BIND_OPTIONS, offsetof(struct settings, analysis.matmuls)},
-                                      {DEVICE_OPTIONS, offsetof(struct settings, analysis.matmuls)},
-                                      {REPLAY_OPTIONS, offsetof(struct settings, replay)},
-                                      {OPTIONS, 0},
-                                      {0}},
-    .settings_size = sizeof(struct settings),
+    .options = OPTION_TABLES(KEY_OPTIONS, BIND_OPTIONS, DEVICE_OPTIONS, REPLAY_OPTIONS, OPTIONS),
     .run = run_replay,
 };

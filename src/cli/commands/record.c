@@ -8,14 +8,15 @@
 
 static const struct option OPTIONS[] = {
     {"output", 'o', "DIR", "record into DIR (default: a new pt2scope-DATE-TIME)",
-     SETS(struct record_options, folder)},
+     SETS_IN(struct record_options, folder)},
     {"overwrite", 0, NULL, "replace an earlier recording in DIR",
-     SETS(struct record_options, overwrite)},
-    {"cold", 0, NULL, "give the program empty compile caches", SETS(struct record_options, cold)},
+     SETS_IN(struct record_options, overwrite)},
+    {"cold", 0, NULL, "give the program empty compile caches",
+     SETS_IN(struct record_options, cold)},
     {"profile", 0, NULL, "also profile a few steady steps; implies --cold",
-     SETS(struct record_options, probe.profile)},
+     SETS_IN(struct record_options, probe.profile)},
     {"eager", 0, NULL, "turn compiling off, to time the same steps without it",
-     SETS(struct record_options, probe.eager)},
+     SETS_IN(struct record_options, probe.eager)},
     {0},
 };
 
@@ -25,9 +26,8 @@ static void warn_of_missing_probe(const struct cli *cli, const struct run *run)
     VEC_EACH (process, run->processes)
         missing += process_lacks_probe(process);
     if (missing)
-        cli_warn(cli, pool_format(cli->pool,
-                                  "work was not counted in %zu of %zu processes: " PROBE_MISSING,
-                                  missing, run->processes.count));
+        cli_warn(cli, "work was not counted in %zu of %zu processes: " PROBE_MISSING, missing,
+                 run->processes.count);
 }
 
 /* On standard error, since standard output is the program's. */
@@ -38,8 +38,7 @@ static enum outcome summarize(struct cli *cli, const char *folder)
     struct analyzed_run analyzed;
     CLEANUP(buf_free) struct buf out = buf_to_fd(STDERR_FILENO);
     struct doc doc = cli_doc(cli, &out);
-    if (analyzed_run_open(&analyzed, cli, &(struct analysis_settings){0}, NEED_ALL, NULL) &&
-        !cli->quiet) {
+    if (analyzed_run_open(&analyzed, cli, NEED_ALL, NULL) && !cli->quiet) {
         warn_of_missing_probe(cli, &analyzed.run);
         buf_putc(&out, '\n');
         summary_print_brief(&doc, &analyzed.analysis);
@@ -50,9 +49,9 @@ static enum outcome summarize(struct cli *cli, const char *folder)
     return analyzed_run_close(&analyzed, cli);
 }
 
-static enum outcome run_record(struct cli *cli, void *settings)
+static enum outcome run_record(struct cli *cli)
 {
-    struct record_options *options = settings;
+    struct record_options *options = cli->settings;
     struct record_result result;
     options->command = cli->paths.items;
     options->cold |= options->probe.profile; /* a cache hit logs no estimates */
@@ -63,8 +62,7 @@ static enum outcome run_record(struct cli *cli, void *settings)
                      "command wait for its background jobs",
                      result.leftovers);
     else if (result.leftovers)
-        cli_warn(cli, pool_format(cli->pool, "the program left %s running, so `record` waited",
-                                  result.leftovers));
+        cli_warn(cli, "the program left %s running, so `record` waited", result.leftovers);
     const char *folder = result.folder.name;
     enum outcome outcome = EXIT_DONE;
     if (result.has_trace)
@@ -75,7 +73,7 @@ static enum outcome run_record(struct cli *cli, void *settings)
     else if (cli->strict || cli->fail_on_kinds)
         error_set(&cli->error, "nothing was checked, as %s holds no trace: " TRACE_MISSING, folder);
     else
-        cli_warn(cli, pool_format(cli->pool, "%s holds no trace: " TRACE_MISSING, folder));
+        cli_warn(cli, "%s holds no trace: " TRACE_MISSING, folder);
     if (error_is_set(&result.write_error))
         cli_complain("%s", result.write_error.message);
     if (error_is_set(&result.write_error) || error_is_set(&cli->error))
@@ -103,7 +101,7 @@ const struct command RECORD_COMMAND = {
                 "pt2scope record -o eager --eager -- python train.py --steps 20\n"
                 "pt2scope record -o run -- torchrun --nproc-per-node 8 train.py",
     .formats = "text|markdown",
-    .options = (const struct option_table[]){{OPTIONS, 0}, {0}},
+    .options = OPTION_TABLES(OPTIONS),
     .settings_size = sizeof(struct record_options),
     .runs_a_command = true,
     .run = run_record,

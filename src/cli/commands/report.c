@@ -1,3 +1,4 @@
+#include "base/system/files.h"
 #include "cli/analyzed_run.h"
 #include "cli/report/folder.h"
 #include "parsers/text/rows/record_rows.h"
@@ -5,8 +6,6 @@
 #include "reports/site/site.h"
 #include "reports/views/views.h"
 
-#include <dirent.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <spawn.h>
@@ -15,37 +14,31 @@
 
 struct settings {
     struct site_options site;
-    struct analysis_settings analysis;
-    struct replay_settings replay;
-    bool overwrite, replays, no_browser, latest, strict_compile_id, verbose;
+    bool overwrite, no_browser, latest, strict_compile_id, verbose;
 };
 
 static const struct option OPTIONS[] = {
-    {"output", 'o', "DIR", "where to write the report", SETS(struct settings, site.destination),
+    {"output", 'o', "DIR", "where to write the report", SETS(site.destination),
      .preset = &(const char *){"tl_out"}},
-    {"overwrite", 0, NULL, "replace an earlier report there", SETS(struct settings, overwrite)},
+    {"overwrite", 0, NULL, "replace an earlier report there", SETS(overwrite)},
     {"single-file", 0, NULL, "write one page without artifacts; -o may name a .html file",
-     SETS(struct settings, site.single_file)},
-    {"replay", 0, NULL, "also time the matmul shapes", SETS(struct settings, replays)},
-    {"keep-raw", 0, NULL, "copy each log into the report, as raw.log",
-     SETS(struct settings, site.keep_raw)},
-    {"no-browser", 0, NULL, "do not open the report", SETS(struct settings, no_browser)},
-    {"latest", 0, NULL, "read only the newest file of each directory",
-     SETS(struct settings, latest)},
+     SETS(site.single_file)},
+    {"replay", 0, NULL, "also time the matmul shapes", SETS_SHARED(replays)},
+    {"keep-raw", 0, NULL, "copy each log into the report, as raw.log", SETS(site.keep_raw)},
+    {"no-browser", 0, NULL, "do not open the report", SETS(no_browser)},
+    {"latest", 0, NULL, "read only the newest file of each directory", SETS(latest)},
     {"all-ranks-html", 0, NULL, "also write tlparse's JSON files that span ranks",
-     SETS(struct settings, site.all_ranks)},
-    {"export", 'e', NULL, "name files as tlparse's export report does",
-     SETS(struct settings, site.export_only)},
+     SETS(site.all_ranks)},
+    {"export", 'e', NULL, "name files as tlparse's export report does", SETS(site.export_only)},
     {"inductor-provenance", 'i', NULL, "write a provenance page even for compiles without data",
-     SETS(struct settings, site.all_provenance)},
+     SETS(site.all_provenance)},
     {"plain-text", 'p', NULL, "list generated code as a .txt file, not as a page",
-     SETS(struct settings, site.plain_text)},
+     SETS(site.plain_text)},
     {"custom-header-html", 0, "HTML", "put this at the top of the page, unescaped",
-     SETS(struct settings, site.header_html)},
+     SETS(site.header_html)},
     {"strict-compile-id", 0, NULL, "exit 1 if an artifact has no compile id",
-     SETS(struct settings, strict_compile_id)},
-    {"verbose", 'v', NULL, "name the record kinds that are unknown",
-     SETS(struct settings, verbose)},
+     SETS(strict_compile_id)},
+    {"verbose", 'v', NULL, "name the record kinds that are unknown", SETS(verbose)},
     {0},
 };
 
@@ -58,37 +51,34 @@ static bool check_combinations(struct cli *cli, const struct settings *settings)
     if (site->single_file && (site->all_ranks || site->keep_raw))
         return cli_misuse(cli, "--%s does not go with --single-file",
                           site->all_ranks ? "all-ranks-html" : "keep-raw");
-    if (of_replay && !settings->replays)
+    if (of_replay && !cli->replays)
         return cli_misuse(cli, "--%s needs --replay", of_replay->name);
     return *site->destination || cli_misuse(cli, "-o needs a name");
 }
 
 static bool pick_latest(struct cli *cli, const char **path)
 {
-    DIR *listing = opendir(*path);
-    if (!listing)
+    CLEANUP(file_list_free) struct file_list entries = file_list(AT_FDCWD, *path);
+    if (entries.problem)
         return FAIL(&cli->error, "--latest cannot list %s: %s; give it a directory of logs", *path,
-                    strerror(errno));
-    const char *latest = NULL;
-    struct timespec when = {0};
-    struct stat status;
-    for (const struct dirent *entry; (entry = readdir(listing));) {
-        if (fstatat(dirfd(listing), entry->d_name, &status, 0) != 0 || !S_ISREG(status.st_mode))
+                    strerror(entries.problem));
+    const char *folder = *path;
+    struct timespec latest = {.tv_sec = LONG_MIN};
+    for (int i = 0; i < entries.count; i++) {
+        const char *file = pool_format(cli->pool, "%s/%s", folder, entries.items[i]->d_name);
+        struct stat status;
+        if (stat(file, &status) != 0 || !S_ISREG(status.st_mode))
             continue;
-        int order = status.st_mtim.tv_sec != when.tv_sec
-                        ? COMPARE(status.st_mtim.tv_sec, when.tv_sec)
-                        : COMPARE(status.st_mtim.tv_nsec, when.tv_nsec);
-        if (!latest || order > 0 || (!order && strcmp(entry->d_name, latest) > 0)) {
-            latest = pool_text(cli->pool, str_of(entry->d_name));
-            when = status.st_mtim;
+        struct timespec time = status.st_mtim;
+        if (time.tv_sec != latest.tv_sec ? time.tv_sec > latest.tv_sec
+                                         : time.tv_nsec >= latest.tv_nsec) {
+            *path = file;
+            latest = time;
         }
     }
-    closedir(listing);
-    if (!latest)
-        return FAIL(&cli->error, "--latest found no file in %s; give it the TORCH_TRACE directory",
-                    *path);
-    *path = pool_format(cli->pool, "%s/%s", *path, latest);
-    return true;
+    return *path != folder ||
+           FAIL(&cli->error, "--latest found no file in %s; give it the TORCH_TRACE directory",
+                folder);
 }
 
 static bool is_page(const struct site_options *options)
@@ -116,15 +106,11 @@ static bool prepare(struct cli *cli, struct settings *settings)
     return true;
 }
 
-static bool has_display(void)
-{
-    return *text_or(getenv("DISPLAY"), "") || *text_or(getenv("WAYLAND_DISPLAY"), "");
-}
-
 static void open_browser(const struct cli *cli, const char *page)
 {
     char path[PATH_MAX];
-    if (!isatty(STDOUT_FILENO) || !has_display() || !realpath(page, path))
+    bool has_display = *text_or(getenv("DISPLAY"), "") || *text_or(getenv("WAYLAND_DISPLAY"), "");
+    if (!isatty(STDOUT_FILENO) || !has_display || !realpath(page, path))
         return;
     char *arguments[] = {"xdg-open", path, NULL};
     posix_spawn_file_actions_t actions;
@@ -170,14 +156,13 @@ static bool has_all_ids(const struct site *site)
     return all;
 }
 
-static enum outcome run_report(struct cli *cli, void *given)
+static enum outcome run_report(struct cli *cli)
 {
-    struct settings *settings = given;
-    struct replay_options replay;
+    struct settings *settings = cli->settings;
     struct report_destination destination = {.path = settings->site.destination,
                                              .is_page = is_page(&settings->site),
                                              .overwrite = settings->overwrite};
-    if (!prepare(cli, settings) || !cli_replay_options(cli, &settings->replay, &replay) ||
+    if (!prepare(cli, settings) || !cli_read_replay_options(cli) ||
         !report_destination_begin(cli, &destination))
         return EXIT_TROUBLE;
 
@@ -185,10 +170,7 @@ static enum outcome run_report(struct cli *cli, void *given)
     struct analyzed_run analyzed;
     site_init(&site, &settings->site, cli->pool, destination.staging.directory);
     struct sink sink = site_sink(&site, &record_row_reader);
-    if (analyzed_run_open(&analyzed, cli, &settings->analysis, NEED_ALL | NEED_GUARD_TREES,
-                          &sink) &&
-        (!settings->replays || !analyzed.analysis.matmuls.shapes.count ||
-         replay_run(&analyzed.analysis.matmuls, cli->pool, &replay, &cli->error)) &&
+    if (analyzed_run_open(&analyzed, cli, NEED_ALL | NEED_GUARD_TREES, &sink) &&
         site_assemble(&site, &analyzed.analysis, &cli->error) &&
         report_destination_commit(cli, &destination))
         announce(cli, settings, &analyzed.analysis);
@@ -210,13 +192,8 @@ const struct command REPORT_COMMAND = {
                 "pt2scope logs -o report --overwrite --baseline yesterday\n"
                 "pt2scope logs --single-file -o bug.html",
     .formats = "text|json|markdown",
-    .options =
-        (const struct option_table[]){{OPTIONS, 0},
-                                      {CACHE_BASELINE_OPTIONS, offsetof(struct settings, analysis)},
-                                      {BIND_OPTIONS, offsetof(struct settings, analysis.matmuls)},
-                                      {DEVICE_OPTIONS, offsetof(struct settings, analysis.matmuls)},
-                                      {REPLAY_OPTIONS, offsetof(struct settings, replay)},
-                                      {0}},
+    .options = OPTION_TABLES(OPTIONS, CACHE_BASELINE_OPTIONS, BIND_OPTIONS, DEVICE_OPTIONS,
+                             REPLAY_OPTIONS),
     .settings_size = sizeof(struct settings),
     .run = run_report,
 };

@@ -7,13 +7,9 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-struct settings {
-    const char *id;
-};
-
 static const struct option OPTIONS[] = {
     {"id", 0, "ID", "the compile, such as 0/1; without it, what belongs to no compile",
-     SETS(struct settings, id)},
+     SETS_SHARED(id)},
     {0},
 };
 
@@ -59,11 +55,9 @@ static void *open_log(void *context, const char *file, size_t order, struct work
 {
     (void)order, (void)workers;
     const struct request *request = context;
-    struct show_state *show = mem_alloc(sizeof *show);
-    *show = (struct show_state){
-        request,
-        {.pool = request->pool, .path_pool = request->pool, .log = file, .plain_text = true}};
-    return show;
+    struct catalog catalog = {
+        .pool = request->pool, .path_pool = request->pool, .log = file, .plain_text = true};
+    return MEM_COPY((struct show_state){request, catalog});
 }
 
 /* Records without an id may yet be given to a compile, so only other ids rule one out. */
@@ -107,12 +101,11 @@ static bool close_log(void *state, bool used, struct error *error)
 static found_vec find(const struct run *run, const char *id, const struct request *request)
 {
     found_vec found = {0};
-    VEC_EACH (process, run->processes)
-        EACH_COMPILE_AND_OUTSIDE (compile, process)
-            if (id ? text_equal(compile->id, id) : compile == &process->outside_compiles)
-                VEC_EACH (artifact, compile->artifacts)
-                    if (!request->name || is_named(request, artifact))
-                        VEC_PUSH(found, (struct found){process, artifact});
+    RUN_EACH_COMPILE_AND_OUTSIDE (where, run)
+        if (text_equal(where.compile->id, id))
+            VEC_EACH (artifact, where.compile->artifacts)
+                if (!request->name || is_named(request, artifact))
+                    VEC_PUSH(found, (struct found){where.process, artifact});
     return found;
 }
 
@@ -185,11 +178,9 @@ static void print_one(struct cli *cli, const char *name, const found_vec *found)
                   name);
 }
 
-static void answer(struct cli *cli, const struct run *run, const struct request *request,
-                   const char *id)
+static void answer(struct cli *cli, const struct run *run, const struct request *request)
 {
-    if (!cli_compile_id(cli, run, &id))
-        return;
+    const char *id = cli->id;
     CLEANUP(vec_free) found_vec found = find(run, id, request);
     const char *owner = id ? pool_format(cli->pool, "for compile %s", id) : "outside compiles";
     if (!found.count && request->name)
@@ -207,15 +198,14 @@ static void answer(struct cli *cli, const struct run *run, const struct request 
         print_list(cli, &found);
 }
 
-static enum outcome run_show(struct cli *cli, void *given)
+static enum outcome run_show(struct cli *cli)
 {
-    struct settings *settings = given;
     if (cli->paths.count > 2) {
         cli_misuse(cli, "show takes one PATH and at most one NAME");
         return EXIT_TROUBLE;
     }
     struct request request = {.pool = cli->pool,
-                              .id = compile_id_as_typed(settings->id),
+                              .id = compile_id_as_typed(cli->id),
                               .name = cli->paths.count == 2 ? cli->paths.items[--cli->paths.count]
                                                             : NULL};
     struct sink sink = {.open = open_log,
@@ -225,8 +215,8 @@ static enum outcome run_show(struct cli *cli, void *given)
                         .context = &request};
     struct analyzed_run analyzed;
     /* Schedules bring the number that links a debug folder to its compile. */
-    if (analyzed_run_open(&analyzed, cli, &(struct analysis_settings){0}, NEED_SCHEDULES, &sink))
-        answer(cli, &analyzed.run, &request, settings->id);
+    if (analyzed_run_open(&analyzed, cli, NEED_SCHEDULES, &sink) && cli_find_id(cli, &analyzed.run))
+        answer(cli, &analyzed.run, &request);
     return analyzed_run_close(&analyzed, cli);
 }
 
@@ -241,7 +231,6 @@ const struct command SHOW_COMMAND = {
                 "pt2scope show logs --id 0/1 recompile_reasons\n"
                 "pt2scope show logs --id 0/0 --rank 2 dynamo_output_graph | less",
     .formats = "text|json|markdown",
-    .options = (const struct option_table[]){{OPTIONS, 0}, {0}},
-    .settings_size = sizeof(struct settings),
+    .options = OPTION_TABLES(OPTIONS),
     .run = run_show,
 };

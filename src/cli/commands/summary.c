@@ -4,32 +4,25 @@
 #include "reports/json/json.h"
 
 struct settings {
-    struct analysis_settings analysis;
     bool compact, brief;
-    const char *output, *label;
-    int64_t top;
+    const char *label;
 };
 
 static const struct option OPTIONS[] = {
-    {"brief", 0, NULL, "only the totals and the top findings, as text or JSON",
-     SETS(struct settings, brief)},
-    {"compact", 0, NULL, "write the small JSON summary, to commit as a baseline",
-     SETS(struct settings, compact)},
-    {"output", 'o', "FILE", "write to FILE, whole or not at all", SETS(struct settings, output)},
-    {"label", 0, "TEXT", "name the run in its saved summary, such as by its commit",
-     SETS(struct settings, label)},
-    {"top", 0, "N", "rows in each list", SETS(struct settings, top), .preset = &(int64_t){5},
-     .least = 1},
+    {"brief", 0, NULL, "only the totals and the top findings, as text or JSON", SETS(brief)},
+    {"compact", 0, NULL, "write the small JSON summary, to commit as a baseline", SETS(compact)},
+    {"output", 'o', "FILE", "write to FILE, whole or not at all", SETS_SHARED(output)},
+    {"label", 0, "TEXT", "name the run in its saved summary, such as by its commit", SETS(label)},
+    {"top", 0, "N", "rows in each list", SETS_SHARED(top), .preset = &(int64_t){5}, .least = 1},
     {0},
 };
 
 static void write_summary(struct cli *cli, const struct analysis *analysis,
                           const struct settings *settings)
 {
-    struct buf saved = {0};
-    struct doc doc = cli_output_begin(cli, settings->output, &saved);
+    struct doc doc = cli_output_begin(cli, cli->output, str_of(cli->format));
     if (settings->brief && cli_format_is(cli, "json"))
-        brief_write_json(doc.out, analysis, (size_t)settings->top);
+        brief_write_json(doc.out, analysis, (size_t)cli->top);
     else if (settings->brief)
         summary_print_brief(&doc, analysis);
     else if (settings->compact || cli_format_is(cli, "json"))
@@ -37,13 +30,13 @@ static void write_summary(struct cli *cli, const struct analysis *analysis,
     else if (cli_format_is(cli, "signpost"))
         signpost_write(doc.out, analysis->run);
     else
-        summary_print(&doc, analysis, (size_t)settings->top);
-    cli_output_end(cli, settings->output, &saved);
+        summary_print(&doc, analysis, (size_t)cli->top);
+    cli_output_end(cli, cli->output, &doc);
 }
 
-static enum outcome run_summary(struct cli *cli, void *given)
+static enum outcome run_summary(struct cli *cli)
 {
-    struct settings *settings = given;
+    struct settings *settings = cli->settings;
     if (settings->compact && cli_was_given(cli, &cli->format) && !cli_format_is(cli, "json")) {
         cli_misuse(cli, "--compact writes JSON, so it does not go with --format %s", cli->format);
         return EXIT_TROUBLE;
@@ -54,7 +47,7 @@ static enum outcome run_summary(struct cli *cli, void *given)
         return EXIT_TROUBLE;
     }
     struct analyzed_run analyzed;
-    if (analyzed_run_open(&analyzed, cli, &settings->analysis, NEED_ALL, NULL)) {
+    if (analyzed_run_open(&analyzed, cli, NEED_ALL, NULL)) {
         if (settings->label)
             analyzed.run.label = pool_optional(cli->pool, str_of(settings->label));
         write_summary(cli, &analyzed.analysis, settings);
@@ -74,9 +67,7 @@ const struct command SUMMARY_COMMAND = {
                 "pt2scope summary logs --compact -o baseline.json\n"
                 "python train.py 2>&1 | pt2scope summary - --fail-on graph-break",
     .formats = "text|json|markdown|signpost",
-    .options =
-        (const struct option_table[]){
-            {OPTIONS, 0}, {CACHE_BASELINE_OPTIONS, offsetof(struct settings, analysis)}, {0}},
+    .options = OPTION_TABLES(OPTIONS, CACHE_BASELINE_OPTIONS),
     .settings_size = sizeof(struct settings),
     .run = run_summary,
 };

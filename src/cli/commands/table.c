@@ -15,24 +15,24 @@ const struct command *const COMMANDS[] = {
 };
 
 const struct option LOG_OPTIONS[] = {
-    {"rank", 0, "N", "use only this rank", SETS(struct cli, rank)},
+    {"rank", 0, "N", "use only this rank", SETS_SHARED(rank)},
     {"strict", 0, NULL, "checksum every payload, and exit 1 if the logs are damaged",
-     SETS(struct cli, strict)},
+     SETS_SHARED(strict)},
     {"fail-on", 0, "KIND", "exit 1 on a finding of this kind, or key; may be repeated",
-     SETS(struct cli, fail_on)},
+     SETS_SHARED(fail_on)},
     {"prefix", 0, "PATTERN", "also strip this PCRE2 pattern from the start of lines",
-     SETS(struct cli, prefixes)},
+     SETS_SHARED(prefixes)},
     {0},
 };
 
 const struct option COMMON_OPTIONS[] = {
-    {"format", 0, "FORMAT", "output format", SETS(struct cli, format)},
-    {"threads", 0, "N", "use at most N threads (default: one for each core)",
-     SETS(struct cli, threads), .least = 1, .most = 1024},
-    {"color", 0, "WHEN", "auto, always or never", SETS(struct cli, colour),
+    {"format", 0, "FORMAT", "output format", SETS_SHARED(format)},
+    {"threads", 0, "N", "use at most N threads (default: one for each core)", SETS_SHARED(threads),
+     .least = 1, .most = 1024},
+    {"color", 0, "WHEN", "auto, always or never", SETS_SHARED(colour),
      .preset = &(const char *){"auto"}},
-    {"quiet", 'q', NULL, "print no progress and no warnings", SETS(struct cli, quiet)},
-    {"help", 'h', NULL, "print help", SETS(struct cli, help)},
-    {"version", 'V', NULL, "print the version", SETS(struct cli, version)},
+    {"quiet", 'q', NULL, "print no progress and no warnings", SETS_SHARED(quiet)},
+    {"help", 'h', NULL, "print help", SETS_SHARED(help)},
+    {"version", 'V', NULL, "print the version", SETS_SHARED(version)},
     {0},
 };

@@ -8,36 +8,23 @@
 #include <signal.h>
 
 struct settings {
-    const char *output;
     int64_t max_runs, job_steps;
     bool modes, warm;
 };
 
 static const struct option OPTIONS[] = {
-    {"job-steps", 0, "N", "keep what makes a job of N steps shortest",
-     SETS(struct settings, job_steps), .least = 1},
-    {"modes", 0, NULL, "also try autotuning", SETS(struct settings, modes)},
-    {"warm", 0, NULL, "measure ways to make a second start short, in place of changes",
-     SETS(struct settings, warm)},
-    {"max-runs", 0, "N", "run COMMAND at most N times", SETS(struct settings, max_runs),
-     .preset = &(int64_t){14}, .least = 2},
-    {"output", 'o', "DIR", "keep the recordings, as DIR/1, DIR/2 and so on",
-     SETS(struct settings, output)},
+    {"job-steps", 0, "N", "keep what makes a job of N steps shortest", SETS(job_steps), .least = 1},
+    {"modes", 0, NULL, "also try autotuning", SETS(modes)},
+    {"warm", 0, NULL, "measure ways to make a second start short, in place of changes", SETS(warm)},
+    {"max-runs", 0, "N", "run COMMAND at most N times", SETS(max_runs), .preset = &(int64_t){14},
+     .least = 2},
+    {"output", 'o', "DIR", "keep the recordings, as DIR/1, DIR/2 and so on", SETS_SHARED(output)},
     {0},
 };
 
-static void report(struct cli *cli, const struct experiment *experiment)
+static enum outcome run_try(struct cli *cli)
 {
-    if (cli_format_is(cli, "json"))
-        experiment_write_json(&cli->out, experiment);
-    else
-        experiment_print(&cli->doc, cli->pool, experiment);
-    buf_flush(&cli->out);
-}
-
-static enum outcome run_try(struct cli *cli, void *given)
-{
-    const struct settings *settings = given;
+    const struct settings *settings = cli->settings;
     if (settings->warm && settings->modes) {
         error_set(&cli->error, "--warm tries no changes, so --modes does not apply; leave one out");
         return EXIT_TROUBLE;
@@ -47,7 +34,7 @@ static enum outcome run_try(struct cli *cli, void *given)
         return EXIT_TROUBLE;
     struct runner runner = {.pool = cli->pool,
                             .command = cli->paths.items,
-                            .parent = text_or(settings->output, temporary),
+                            .parent = text_or(cli->output, temporary),
                             .caches = pool_format(cli->pool, "%s/caches", temporary),
                             .threads = (size_t)cli->threads,
                             .max_runs = (size_t)settings->max_runs,
@@ -56,10 +43,14 @@ static enum outcome run_try(struct cli *cli, void *given)
                             .error = &cli->error};
     struct experiment experiment = {.job_steps = MAX(settings->job_steps, 0),
                                     .is_warm = settings->warm};
-    if (experiment_run(&experiment, &runner))
-        report(cli, &experiment);
+    bool has_run = experiment_run(&experiment, &runner);
+    if (has_run && cli_format_is(cli, "json"))
+        experiment_write_json(&cli->out, &experiment);
+    else if (has_run)
+        experiment_print(&cli->doc, cli->pool, &experiment);
+    buf_flush(&cli->out);
     VEC_EACH (warning, runner.warnings)
-        cli_warn(cli, *warning);
+        cli_warn(cli, "%s", *warning);
     experiment_free(&experiment);
     runner_free(&runner);
     file_remove_tree(temporary);
@@ -82,7 +73,7 @@ const struct command TRY_COMMAND = {
                 "pt2scope try --job-steps 50000 --modes -- python train.py --steps 20\n"
                 "pt2scope try --warm -- python generate.py",
     .formats = "text|json|markdown",
-    .options = (const struct option_table[]){{OPTIONS, 0}, {0}},
+    .options = OPTION_TABLES(OPTIONS),
     .settings_size = sizeof(struct settings),
     .runs_a_command = true,
     .refuses_log_options = true,

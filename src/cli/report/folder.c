@@ -43,6 +43,7 @@ static bool check(struct cli *cli, const struct report_destination *destination,
     if (stat(path, &status) != 0)
         return errno == ENOENT || file_write_failed(&cli->error, path, errno);
     bool is_folder = !destination->is_page && S_ISDIR(status.st_mode), is_empty = is_folder;
+    CLEANUP(file_list_free)
     struct file_list entries = is_folder ? file_list(AT_FDCWD, path) : (struct file_list){0};
     if (entries.problem)
         return file_write_failed(&cli->error, path, entries.problem);
@@ -51,7 +52,6 @@ static bool check(struct cli *cli, const struct report_destination *destination,
     bool holds_report = destination->is_page
                             ? S_ISREG(status.st_mode) && begins_with_text(path, PAGE_MARK)
                             : is_report(cli->pool, path, &entries);
-    file_list_free(&entries);
     if (is_empty)
         return true;
     if (!holds_report)
