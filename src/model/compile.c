@@ -224,8 +224,7 @@ phase_vec compile_phases(const struct compile *compile)
     VEC_EACH (span, compile->spans) {
         if (!is_counted(span, &root))
             continue;
-        uintptr_t key[2] = {(uintptr_t)span->name, span->stage};
-        struct phase *sum = VEC_ENTRY(phases, &seen, MAP_KEY(key),
+        struct phase *sum = VEC_ENTRY(phases, &seen, MAP_KEYS(span->name, span->stage),
                                       (struct phase){.name = span->name, .stage = span->stage});
         sum->self = add_known(sum->self, span->self);
         sum->self_work = add_exact(sum->self_work, span->self_work);

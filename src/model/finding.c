@@ -35,17 +35,17 @@ const char *const SEVERITY_KEYS[] = {"info", "warning", "error", NULL};
 
 static const char *const COURSE_KEYS[] = {"", "settles", "grows", NULL};
 
-size_t finding_gravity(enum finding_kind kind)
+size_t finding_error_rank(enum finding_kind kind)
 {
     static const enum finding_kind errors[] = {
         FINDING_EXPORT_ISSUE,    FINDING_ESTIMATE_IMPLAUSIBLE,
         FINDING_MISSING_WAIT,    FINDING_RANK_DIVERGENCE,
         FINDING_RECOMPILE_LIMIT, FINDING_NOT_COMPILED,
         FINDING_FAILURE,         FINDING_UNFINISHED};
-    size_t gravity = COUNT_OF(errors);
-    while (gravity && errors[gravity - 1] != kind)
-        gravity--;
-    return gravity;
+    size_t rank = COUNT_OF(errors);
+    while (rank && errors[rank - 1] != kind)
+        rank--;
+    return rank;
 }
 
 #define OF(member, key, type) FIELD(struct finding, member, key, type)
@@ -95,7 +95,7 @@ struct finding *finding_add(finding_vec *findings, enum finding_kind kind)
 {
     struct finding *finding = SCHEMA_ADD(*findings, FINDING_SCHEMA);
     finding->kind = kind;
-    finding->severity = finding_gravity(kind) ? SEVERITY_ERROR : SEVERITY_WARNING;
+    finding->severity = finding_error_rank(kind) ? SEVERITY_ERROR : SEVERITY_WARNING;
     finding->index = findings->count - 1;
     finding->count = 0;
     return finding;

@@ -104,7 +104,7 @@ extern const struct schema FINDING_SCHEMA, SAVED_FINDING_SCHEMA;
 extern const char *const FINDING_KEYS[], *const SEVERITY_KEYS[];
 
 /* Ranks the kinds that are errors, from 1 up. It is 0 for the others. */
-size_t finding_gravity(enum finding_kind kind);
+size_t finding_error_rank(enum finding_kind kind);
 
 /* Appends a finding that has not occurred yet. */
 __attribute__((returns_nonnull)) struct finding *finding_add(finding_vec *findings,

@@ -51,17 +51,13 @@ static const struct field PROCESS_FIELDS[] = {
 };
 const struct schema PROCESS_SCHEMA = SCHEMA(struct process, PROCESS_FIELDS);
 
-struct compile *process_compile_at(const struct process *process, size_t index)
-{
-    return index < process->compiles.count ? &process->compiles.items[index]
-                                           : (struct compile *)&process->outside_compiles;
-}
-
 struct compile *process_compile_after(const struct process *process, const struct compile *compile)
 {
     if (compile == &process->outside_compiles)
         return NULL;
-    return process_compile_at(process, (size_t)(compile - process->compiles.items) + 1);
+    size_t next = compile ? (size_t)(compile - process->compiles.items) + 1 : 0;
+    return next < process->compiles.count ? &process->compiles.items[next]
+                                          : (struct compile *)&process->outside_compiles;
 }
 
 struct compile *process_add_compile(struct process *process)

@@ -107,10 +107,11 @@ static inline enum source process_best_source(const struct process *process)
 
 /* Loops with `compile` at each of a process's compiles, and last at `outside_compiles`. */
 #define EACH_COMPILE_AND_OUTSIDE(compile, process)                                                 \
-    for (__typeof__ (&(process)->outside_compiles)(compile) = process_compile_at(process, 0);      \
+    for (__typeof__ (&(process)->outside_compiles)(compile) =                                      \
+             process_compile_after(process, NULL);                                                 \
          compile; (compile) = process_compile_after(process, compile))
 
-struct compile *process_compile_at(const struct process *process, size_t index);
+/* After NULL comes the first, and after `outside_compiles` NULL. */
 struct compile *process_compile_after(const struct process *process, const struct compile *compile);
 
 __attribute__((returns_nonnull)) struct compile *process_add_compile(struct process *process);

@@ -122,7 +122,7 @@ bool run_next_compile(const struct run *run, struct compile_ref *where, bool wit
             if (next == run->processes.count)
                 return false;
             where->process = &run->processes.items[next];
-            where->compile = process_compile_at(where->process, 0);
+            where->compile = process_compile_after(where->process, NULL);
         }
     } while (!with_outside && where->compile == &where->process->outside_compiles);
     return true;
@@ -142,11 +142,9 @@ bool run_is_eager(const struct run *run)
 
 bool run_was_warm_under_cold(const struct run *run)
 {
-    VEC_EACH (process, run->processes)
-        EACH_COMPILE_AND_OUTSIDE (compile, process)
-            VEC_EACH (lookup, compile->lookups)
-                if (lookup->written_by == WRITER_EARLIER_RUN)
-                    return true;
+    RUN_EACH_COMPILE_AND_OUTSIDE (where, run)
+        if (VEC_ANY(lookup, where.compile->lookups, lookup->written_by == WRITER_EARLIER_RUN))
+            return true;
     return false;
 }
 

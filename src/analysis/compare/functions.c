@@ -190,10 +190,9 @@ void functions_add_run(struct functions *functions, struct pool *pool, const str
     CLEANUP(vec_free) function_vec own = {0};
     CLEANUP(map_free) struct map places = {0};
     VEC_EACH (unit, digest->units) {
-        intptr_t key[] = {functions->ignore_files ? 0 : (intptr_t)unit->file,
-                          (intptr_t)unit->function, unit->line, unit->outside_compiles};
+        const char *file = functions->ignore_files ? NULL : unit->file;
         struct function *function = VEC_ENTRY(
-            own, &places, MAP_KEY(key),
+            own, &places, MAP_KEYS(file, unit->function, unit->line, unit->outside_compiles),
             (struct function){unit->function, unit->file, unit->line, unit->outside_compiles,
                               .base = text_or(unit->resumed_from, unit->function), .unit = unit});
         *map_slot(&functions->by_unit, MAP_KEY(unit)) = function - own.items;

@@ -231,8 +231,7 @@ static void find_inlined(struct pairing *pairing)
     for (size_t round = 0; round <= pairing->digests[BEFORE]->is_unordered; round++) {
         VEC_EACH (pair, pairing->sides[BEFORE]) {
             const struct unit *unit = pair->unit;
-            int64_t key[] = {unit->rank, unit->shard, (intptr_t)unit->test};
-            int64_t *caller = map_slot(&callers, MAP_KEY(key));
+            int64_t *caller = map_slot(&callers, MAP_KEYS(unit->rank, unit->shard, unit->test));
             if (pair->result == PAIRED && has_mended_break(pair))
                 *caller = pair - pairs;
             if (pair->result == GONE && *caller >= 0 && !unit->outside_compiles) {

@@ -57,13 +57,11 @@ static occurrence_vec list_by_place(occurrence_vec occurrences)
     CLEANUP(map_free) struct map numbers = {0};
     VEC_EACH (each, occurrences) {
         const struct compile_site *site = each->site;
-        intptr_t key[] = {(intptr_t)site->name, (intptr_t)site->cause, (intptr_t)site->file,
-                          site->line, (intptr_t)site->code};
         if (!each->count)
             continue;
-        struct occurrence *place =
-            VEC_ENTRY(places, &numbers, MAP_KEY(key),
-                      (struct occurrence){site, each->pair, each->owner, .count = 0});
+        struct occurrence *place = VEC_ENTRY(
+            places, &numbers, MAP_KEYS(site->name, site->cause, site->file, site->line, site->code),
+            (struct occurrence){site, each->pair, each->owner, .count = 0});
         place->count = add_known(place->count, each->count);
         place->place = each->place = (size_t)(place - places.items);
     }

@@ -92,7 +92,6 @@ static void find_phases(struct cause_finder *finder, const struct cost_table *ta
         struct cost_cell cell = table->cells.items[i];
         const struct function *function = costs_owner(table, i).function;
         const char *phase = table->phases.items[cell.phase];
-        const void *key[] = {function, phase};
         const double *row = costs_row(table, i);
         double expected = expected_cost(row, factor), excess = row[AFTER] - expected;
         /* A cost that only moved to another function leaves its phase as it was. */
@@ -100,7 +99,7 @@ static void find_phases(struct cause_finder *finder, const struct cost_table *ta
         raise_weight(finder, function, fabs(by_function[cell.owner]) / total);
         if (!stands_out(finder, table->kind, share, expected, row[AFTER]) ||
             (table->kind == COST_WORK && work_depends_on_timing(phase, stage_of_phase(phase))) ||
-            !set_add(&finder->named_phases, MAP_KEY(key)))
+            !set_add(&finder->named_phases, MAP_KEYS(function, phase)))
             continue;
         /* A larger phase has more noise, so a time is weighted by its relative change. */
         if (table->kind == COST_TIME)

@@ -5,10 +5,10 @@
 static struct cost_change *change_of(struct difference *difference, struct map *numbers,
                                      const struct function *function, const char *phase)
 {
-    const void *key[] = {function, pool_text(difference->comparison.runs.pool, str_of(phase))};
+    phase = pool_text(difference->comparison.runs.pool, str_of(phase));
     double work = difference->comparison.runs.has_work ? 0 : NAN;
-    return VEC_ENTRY(difference->changes, numbers, MAP_KEY(key),
-                     (struct cost_change){function, key[1], {{0, 0}, {work, work}}});
+    return VEC_ENTRY(difference->changes, numbers, MAP_KEYS(function, phase),
+                     (struct cost_change){function, phase, {{0, 0}, {work, work}}});
 }
 
 static void list_changes(struct difference *difference)
@@ -46,8 +46,7 @@ struct items {
 static void add_item(struct items *items, enum side side, const char *name, const char *detail,
                      int64_t amount)
 {
-    const char *key[] = {name, detail};
-    struct item_change *item = VEC_ENTRY(items->list, &items->numbers, MAP_KEY(key),
+    struct item_change *item = VEC_ENTRY(items->list, &items->numbers, MAP_KEYS(name, detail),
                                          (struct item_change){name, detail, {0, 0}});
     item->amounts[side] = add_known(item->amounts[side], amount);
     items->on_side[side] = true;
@@ -68,15 +67,13 @@ static void list_items(struct difference *difference)
 {
     struct items matmuls = {0}, kernels = {0};
     VEC_EACH (run, difference->comparison.runs.all) {
-        VEC_EACH (process, run->run.processes) {
-            EACH_COMPILE_AND_OUTSIDE (compile, process) {
-                VEC_EACH (matmul, compile->matmuls)
-                    add_item(&matmuls, run->side, matmul->key, matmul->dtype, matmul->count);
-                VEC_EACH (kernel, compile->kernels)
-                    add_item(&kernels, run->side, kernel->name,
-                             kernel->activity == KERNEL_AUTOTUNE ? "autotune" : "compile",
-                             kernel->time);
-            }
+        RUN_EACH_COMPILE_AND_OUTSIDE (where, &run->run) {
+            VEC_EACH (matmul, where.compile->matmuls)
+                add_item(&matmuls, run->side, matmul->key, matmul->dtype, matmul->count);
+            VEC_EACH (kernel, where.compile->kernels)
+                add_item(&kernels, run->side, kernel->name,
+                         kernel->activity == KERNEL_AUTOTUNE ? "autotune" : "compile",
+                         kernel->time);
         }
     }
     difference->matmuls = changed_items(&matmuls);

@@ -66,7 +66,7 @@ static size_t urgency_of(const struct finding *finding, micros whole)
     if (finding->is_crash)
         return IS_CRASH;
     if (finding->severity == SEVERITY_ERROR)
-        return IS_ERROR + finding_gravity(finding->kind);
+        return IS_ERROR + finding_error_rank(finding->kind);
     if (finding->severity == SEVERITY_INFO || finding->cause != UNKNOWN || finding->is_routine ||
         finding->never_leads)
         return NEVER_LEADS;

@@ -10,8 +10,7 @@ static int64_t *advice_slot(struct map *advice, const struct compile *compile,
                             enum finding_kind kind, const char *file, int64_t line)
 {
     bool is_break = kind == FINDING_GRAPH_BREAK;
-    intptr_t key[] = {(intptr_t)compile, kind, is_break ? (intptr_t)file : 0, is_break ? line : 0};
-    return map_slot(advice, MAP_KEY(key));
+    return map_slot(advice, MAP_KEYS(compile, kind, is_break ? file : NULL, is_break ? line : 0));
 }
 
 /* Adds a regression for each site. `total` gives the numbers, and `lead` starts each message. */

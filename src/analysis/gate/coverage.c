@@ -45,8 +45,7 @@ static void name_unmatched(const struct gate *gate)
                 const char *label = unit->outside_compiles && !unit->function
                                         ? "the time outside compiles"
                                         : unit_label(gate->pool, pair, run->digest.ranks);
-                intptr_t key[] = {pair->result, (intptr_t)label};
-                if (!set_add(&named, MAP_KEY(key)))
+                if (!set_add(&named, MAP_KEYS(pair->result, label)))
                     continue;
                 VEC_PUSH(labels[pair->result], label);
                 VEC_PUSH(verdict->unmatched,

@@ -8,8 +8,7 @@ static struct map index_rows(const benchmark_count_vec *rows)
 {
     struct map index = {0};
     VEC_EACH (row, *rows) {
-        const char *key[] = {row->name, row->metric};
-        map_index(&index, MAP_KEY(key));
+        map_index(&index, MAP_KEYS(row->name, row->metric));
     }
     return index;
 }
@@ -17,8 +16,7 @@ static struct map index_rows(const benchmark_count_vec *rows)
 static struct benchmark_count *find_row(const benchmark_count_vec *rows, const struct map *index,
                                         const struct benchmark_count *like)
 {
-    const char *key[] = {like->name, like->metric};
-    int64_t found = map_get(index, MAP_KEY(key));
+    int64_t found = map_get(index, MAP_KEYS(like->name, like->metric));
     return found < 0 ? NULL : &rows->items[found];
 }
 

@@ -52,9 +52,8 @@ static int64_t repeat_count(const struct digest *digest)
 {
     CLEANUP(keyed_free) KEYED_VEC(int64_t) counts = {0};
     VEC_EACH (unit, digest->units) {
-        intptr_t key[] = {unit->rank, (intptr_t)unit->function, unit->line, (intptr_t)unit->test};
         if (!unit->outside_compiles && unit->function)
-            ++*KEYED_ENTRY(counts, MAP_KEY(key), 0);
+            ++*KEYED_ENTRY(counts, MAP_KEYS(unit->rank, unit->function, unit->line, unit->test), 0);
     }
     VEC_SORT_VALUES(counts, ASCENDING);
     return counts.count ? counts.items[0] : 1;

@@ -65,17 +65,16 @@ int64_t unit_site_count(const struct unit *unit, enum site_kind kind)
 void unit_fold_phases(struct unit *unit)
 {
     phase_vec folded = {0};
-    struct map places = {0};
+    CLEANUP(map_free) struct map places = {0};
     VEC_EACH (phase, unit->phases) {
-        intptr_t key[] = {(intptr_t)phase->name, phase->stage};
         size_t count = folded.count;
-        struct phase *known = VEC_ENTRY(folded, &places, MAP_KEY(key), *phase);
+        struct phase *known =
+            VEC_ENTRY(folded, &places, MAP_KEYS(phase->name, phase->stage), *phase);
         if (folded.count == count) {
             known->self = add_known(known->self, phase->self);
             known->self_work = add_known(known->self_work, phase->self_work);
         }
     }
-    map_free(&places);
     VEC_FREE(unit->phases);
     unit->phases = folded;
 }
@@ -86,10 +85,9 @@ void digest_count_processes(struct digest *digest)
     CLEANUP(map_free) struct map shards = {0};
     digest->shards = 0;
     VEC_EACH (unit, digest->units) {
-        int64_t process[] = {unit->rank, unit->shard};
         if (unit->rank != UNKNOWN)
             set_add(&ranks, MAP_KEY(unit->rank));
-        if (!unit->outside_compiles && set_add(&processes, MAP_KEY(process))) {
+        if (!unit->outside_compiles && set_add(&processes, MAP_KEYS(unit->rank, unit->shard))) {
             size_t count = (size_t)map_increment(&shards, MAP_KEY(unit->rank));
             digest->shards = MAX(digest->shards, count);
         }

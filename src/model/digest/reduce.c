@@ -18,16 +18,15 @@ struct digest_builder {
 static struct map find_resumed_lines(const struct run *run)
 {
     CLEANUP(vec_free) VEC(const struct compile *) compiles = {0};
-    VEC_EACH (process, run->processes)
-        VEC_EACH (compile, process->compiles)
-            VEC_PUSH(compiles, compile);
+    RUN_EACH_COMPILE (where, run)
+        VEC_PUSH(compiles, where.compile);
     VEC_SORT_BY_KEY(each, compiles, (*each)->line, ASCENDING);
     CLEANUP(map_free) struct map nearest = {0};
     struct map lines = {0};
     VEC_EACH (each, compiles) {
         const struct compile *compile = *each;
-        const char *key[] = {compile->file, text_or(compile->resumed_from, compile->function)};
-        int64_t *line = map_slot(&nearest, MAP_KEY(key));
+        const char *name = text_or(compile->resumed_from, compile->function);
+        int64_t *line = map_slot(&nearest, MAP_KEYS(compile->file, name));
         if (!compile->resumed_from || *line < 0)
             *line = compile->line;
         if (compile->resumed_from)
@@ -160,8 +159,7 @@ static struct unit *unit_of(struct digest_builder *builder, const struct compile
     int64_t resumed_line = map_get(&builder->resumed_lines, MAP_KEY(compile));
     const char *name = resumed_line < 0 ? compile->function : compile->resumed_from;
     int64_t line = MIN(resumed_line < 0 ? compile->line : resumed_line, INT32_MAX);
-    intptr_t key[] = {(intptr_t)compile->file, (intptr_t)name, line, (intptr_t)compile->test};
-    int64_t *index = map_slot(&builder->units, MAP_KEY(key));
+    int64_t *index = map_slot(&builder->units, MAP_KEYS(compile->file, name, line, compile->test));
     if (*index >= 0)
         return &builder->digest.units.items[*index];
     *index = (int64_t)builder->digest.units.count;
@@ -177,8 +175,7 @@ static struct unit *unit_of(struct digest_builder *builder, const struct compile
 static void add_compile(struct digest_builder *builder, const struct compile *compile)
 {
     struct unit *unit = unit_of(builder, compile), *units = builder->digest.units.items;
-    int64_t frame[] = {compile->frame, compile->epoch};
-    int64_t *earlier = map_slot(&builder->frame_units, MAP_KEY(frame));
+    int64_t *earlier = map_slot(&builder->frame_units, MAP_KEYS(compile->frame, compile->epoch));
     bool follows_other_test =
         compile_is_recompile(compile) && *earlier >= 0 && units[*earlier].test != unit->test;
     *earlier = unit - units;
@@ -234,7 +231,6 @@ static void add_outside(struct digest_builder *builder, const struct process *pr
 
 struct named_process {
     const struct process *process;
-    int64_t rank;
     const char *name;
 };
 
@@ -243,18 +239,16 @@ static void add_processes(struct digest_builder *builder, const struct run *run)
 {
     CLEANUP(vec_free) VEC(struct named_process) sorted = {0};
     VEC_EACH (process, run->processes) {
-        const struct compile *first = process->compiles.items;
-        VEC_PUSH(sorted, (struct named_process){process, process->rank,
-                                                process->compiles.count
-                                                    ? text_or(first->test, first->function)
-                                                    : NULL});
+        const struct compile *first = process->compiles.count ? process->compiles.items : NULL;
+        VEC_PUSH(sorted, (struct named_process){
+                             process, first ? text_or(first->test, first->function) : NULL});
     }
     VEC_SORT_BY(sorted, name, ASCENDING);
-    VEC_SORT_BY(sorted, rank, ASCENDING);
+    VEC_SORT_BY_KEY(each, sorted, each->process->rank, ASCENDING);
     VEC_EACH (each, sorted) {
-        builder->shard =
-            each > sorted.items && each[-1].rank == each->rank ? builder->shard + 1 : 0;
-        builder->rank = each->rank;
+        bool shares_rank = each > sorted.items && each->process->rank == builder->rank;
+        builder->shard = shares_rank ? builder->shard + 1 : 0;
+        builder->rank = each->process->rank;
         builder->stages_reached = 0;
         size_t first = builder->digest.units.count;
         VEC_EACH (compile, each->process->compiles)
@@ -284,12 +278,11 @@ static struct cache_use cache_use_of(const struct run *run, const struct totals 
 {
     struct cache_use use = {MAX(totals->cache_hits, totals->aot_cache_hits),
                             add_known(totals->cache_misses, totals->cache_bypasses)};
-    VEC_EACH (process, run->processes) {
-        VEC_EACH (compile, process->compiles) {
-            enum cache_outcome result =
-                compile->lookups.count ? OUTCOME_UNKNOWN : compile_cache_outcome(compile);
-            use.hits = result ? add_known(use.hits, result == OUTCOME_HIT) : use.hits;
-            use.misses = result ? add_known(use.misses, result != OUTCOME_HIT) : use.misses;
+    RUN_EACH_COMPILE (where, run) {
+        enum cache_outcome result = where.compile->vllm_cache;
+        if (result != OUTCOME_UNKNOWN && !where.compile->lookups.count) {
+            use.hits = add_known(use.hits, result == OUTCOME_HIT);
+            use.misses = add_known(use.misses, result != OUTCOME_HIT);
         }
     }
     return use;

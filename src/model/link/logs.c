@@ -174,10 +174,9 @@ static void count_run(struct linker *linker, struct graph_run *run, struct choic
         graph.file = logged->compile->file;
         graph.line = logged->compile->line;
     }
-    const uintptr_t key[] = {(uintptr_t)graph.key, (uintptr_t)graph.id, graph.is_backward,
-                             (uintptr_t)logged};
     struct profiled_graph *row =
-        VEC_ENTRY(linker->profile->graphs, &linker->graphs, MAP_KEY(key), graph);
+        VEC_ENTRY(linker->profile->graphs, &linker->graphs,
+                  MAP_KEYS(graph.key, graph.id, graph.is_backward, logged), graph);
     row->calls++;
     row->replays += run->is_replay;
     run->graph = (row_id)(row - linker->profile->graphs.items);

@@ -11,9 +11,9 @@ void matmuls_fold(matmul_vec *matmuls, size_t start)
             VEC_FREE(entry->estimates);
             continue;
         }
-        uintptr_t key[] = {(uintptr_t)entry->key, (uintptr_t)entry->dtype, (uintptr_t)entry->layout,
-                           (uintptr_t)entry->folder, entry->source};
-        struct matmul *first = &matmuls->items[start + map_index(&seen, MAP_KEY(key))];
+        struct str key =
+            MAP_KEYS(entry->key, entry->dtype, entry->layout, entry->folder, entry->source);
+        struct matmul *first = &matmuls->items[start + map_index(&seen, key)];
         if (first == &matmuls->items[kept]) {
             matmuls->items[kept++] = *entry;
             continue;
@@ -30,8 +30,7 @@ void matmuls_fold(matmul_vec *matmuls, size_t start)
 
 static int64_t *slot_of(struct map *index, const char *key, const char *dtype, bool has_layout)
 {
-    uintptr_t parts[] = {(uintptr_t)key, (uintptr_t)dtype, has_layout};
-    return map_slot(index, MAP_KEY(parts));
+    return map_slot(index, MAP_KEYS(key, dtype, has_layout));
 }
 
 /* Hands the details' estimates to the call sites of the same key that have none. */
@@ -89,8 +88,7 @@ void matmuls_refine(matmul_vec *matmuls, size_t start, const matmul_vec *details
 
 int64_t *matmul_sizes_slot(struct map *index, const struct matmul *matmul)
 {
-    int64_t parts[] = {(intptr_t)matmul->op, matmul->batch, matmul->m, matmul->n, matmul->k};
-    return map_slot(index, MAP_KEY(parts));
+    return map_slot(index, MAP_KEYS(matmul->op, matmul->batch, matmul->m, matmul->n, matmul->k));
 }
 
 void matmuls_respell(matmul_vec *details, matmul_vec *matmuls, size_t start,

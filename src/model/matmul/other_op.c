@@ -21,8 +21,7 @@ const struct schema OTHER_OP_SCHEMA = SCHEMA(struct other_op, OTHER_OP_FIELDS);
 
 size_t other_op_index(struct map *numbers, const struct other_op *op)
 {
-    const char *key[] = {op->op, op->sizes, op->dtype, op->flops};
-    return map_index(numbers, MAP_KEY(key));
+    return map_index(numbers, MAP_KEYS(op->op, op->sizes, op->dtype, op->flops));
 }
 
 /* A console can have a graph and its code, so entries of a less exact source are dropped. */

@@ -6,12 +6,10 @@ static void join_times(struct process *into, const struct process *from)
 {
     CLEANUP(set_free) struct set known = {0};
     VEC_EACH (printed, into->printed_times) {
-        int64_t key[] = {printed->step, (intptr_t)printed->worker, printed->time};
-        set_add(&known, MAP_KEY(key));
+        set_add(&known, MAP_KEYS(printed->step, printed->worker, printed->time));
     }
     VEC_EACH (printed, from->printed_times) {
-        int64_t key[] = {printed->step, (intptr_t)printed->worker, printed->time};
-        if (!set_has(&known, MAP_KEY(key)))
+        if (!set_has(&known, MAP_KEYS(printed->step, printed->worker, printed->time)))
             VEC_PUSH(into->printed_times, *printed);
     }
 }
@@ -20,12 +18,10 @@ static void join_warnings(struct process *into, const struct process *from)
 {
     CLEANUP(set_free) struct set known = {0};
     VEC_EACH (warning, into->cudagraph_warnings) {
-        intptr_t key[] = {(intptr_t)warning->reason, warning->where.line};
-        set_add(&known, MAP_KEY(key));
+        set_add(&known, MAP_KEYS(warning->reason, warning->where.line));
     }
     VEC_EACH (warning, from->cudagraph_warnings) {
-        intptr_t key[] = {(intptr_t)warning->reason, warning->where.line};
-        if (!set_has(&known, MAP_KEY(key)))
+        if (!set_has(&known, MAP_KEYS(warning->reason, warning->where.line)))
             VEC_PUSH(into->cudagraph_warnings, *warning);
     }
 }

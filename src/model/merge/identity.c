@@ -85,8 +85,7 @@ void process_index_add(struct process_index *index, const struct process *known,
     for (unsigned open = 0; open < 1u << PARTS; open++) {
         struct identity identity = identity_of(&known[number], open);
         number_vec *numbers = KEYED_ENTRY(index->lists, MAP_KEY(identity), {0});
-        size_t listing[] = {(size_t)(numbers - index->lists.items), number};
-        if (set_add(&index->listed, MAP_KEY(listing)))
+        if (set_add(&index->listed, MAP_KEYS(numbers - index->lists.items, number)))
             VEC_PUSH(*numbers, number);
     }
 }

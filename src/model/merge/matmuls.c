@@ -43,8 +43,7 @@ void compile_merge_matmuls(struct compile *into, struct compile *from)
 /* The call sites that a source has for a key in a whole process. */
 static int64_t *total_of(struct map *totals, const char *key, size_t source)
 {
-    uintptr_t parts[] = {(uintptr_t)key, source};
-    return map_slot(totals, MAP_KEY(parts));
+    return map_slot(totals, MAP_KEYS(key, source));
 }
 
 /* Sources can disagree on which compile a graph belongs to. So a less exact source adds only the

@@ -60,13 +60,12 @@ static void number_epochs(struct process *process)
     CLEANUP(map_free) struct map epoch_of_id = {0}, latest_of_frame = {0};
     int64_t epoch = 0;
     VEC_EACH (compile, process->compiles) {
-        uintptr_t id[2] = {(uintptr_t)compile->id, compile->synthetic};
-        int64_t *seen_in = map_slot(&epoch_of_id, MAP_KEY(id));
+        int64_t *seen_in = map_slot(&epoch_of_id, MAP_KEYS(compile->id, compile->synthetic));
         epoch += *seen_in == epoch;
         *seen_in = compile->epoch = epoch;
 
-        int64_t frame[3] = {compile->frame, compile->synthetic, epoch};
-        int64_t *latest = map_slot(&latest_of_frame, MAP_KEY(frame));
+        int64_t *latest =
+            map_slot(&latest_of_frame, MAP_KEYS(compile->frame, compile->synthetic, epoch));
         if (*latest >= 0 && !compile->function) {
             const struct compile *earlier = &process->compiles.items[*latest];
             compile->function = earlier->function;
@@ -229,15 +228,12 @@ static void take_steps(struct process *process, const struct probe_log *log)
 static void add_step_times(struct run *run)
 {
     CLEANUP(map_free) struct map log_of_process = {0};
-    VEC_EACH (log, run->probe_logs) {
-        int64_t key[2] = {log->pid, log->rank};
+    VEC_EACH (log, run->probe_logs)
         if (log->step_time != UNKNOWN || log->calls.count)
-            *map_slot(&log_of_process, MAP_KEY(key)) = log - run->probe_logs.items;
-    }
+            *map_slot(&log_of_process, MAP_KEYS(log->pid, log->rank)) = log - run->probe_logs.items;
     VEC_EACH (process, run->processes) {
-        int64_t key[2] = {process->pid, process->rank}, rankless[2] = {process->pid, UNKNOWN};
-        int64_t found = map_get(&log_of_process, MAP_KEY(key));
-        found = found < 0 ? map_get(&log_of_process, MAP_KEY(rankless)) : found;
+        int64_t found = map_get(&log_of_process, MAP_KEYS(process->pid, process->rank));
+        found = found < 0 ? map_get(&log_of_process, MAP_KEYS(process->pid, UNKNOWN)) : found;
         if (found >= 0)
             take_steps(process, &run->probe_logs.items[found]);
     }
