@@ -12,12 +12,11 @@ enum {
 /* These end a template literal, start an escape or a substitution in it, or are changed by it. */
 static uint64_t special_bytes(const char *at)
 {
-    return block_matches(at, '`') | block_matches(at, '\\') | block_matches(at, '$') |
-           block_matches(at, '\r');
+    return block_matches_any(at, "`\\$\r");
 }
 
 /* Escapes the first `count` bytes of a block. Reads and writes up to a block beyond them. */
-static char *escape_block(char *to, const char *at, size_t count)
+static inline char *escape_block(char *to, const char *at, size_t count)
 {
     size_t done = 0;
     memcpy(to, at, BYTE_BLOCK);

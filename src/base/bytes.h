@@ -4,16 +4,15 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 enum {
     BYTE_BLOCK = 64,
     BYTE_QUARTER = BYTE_BLOCK / 4,
 };
-
-#ifdef __SSE2__
-#include <emmintrin.h>
-#else
-#include <string.h>
 
 typedef signed char quarter __attribute__((vector_size(BYTE_QUARTER)));
 
@@ -24,58 +23,61 @@ static inline quarter quarter_load(const char *at)
     return bytes;
 }
 
-/* Gives each byte a bit of its own, and adds up each half's bytes by multiplying. */
+/* One bit for each byte of a comparison's result. */
 static inline uint64_t quarter_bits(quarter flags)
 {
+#ifdef __SSE2__
+    return (unsigned)_mm_movemask_epi8((__m128i)flags);
+#else
+    /* Gives each byte a bit of its own, and adds up each half's bytes by multiplying. */
     const uint64_t ones = UINT64_MAX / 0xff;
     uint64_t halves[2];
     flags &= (quarter){1, 2, 4, 8, 16, 32, 64, -128, 1, 2, 4, 8, 16, 32, 64, -128};
     memcpy(halves, &flags, sizeof halves);
     return halves[0] * ones >> 56 | halves[1] * ones >> 56 << 8;
-}
 #endif
+}
 
 /* In each function, bit i of the result is about at[i], and all the bytes must be readable. */
 
 static inline uint64_t quarter_matches(const char *at, char byte)
 {
-#ifdef __SSE2__
-    __m128i bytes = _mm_loadu_si128((const __m128i *)at);
-    return (unsigned)_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(byte)));
-#else
     return quarter_bits((quarter)(quarter_load(at) == (signed char)byte));
-#endif
+}
+
+/* `bytes` is a literal, so that the loop unrolls. */
+__attribute__((always_inline)) static inline uint64_t quarter_matches_any(const char *at, const char *bytes)
+{
+    quarter flags = {0};
+#pragma GCC unroll 8
+    for (size_t i = 0; i < strlen(bytes); i++)
+        flags |= (quarter)(quarter_load(at) == (signed char)bytes[i]);
+    return quarter_bits(flags);
 }
 
 /* The range is within ASCII. */
 static inline uint64_t quarter_within(const char *at, char first, char last)
 {
-#ifdef __SSE2__
-    __m128i bytes = _mm_loadu_si128((const __m128i *)at);
-    return (unsigned)_mm_movemask_epi8(
-        _mm_andnot_si128(_mm_cmpgt_epi8(bytes, _mm_set1_epi8(last)),
-                         _mm_cmpgt_epi8(bytes, _mm_set1_epi8((char)(first - 1)))));
-#else
     quarter bytes = quarter_load(at);
     return quarter_bits((quarter)((bytes >= (signed char)first) & (bytes <= (signed char)last)));
-#endif
 }
 
 /* Control characters other than DEL, and all bytes outside ASCII. */
 static inline uint64_t quarter_unprintable(const char *at)
 {
-#ifdef __SSE2__
-    __m128i bytes = _mm_loadu_si128((const __m128i *)at);
-    return (unsigned)_mm_movemask_epi8(_mm_cmplt_epi8(bytes, _mm_set1_epi8(' ')));
-#else
     return quarter_bits((quarter)(quarter_load(at) < ' '));
-#endif
 }
 
 static inline uint64_t block_matches(const char *at, char byte)
 {
     return quarter_matches(at, byte) | quarter_matches(at + 16, byte) << 16 |
            quarter_matches(at + 32, byte) << 32 | quarter_matches(at + 48, byte) << 48;
+}
+
+__attribute__((always_inline)) static inline uint64_t block_matches_any(const char *at, const char *bytes)
+{
+    return quarter_matches_any(at, bytes) | quarter_matches_any(at + 16, bytes) << 16 |
+           quarter_matches_any(at + 32, bytes) << 32 | quarter_matches_any(at + 48, bytes) << 48;
 }
 
 static inline uint64_t block_unprintable(const char *at)
