@@ -50,7 +50,8 @@ type Label =
   | "Symbol" | "Value" | "Sources" | "Reason" | "Example" | "Range" | "Source" | "Expression"
   | "id" | "result" | "method" | "arguments" | "argument ids" | "expression id" // values
   | "frame" | "user frame" // a path or a file's number, a line, a function and code
-  | "local" | "symbol" | "stacks" // a name and values
+  | "local" | "symbol" // a name and values
+  | "stack" | "kernel" // a stack; and a name with the numbers of its stacks
   | "pre to post" | "post to pre" | "post to code" | "code to post"; // a name and its counterparts
 
 /** The charts of reports/document/chart.h. */

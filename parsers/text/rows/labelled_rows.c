@@ -1,6 +1,7 @@
 #include "parsers/text/rows/labelled_rows.h"
 
 #include "base/data/json_scan.h"
+#include "base/map.h"
 
 typedef void row_writer(struct buf *out, const char *label, struct str value);
 
@@ -132,6 +133,26 @@ void fact_rows(struct buf *out, const struct record *record)
         add_frames(out, "frame", record->stack);
 }
 
+/* Kernels share most of their stacks, so each has one row, and a kernel's row has their numbers. */
+static void add_kernel_stacks(struct buf *out, struct str object)
+{
+    CLEANUP(map_free) struct map known = {0};
+    CLEANUP(buf_free) struct buf kernels = {0};
+    struct json_cursor cursor = json_enter(object);
+    for (struct str name, stacks; json_next_member(&cursor, &name, &stacks);) {
+        buf_puts(&kernels, "kernel");
+        row_add_cell(&kernels, (struct str){name.ptr - 1, name.len + 2});
+        for (struct str stack; json_take_item(&stacks, &stack);) {
+            size_t count = known.count, number = map_index(&known, stack);
+            if (number == count)
+                add_value(out, "stack", stack);
+            buf_printf(&kernels, NEXT_CELL "%zu", number);
+        }
+        buf_puts(&kernels, END_OF_ROW);
+    }
+    buf_add(out, buf_view(&kernels));
+}
+
 void provenance_rows(struct buf *out, const struct record *record)
 {
     static const struct member mappings[] = {{"preToPost", "pre to post", add_entries},
@@ -142,5 +163,5 @@ void provenance_rows(struct buf *out, const struct record *record)
     if (str_is(record->name, "inductor_provenance_tracking_node_mappings"))
         add_members(out, mappings, record->payload);
     else if (str_ends(record->name, KERNEL_STACKS_ENDING))
-        add_entries(out, "stacks", record->payload);
+        add_kernel_stacks(out, record->payload);
 }

@@ -112,10 +112,10 @@ async function loadItems(artifact) {
 async function loadText(artifact) {
   const [{body, payload, rows}] = await loadItems(artifact);
   // Each kernel's stacks are strings with line ends in them, which read badly as JSON.
-  const stacks = rowsWith(rows, "stacks");
-  if (!payload && stacks.length) {
-    return stacks.map(([kernel, ...each]) => `# ${kernel}\n${each.join("\n\n")}\n`).join("\n");
-  }
+  const stacks = rowsWith(rows, "stack");
+  const kernels = rowsWith(rows, "kernel").map(([name, ...numbers]) =>
+    `# ${name}\n${numbers.map((at) => stacks[Number(at)]).join("\n\n")}\n`);
+  if (!payload && kernels.length) return kernels.join("\n");
   if (!artifact.path) return indented(body);
   // JavaScript would round a longer integer.
   return artifact.path.endsWith(".json") && !/\d{16}/.test(payload) ? indented(payload) : payload;

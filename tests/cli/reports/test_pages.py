@@ -226,11 +226,12 @@ class Pages(Case):
 
     def test_the_stacks_of_kernels_open_as_text(self):
         name = "inductor_provenance_tracking_kernel_stack_traces"
-        stacks = {"fused_0": ['File "a.py"\n  f(x)', "g(y)"]}
+        stacks = {"fused_0": ['File "a.py"\n  f(x)', "g(y)"], "fused_1": ["h(z)", "g(y)"]}
         log = timed((0, 0), 0, 1) + json_artifact(name, stacks, frame=(0, 0))
         self.open(log, fragment="#view=compile&compile=0")
         self.page.click("a", name)
         self.assertRegex(self.page.text("main"), r'(?s)# fused_0.*File "a.py".*f\(x\).*g\(y\)')
+        self.assertRegex(self.page.text("main"), r"(?s)# fused_1\W+\d*h\(z\)[\s\d]+g\(y\)")
 
     def test_lines_links_and_highlighting(self):
         lines = [f"x{n} = 'é' # {n}" for n in range(1, 5000)]
