@@ -10,7 +10,7 @@
 enum {
     BATCH_SIZE = 320 << 10,
     MIN_WRITE_SIZE = 192 << 10,
-    BATCHES = 2,
+    BATCHES = 4,
     LANES = 3
 };
 
