@@ -9,7 +9,7 @@ enum {
     /* A batch takes at least as long as its longest payload, so it waits for others to match. */
     MIN_BATCH_SIZE = 1 << 20,
     MAX_BATCH_SIZE = 4 << 20,
-    PAYLOADS_AT_ONCE = 16,
+    PAYLOADS_AT_ONCE = 32,
 };
 
 struct item {

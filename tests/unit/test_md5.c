@@ -38,21 +38,21 @@ static void every_vector_width_agrees_with_libmd(void **state)
         BLOCKS = 3
     };
     uint64_t seed = 2;
-    uint8_t texts[MD5_LANES][BLOCKS * MD5_BLOCK_LENGTH];
-    const uint8_t *data[MD5_LANES];
-    uint32_t expected[MD5_LANES][4] = {{0}};
-    for (size_t lane = 0; lane < MD5_LANES; lane++) {
+    uint8_t texts[MD5_MAX_LANES][BLOCKS * MD5_BLOCK_LENGTH];
+    const uint8_t *data[MD5_MAX_LANES];
+    uint32_t expected[MD5_MAX_LANES][4] = {{0}};
+    for (size_t lane = 0; lane < MD5_MAX_LANES; lane++) {
         data[lane] = texts[lane];
         for (size_t at = 0; at < sizeof *texts; at++)
             texts[lane][at] = (uint8_t)random_below(&seed, 256);
         for (size_t block = 0; block < BLOCKS; block++)
             MD5Transform(expected[lane], texts[lane] + block * MD5_BLOCK_LENGTH);
     }
-    md5_transform_fn *transforms[MD5_MAX_TRANSFORMS];
+    struct md5_transform transforms[MD5_MAX_TRANSFORMS];
     for (size_t left = md5_transforms(transforms); left > 0; left--) {
-        uint32_t sums[4][MD5_LANES] = {{0}};
-        transforms[left - 1](sums, data, BLOCKS);
-        for (size_t i = 0; i < 4 * (size_t)MD5_LANES; i++)
+        uint32_t sums[4][MD5_MAX_LANES] = {{0}};
+        transforms[left - 1].run(sums, data, BLOCKS);
+        for (size_t i = 0; i < 4 * transforms[left - 1].lanes; i++)
             assert_int_equal(sums[i % 4][i / 4], expected[i / 4][i % 4]);
     }
 }

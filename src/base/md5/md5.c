@@ -7,7 +7,7 @@
 #include <md5.h>
 
 enum {
-    LANES = MD5_LANES,
+    LANES = MD5_MAX_LANES,
     BLOCK = MD5_BLOCK_LENGTH,
     /* Below this, one text at a time is faster. The vector code needs MD5's own byte order. */
     FEWEST_LANES = BYTE_ORDER == LITTLE_ENDIAN ? 3 : LANES + 1,
@@ -25,7 +25,7 @@ struct lane {
 struct hasher {
     uint32_t state[4][LANES];
     struct lane lanes[LANES];
-    md5_transform_fn *transforms[MD5_MAX_TRANSFORMS];
+    struct md5_transform transform;
 };
 
 static void start_job(struct hasher *hasher, size_t index, struct md5_job *job)
@@ -83,10 +83,10 @@ static void advance_together(struct hasher *hasher, const struct lane *shortest)
 {
     const uint8_t *data[LANES];
     size_t blocks = shortest->blocks;
-    for (size_t i = 0; i < LANES; i++)
+    for (size_t i = 0; i < hasher->transform.lanes; i++)
         data[i] = hasher->lanes[i].job ? hasher->lanes[i].next : shortest->next;
-    hasher->transforms[0](hasher->state, data, blocks);
-    for (struct lane *lane = hasher->lanes; lane < hasher->lanes + LANES; lane++) {
+    hasher->transform.run(hasher->state, data, blocks);
+    for (struct lane *lane = hasher->lanes; lane < hasher->lanes + hasher->transform.lanes; lane++) {
         if (lane->job) {
             lane->next += blocks * BLOCK;
             lane->blocks -= blocks;
@@ -104,15 +104,20 @@ void md5_many(struct md5_job *jobs, size_t count)
 {
     /* Long texts start first, so that the short ones fill the other lanes meanwhile. */
     VEC(struct md5_job *) queue = {0};
-    for (size_t i = 0; i < count; i++)
+    size_t total = 0;
+    for (size_t i = 0; i < count; i++) {
         VEC_PUSH(queue, &jobs[i]);
+        total += jobs[i].text.len;
+    }
     VEC_SORT(queue, longest_first);
-    struct hasher hasher = {0};
-    md5_transforms(hasher.transforms);
+    struct md5_transform transforms[MD5_MAX_TRANSFORMS];
+    md5_transforms(transforms);
+    bool needs_few_lanes = !count || total <= MD5_LANES * queue.items[0]->text.len;
+    struct hasher hasher = {.transform = transforms[needs_few_lanes && transforms[0].lanes > MD5_LANES]};
     for (size_t started = 0;;) {
         const struct lane *shortest = NULL;
         size_t busy = 0;
-        for (size_t i = 0; i < LANES; i++) {
+        for (size_t i = 0; i < hasher.transform.lanes; i++) {
             struct lane *lane = &hasher.lanes[i];
             if (lane->job && !lane->blocks && lane->in_tail)
                 end_job(&hasher, i);

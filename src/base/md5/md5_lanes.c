@@ -53,6 +53,7 @@ __attribute__((always_inline)) static inline void load_4(lanes_4 *words, const u
 
 #define TRANSFORM transform_4
 #define VECTOR lanes_4
+#define LANES MD5_LANES
 #define LOAD load_4
 #define TARGET
 #include "base/md5/md5_steps.h"
@@ -78,6 +79,7 @@ load_8(lanes_8 *words, const uint8_t *const *data, size_t offset)
 
 #define TRANSFORM transform_8
 #define VECTOR lanes_8
+#define LANES MD5_LANES
 #define LOAD load_8
 #define TARGET __attribute__((target("avx2")))
 #include "base/md5/md5_steps.h"
@@ -107,20 +109,31 @@ load_16(lanes_16 *words, const uint8_t *const *data, size_t offset)
 
 #define TRANSFORM transform_16
 #define VECTOR lanes_16
+#define LANES MD5_LANES
+#define LOAD load_16
+#define TARGET __attribute__((target("avx512f")))
+#include "base/md5/md5_steps.h"
+
+/* One vector's steps wait for each other, which leaves time for a second's. */
+#define TRANSFORM transform_16_twice
+#define VECTOR lanes_16
+#define LANES MD5_MAX_LANES
 #define LOAD load_16
 #define TARGET __attribute__((target("avx512f")))
 #include "base/md5/md5_steps.h"
 #endif
 
-size_t md5_transforms(md5_transform_fn *transforms[MD5_MAX_TRANSFORMS])
+size_t md5_transforms(struct md5_transform transforms[MD5_MAX_TRANSFORMS])
 {
     size_t count = 0;
 #ifdef __x86_64__
-    if (__builtin_cpu_supports("avx512f"))
-        transforms[count++] = transform_16;
+    if (__builtin_cpu_supports("avx512f")) {
+        transforms[count++] = (struct md5_transform){transform_16_twice, MD5_MAX_LANES};
+        transforms[count++] = (struct md5_transform){transform_16, MD5_LANES};
+    }
     if (__builtin_cpu_supports("avx2"))
-        transforms[count++] = transform_8;
+        transforms[count++] = (struct md5_transform){transform_8, MD5_LANES};
 #endif
-    transforms[count++] = transform_4;
+    transforms[count++] = (struct md5_transform){transform_4, MD5_LANES};
     return count;
 }

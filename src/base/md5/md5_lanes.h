@@ -7,14 +7,18 @@
 
 enum {
     MD5_LANES = 16,
-    MD5_MAX_TRANSFORMS = 3,
+    MD5_MAX_LANES = 2 * MD5_LANES,
+    MD5_MAX_TRANSFORMS = 4,
 };
 
-/* Adds `blocks` blocks, at least one, from each lane's data. Little-endian machines only. */
-typedef void md5_transform_fn(uint32_t state[4][MD5_LANES], const uint8_t *const *data,
-                              size_t blocks);
+/* `run` adds `blocks` blocks, at least one, from each lane's data. Little-endian machines only. */
+struct md5_transform {
+    void (*run)(uint32_t state[4][MD5_MAX_LANES], const uint8_t *const *data, size_t blocks);
+    size_t lanes;
+};
 
-/* Lists the versions that this CPU can run, fastest first, and returns how many there are. */
-size_t md5_transforms(md5_transform_fn *transforms[MD5_MAX_TRANSFORMS]);
+/* Lists the versions that this CPU can run, and returns how many there are. The first is the fastest
+ * when its lanes are full, and only it can have more than MD5_LANES. */
+size_t md5_transforms(struct md5_transform transforms[MD5_MAX_TRANSFORMS]);
 
 #endif

@@ -1,17 +1,18 @@
 /*
  * RFC 1321's 64 steps. md5_lanes.c includes this once for each width of vector, since GCC splits a
- * type that is wider than the registers through memory. It defines TRANSFORM, VECTOR, LOAD and
+ * type that is wider than the registers through memory. It defines TRANSFORM, VECTOR, LANES, LOAD and
  * TARGET.
  */
-TARGET static void TRANSFORM(uint32_t state[4][MD5_LANES], const uint8_t *const *data,
+TARGET static void TRANSFORM(uint32_t state[4][MD5_MAX_LANES], const uint8_t *const *data,
                              size_t blocks)
 {
     enum {
         WIDTH = sizeof(VECTOR) / 4,
-        PARTS = MD5_LANES / WIDTH,
+        PARTS = LANES / WIDTH,
     };
     VECTOR buffers[2][PARTS][WORDS], sums[4][PARTS];
-    memcpy(sums, state, sizeof sums);
+    for (size_t i = 0; i < 4; i++)
+        memcpy(sums[i], state[i], sizeof sums[i]);
     for (size_t part = 0; part < PARTS; part++)
         for (size_t word = 0; word < WORDS; word += 4)
             LOAD(buffers[0][part] + word, data + part * WIDTH, 4 * word);
@@ -42,10 +43,12 @@ TARGET static void TRANSFORM(uint32_t state[4][MD5_LANES], const uint8_t *const 
         for (size_t i = 0; i < 4 * (size_t)PARTS; i++)
             sums[i / PARTS][i % PARTS] += values[i / PARTS][i % PARTS];
     }
-    memcpy(state, sums, sizeof sums);
+    for (size_t i = 0; i < 4; i++)
+        memcpy(state[i], sums[i], sizeof sums[i]);
 }
 
 #undef TRANSFORM
 #undef VECTOR
+#undef LANES
 #undef LOAD
 #undef TARGET
