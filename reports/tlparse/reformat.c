@@ -26,8 +26,7 @@ static bool is_valid_escape(const char *at, const char *end)
 static const char *end_of_sound_string(const char *at, const char *end)
 {
     if (end - ++at >= BYTE_QUARTER) {
-        uint64_t stops =
-            quarter_unprintable(at) | quarter_matches_any(at, "\"\\");
+        uint64_t stops = quarter_unprintable(at) | quarter_matches_any(at, "\"\\");
         if (stops && at[__builtin_ctzll(stops)] == '"')
             return at + __builtin_ctzll(stops) + 1;
     }

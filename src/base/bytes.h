@@ -46,11 +46,13 @@ static inline uint64_t quarter_matches(const char *at, char byte)
 }
 
 /* `bytes` is a literal, so that the loop unrolls. */
-__attribute__((always_inline)) static inline uint64_t quarter_matches_any(const char *at, const char *bytes)
+__attribute__((always_inline)) static inline uint64_t quarter_matches_any(const char *at,
+                                                                          const char *bytes)
 {
     quarter flags = {0};
+    size_t count = strlen(bytes);
 #pragma GCC unroll 8
-    for (size_t i = 0; i < strlen(bytes); i++)
+    for (size_t i = 0; i < count; i++)
         flags |= (quarter)(quarter_load(at) == (signed char)bytes[i]);
     return quarter_bits(flags);
 }
@@ -74,7 +76,8 @@ static inline uint64_t block_matches(const char *at, char byte)
            quarter_matches(at + 32, byte) << 32 | quarter_matches(at + 48, byte) << 48;
 }
 
-__attribute__((always_inline)) static inline uint64_t block_matches_any(const char *at, const char *bytes)
+__attribute__((always_inline)) static inline uint64_t block_matches_any(const char *at,
+                                                                        const char *bytes)
 {
     return quarter_matches_any(at, bytes) | quarter_matches_any(at + 16, bytes) << 16 |
            quarter_matches_any(at + 32, bytes) << 32 | quarter_matches_any(at + 48, bytes) << 48;

@@ -8,7 +8,8 @@
 
 static inline uint64_t pair_matches(const char *at, char first, const char *tail, char last)
 {
-    return quarter_bits((quarter)((quarter_load(at) == (signed char)first) & (quarter_load(tail) == (signed char)last)));
+    return quarter_bits((quarter)((quarter_load(at) == (signed char)first) &
+                                  (quarter_load(tail) == (signed char)last)));
 }
 
 /* memmem() builds a table on every call, which costs more than most of these searches. */
@@ -27,10 +28,12 @@ static const char *find(struct str view, const char *needle)
             at = end - BYTE_QUARTER;
         step = end - at >= BYTE_BLOCK ? BYTE_BLOCK : end - at >= BYTE_QUARTER ? BYTE_QUARTER : 1;
         const char *tail = at + length - 1;
-        uint64_t starts = step > 1 ? pair_matches(at, first, tail, last) : *at == first && *tail == last;
-#pragma GCC unroll 3
-        for (size_t i = BYTE_QUARTER; step == BYTE_BLOCK && i < BYTE_BLOCK; i += BYTE_QUARTER)
-            starts |= pair_matches(at + i, first, tail + i, last) << i;
+        uint64_t starts =
+            step > 1 ? pair_matches(at, first, tail, last) : *at == first && *tail == last;
+        if (step == BYTE_BLOCK)
+            starts |= pair_matches(at + 16, first, tail + 16, last) << 16 |
+                      pair_matches(at + 32, first, tail + 32, last) << 32 |
+                      pair_matches(at + 48, first, tail + 48, last) << 48;
         for (; starts; starts &= starts - 1) {
             const char *start = at + __builtin_ctzll(starts);
             if (start[length / 2] == needle[length / 2] && memcmp(start, needle, length) == 0)

@@ -86,7 +86,8 @@ static void advance_together(struct hasher *hasher, const struct lane *shortest)
     for (size_t i = 0; i < hasher->transform.lanes; i++)
         data[i] = hasher->lanes[i].job ? hasher->lanes[i].next : shortest->next;
     hasher->transform.run(hasher->state, data, blocks);
-    for (struct lane *lane = hasher->lanes; lane < hasher->lanes + hasher->transform.lanes; lane++) {
+    for (struct lane *lane = hasher->lanes; lane < hasher->lanes + hasher->transform.lanes;
+         lane++) {
         if (lane->job) {
             lane->next += blocks * BLOCK;
             lane->blocks -= blocks;
@@ -113,7 +114,8 @@ void md5_many(struct md5_job *jobs, size_t count)
     struct md5_transform transforms[MD5_MAX_TRANSFORMS];
     md5_transforms(transforms);
     bool needs_few_lanes = !count || total <= MD5_LANES * queue.items[0]->text.len;
-    struct hasher hasher = {.transform = transforms[needs_few_lanes && transforms[0].lanes > MD5_LANES]};
+    struct hasher hasher = {.transform =
+                                transforms[needs_few_lanes && transforms[0].lanes > MD5_LANES]};
     for (size_t started = 0;;) {
         const struct lane *shortest = NULL;
         size_t busy = 0;

@@ -17,8 +17,8 @@ struct md5_transform {
     size_t lanes;
 };
 
-/* Lists the versions that this CPU can run, and returns how many there are. The first is the fastest
- * when its lanes are full, and only it can have more than MD5_LANES. */
+/* Lists the versions that this CPU can run, and returns how many there are. The first is the
+ * fastest when its lanes are full, and only it can have more than MD5_LANES. */
 size_t md5_transforms(struct md5_transform transforms[MD5_MAX_TRANSFORMS]);
 
 #endif

@@ -1,7 +1,7 @@
 /*
  * RFC 1321's 64 steps. md5_lanes.c includes this once for each width of vector, since GCC splits a
- * type that is wider than the registers through memory. It defines TRANSFORM, VECTOR, LANES, LOAD and
- * TARGET.
+ * type that is wider than the registers through memory. It defines TRANSFORM, VECTOR, LANES, LOAD
+ * and TARGET.
  */
 TARGET static void TRANSFORM(uint32_t state[4][MD5_MAX_LANES], const uint8_t *const *data,
                              size_t blocks)

@@ -231,7 +231,7 @@ class Pages(Case):
         self.open(log, fragment="#view=compile&compile=0")
         self.page.click("a", name)
         self.assertRegex(self.page.text("main"), r'(?s)# fused_0.*File "a.py".*f\(x\).*g\(y\)')
-        self.assertRegex(self.page.text("main"), r"(?s)# fused_1\W+\d*h\(z\)[\s\d]+g\(y\)")
+        self.assertRegex(self.page.text("main"), r"# fused_1\d+h\(z\)\d+g\(y\)")
 
     def test_lines_links_and_highlighting(self):
         lines = [f"x{n} = 'é' # {n}" for n in range(1, 5000)]
