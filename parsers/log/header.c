@@ -37,8 +37,9 @@ static bool eat_origin(struct str *rest, struct str *origin)
         MAX_ORIGIN = 4096
     };
     struct str window = str_head(*rest, MAX_ORIGIN);
-    for (struct str after = window; str_cut(after, "]", NULL, &after);) {
-        size_t end = window.len - after.len - 1, digits = end;
+    const char *limit = window.ptr + window.len;
+    for (const char *at = window.ptr; (at = memchr(at, ']', (size_t)(limit - at))); at++) {
+        size_t end = (size_t)(at - window.ptr), digits = end;
         while (digits && is_digit(window.ptr[digits - 1]))
             digits--;
         if (digits && digits < end && window.ptr[digits - 1] == ':') {
@@ -83,7 +84,8 @@ bool header_parse_glog(struct str line, struct header *header)
         return false;
     /* A header that was cut off in its path is followed by the next one. */
     struct str before, time;
-    if (str_cut(parsed.origin, " ", &before, &time) && has_shape(time, "99:99:99.9"))
+    if (memchr(parsed.origin.ptr, ' ', parsed.origin.len) &&
+        str_cut(parsed.origin, " ", &before, &time) && has_shape(time, "99:99:99.9"))
         return header_parse_glog(
             str_skip(line, (size_t)(time.ptr - line.ptr) - MIN(before.len, strlen("Lmmdd")) - 1),
             header);
@@ -202,7 +204,8 @@ bool timed_header_find(struct parser *parser, struct str line, struct header *he
 bool header_is_foreign(const struct header *header)
 {
     return header->style == HEADER_GLOG && header->id.attempt == UNKNOWN && !header->artifact.len &&
-           str_basename(header->origin).len == header->origin.len;
+           !memchr(header->origin.ptr, '/', header->origin.len) &&
+           !memchr(header->origin.ptr, '\\', header->origin.len);
 }
 
 micros wall_clock_read(struct wall_clock *clock, const struct header *header)

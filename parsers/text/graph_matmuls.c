@@ -8,6 +8,7 @@ struct matmul_search {
     struct pool *pool;
     enum matmul_source source;
     KEYED_VEC(struct str) annotations; /* by name; a subgraph may use a name again */
+    struct set unrelated;              /* the callees that have been found to be none of our ops */
     matmul_vec found;
 };
 
@@ -53,9 +54,13 @@ static void visit(void *context, const struct fx_node *node)
 {
     struct matmul_search *search = context;
     struct str target = leading_name(node->value);
-    const struct matmul_op *op = str_starts(target, "torch") ? matmul_op_find(target) : NULL;
-    if (op || is_other_op(target))
-        add_call(search, op, node, target);
+    if (str_starts(target, "torch") && !set_has(&search->unrelated, target)) {
+        const struct matmul_op *op = matmul_op_find(target);
+        if (op || is_other_op(target))
+            add_call(search, op, node, target);
+        else
+            set_add(&search->unrelated, target);
+    }
     *KEYED_ENTRY(search->annotations, node->name, node->annotation) = node->annotation;
 }
 
@@ -70,5 +75,6 @@ void graph_text_read(struct compile *compile, struct pool *pool, struct str text
     VEC_APPEND(compile->matmuls, search.found);
     other_ops_fold(&compile->other_ops);
     VEC_FREE(search.found);
+    set_free(&search.unrelated);
     KEYED_FREE(search.annotations);
 }
