@@ -66,9 +66,9 @@ void formats_parse(struct parser *parser, struct stream *stream)
     if (parse) {
         parse(parser, stream);
     } else if (recognize_log(parser, head)) {
-        struct stream *tap = parser_tap(parser, stream);
-        parse_log(parser, tap ? tap : stream);
-        stream_close(tap);
+        struct stream *tee = parser_tee(parser, stream);
+        parse_log(parser, tee ? tee : stream);
+        stream_close(tee);
     }
     parser_close_sink(parser);
 }

@@ -21,7 +21,7 @@ static struct compile *make_current(struct message *message, int64_t index)
     /* A compile can start inside another's backend, which then goes on. */
     if (console_state->current != UNKNOWN && console_state->current != index) {
         struct step_state *left = &console_state->states.items[console_state->current];
-        left->sealed |= left->backend_done;
+        left->forward_ended |= left->backend_done;
     }
     console_state->current = index;
     struct compile *compile = &message->process->compiles.items[index];

@@ -11,7 +11,7 @@ struct step_state {
     micros last;        /* the latest line of its forward */
     bool has_shape_env; /* its creation was logged, which comes before any tracing */
     bool backend_done, restarting;
-    bool sealed; /* its forward has ended, so later lines do not extend it */
+    bool forward_ended; /* so later lines do not extend it */
     int64_t breaks_implied;
     bool raised;          /* a traceback ended with its exception */
     bool warned_of_break; /* its last break came from a warning */

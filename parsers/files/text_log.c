@@ -30,20 +30,20 @@ struct log {
 
     bool recognized, in_trace; /* any line so far; and the last one was a record */
     /* Lines that are damage among records, but only a program's output in a console log. */
-    struct damage suspects;
+    struct damage possible_damage;
 };
 
-static void suspect(struct log *log, enum damage_kind kind)
+static void note_possible_damage(struct log *log, enum damage_kind kind)
 {
-    if (!log->suspects.count)
-        log->suspects = (struct damage){kind, 1, log->parser->file, log->parser->line};
+    if (!log->possible_damage.count)
+        log->possible_damage = (struct damage){kind, 1, log->parser->file, log->parser->line};
 }
 
 static void note_recognized(struct log *log, bool is_record)
 {
-    if (log->suspects.count && is_record && (log->in_trace || !log->recognized))
-        run_add_damage(log->parser->run, log->suspects);
-    log->suspects.count = 0;
+    if (log->possible_damage.count && is_record && (log->in_trace || !log->recognized))
+        run_add_damage(log->parser->run, log->possible_damage);
+    log->possible_damage.count = 0;
     log->recognized = true;
     log->in_trace = is_record;
 }
@@ -147,7 +147,7 @@ static void take_payload(struct log *log, const struct prefixed_line *line)
     struct line_origin origin = {UNKNOWN, line->rank, line->writer};
     if (!trace_payload(log->trace, text, &origin, log->ending)) {
         if (str_trim(text).len)
-            suspect(log, DAMAGE_ORPHAN_PAYLOAD);
+            note_possible_damage(log, DAMAGE_ORPHAN_PAYLOAD);
         struct header none = {.id = NO_COMPILE_ID, .text = str_head(line->text, text.len + 1)};
         console_line(log->console, &none, origin);
     }
@@ -170,7 +170,7 @@ static void take_other(struct log *log, struct prefixed_line *line, struct str p
         if (was_record)
             trace_interrupt(log->trace, origin);
         if (was_record || parser_find(log->parser, binary, line->text, NULL))
-            suspect(log, DAMAGE_BAD_HEADER);
+            note_possible_damage(log, DAMAGE_BAD_HEADER);
     }
     console_line(log->console,
                  &(struct header){.before = prefix, .id = NO_COMPILE_ID, .text = line->text},

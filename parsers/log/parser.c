@@ -57,7 +57,7 @@ void parser_close_sink(struct parser *parser)
     parser->sink_state = NULL;
 }
 
-struct stream *parser_tap(struct parser *parser, struct stream *below)
+struct stream *parser_tee(struct parser *parser, struct stream *below)
 {
     const struct sink *sink = parser->options->sink;
     return sink && sink->copy ? stream_tee(below, sink->copy, parser_sink(parser)) : NULL;

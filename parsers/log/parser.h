@@ -62,6 +62,6 @@ void *parser_sink(struct parser *parser);
 void parser_close_sink(struct parser *parser);
 
 /* A stream that gives the sink a copy of all that is read. NULL if the sink wants none. */
-struct stream *parser_tap(struct parser *parser, struct stream *below);
+struct stream *parser_tee(struct parser *parser, struct stream *below);
 
 #endif

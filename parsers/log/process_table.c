@@ -10,7 +10,7 @@ static bool is_thread_id(int64_t pid)
 
 /* How well a line fits a known process: 0 if it cannot belong to it, and higher for each part that
  * they share. */
-static int affinity(struct line_origin known, struct line_origin line)
+static int fit_of(struct line_origin known, struct line_origin line)
 {
     bool same_pid = known.pid == line.pid, same_writer = known.writer == line.writer;
     bool same_rank = known.rank == line.rank;
@@ -52,14 +52,14 @@ static int64_t best_entry(const struct process_table *table, struct line_origin 
 {
     struct line_origin rankless = {origin.pid, UNKNOWN, origin.writer};
     int64_t best = UNKNOWN;
-    int best_affinity = 0;
+    int best_fit = 0;
     for (size_t choice = 0; choice < (size_t)2 * KEYS; choice++) {
         struct line_origin key = key_of(choice < KEYS ? origin : rankless, choice % KEYS);
         int64_t slot = map_get(&table->index, MAP_KEY(key));
-        int fit = slot < 0 ? 0 : affinity(table->entries.items[slot].origin, origin);
-        if (fit > best_affinity || (fit && fit == best_affinity && slot > best)) {
+        int fit = slot < 0 ? 0 : fit_of(table->entries.items[slot].origin, origin);
+        if (fit > best_fit || (fit && fit == best_fit && slot > best)) {
             best = slot;
-            best_affinity = fit;
+            best_fit = fit;
         }
     }
     return best;

@@ -44,7 +44,7 @@ static const char SETTING_VALUE[] =
 
 enum {
     MAX_PLAIN_LENGTH = 5,  /* a string no longer than this may be part of any word */
-    IDENTIFIER_DIGITS = 9, /* a number this long counts nothing */
+    IDENTIFIER_DIGITS = 9, /* a number this long is no size or count */
 };
 
 struct masker {
@@ -179,6 +179,28 @@ static const char *mask_context(struct masker *masker, const char *context)
                      mask_arguments(masker, mask_matches(masker, CONTEXT_STRINGS, all)));
 }
 
+/* The call of an operator that failed: "gelu(*(FakeTensor(...),), **{...})". */
+static const char *mask_call(struct masker *masker, const char *message)
+{
+    struct match call;
+    if (!matches(masker, "\\(\\*\\(.*, \\*\\*\\{.*?\\}\\)", str_of(message), &call))
+        return message;
+    struct str error = str_before(call.after, "\n");
+    message = with_part(masker, message, error, mask_repeats(masker, error, call.group[0]));
+    return with_part(masker, message, (struct str){message + call.before.len, call.group[0].len},
+                     mask_matches(masker, CONTEXT_STRINGS, call.group[0]));
+}
+
+/* The text of an exception that the message quotes. */
+static const char *mask_exception(struct masker *masker, const char *message)
+{
+    static const char text[] = "(?s)(?:Error|Exception)(?:: |\\()(.*?)(?:Hint: |from user code:|$)";
+    struct match match;
+    if (!masker->words.count || !matches(masker, text, str_of(message), &match))
+        return message;
+    return with_part(masker, message, match.group[1], mask_words(masker, match.group[1]));
+}
+
 static const char *mask_message(struct masker *masker, const char *message)
 {
     if (!message || set_has(&masker->harmless, MAP_KEY(message)))
@@ -186,20 +208,7 @@ static const char *mask_message(struct masker *masker, const char *message)
     const char *logged = message;
     struct str context = str_before(str_after(str_of(message), "Developer debug context: "), "\n");
     message = with_part(masker, message, context, mask_matches(masker, CONTEXT_STRINGS, context));
-    struct match call; /* of an operator that failed: "gelu(*(FakeTensor(...),), **{...})" */
-    if (matches(masker, "\\(\\*\\(.*, \\*\\*\\{.*?\\}\\)", str_of(message), &call)) {
-        struct str error = str_before(call.after, "\n");
-        message = with_part(masker, message, error, mask_repeats(masker, error, call.group[0]));
-        message =
-            with_part(masker, message, (struct str){message + call.before.len, call.group[0].len},
-                      mask_matches(masker, CONTEXT_STRINGS, call.group[0]));
-    }
-    struct match exception;
-    if (masker->words.count &&
-        matches(masker, "(?s)(?:Error|Exception)(?:: |\\()(.*?)(?:Hint: |from user code:|$)",
-                str_of(message), &exception))
-        message =
-            with_part(masker, message, exception.group[1], mask_words(masker, exception.group[1]));
+    message = mask_exception(masker, mask_call(masker, message));
     struct str all = str_of(message);
     message = with_part(masker, message, all,
                         mask_arguments(masker, mask_matches(masker, MESSAGE_VALUES, all)));
@@ -208,7 +217,7 @@ static const char *mask_message(struct masker *masker, const char *message)
     return message;
 }
 
-/* For text that the program wrote all of. */
+/* For text that is wholly the program's own. */
 static const char *mask_own_text(struct masker *masker, const char *text)
 {
     text = mask_message(masker, text);

@@ -2,7 +2,7 @@
 #include "parsers/trace/records.h"
 
 /* What an export logs belongs to no compile, in every version. */
-static void dissolve_exports(const struct trace_state *trace_state, struct process *process)
+static void drop_exports(const struct trace_state *trace_state, struct process *process)
 {
     size_t kept = 0;
     VEC_EACH (compile, process->compiles) {
@@ -40,7 +40,7 @@ void trace_finish_process(struct record_context *context)
             inferred_spans_add(context);
         VEC_FREE(state->milestones);
     }
-    dissolve_exports(trace_state, process);
+    drop_exports(trace_state, process);
     process->knows = KNOWS_COMPILES | KNOWS_RECOMPILES | KNOWS_FAILURES;
     if (trace_state->has_events || trace_state->has_metrics || !process->compiles.count)
         process->knows |= KNOWS_BREAKS;

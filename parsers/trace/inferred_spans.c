@@ -33,9 +33,8 @@ void parse_backward_graph(struct record_context *context, const struct record *r
         state->backward_signature = signature(record->payload);
 }
 
-/* A backward that compiles later has no id in 2.3, but it has the inputs that AOTAutograd logged.
- */
-static void adopt_backward(struct record_context *context, struct str graph)
+/* In 2.3 a later backward has no id. It is found by the inputs that AOTAutograd logged. */
+static void select_by_inputs(struct record_context *context, struct str graph)
 {
     enum {
         SEARCH_LIMIT = 4096
@@ -53,7 +52,7 @@ static void adopt_backward(struct record_context *context, struct str graph)
 void parse_inductor_start(struct record_context *context, const struct record *record)
 {
     if (record->id.frame == UNKNOWN)
-        adopt_backward(context, record->payload);
+        select_by_inputs(context, record->payload);
     struct compile_state *state = current_compile_state(context);
     if (state && state->backward_signature == signature(record->payload))
         state->backward_signature = 0;

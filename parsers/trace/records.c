@@ -1,8 +1,7 @@
 #include "parsers/trace/records.h"
 
 struct rule {
-    /* Each is KIND, or KIND/NAME for an artifact or a debug file. A trailing * matches any ending.
-     */
+    /* A list of KIND or KIND/NAME, with spaces between. A trailing * matches any ending. */
     const char *records;
     unsigned needs; /* runs for commands with any of these needs, or for all when 0 */
     bool reads_payload;

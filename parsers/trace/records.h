@@ -6,7 +6,7 @@
 
 typedef void record_parser(struct record_context *context, const struct record *record);
 
-/* Returns `is_usable`. A payload that is not is counted as damage. */
+/* Counts the payload as damage unless it `is_usable`, and returns that. */
 static inline bool check_payload(struct record_context *context, bool is_usable)
 {
     context->has_bad_payload |= !is_usable;
@@ -90,8 +90,7 @@ void work_close_span(struct trace_state *trace_state, const struct open_span *sp
 /* At the end of a trace: closes what is open, finalizes the process, and frees its state. */
 void trace_finish_process(struct record_context *context);
 
-/* A step of that. Gives the current compile, which has no spans, an outcome and a coarse timeline.
- */
+/* A step of that, for a compile without spans: gives it an outcome and a coarse timeline. */
 void inferred_spans_add(struct record_context *context);
 
 /* Reads one element of a stack in `record`. */

@@ -9,8 +9,7 @@ struct input_file {
     char *path;          /* "-" is standard input */
     uint64_t size;       /* 0 when unknown */
     bool named;          /* given by the user, not found in a directory */
-    bool is_last_resort; /* a notebook, or stands for a report: read only if there are no other logs
-                          */
+    bool is_last_resort; /* a notebook or a report's source: read only if no log is found */
     int problem;         /* errno, if it was found but cannot be looked at */
 };
 

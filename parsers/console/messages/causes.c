@@ -111,7 +111,7 @@ static struct cache_lookup *add_lookup(struct message *message, enum cache_resul
     struct step_state *state = message_state(message, compile);
     /* After the backend has returned, this is the first sign of the backward. */
     if (state)
-        state->sealed |= state->backend_done;
+        state->forward_ended |= state->backend_done;
     struct cache_lookup *lookup = SCHEMA_ADD(compile->lookups, CACHE_LOOKUP_SCHEMA);
     lookup->cache = message->group[1].len ? CACHE_FX_GRAPH : CACHE_AOT_AUTOGRAD;
     lookup->result = result;

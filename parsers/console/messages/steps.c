@@ -42,9 +42,13 @@ void on_process_start(struct message *message)
     console_state->now =
         compile->spans.count ? MAX(state->last, VEC_LAST(compile->spans)->start) : now;
     finish_compile(message, compile, state);
-    *state = (struct step_state){UNKNOWN,       UNKNOWN, UNKNOWN,
-                                 UNKNOWN,       UNKNOWN, .has_shape_env = state->has_shape_env,
-                                 .sealed = true};
+    *state = (struct step_state){UNKNOWN,
+                                 UNKNOWN,
+                                 UNKNOWN,
+                                 UNKNOWN,
+                                 UNKNOWN,
+                                 .has_shape_env = state->has_shape_env,
+                                 .forward_ended = true};
     console_state->now = now;
     console_state->current = UNKNOWN;
     console_state->exited = false;
@@ -124,7 +128,7 @@ void on_backend_start(struct message *message)
         state->breaks_implied = MAX(state->breaks_implied, 1);
     begin_step(message, compile, state);
     state->backend = open_span(message, compile, "backend_compile", STAGE_AOT_AUTOGRAD);
-    state->backend_done = state->sealed = false;
+    state->backend_done = state->forward_ended = false;
     compile->merge.reached_backend = true;
 }
 
@@ -181,7 +185,7 @@ void on_inductor_step(struct message *message)
     if (is_done)
         return;
     if (is_backward && state->backend == UNKNOWN) {
-        state->sealed = true;
+        state->forward_ended = true;
         state->backward = open_span(message, compile, "entire_backward_compile", STAGE_UNSPLIT);
     }
     state->inductor = open_span(message, compile, "inductor_compile", STAGE_UNSPLIT);
@@ -190,9 +194,9 @@ void on_inductor_step(struct message *message)
 void on_compile_end(struct message *message)
 {
     struct step_state *state = message_state(message, message_compile(message));
-    if (state && !state->sealed) {
+    if (state && !state->forward_ended) {
         state->last = message->console_state->now;
-        state->sealed = true;
+        state->forward_ended = true;
     }
 }
 
@@ -200,7 +204,7 @@ void steps_note_line(struct message *message)
 {
     bool has_id = message->id.frame != UNKNOWN;
     struct step_state *state = message_state(message, message_compile(message));
-    if (state && !state->sealed &&
+    if (state && !state->forward_ended &&
         (has_id || state->tracing != UNKNOWN || state->backend != UNKNOWN) &&
         (has_id || !message->console_state->by_id.count) && !message->console_state->exited)
         state->last = message->console_state->now;
@@ -217,7 +221,7 @@ static void judge_outcome(struct message *end, struct compile *compile, struct s
     /* A frame that is skipped also stops in mid-tracing. */
     bool only_tracing = innermost == state->tracing;
     if (innermost == UNKNOWN || compile->status != COMPILE_OK ||
-        (only_tracing && (went_on || state->sealed || compile->breaks.count)))
+        (only_tracing && (went_on || state->forward_ended || compile->breaks.count)))
         return;
     compile->status = went_on ? COMPILE_FAILED : COMPILE_UNFINISHED;
     if (went_on)

@@ -90,25 +90,25 @@ static bool has_fused_node(const struct graph *graph, const struct kernel_call *
 }
 
 /* The nodes and the calls between two library calls. */
-struct stretch {
+struct segment {
     const struct scheduled_node *node, *nodes_end;
     struct kernel_call *call, *calls_end;
 };
 
 /* Nodes that launch nothing have an estimate of 0. Several nodes may share one C++ kernel, and
  * then the counts differ, and no call gets a node. */
-static void pair_fused_nodes(const struct graph *graph, struct pool *pool, struct stretch stretch)
+static void pair_fused_nodes(const struct graph *graph, struct pool *pool, struct segment segment)
 {
     size_t calls = 0, nodes = 0, estimated = 0;
-    for (const struct kernel_call *call = stretch.call; call < stretch.calls_end; call++)
+    for (const struct kernel_call *call = segment.call; call < segment.calls_end; call++)
         calls += has_fused_node(graph, call);
-    for (const struct scheduled_node *node = stretch.node; node < stretch.nodes_end; node++) {
+    for (const struct scheduled_node *node = segment.node; node < segment.nodes_end; node++) {
         nodes += is_fused_node(node);
         estimated += is_fused_node(node) && node->estimate > 0;
     }
-    struct kernel_call *call = stretch.call;
-    for (const struct scheduled_node *node = stretch.node;
-         node < stretch.nodes_end && (calls == nodes || calls == estimated); node++) {
+    struct kernel_call *call = segment.call;
+    for (const struct scheduled_node *node = segment.node;
+         node < segment.nodes_end && (calls == nodes || calls == estimated); node++) {
         if (!is_fused_node(node) || (calls != nodes && !(node->estimate > 0)))
             continue;
         while (!has_fused_node(graph, call))
@@ -142,22 +142,22 @@ void graph_add_estimates(struct graph *graph, struct pool *pool, const struct sc
 {
     if (!graph->calls.count || !count)
         return;
-    struct stretch stretch = {.node = nodes, .call = graph->calls.items};
+    struct segment segment = {.node = nodes, .call = graph->calls.items};
     CLEANUP(set_free) struct set uncalled = {0}; /* so that no name is searched for in vain twice */
     for (const struct scheduled_node *node = nodes; node < nodes + count; node++) {
         if (!node->name.len || is_fused_node(node) || set_has(&uncalled, node->name))
             continue;
-        struct kernel_call *call = next_library_call(graph, stretch.call, node->name);
+        struct kernel_call *call = next_library_call(graph, segment.call, node->name);
         if (!call) {
             set_add(&uncalled, node->name);
             continue;
         }
-        pair_fused_nodes(graph, pool, (struct stretch){stretch.node, node, stretch.call, call});
+        pair_fused_nodes(graph, pool, (struct segment){segment.node, node, segment.call, call});
         call->nodes = graph_kernel(graph, call)->name;
         call->estimate = node->estimate;
-        stretch = (struct stretch){.node = node + 1, .call = call + 1};
+        segment = (struct segment){.node = node + 1, .call = call + 1};
     }
-    stretch.nodes_end = nodes + count;
-    stretch.calls_end = graph->calls.items + graph->calls.count;
-    pair_fused_nodes(graph, pool, stretch);
+    segment.nodes_end = nodes + count;
+    segment.calls_end = graph->calls.items + graph->calls.count;
+    pair_fused_nodes(graph, pool, segment);
 }

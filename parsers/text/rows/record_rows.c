@@ -8,16 +8,21 @@
 
 #include <inttypes.h>
 
+static void add_string(struct buf *out, struct str json)
+{
+    json_unescape(out, json);
+    buf_puts(out, END_OF_ROW);
+}
+
 /* Before the tree, PyTorch logged a list of guards, of which many have no code. */
 static void add_listed_guards(struct buf *out, struct str list)
 {
     for (struct str guard; json_take_item(&list, &guard);) {
-        struct str code = json_member(guard, "code"), line = code;
-        for (bool is_one = json_is_string(code); is_one || json_take_item(&code, &line);
-             is_one = false) {
-            json_unescape(out, line);
-            buf_puts(out, END_OF_ROW);
-        }
+        struct str code = json_member(guard, "code");
+        if (json_is_string(code))
+            add_string(out, code);
+        for (struct str line; json_take_item(&code, &line);)
+            add_string(out, line);
     }
 }
 

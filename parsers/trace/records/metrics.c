@@ -35,8 +35,7 @@ static void breaks_from_restarts(struct record_context *context, struct str rest
                 pool_text(context->pool, str_before(str_of(*reason), "\n"));
 }
 
-/* Each config is JSON inside a JSON string. Most settings are off, and would be most of a summary.
- */
+/* A config is JSON inside a JSON string. Settings that are off are left out, as most are. */
 static void add_config(struct pool *pool, text_vec *settings, const char *group, struct str quoted)
 {
     CLEANUP(buf_free) struct buf config = {0};

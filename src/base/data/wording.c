@@ -75,7 +75,8 @@ const char *fold_variable_parts(struct pool *pool, struct str text)
 {
     struct buf folded = {0};
     while (text.len) {
-        if (str_ends(buf_view(&folded), " == ") && str_eat(&text, "***")) { /* a masked number */
+        if (STR_ANY(buf_view(&folded), str_ends, " == ", " == -") &&
+            str_eat(&text, "***")) { /* a masked number */
             buf_puts(&folded, "…");
             continue;
         }
