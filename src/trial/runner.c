@@ -138,7 +138,7 @@ bool runner_record(struct runner *runner, struct run_request request, struct tri
     if (!file_make_parents(AT_FDCWD, pool_format(runner->pool, "%s/.", request.probe.caches)))
         return file_write_failed(runner->error, request.probe.caches, errno);
     request.probe.samples = true;
-    const char *folder = pool_format(runner->pool, "%s/%s", runner->parent, request.name);
+    CLEANUP(pointer_free) char *folder = text_format("%s/%s", runner->parent, request.name);
     struct record_options options = {.command = runner->command,
                                      .folder = folder,
                                      .cold = cold,

@@ -66,6 +66,11 @@ class Try(RecordCase):
         self.assertEqual(document["fix"]["python"].split("\n")[1:], [SCALARS, ""])
         self.assertEqual(document["after"], summary(self.tmp / "runs/2")["totals"])
 
+    def test_a_folder_whose_name_is_not_utf_8(self):
+        _, results = self.trials("-o", "caf\udce9")
+        self.assertEqual(results, ["kept", "kept"])
+        self.assertEqual({each.name for each in self.tmp.iterdir()}, {"program.py", "caf\udce9"})
+
     def test_an_argument_is_masked_in_what_the_program_raises_or_prints(self):
         raises = PROGRAM_SOURCE.replace("exec(sys.argv[1])", "raise KeyError(sys.argv[1])")
         prints = PROGRAM_SOURCE + "if not config.capture_scalar_outputs: print('to', sys.argv[1])\n"
