@@ -48,7 +48,7 @@ enum block_kind {
 
     /* Only a page shows these. */
     BLOCK_LISTING, /* text that keeps its lines */
-    BLOCK_SQUARES, /* a square for each phrase, as dark as its value from 0 to 1 */
+    BLOCK_SQUARES, /* a square for each phrase, as blue as its value from 0 to 1 */
     BLOCK_TIMELINE,
     BLOCK_COLUMNS,
     BLOCK_SCATTER,

@@ -75,7 +75,7 @@ static void print_squares(struct doc *doc, struct pool *pool, const struct rank_
         square->tooltip = pool_format(pool, "rank %" PRId64 ": %s%s", each->rank,
                                       time_text(each->time).text, each->differs ? ", differs" : "");
     }
-    doc_line(doc, STYLE_FAINT, "Darker squares are slower; framed ones differ from most.");
+    doc_line(doc, STYLE_FAINT, "Bluer squares are slower; framed ones differ from most.");
     DOC_ADD(doc, BLOCK_SQUARES, .phrases = squares.items, .count = squares.count);
 }
 

@@ -23,6 +23,7 @@ static void render(const struct verdict *verdict, const struct compared_runs *ru
                      2);
     difference_write_json(&out, &difference, NULL);
     difference_print(&page, &difference, 2);
+    difference_timelines_print(&page, &difference);
     difference_free(&difference);
     if (memchr(out.data, '\033', out.len))
         abort();

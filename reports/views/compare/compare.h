@@ -12,6 +12,7 @@
 void verdict_print(struct doc *doc, const struct verdict *verdict,
                    const struct compared_runs *runs);
 void difference_print(struct doc *doc, const struct difference *difference, size_t top);
+void difference_timelines_print(struct doc *doc, const struct difference *difference);
 void trend_print(struct doc *doc, const struct trend *trend, size_t top);
 
 /* A difference as a part of another view. A terminal gets only the main tables. */

@@ -233,13 +233,18 @@ static void print_causes(struct doc *doc, const struct difference *difference, e
 
 void difference_print(struct doc *doc, const struct difference *difference, size_t top)
 {
-    const struct compared_runs *runs = &difference->comparison.runs;
     print_causes(doc, difference, BLOCK_TITLE);
-    print_tables(&(struct difference_view){doc, difference, runs->pool, top}, true);
+    print_tables(&(struct difference_view){doc, difference, difference->comparison.runs.pool, top},
+                 true);
+}
+
+void difference_timelines_print(struct doc *doc, const struct difference *difference)
+{
     CLEANUP(vec_free) mark_vec marks = {0};
     VEC_EACH (cause, difference->causes)
         VEC_PUSH(marks, (struct mark){cause->function, cause->phase});
-    timelines_print(doc, runs, &marks, (const char *const[]){"Before", "After"});
+    timelines_print(doc, &difference->comparison.runs, &marks,
+                    (const char *const[]){"Before", "After"});
 }
 
 void step_print(struct doc *doc, const struct difference *difference, size_t top)

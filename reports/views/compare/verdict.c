@@ -101,7 +101,7 @@ static void print_changes(struct doc *doc, struct pool *pool, const char *title,
     VEC_EACH_FIRST (change, *changes, shown) {
         doc_item(doc, STYLE_PLAIN, "", change->message, LINES_PER_ITEM);
         doc_detail(doc, STYLE_ACCENT, change->code, 1);
-        doc_detail(doc, STYLE_GOOD, change->remedy, 0);
+        doc_detail(doc, doc->is_page ? STYLE_REMEDY : STYLE_GOOD, change->remedy, 0);
         if (!doc->is_page && str_of(change->fix).len >= LONG_FIX)
             doc_detail(doc, STYLE_FAINT, "The fix is too long to show here; --format json has it.",
                        0);

@@ -32,6 +32,8 @@ static void deliver(struct cli *cli, const struct difference *difference,
         difference_print(&doc, difference, top);
     if (run_time && !cli_format_is(cli, "json"))
         runtime_change_print(&doc, cli->pool, run_time, top);
+    if (difference)
+        difference_timelines_print(&doc, difference);
     cli_output_end(cli, cli->output, &doc);
 }
 

@@ -26,6 +26,11 @@ class Page(KernelsCase):
         self.assertIn("programs.py:222", page.text("#idle"))
         self.assertEqual(page.problems, [])
 
+    def test_a_diff_has_run_time_above_its_timelines(self):
+        runs = TESTDATA / "h100-gpt", TESTDATA / "h100-cudagraphs"
+        page = run("diff", *runs, "--format", "html").stdout
+        self.assertLess(page.index("id='run-time'"), page.index("<h2>Timelines"))
+
     def test_a_long_step_makes_a_small_page_and_names_stay_text(self):
         name = "<img src=x onerror=alert`1`>"
         page = self.open(self.profile(*(launch(name, 3 * i, 3 * i + 5, 1) for i in range(50000))))
