@@ -11,7 +11,7 @@ struct bar {
     bool is_marked;
     const char *colour; /* a name in palette.css */
     const char *label, *note;
-    const struct compile *compile; /* links to its page */
+    const struct compile *compile; /* links to its page, and puts its id before a label */
 };
 
 /* Some rows of a timeline, or one column of stacked bars. */

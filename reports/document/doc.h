@@ -85,9 +85,8 @@ struct row_pair {
 /* The constructors are in reports/render. */
 struct doc {
     void (*render)(struct doc *doc, const struct block *block);
-    /* Optional. Is given each row of a table once it is full, so that the table need not keep it.
-     */
-    void (*take_row)(struct doc_table *table);
+    /* Optional. Is given a long table's rows in batches, so that the table need not keep them. */
+    void (*take_rows)(struct doc_table *table);
     struct buf *out;
     bool is_page, markdown, colour;
     bool unicode; /* what shows the text reads UTF-8 */

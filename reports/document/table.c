@@ -1,6 +1,5 @@
 #include "reports/document/table.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 /* Points the cells at their texts, and notes which columns have something to show. */
@@ -23,9 +22,17 @@ static void finish_cells(struct doc_table *table)
 /* What is added to `texts` before the next cell belongs to this one. */
 static struct phrase *add_cell(struct doc_table *table, const char *text, struct phrase cell)
 {
-    if (table->cells.count == table->column_count && table->doc->take_row) {
+    enum {
+        FIRST_CELLS = 32, /* a report has thousands of tables of about this size */
+        BATCH_ROWS = 64
+    };
+    if (!table->cells.items) {
+        table->cells.items = mem_resize(NULL, FIRST_CELLS, sizeof cell);
+        table->cells.capacity = FIRST_CELLS;
+    }
+    if (table->cells.count == BATCH_ROWS * table->column_count && table->doc->take_rows) {
         finish_cells(table);
-        table->doc->take_row(table);
+        table->doc->take_rows(table);
         table->cells.count = table->texts.len = 0;
     }
     buf_putc(&table->texts, '\0');
@@ -82,8 +89,10 @@ struct phrase *doc_cell_place(struct doc_table *table, const char *file, int64_t
 {
     struct phrase *cell = add_cell(table, str_basename(str_of(file)).ptr,
                                    (struct phrase){.style = STYLE_FAINT, .tooltip = file});
-    if (file && line > 0)
-        buf_printf(&table->texts, ":%" PRId64, line);
+    if (file && line > 0) {
+        buf_putc(&table->texts, ':');
+        buf_put_number(&table->texts, (uint64_t)line, 1);
+    }
     return cell;
 }
 

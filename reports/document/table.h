@@ -42,7 +42,7 @@ struct doc_table {
 
     /* For renderers. */
     bool *is_shown;   /* for each column */
-    struct buf taken; /* what `take_row` has written */
+    struct buf taken; /* what `take_rows` has written */
     struct row_pair rows;
 };
 

@@ -20,8 +20,9 @@ static void set_list(struct doc *doc, const char *list)
     }
     if (doc->in_fold || doc->list == list)
         return;
-    html_end_rows(&doc->items);
     const char *packed = doc->compile_numbers ? LISTS[BLOCK_ITEM] : NULL;
+    if (doc->list == packed)
+        html_end_rows(&doc->items);
     if (doc->list)
         buf_puts(doc->out, doc->list == packed ? "</script></div>" : "</div>");
     if (list) {
@@ -75,7 +76,8 @@ static void put_item(struct doc *doc, const struct block *block)
     }
     struct buf *out = doc->out;
     const struct phrase *parts = block->phrases;
-    buf_printf(out, "<details class='item'%s data-compiles='", doc->compile_numbers ? "" : " open");
+    buf_puts(out, doc->compile_numbers ? "<details" : "<details open");
+    buf_puts(out, " class='item' data-compiles='");
     for (size_t i = 0; i < block->compile_count && doc->compile_numbers; i++) {
         buf_puts(out, i ? " " : "");
         buf_put_number(out, (uint64_t)html_compile_number(doc, block->compiles[i].compile), 1);
@@ -196,7 +198,7 @@ void html_put_style(struct buf *out)
 struct doc html_begin(struct buf *out, const struct map *compile_numbers)
 {
     return (struct doc){.render = render_html,
-                        .take_row = compile_numbers ? html_take_row : NULL,
+                        .take_rows = compile_numbers ? html_take_rows : NULL,
                         .out = out,
                         .is_page = true,
                         .compile_numbers = compile_numbers};

@@ -22,7 +22,7 @@ int64_t html_compile_number(const struct doc *doc, const struct compile *compile
 
 /* html_tables.c */
 void html_table(struct doc *doc, struct doc_table *table);
-void html_take_row(struct doc_table *table);
+void html_take_rows(struct doc_table *table);
 void html_pack_row(struct buf *out, struct row_pair *rows); /* and makes it the row above */
 void html_end_rows(struct row_pair *rows);
 

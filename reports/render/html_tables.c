@@ -1,7 +1,7 @@
 /*
  * Tables, and the packed rows of the report. Its tables and lists stand in script elements, so that
- * only the rows that are shown get parsed. A row is cut into pieces before each "<", and a piece
- * that is the same in the row above is written as a ditto mark.
+ * only the rows that are shown get parsed. In a list or a long table, a row is cut into pieces
+ * before each "<", and a piece that is the same in the row above is written as a ditto mark.
  */
 #include "reports/render/html_parts.h"
 
@@ -18,7 +18,7 @@ static struct str take_piece(struct str *rest)
 
 void html_pack_row(struct buf *out, struct row_pair *rows)
 {
-    buf_puts(out, "<>");
+    buf_puts(out, "<tr>");
     for (struct str row = buf_view(&rows->row), above = buf_view(&rows->above); row.len;) {
         struct str piece = take_piece(&row);
         if (str_equal(piece, take_piece(&above)))
@@ -48,18 +48,22 @@ static void put_cell(struct doc *doc, const struct doc_column *column, struct ph
 }
 
 /* It is not yet known which columns stay empty, so the scripts remove those. */
-void html_take_row(struct doc_table *table)
+void html_take_rows(struct doc_table *table)
 {
     struct doc row = {.out = &table->rows.row, .compile_numbers = table->doc->compile_numbers};
-    for (size_t i = 0; i < table->column_count; i++)
-        put_cell(&row, &table->columns[i], table->cells.items[i]);
-    html_pack_row(&table->taken, &table->rows);
+    for (size_t at = 0; at < table->cells.count; at += table->column_count) {
+        for (size_t i = 0; i < table->column_count; i++)
+            put_cell(&row, &table->columns[i], table->cells.items[at + i]);
+        html_pack_row(&table->taken, &table->rows);
+    }
 }
 
 static void put_head(struct doc *doc, const struct doc_table *table)
 {
     static const char *const pictures[] = {NULL, "tree", "groups"};
-    buf_printf(doc->out, "<div class='table' data-rows='%zu'", table->page_rows);
+    buf_puts(doc->out, "<div class='table' data-rows='");
+    buf_put_number(doc->out, table->page_rows, 1);
+    buf_putc(doc->out, '\'');
     html_attribute(doc->out, "data-picture", pictures[table->picture]);
     html_attribute(doc->out, "data-filter", table->has_filter ? "" : NULL);
     buf_puts(doc->out, "><table><thead><tr>");
@@ -68,28 +72,33 @@ static void put_head(struct doc *doc, const struct doc_table *table)
         if (table->is_shown[i])
             html_element(doc, "th", column->numeric ? "number" : NULL,
                          &(struct phrase){.text = text_or(column->title, column->page_title)});
-        else if (doc->take_row)
+        else if (table->taken.len)
             buf_puts(doc->out, "<th hidden></th>");
     }
     buf_puts(doc->out, "</thead>");
 }
 
+static void put_rows(struct doc *doc, const struct doc_table *table)
+{
+    for (size_t at = 0; at < table->cells.count; at += table->column_count) {
+        buf_puts(doc->out, "<tr>");
+        for (size_t i = 0; i < table->column_count; i++)
+            if (table->is_shown[i])
+                put_cell(doc, &table->columns[i], table->cells.items[at + i]);
+    }
+}
+
 void html_table(struct doc *doc, struct doc_table *table)
 {
     put_head(doc, table);
-    if (doc->take_row) {
-        html_take_row(table);
-        buf_puts(doc->out, "<script type='text/html'>");
+    buf_puts(doc->out, doc->compile_numbers ? "<script type='text/html'>" : "");
+    if (table->taken.len) {
+        html_take_rows(table);
         buf_add(doc->out, buf_view(&table->taken));
-        buf_puts(doc->out, "</script>");
         buf_free(&table->taken);
         html_end_rows(&table->rows);
+    } else {
+        put_rows(doc, table);
     }
-    for (size_t at = 0; at < table->cells.count && !doc->take_row; at++) {
-        size_t column = at % table->column_count;
-        buf_puts(doc->out, column ? "" : "<tr>");
-        if (table->is_shown[column])
-            put_cell(doc, &table->columns[column], table->cells.items[at]);
-    }
-    buf_puts(doc->out, "</table></div>");
+    buf_puts(doc->out, doc->compile_numbers ? "</script></table></div>" : "</table></div>");
 }

@@ -113,8 +113,7 @@ static void add_bars(struct track *track, struct pool *pool, struct compile_ref 
         bar.colour = outcome.style == STYLE_BAD       ? "failed"
                      : outcome.style == STYLE_WARNING ? "recompile"
                                                       : "compile";
-        bar.label = pool_format(pool, "%s %s", compile_title(pool, compile),
-                                text_or(compile_label(pool, compile), ""));
+        bar.label = text_or(compile_label(pool, compile), "");
         bar.note = outcome.text;
         VEC_PUSH(track->bars, bar);
     }

@@ -193,14 +193,15 @@ function drawTimeline({tracks, legend, unit}, keep) {
   const bars = shown.flatMap((track) => {
     const first = lanes;
     if (track.name) names[first] = track.name;
-    return track.bars.map(([start, length, row, colour, compile, label, self, note]) => {
+    return track.bars.map(([start, length, row, colour, compile, text, self, note]) => {
       lanes = Math.max(lanes, first + row + 1);
       const duration = length * unit;
-      const about = () => `${label || (compile === null ? "" : compileName(compile))}: ` +
+      const name = [compile !== null && compileName(compile), text].filter(Boolean).join(" ");
+      const about = () => `${name}: ` +
         [nanosText(duration), self && `of which ${nanosText(self * unit)} its own`, legend[colour], note]
           .filter(Boolean).join(", ");
       return {start: start * unit + (isTogether ? track.origin : 0), duration, lane: first + row,
-        compile, colour: colourOf(colour), label: label || "", about};
+        compile, colour: colourOf(colour), label: typeof text === "string" ? name : "", about};
     });
   });
   return [

@@ -19,7 +19,7 @@ function parseHtml(html) {
 function unpackRows(holder) {
   /** @type {string[]} */
   let above = [];
-  return (holder.querySelector("script")?.textContent || "").split("<>").slice(1).map((row) => {
+  return (holder.querySelector("script")?.textContent || "").split("<tr>").slice(1).map((row) => {
     above = row.split(/(?=[<"])/).map((piece, i) => (piece === '"' ? above[i] : piece));
     return above.join("");
   });

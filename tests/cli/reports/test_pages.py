@@ -110,15 +110,17 @@ class Pages(Case):
 
     def test_rows_that_repeat_the_one_above_and_a_column_that_starts_late(self):
         stack = [{"line": 7, "name": 'say "a"', "filename": "model.py"}]
-        log = "".join(timed((frame, 0), 10 * frame, 2) for frame in range(3))
-        log += record({"dynamo_start": {"stack": stack}}, frame=(3, 0), at=30)
-        self.open(log + timed((3, 0), 30, 1))
+        log = "".join(timed((frame, 0), 10 * frame, 2) for frame in range(90))
+        log += record({"dynamo_start": {"stack": stack}}, frame=(90, 0), at=900)
+        self.open(log + timed((90, 0), 900, 1))
+        for _ in range(2):
+            self.page.click("#compiles button", "Show more")
         titles = self.page.texts("#compiles th")
         self.assertEqual(titles[:3], ["Id", "Function", "Place"])
-        self.assertEqual(self.column("#compiles", 2), ["?", "?", "?", 'say "a"'])
-        self.assertEqual(self.column("#compiles", 3), ["", "", "", "model.py:7"])
+        self.assertEqual(self.column("#compiles", 2), ["?"] * 90 + ['say "a"'])
+        self.assertEqual(self.column("#compiles", 3), [""] * 90 + ["model.py:7"])
         times = self.column("#compiles", titles.index("Time") + 1)
-        self.assertEqual(times, ["2.00 s", "2.00 s", "2.00 s", "1.00 s"])
+        self.assertEqual(times, ["2.00 s"] * 90 + ["1.00 s"])
 
     def test_zoom(self):
         self.open(timed((0, 0), 0, 2) + timed((1, 0), 2, 6))
