@@ -86,17 +86,19 @@ static bool may_have_lost_a_shard(const struct pairing *pairing)
 /* A test that a trace lacks was deleted or cut off, and only the trace's length tells which. */
 static void require_whole_traces(struct gate *gate, const struct compared_run *run)
 {
+    bool has_ranks = run->digest.ranks > 1;
     CLEANUP(set_free) struct set tests = {0};
     VEC_EACH (unit, run->digest.units)
-        set_add(&tests, MAP_KEY(unit->test));
-    const struct pair *lost = VEC_FIND(pair, pairing_for(gate->comparison, run)->sides[BEFORE],
-                                       pair->result == GONE && pair->unit->test &&
-                                           !set_has(&tests, MAP_KEY(pair->unit->test)));
-    if (lost)
-        error_set(&gate->obstacle,
-                  "%s lacks %s, and nothing shows that its traces are whole; record it again and "
-                  "pass the whole folder, or pass --allow-missing",
-                  run->path, lost->unit->test);
+        set_add(&tests, MAP_KEYS(unit->test, has_ranks ? unit->rank : UNKNOWN));
+    VEC_EACH (pair, pairing_for(gate->comparison, run)->sides[BEFORE]) {
+        const struct unit *unit = pair->unit;
+        if (unit->test && (pair->result == GONE || pair->result == GONE_WITH_BREAK) &&
+            !set_has(&tests, MAP_KEYS(unit->test, has_ranks ? unit->rank : UNKNOWN)))
+            error_set(&gate->obstacle,
+                      "%s lacks %s, and nothing shows that its traces are whole; record it again "
+                      "and pass the whole folder, or pass --allow-missing",
+                      run->path, unit_label(gate->pool, pair, run->digest.ranks));
+    }
 }
 
 static struct change describe_missing(const struct verdict *verdict, const struct pair *pair,

@@ -1,6 +1,6 @@
 """Runs that crashed, lost a rank or compiled less."""
 
-from gate_support import GateCase, function, graph_break, named, recompile
+from gate_support import GateCase, function, graph_break, named, process, recompile
 from support import TESTDATA, console, main, read
 
 LOWERING = "GraphLowering.run"
@@ -31,6 +31,17 @@ class Missing(GateCase):
         self.assertEqual(verdict["improvements"], [])
         self.assert_warns(verdict, "Only the baseline compiles decode")
         self.assertEqual(verdict["compared"], {"metric": "work", "baseline": 0.6667, "current": 1})
+
+    def test_a_rank_that_lacks_a_test_may_have_been_cut(self):
+        a, b = ({**each, "test": each["function"]} for each in (ENCODE, DECODE))
+
+        def recorded(*ranks, **recording):
+            processes = [process(each, 1.0, rank=n, pid=n) for n, each in enumerate(ranks)]
+            return self.save_processes(processes, recordings=[{"exit_status": 0, **recording}])
+
+        before = recorded([a, b], [a, b])
+        self.assertIn("in decode on rank 1", self.refusal(before, recorded([a, b], [a])))
+        self.check(before, recorded([a, b], [a], whole_traces=True))
 
     def test_a_function_that_went_does_not_pay_for_one_that_grew(self):
         slow = function("sample", 30, extra={LOWERING: 0.2})
