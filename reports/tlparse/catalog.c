@@ -4,7 +4,6 @@
 #include "base/utf8.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 static const char KERNEL_STACKS[] = "inductor_provenance_tracking_kernel_stack_traces";
 

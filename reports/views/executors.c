@@ -48,12 +48,11 @@ static void add_executor(struct doc_table *table, struct pool *pool,
 void executors_print(struct doc *doc, const struct run *run, size_t top)
 {
     VEC(const struct executor *) all = {0};
+    VEC_EACH (process, run->processes)
+        VEC_EACH (executor, process->executors)
+            VEC_PUSH(all, executor);
     /* Those without a source are PyTorch's own, made to fold a constant, and come last. */
-    for (int has_source = 1; has_source >= 0; has_source--)
-        VEC_EACH (process, run->processes)
-            VEC_EACH (executor, process->executors)
-                if ((executor->file != NULL) == has_source)
-                    VEC_PUSH(all, executor);
+    VEC_SORT_BY_KEY(executor, all, !(*executor)->file, ASCENDING);
     struct doc_table table = {doc, COLUMNS(CODE_COLUMN("Graph"), TEXT_COLUMN("Pipeline"),
                                            NUMBER_COLUMN("Calls", .page_only = true),
                                            NUMBER_COLUMN("Passes"), NUMBER_COLUMN("Nodes"),

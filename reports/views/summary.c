@@ -54,6 +54,8 @@ static void print_totals(struct doc *doc, const struct analysis *analysis)
     doc_heading(doc, "Compile time: %s%s", time_text(totals->time).text, buf_text(&line));
     print_figures(doc, analysis, &(phrase_vec){0});
     steps_print_briefly(doc, analysis);
+    print_work(doc, analysis);
+    print_notes(doc, analysis);
 }
 
 /* A page has the times among its figures, where a terminal has them in a heading. */
@@ -143,8 +145,6 @@ void summary_print(struct doc *doc, const struct analysis *analysis, size_t top)
     headline_print(doc, analysis, DETAILS_SHOWN);
     findings_print(doc, analysis, top);
     print_totals(doc, analysis);
-    print_work(doc, analysis);
-    print_notes(doc, analysis);
     wait_print(doc, analysis);
     print_details(doc, analysis, top);
     print_fixes(doc, analysis);
@@ -163,8 +163,6 @@ void summary_print_brief(struct doc *doc, const struct analysis *analysis)
         doc_python(doc, analysis->findings.items[problem].fix);
     findings_print_briefly(doc, analysis, BRIEF_FINDINGS);
     print_totals(doc, analysis);
-    print_work(doc, analysis);
-    print_notes(doc, analysis);
     damage_print(doc, analysis->run);
 }
 

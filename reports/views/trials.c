@@ -3,7 +3,6 @@
 #include "trial/experiment.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 enum {
     REMAINING_SHOWN = 3

@@ -4,7 +4,6 @@
 #include "base/system/files.h"
 #include "record/folder.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <sys/stat.h>

@@ -128,23 +128,20 @@ function counted(count, noun) {
 }
 
 /**
- * Four digits of a time, for what the reader picks out of a chart.
- * @param {number} nanos
+ * @param {number} value
+ * @param {string[]} units each a thousand times the one before
+ * @param {number} digits
  */
-function nanosText(nanos) {
-  const power = Math.min(Math.max(Math.floor(Math.log10(nanos) / 3), 0), 3);
-  return `${Number((nanos / 1000 ** power).toPrecision(4))} ${["ns", "us", "ms", "s"][power]}`;
+function scaledText(value, units, digits) {
+  const power = Math.min(Math.max(Math.floor(Math.log10(value) / 3), 0), units.length - 1);
+  return `${Number((value / 1000 ** power).toPrecision(digits))} ${units[power]}`;
 }
 
-/**
- * @param {number} value
- * @param {string} unit
- */
-function metricText(value, unit) {
-  const power = Math.min(Math.max(Math.floor(Math.log10(value) / 3), 0), 5);
-  const prefix = ["", "k", "M", "G", "T", "P"][power];
-  return `${Number((value / 1000 ** power).toPrecision(3))} ${prefix}${unit}`;
-}
+/** @type {(nanos: number) => string} */
+const nanosText = (nanos) => scaledText(nanos, ["ns", "us", "ms", "s"], 4);
+
+/** @type {(value: number, unit: string) => string} */
+const metricText = (value, unit) => scaledText(value, ["", "k", "M", "G", "T", "P"], 3) + unit;
 
 /**
  * @template T

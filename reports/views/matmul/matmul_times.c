@@ -3,25 +3,31 @@
 
 #include <inttypes.h>
 
-static void print_misestimated(const struct matmul_view *view, const struct validation *validation,
-                               shape_pairing *pairing)
+/* On the estimates' own device a time is judged by its estimate, and elsewhere by the typical
+ * ratio. Returns how many are far off. */
+static size_t print_outliers(const struct matmul_view *view, const struct validation *validation,
+                             shape_pairing *pairing)
 {
-    size_t wrong = 0, pairs = validation->agreement.pairs;
+    const struct agreement *agreement = &validation->agreement;
+    bool is_absolute = validation->is_absolute;
+    size_t count = 0;
     VEC_EACH (shape, view->report->shapes) {
         struct timing_pair pair = pairing(shape);
-        if (!is_misestimated(validation, pair) || wrong++ >= view->top)
+        bool is_off =
+            is_absolute ? is_misestimated(validation, pair) : agreement_is_outlier(agreement, pair);
+        if (!is_off || count++ >= view->top)
             continue;
-        double ratio = pair.measured / pair.estimated;
-        bool is_launch = ratio > 1 && shape->bottleneck.bound == BOUND_LAUNCH;
-        doc_line(view->doc, STYLE_WARNING, "Misestimated: #%zu %s is %sx %s than its estimate%s.",
-                 shape_number(view, shape), shape->matmul.key,
-                 number_text(fmax(ratio, 1 / ratio)).text, ratio > 1 ? "slower" : "faster",
+        double ratio =
+            is_absolute ? pair.measured / pair.estimated : agreement_residual(agreement, pair);
+        bool is_launch = is_absolute && ratio > 1 && shape->bottleneck.bound == BOUND_LAUNCH;
+        doc_line(view->doc, STYLE_WARNING, "%s: #%zu %s is %sx %s than %s%s.",
+                 is_absolute ? "Misestimated" : "Outlier", shape_number(view, shape),
+                 shape->matmul.key, number_text(fmax(ratio, 1 / ratio)).text,
+                 ratio > 1 ? "slower" : "faster",
+                 is_absolute ? "its estimate" : "that scale predicts",
                  is_launch ? ", which leaves out the launch" : "");
     }
-    doc_line(
-        view->doc, wrong ? STYLE_PLAIN : STYLE_GOOD,
-        "This is the device that the estimates are for: %zu of %zu are within %dx of the time.",
-        pairs - wrong, pairs, OUTLIER_FACTOR);
+    return count;
 }
 
 static void print_agreement(const struct matmul_view *view, const struct validation *validation,
@@ -38,21 +44,13 @@ static void print_agreement(const struct matmul_view *view, const struct validat
     doc_line(view->doc, STYLE_PLAIN,
              "Over %zu shape%s, these times are typically %sx the estimates%s.", agreement->pairs,
              plural((int64_t)agreement->pairs), number_text(agreement->scale).text, correlation);
-    if (validation->is_absolute) {
-        print_misestimated(view, validation, pairing);
-        return;
-    }
-    size_t outliers = 0;
-    VEC_EACH (shape, view->report->shapes) {
-        if (!agreement_is_outlier(agreement, pairing(shape)) || outliers++ >= view->top)
-            continue;
-        double residual = agreement_residual(agreement, pairing(shape));
-        doc_line(view->doc, STYLE_WARNING, "Outlier: #%zu %s is %sx %s than that scale predicts.",
-                 shape_number(view, shape), shape->matmul.key,
-                 number_text(fmax(residual, 1 / residual)).text,
-                 residual > 1 ? "slower" : "faster");
-    }
-    if (!outliers && agreement->pairs >= MIN_RANKED_PAIRS)
+    size_t wrong = print_outliers(view, validation, pairing);
+    if (validation->is_absolute)
+        doc_line(
+            view->doc, wrong ? STYLE_PLAIN : STYLE_GOOD,
+            "This is the device that the estimates are for: %zu of %zu are within %dx of the time.",
+            agreement->pairs - wrong, agreement->pairs, OUTLIER_FACTOR);
+    else if (!wrong && agreement->pairs >= MIN_RANKED_PAIRS)
         doc_line(view->doc, STYLE_GOOD, "After that scale, none is off by more than %dx.",
                  OUTLIER_FACTOR);
 }
@@ -138,12 +136,10 @@ static void print_replay_remarks(const struct matmul_view *view)
 static void print_noise(const struct matmul_view *view)
 {
     const double most_over_best = 1.5;
-    int64_t noisy = 0;
-    VEC_EACH (shape, view->report->shapes) {
-        const struct replay_result *replay = &shape->replay;
-        noisy += replay->verified &&
-                 (isnan(replay->spread) || replay->median_ns > most_over_best * replay->best_ns);
-    }
+    int64_t noisy = VEC_SUM(int64_t, shape, view->report->shapes,
+                            shape->replay.verified &&
+                                (isnan(shape->replay.spread) ||
+                                 shape->replay.median_ns > most_over_best * shape->replay.best_ns));
     if (noisy)
         doc_line(view->doc, STYLE_WARNING,
                  "The times of %" PRId64 " shape%s are unsure, with few samples or a median far "

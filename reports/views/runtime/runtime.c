@@ -97,13 +97,7 @@ void kernels_print(struct doc *doc, const struct analysis *analysis, size_t top)
 {
     const struct runtime_view view = view_of(doc, analysis, top);
     print_totals(&view);
-    kinds_print(&view);
-    rank_times_print(&view);
-    graphs_print(&view);
-    timed_kernels_print(&view);
-    timed_lines_print(&view);
-    idle_print(&view);
-    agreements_print(&view);
+    runtime_tables_print(&view);
     CLEANUP(vec_free)
     finding_vec findings = findings_select(&analysis->findings, finding_is_of_run_time);
     if (findings.count)
@@ -121,17 +115,11 @@ void runtime_sections_print(struct doc *doc, const struct analysis *analysis, si
     print_totals(&view);
     if (doc->is_page) {
         step_timeline_print(&view);
-        kinds_print(&view);
-        rank_times_print(&view);
-        graphs_print(&view);
-    }
-    timed_kernels_print(&view);
-    timed_lines_print(&view);
-    if (doc->is_page) {
-        idle_print(&view);
-        agreements_print(&view);
+        runtime_tables_print(&view);
         estimate_plot_print(&view);
     } else {
+        timed_kernels_print(&view);
+        timed_lines_print(&view);
         doc_line(doc, STYLE_FAINT,
                  "`pt2scope kernels` also has graphs, idle time, estimates, and all the findings "
                  "about them.");

@@ -36,28 +36,25 @@ static void print_rest(const struct runtime_view *view, size_t count, double res
                  nanoseconds_text(rest_ns / view->divisor).text);
 }
 
-void kinds_print(const struct runtime_view *view)
+static void print_kinds(const struct runtime_view *view)
 {
-    struct row {
-        const char *kind;
-        struct time_sum sum;
-    };
-    CLEANUP(vec_free) VEC(struct row) rows = {0};
+    const struct time_sum *sums = view->report->kinds;
+    CLEANUP(vec_free) VEC(size_t) kinds = {0};
     for (size_t kind = 0; kind < WORK_KIND_COUNT; kind++)
-        if (view->report->kinds[kind].calls)
-            VEC_PUSH(rows, (struct row){WORK_KIND_KEYS[kind], view->report->kinds[kind]});
-    VEC_SORT_BY(rows, sum.device_ns, DESCENDING);
+        if (sums[kind].calls)
+            VEC_PUSH(kinds, kind);
+    VEC_SORT_BY_KEY(kind, kinds, sums[*kind].device_ns, DESCENDING);
     struct doc_table table = {view->doc, COLUMNS(TEXT_COLUMN("Kind"), NUMBER_COLUMN("Calls"),
                                                  NUMBER_COLUMN("Time"), SHARE_COLUMNS())};
-    VEC_EACH (row, rows) {
-        doc_cell_text(&table, row->kind)->colour = row->kind;
-        add_calls(&table, view, row->sum.calls);
-        add_time(&table, view, row->sum.device_ns)->colour = row->kind;
+    VEC_EACH (kind, kinds) {
+        doc_cell_text(&table, WORK_KIND_KEYS[*kind])->colour = WORK_KIND_KEYS[*kind];
+        add_calls(&table, view, sums[*kind].calls);
+        add_time(&table, view, sums[*kind].device_ns)->colour = WORK_KIND_KEYS[*kind];
     }
     doc_table_section(&table, "kernel-kinds", "Time by kind, %s", view->period);
 }
 
-void rank_times_print(const struct runtime_view *view)
+static void print_rank_times(const struct runtime_view *view)
 {
     const struct runtime_report *report = view->report;
     if (report->ranks.count < 2)
@@ -79,7 +76,7 @@ void rank_times_print(const struct runtime_view *view)
         doc_line(view->doc, STYLE_FAINT, "%zu more.", report->ranks.count - view->top);
 }
 
-void graphs_print(const struct runtime_view *view)
+static void print_graphs(const struct runtime_view *view)
 {
     const struct runtime_report *report = view->report;
     struct doc_table table = {view->doc, .page_rows = 8,
@@ -192,7 +189,7 @@ static const char *idle_text(struct pool *pool, const struct idle_time *idle)
     return idle->cause == IDLE_GRAPH_BREAK ? "between two graphs" : texts[idle->context];
 }
 
-void idle_print(const struct runtime_view *view)
+static void print_idle(const struct runtime_view *view)
 {
     const struct runtime_report *report = view->report;
     struct doc_table table = {
@@ -215,7 +212,7 @@ void idle_print(const struct runtime_view *view)
                  profiler_slowdown(report->first->has_stacks));
 }
 
-void agreements_print(const struct runtime_view *view)
+static void print_agreements(const struct runtime_view *view)
 {
     static const char *const names[GROUP_COUNT] = {[GROUP_SMALL] = "launch-bound, under 10 us",
                                                    [GROUP_DYNAMIC] = "with dynamic sizes",
@@ -236,4 +233,15 @@ void agreements_print(const struct runtime_view *view)
     if (doc_table_section(&table, "kernel-estimates", "Inductor's estimates, %s", view->period))
         doc_line(view->doc, STYLE_FAINT,
                  "The ratio is the median of measured over estimated, weighted by time.");
+}
+
+void runtime_tables_print(const struct runtime_view *view)
+{
+    print_kinds(view);
+    print_rank_times(view);
+    print_graphs(view);
+    timed_kernels_print(view);
+    timed_lines_print(view);
+    print_idle(view);
+    print_agreements(view);
 }

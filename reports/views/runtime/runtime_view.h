@@ -23,14 +23,10 @@ enum {
 const char *short_kernel_title(struct pool *pool, const struct timed_kernel *kernel,
                                size_t longest);
 
-/* runtime_tables.c */
-void kinds_print(const struct runtime_view *view);
-void graphs_print(const struct runtime_view *view);
+/* runtime_tables.c: all the tables, and the two that a summary has. */
+void runtime_tables_print(const struct runtime_view *view);
 void timed_kernels_print(const struct runtime_view *view);
 void timed_lines_print(const struct runtime_view *view);
-void idle_print(const struct runtime_view *view);
-void agreements_print(const struct runtime_view *view);
-void rank_times_print(const struct runtime_view *view);
 
 /* runtime_charts.c */
 void step_timeline_print(const struct runtime_view *view);

@@ -187,7 +187,7 @@ static size_t shared_words(const char *a, const char *b)
 
 /* A shell turns `--baseline main-* new-*` into one baseline, and the rest into current runs, where
  * they would outvote the new ones. */
-static bool refuse_spread_pattern(struct cli *cli, text_vec baselines)
+static bool check_pattern_is_quoted(struct cli *cli, text_vec baselines)
 {
     if (!baselines.count || cli->paths.count < 2)
         return true;
@@ -231,21 +231,19 @@ static void judge_shared_options(struct cli *cli, struct verdict *verdict, run_v
 static enum outcome check_runs(struct cli *cli, const struct settings *settings)
 {
     CLEANUP(run_vec_free) run_vec runs = {0};
-    enum outcome outcome = EXIT_TROUBLE;
-    if (refuse_spread_pattern(cli, cli->baselines) &&
-        cli_load_runs(cli, &runs, BEFORE, cli->baselines, CHECK_NEEDS | NEED_BASELINE) &&
-        cli_load_runs(cli, &runs, AFTER, cli->paths, CHECK_NEEDS)) {
-        CLEANUP(comparison_free) struct comparison comparison = compare_runs(runs, FOR_VERDICT);
-        CLEANUP(verdict_free) struct verdict verdict = verdict_create(cli->pool, "budgets");
-        if (gate_judge(&verdict, &comparison, &settings->gate, &cli->error)) {
-            if (verdict.baseline_runs && !settings->gate.counts_only)
-                warn_of_unused_limits(cli, &verdict);
-            warn_of_like_names(&verdict, runs);
-            judge_shared_options(cli, &verdict, runs);
-            outcome = check_deliver(cli, settings, &verdict, &comparison.runs);
-        }
-    }
-    return outcome;
+    if (!check_pattern_is_quoted(cli, cli->baselines) ||
+        !cli_load_runs(cli, &runs, BEFORE, cli->baselines, CHECK_NEEDS | NEED_BASELINE) ||
+        !cli_load_runs(cli, &runs, AFTER, cli->paths, CHECK_NEEDS))
+        return EXIT_TROUBLE;
+    CLEANUP(comparison_free) struct comparison comparison = compare_runs(runs, FOR_VERDICT);
+    CLEANUP(verdict_free) struct verdict verdict = verdict_create(cli->pool, "budgets");
+    if (!gate_judge(&verdict, &comparison, &settings->gate, &cli->error))
+        return EXIT_TROUBLE;
+    if (verdict.baseline_runs && !settings->gate.counts_only)
+        warn_of_unused_limits(cli, &verdict);
+    warn_of_like_names(&verdict, runs);
+    judge_shared_options(cli, &verdict, runs);
+    return check_deliver(cli, settings, &verdict, &comparison.runs);
 }
 
 static enum outcome run_check(struct cli *cli)
