@@ -21,7 +21,7 @@ struct buf {
 
 struct buf buf_to_fd(int fd);
 
-/* The slow halves of the next two functions. */
+/* The slow paths of the next two functions. */
 __attribute__((returns_nonnull)) char *buf_grow(struct buf *buf, size_t count);
 void buf_add_growing(struct buf *buf, struct str bytes);
 

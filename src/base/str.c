@@ -185,7 +185,7 @@ uint64_t str_hash(struct str view)
         memcpy(&word, view.ptr + at, sizeof word);
         hash = mix(hash, word);
     }
-    if (at) { /* one load gives what the loop below would */
+    if (at) { /* reads the last bytes with one load, in place of the loop below */
         memcpy(&word, view.ptr + view.len - sizeof word, sizeof word);
         return mix(mix(hash, be64toh(word) & ((UINT64_C(1) << 8 * (view.len - at)) - 1)), 0);
     }

@@ -15,7 +15,7 @@ struct span {
     const char *timer; /* PyTorch's timer name, where it differs */
     micros start;      /* from the start of the process's first span */
     micros duration;
-    micros self; /* the instants when this was the latest span to have started and not ended */
+    micros self;       /* the time for which it was the latest open span */
     int64_t self_work; /* on the work clock: Python's allocations, less those of imports */
     enum stage stage;
     uint16_t depth;

@@ -7,7 +7,7 @@
 struct totals {
     micros time, other_time;
     micros wait;               /* both of those, and autotuning that only a console's tables give */
-    int64_t work, import_work; /* unless every compile has them, since a part would look cheaper */
+    int64_t work, import_work; /* UNKNOWN unless every compile has them */
     int64_t compiles, recompiles, graph_breaks, failures, unfinished;
     int64_t cache_hits, cache_misses, cache_bypasses; /* FX graph cache */
     int64_t aot_cache_hits, aot_cache_misses, aot_cache_bypasses;
@@ -24,7 +24,7 @@ struct totals process_totals(const struct process *process);
 /* Of `count` processes together. */
 struct totals processes_totals(const struct process *processes, size_t count);
 
-/* Whether so much of the wait is not compile time that shares are better given of the wait. */
+/* Whether to give shares of the wait and not of compile time: if they differ by 5% or more. */
 static inline bool totals_go_by_wait(const struct totals *totals)
 {
     return totals->wait > 0 && totals->wait - MAX(totals->time, 0) >= totals->wait / 20;

@@ -63,7 +63,7 @@ struct amount_builder {
     double earlier_setup;
 
     double freed;           /* one-time work that other units no longer do */
-    VEC(size_t) must_share; /* the amounts whose one-time work can only have come from that */
+    VEC(size_t) must_share; /* the amounts whose one-time work must come out of `freed` */
 };
 
 /* A view of the latest unit's amounts. */

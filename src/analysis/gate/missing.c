@@ -49,8 +49,8 @@ static bool lacks_recompile(const struct unit *before, const struct unit *after)
     return after->compiles < before->compiles;
 }
 
-/* What the run lacks of a unit of the baseline, as words to put before its name; or NULL. A run can
- * only have been cut off at the end of a test. */
+/* What the run lacks of a unit of the baseline, as words to put before its name; or NULL. A cut
+ * removes a test's last compiles, so an earlier one that is gone does not count. */
 static const char *lacking_part(const struct compared_runs *runs, const struct pair *pair)
 {
     const struct unit *before = pair->unit, *after = pair->other ? pair->other->unit : NULL;

@@ -9,7 +9,7 @@
 /* `special` is one more character to escape. */
 static bool is_plain(char c, char special)
 {
-    bool is_letter = c > '\\' && c < 0x7f; /* most are, and `special` is not */
+    bool is_letter = c > '\\' && c < 0x7f; /* the usual case; never `special` */
     return is_letter || (c >= ' ' && c < '\\' && c != '"' && c != special);
 }
 

@@ -16,7 +16,7 @@ enum field_type {
     FIELD_SECONDS, /* micros */
     FIELD_NUMBER,  /* double, NaN when unknown */
     FIELD_FLAG,    /* bool */
-    FIELD_CHOICE,  /* an enum; `choices` names its values, and 0 is the weakest */
+    FIELD_CHOICE,  /* an enum; `choices` names its values, and any other overrides 0 */
     FIELD_TEXTS,   /* const struct texts * */
     FIELD_SHARED,  /* the same, but written once and referred to by number */
     FIELD_LIST,    /* a VEC of what `items` describes */
@@ -39,8 +39,8 @@ struct field {
     unsigned flags;
     const struct schema *items;
     const char *const *choices; /* ends with NULL; "" stands for JSON null */
-    /* What a name that only a later release knows is read as. With neither this nor a first
-     * choice of "", the list item that has the field is left out. */
+    /* An unknown name is read as this choice. If this is 0 and the first choice is not "", the
+     * reader drops the list item that has the field. */
     int fallback_choice;
 };
 
@@ -89,7 +89,7 @@ __attribute__((returns_nonnull)) void *schema_init(const struct schema *schema, 
 /* Gives `into` what only `from` knows. Lists move, so `from` is good only for freeing. */
 void schema_fill(const struct schema *schema, void *into, void *from);
 
-/* Gives back its lists' room for further items, which moves them. */
+/* Frees the spare capacity of its lists. Their items move. */
 void schema_trim(const struct schema *schema, void *object);
 
 void schema_free(const struct schema *schema, void *object);

@@ -67,7 +67,7 @@ int file_replace(const char *path, struct str contents)
     struct stat old = {.st_mode = 0666};
     if (stat(path, &old) == 0 && access(path, W_OK) != 0)
         return errno;
-    /* A pid would not do: those of two containers can be equal. */
+    /* A pid is not unique, as two containers can share a folder. */
     unsigned long long unique = 0;
     if (getentropy(&unique, sizeof unique) != 0)
         return errno;

@@ -47,8 +47,8 @@ void call_table_add(struct call_table *table, const struct logged_graph *logged)
 /* By the name of an operator, or of a generated kernel. NULL if the table has none. */
 struct callee *call_table_find(const struct call_table *table, const char *name, bool is_operator);
 
-/* Each gives a row of the events' sites: for one call; for what the calls from `first` up to `end`
- * share; and for what those of one name share. */
+/* Each gives a row of the events' sites. The first is for one call. The others have what several
+ * calls share: those from `first` up to `end`, or those of one name. */
 row_id site_of_call(struct profile_events *events, struct call_table *table, row_id call,
                     enum join join);
 row_id site_of_range(struct profile_events *events, struct call_table *table, row_id first,

@@ -113,7 +113,7 @@ static bool agrees(const struct graph_run *run, const struct candidate *candidat
            (!has_part || candidate->part == UNKNOWN || candidate->part == run->part);
 }
 
-/* Equal graphs share a key, and a graph has none if the cache is off or bypassed. */
+/* A key alone may not decide: equal graphs share one, and a graph may have none. */
 static struct choice choose(struct linker *linker, const struct graph_run *run,
                             const observed_vec *observed)
 {

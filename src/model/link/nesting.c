@@ -146,8 +146,8 @@ static const char *region_id(const struct walk *walk, int32_t depth)
                             : events_label(walk->events, walk->stack.items[depth].label)->subject;
 }
 
-/* Regions nest after a graph break. So the innermost one that holds both this graph and the last is
- * the compile that broke off. Two graphs of one region were split for DDP, and not by a break. */
+/* Regions nest after a graph break, so the break is in the innermost region that holds both this
+ * graph and the last. Two graphs directly in one region were split for DDP, and not by a break. */
 static void note_break(struct walk *walk, const struct scope *scope)
 {
     if (walk->last_run == UNKNOWN)

@@ -8,7 +8,7 @@ struct stretch {
     row_id before, after; /* -1 and the number of calls, at the ends of the graph */
 };
 
-static bool is_open(const struct observed *each)
+static bool is_unplaced(const struct observed *each)
 {
     return each->event != UNKNOWN && each->site == UNKNOWN &&
            !str_starts(str_of(each->label->name), "triton_");
@@ -34,7 +34,7 @@ static void place_family(const struct stretch *stretch, enum family family)
 {
     size_t calls = count_calls(stretch, family), kernels = 0;
     for (const struct observed *each = stretch->first; each < stretch->end; each++)
-        kernels += is_open(each) && each->label->family == family;
+        kernels += is_unplaced(each) && each->label->family == family;
     /* Convolutions, and operators that we do not know, may run a matmul. */
     bool is_alone = family != FAMILY_MATMUL ||
                     !(count_calls(stretch, FAMILY_CONVOLUTION) + count_calls(stretch, FAMILY_NONE));
@@ -42,7 +42,7 @@ static void place_family(const struct stretch *stretch, enum family family)
         return;
     row_id call = stretch->before;
     for (struct observed *each = stretch->first; each < stretch->end; each++) {
-        if (!is_open(each) || each->label->family != family)
+        if (!is_unplaced(each) || each->label->family != family)
             continue;
         call = calls == 1 ? stretch->before : call;
         while (stretch->table->calls.items[++call].family != family)
@@ -63,8 +63,8 @@ static bool is_library_call(const struct call_table *table, row_id call)
            !kernel_is_generated(table->calls.items[call].site.kernel);
 }
 
-/* What is left may also belong to a library's call on either side: a memset clears the workspace
- * of the kernel after it, and a split sum ends the matmul before it. */
+/* The remaining events may also belong to the library call on either side. A memset clears the
+ * workspace of the kernel after it, and a split sum finishes the matmul before it. */
 static void place_rest(const struct stretch *stretch)
 {
     const struct call_table *table = stretch->table;
@@ -72,7 +72,7 @@ static void place_rest(const struct stretch *stretch)
     row_id end = stretch->after + is_library_call(table, stretch->after);
     bool has_calls_between = stretch->after > stretch->before + 1;
     for (struct observed *each = stretch->first; each < stretch->end && first < end; each++) {
-        if (!is_open(each))
+        if (!is_unplaced(each))
             continue;
         bool ends_matmul = each->label->family == FAMILY_SPLIT_SUM && each == stretch->first &&
                            first == stretch->before;

@@ -97,7 +97,7 @@ struct best_match {
     size_t possible;
 };
 
-/* Drops from the list the processes that have since learned a part of their identity. */
+/* Also drops the processes whose rank, pid or thread has become known since they were listed. */
 static void search_list(struct best_match *match, number_vec *numbers, struct identity identity,
                         unsigned open)
 {

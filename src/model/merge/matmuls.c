@@ -40,22 +40,16 @@ void compile_merge_matmuls(struct compile *into, struct compile *from)
     into->symbols.count = 0;
 }
 
-/* The call sites that a source has for a key in a whole process. */
-static int64_t *total_of(struct map *totals, const char *key, size_t source)
-{
-    return map_slot(totals, MAP_KEYS(key, source));
-}
-
 /* Sources can disagree on which compile a graph belongs to. So a less exact source adds only the
- * call sites that the more exact ones lack. */
+ * call sites that the more exact ones lack. `totals` has the process's sites by key and source. */
 static void trim_to_surplus(struct map *totals, struct matmul *entry)
 {
     int64_t covered = 0;
     for (size_t source = entry->source + 1; source < SOURCES; source++) {
-        int64_t better = *total_of(totals, entry->key, source);
+        int64_t better = map_get(totals, MAP_KEYS(entry->key, source));
         covered = MAX(covered, better);
     }
-    int64_t *total = total_of(totals, entry->key, entry->source);
+    int64_t *total = map_slot(totals, MAP_KEYS(entry->key, entry->source));
     if (covered && !entry->is_surplus) {
         entry->is_surplus = true;
         entry->count = MIN(entry->count, MAX(*total, covered) - covered);
@@ -117,7 +111,7 @@ static void finalize_process(struct process *process)
     CLEANUP(map_free) struct map totals = {0};
     EACH_COMPILE_AND_OUTSIDE (compile, process) {
         VEC_EACH (entry, compile->matmuls) {
-            int64_t *total = total_of(&totals, entry->key, entry->source);
+            int64_t *total = map_slot(&totals, MAP_KEYS(entry->key, entry->source));
             *total = add_known(*total, entry->count);
         }
     }

@@ -1,7 +1,7 @@
 /* Joins what two sources say of one process, compile by compile. */
 #include "model/merge/steps.h"
 
-/* A copy may lack the first lines of a compile, and a console may trail a trace by more. */
+/* How far apart the starts of one compile may be: in two copies of a log, or in two kinds. */
 enum {
     COPY_SLACK = 20000,
     CONSOLE_SLACK = MICROS_PER_SECOND
@@ -123,7 +123,7 @@ static void merge_graphs(struct compile *into, struct compile *from)
         VEC_SORT_BY(into->graphs, is_backward, ASCENDING);
 }
 
-/* For one compile in two files of a log: whether `a` has its earlier part, or else more of it. */
+/* Both are pieces of one compile. True if `a` starts earlier, or failing that has more spans. */
 static bool comes_first(const struct compile *a, const struct compile *b)
 {
     if (a->merge.start_is_logged != b->merge.start_is_logged)

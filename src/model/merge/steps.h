@@ -18,7 +18,7 @@ struct process_index {
     struct set listed;
 };
 
-/* Call it again when the process has learned its rank, pid or thread. */
+/* Call it again when the rank, pid or thread of the process becomes known. */
 void process_index_add(struct process_index *index, const struct process *known, size_t number);
 int64_t process_index_find(struct process_index *index, const struct process *known,
                            const struct process *other); /* or UNKNOWN */
@@ -50,7 +50,7 @@ void timeline_continue(struct compile *compile, struct compile *rest);
 /* Takes from a console's Step lines what a trace lacks: the end of a compile, or its backward. */
 void timeline_complete_from_steps(struct compile *compile, struct compile *steps);
 
-/* Moves printed times, CUDA graph warnings and crashes, but for those that `into` has. */
+/* Moves the printed times, CUDA graph warnings and crashes that `into` lacks. */
 void process_take_console_facts(struct process *into, struct process *from);
 
 #endif

@@ -14,7 +14,7 @@ struct time_rule {
 
 /* The growth above which a change is no noise: it must pass two of the rank test, the test of
  * standard errors and the gross limit. Where the runs are too few for the rank test to reach its
- * level, it takes half as many standard errors again. */
+ * level, it takes 1.5 times as many standard errors. */
 static double noise_bound(const struct time_rule *rule, struct median_difference change,
                           double total)
 {
@@ -28,8 +28,8 @@ static double noise_bound(const struct time_rule *rule, struct median_difference
     return MIN(MAX(order, spread), MAX(gross, MIN(order, spread)));
 }
 
-/* The same for a slowdown that missed a few of the current runs. Once those are set aside the order
- * of the runs says less, so the growth must be gross or pass twice as many standard errors. */
+/* The same for a slowdown that a few of the current runs do not show. Leaving those out weakens the
+ * rank test, so the growth must be gross or pass twice as many standard errors. */
 static double noise_bound_of_most(const struct time_rule *rule, struct median_difference change)
 {
     const struct time_limits *limits = rule->limits;
