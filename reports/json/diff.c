@@ -84,8 +84,8 @@ static void put_difference(struct json *json, const struct difference *differenc
                                    (double)runs[AFTER].digest.totals.work}}});
     json_close(json, '}');
     json_open(json, "step", '{');
-    json_put_seconds(json, "before_s", runs[BEFORE].digest.totals.step_time);
-    json_put_seconds(json, "after_s", runs[AFTER].digest.totals.step_time);
+    json_put_seconds(json, "before_s", runs[BEFORE].digest.totals.steps.median);
+    json_put_seconds(json, "after_s", runs[AFTER].digest.totals.steps.median);
     json_close(json, '}');
     JSON_OBJECTS_EACH (json, "causes", cause, difference->causes) {
         json_put_text(json, "kind", cause->kind);

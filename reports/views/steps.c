@@ -6,17 +6,17 @@
 static void print_step_time(struct doc *doc, const struct analysis *analysis)
 {
     const struct totals *totals = &analysis->totals;
-    if (totals->step_time == UNKNOWN)
+    if (totals->steps.median == UNKNOWN)
         return;
     struct pool *pool = analysis->run->pool;
     const char *spread = "";
-    if (totals->step_low != UNKNOWN && totals->step_high != UNKNOWN)
+    if (totals->steps.low != UNKNOWN && totals->steps.high != UNKNOWN)
         spread = pool_format(pool, "; the middle half took %s to %s",
-                             step_time_text(totals->step_low).text,
-                             step_time_text(totals->step_high).text);
-    doc_line(doc, STYLE_PLAIN, "Step: %s, the median of %s%s",
-             step_time_text(totals->step_time).text,
-             totals->steps > 0 ? count_text(pool, (double)totals->steps) : "some", spread);
+                             step_time_text(totals->steps.low).text,
+                             step_time_text(totals->steps.high).text);
+    doc_line(
+        doc, STYLE_PLAIN, "Step: %s, the median of %s%s", step_time_text(totals->steps.median).text,
+        totals->steps.count > 0 ? count_text(pool, (double)totals->steps.count) : "some", spread);
 }
 
 /* The first step always compiles. */
@@ -54,7 +54,7 @@ static void print_calls(struct doc *doc, const struct analysis *analysis, size_t
         doc_cell_known(&table, calls->per_step > 0 ? calls->per_step : UNKNOWN);
     }
     doc_table_section(&table, "calls", "Calls of compiled functions (%zu of %zu)", shown, count);
-    if (count && analysis->totals.step_time == UNKNOWN)
+    if (count && analysis->totals.steps.median == UNKNOWN)
         doc_line(doc, STYLE_FAINT,
                  "The step time is unknown: it takes three steps without a compile.");
 }

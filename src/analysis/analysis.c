@@ -33,7 +33,7 @@ struct analysis analysis_create(const struct run *run, const struct analysis_opt
     analysis.matmuls = matmuls_analyze(run, &options->matmuls, &analysis.findings);
     analysis.runtime =
         runtime_analyze(run, &analysis.matmuls.device, options->profiled_id, &analysis.findings);
-    micros step = analysis.totals.step_time;
+    micros step = analysis.totals.steps.median;
     find_repeated_blocks(&finder,
                          step > 0 ? step : from_seconds(analysis.runtime.step.likely_ns / 1e9));
     analysis.server_start = server_start_of(run);

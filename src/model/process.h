@@ -66,9 +66,8 @@ struct process {
     unsigned knows;
     micros clock; /* the log's wall clock at time 0: from 1 January, in its own zone */
 
-    /* Only the probe gives these. The times are the median and quartiles of the steady `steps`. */
-    micros step_time, step_low, step_high;
-    int64_t steps;
+    /* Only the probe gives these. */
+    struct steady_steps steps;
     calls_vec calls;
     stall_vec stalls;
 

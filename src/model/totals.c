@@ -19,10 +19,10 @@ static const struct field TOTALS_FIELDS[] = {
     {OF(aot_cache_hits, "aot_cache_hits", FIELD_COUNT)},
     {OF(aot_cache_misses, "aot_cache_misses", FIELD_COUNT)},
     {OF(aot_cache_bypasses, "aot_cache_bypasses", FIELD_COUNT)},
-    {OF(step_time, "step_s", FIELD_SECONDS)},
-    {OF(step_low, "step_low_s", FIELD_SECONDS)},
-    {OF(step_high, "step_high_s", FIELD_SECONDS)},
-    {OF(steps, "steps", FIELD_COUNT)},
+    {OF(steps.median, "step_s", FIELD_SECONDS)},
+    {OF(steps.low, "step_low_s", FIELD_SECONDS)},
+    {OF(steps.high, "step_high_s", FIELD_SECONDS)},
+    {OF(steps.count, "steps", FIELD_COUNT)},
 };
 const struct schema TOTALS_SCHEMA = SCHEMA(struct totals, TOTALS_FIELDS);
 
@@ -102,14 +102,6 @@ static bool lacks_work(const struct process *process)
     return false;
 }
 
-static void take_steps(struct totals *totals, const struct process *process)
-{
-    totals->step_time = process->step_time;
-    totals->step_low = process->step_low;
-    totals->step_high = process->step_high;
-    totals->steps = process->steps;
-}
-
 struct totals process_totals(const struct process *process)
 {
     struct totals totals;
@@ -136,7 +128,7 @@ struct totals process_totals(const struct process *process)
     totals.compiles = add_known(totals.compiles, process->reported_compiles);
     totals.graph_breaks = add_known(totals.graph_breaks, process->reported_breaks);
     count_if(&totals.failures, process->benchmark_error != NULL);
-    take_steps(&totals, process);
+    totals.steps = process->steps;
     if (lacks_work(process))
         totals.work = totals.import_work = UNKNOWN;
     return totals;
@@ -160,13 +152,13 @@ struct totals processes_totals(const struct process *processes, size_t count)
             sum.wait_stages[stage] = add_known(sum.wait_stages[stage], totals.wait_stages[stage]);
         }
     }
-    sum.step_time = sum.step_low = sum.step_high = sum.steps = UNKNOWN;
+    sum.steps = (struct steady_steps){UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN};
     for (size_t i = 0; i < count; i++) {
         const struct process *process = &processes[i];
         if (lacks_work(process))
             sum.work = sum.import_work = UNKNOWN;
-        if (process->step_time > sum.step_time)
-            take_steps(&sum, process);
+        if (process->steps.median > sum.steps.median)
+            sum.steps = process->steps;
     }
     return sum;
 }

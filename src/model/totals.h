@@ -11,8 +11,7 @@ struct totals {
     int64_t compiles, recompiles, graph_breaks, failures, unfinished;
     int64_t cache_hits, cache_misses, cache_bypasses; /* FX graph cache */
     int64_t aot_cache_hits, aot_cache_misses, aot_cache_bypasses;
-    micros step_time, step_low, step_high; /* the median and quartiles of the slowest process */
-    int64_t steps;
+    struct steady_steps steps;       /* of the slowest process */
     micros stages[STAGE_COUNT];      /* add up to `time` */
     micros wait_stages[STAGE_COUNT]; /* add up to `wait` */
 };

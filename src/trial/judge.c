@@ -43,7 +43,7 @@ struct change {
 void trial_run_lower(struct trial_run *run, const struct trial_run *repeat, bool cold)
 {
     if (repeat->step != UNKNOWN && repeat->step < run->step)
-        run->step = run->totals.step_time = repeat->step;
+        run->step = run->totals.steps.median = repeat->step;
     if (cold && repeat->start != UNKNOWN && repeat->start < run->start)
         run->start = repeat->start;
 }
@@ -135,7 +135,8 @@ static const char *compiles_too_little(const struct judge *judge, enum change_ki
     if (stays == 0 || (kind != CHANGE_SETTING && stays < least))
         return pool_format(judge->pool, "only %.0f%% of the operators stay compiled", 100 * share);
     /* In a longer job, its compiles would go on to the recompile limit. */
-    if (kind == CHANGE_STATIC && (!has_steps || run->totals.steps < 2 * run->totals.recompiles))
+    if (kind == CHANGE_STATIC &&
+        (!has_steps || run->totals.steps.count < 2 * run->totals.recompiles))
         return "new sizes keep coming, and each is compiled";
     if (kind >= CHANGE_BLOCKS && !has_steps)
         return "its steps could not be timed";
@@ -190,7 +191,7 @@ struct verdict trial_judge(const struct judge *judge, enum change_kind kind,
     struct change step = step_change(judge->noise, best->step, run->step);
     const char *step_reason = step_text(judge, best, run);
     if (start.direction * step.direction < 0)
-        return weigh(judge, kind, start, step, run->totals.steps, step_reason);
+        return weigh(judge, kind, start, step, run->totals.steps.count, step_reason);
     if (step.direction == WORSE)
         return (struct verdict){TRIAL_SLOWER, .reason = step_reason};
     if (step.direction == BETTER && start.direction == SAME)

@@ -79,7 +79,7 @@ static void measure(struct runner *runner, struct trial_recording *recording, st
     run->recording = recording;
     run->totals = recording->analysis.totals;
     run->findings = &recording->analysis.findings;
-    run->step = run->totals.step_time;
+    run->step = run->totals.steps.median;
     run->not_applied = why_not_applied(runner->pool, recording);
     recording->candidates =
         plan_candidates(runner->pool, run->findings, &recording->survey,

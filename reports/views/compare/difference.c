@@ -195,14 +195,15 @@ static void print_step_change(struct doc *doc, const struct difference *differen
 {
     const struct compared_run *runs = difference->comparison.runs.all.items;
     const struct totals *before = &runs[BEFORE].digest.totals, *after = &runs[AFTER].digest.totals;
-    if (before->step_time <= 0 || after->step_time <= 0)
+    if (before->steps.median <= 0 || after->steps.median <= 0)
         return;
-    bool is_noise = before->step_low <= after->step_high && after->step_low <= before->step_high &&
-                    before->step_low != UNKNOWN && after->step_low != UNKNOWN;
+    bool is_noise = before->steps.low <= after->steps.high &&
+                    after->steps.low <= before->steps.high && before->steps.low != UNKNOWN &&
+                    after->steps.low != UNKNOWN;
     doc_line(doc, STYLE_PLAIN, "Step time went from %s to %s (%s%s)",
-             step_time_text(before->step_time).text, step_time_text(after->step_time).text,
-             percent_change(difference->comparison.runs.pool, (double)before->step_time,
-                            (double)after->step_time),
+             step_time_text(before->steps.median).text, step_time_text(after->steps.median).text,
+             percent_change(difference->comparison.runs.pool, (double)before->steps.median,
+                            (double)after->steps.median),
              is_noise ? ", within the spread of the steps" : "");
 }
 

@@ -16,8 +16,8 @@ static double clock_step_ns(const struct run *run)
 {
     CLEANUP(map_free) struct map times = {0};
     VEC_EACH (process, run->processes)
-        if (process->step_time > 0 && process->pid != UNKNOWN)
-            *map_slot(&times, MAP_KEY(process->pid)) = process->step_time;
+        if (process->steps.median > 0 && process->pid != UNKNOWN)
+            *map_slot(&times, MAP_KEY(process->pid)) = process->steps.median;
     double sum_ns = 0;
     VEC_EACH (profile, run->profiles) {
         micros time = map_get(&times, MAP_KEY(profile->pid));

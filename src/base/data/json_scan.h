@@ -24,8 +24,7 @@ struct json_cursor {
 /* Takes one whole value off the front of `rest`. False if it is not valid JSON. */
 bool json_take_value(struct str *rest, struct str *value);
 
-/* Takes the next element off `rest`, which starts as an array. False at its end, and at an error.
- */
+/* Takes the next element off `rest`, which starts as an array. False at its end or an error. */
 static inline bool json_take_item(struct str *rest, struct str *item)
 {
     *rest = str_trim(*rest);

@@ -39,8 +39,7 @@ struct probe_log {
     int64_t pid, rank;
     const struct texts *problems;
     bool eager; /* compiling was off, so the process has no trace */
-    micros step_time, step_low, step_high;
-    int64_t steps;
+    struct steady_steps steps;
     calls_vec calls;
     stall_vec stalls;
 };

@@ -118,6 +118,14 @@ struct measurement measurement_of(const struct matmul *shape, int64_t calls, con
     return measurement;
 }
 
+struct replay_result replay_skipped(const char *reason)
+{
+    struct measurement unknown;
+    schema_init(&MEASUREMENT_SCHEMA, &unknown);
+    unknown.replay.skipped = reason;
+    return unknown.replay;
+}
+
 struct matmul matmul_from_key(struct pool *pool, const struct op_key *key,
                               enum matmul_source source)
 {

@@ -106,6 +106,9 @@ struct matmul matmul_from_key(struct pool *pool, const struct op_key *key,
 /* All else is unknown. */
 struct measurement measurement_of(const struct matmul *shape, int64_t calls, const char *kernel);
 
+/* A result that has only the reason why the shape did not run. */
+struct replay_result replay_skipped(const char *reason);
+
 /* Takes the dtypes of both operands and the result, in any spelling. Each may be empty. */
 void matmul_set_dtypes(struct matmul *matmul, struct pool *pool, struct str a, struct str b,
                        struct str out);

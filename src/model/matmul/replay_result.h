@@ -21,7 +21,4 @@ struct replay_result {
     double padded_ns, padded_spread; /* of a misaligned shape, once padded */
 };
 
-/* A result that has only the reason why the shape did not run. */
-struct replay_result replay_skipped(const char *reason);
-
 #endif

@@ -215,9 +215,6 @@ static void join_processes(struct run *run)
 
 static void take_steps(struct process *process, const struct probe_log *log)
 {
-    process->step_time = log->step_time;
-    process->step_low = log->step_low;
-    process->step_high = log->step_high;
     process->steps = log->steps;
     process->calls.count = process->stalls.count = 0;
     VEC_APPEND(process->calls, log->calls);
@@ -229,7 +226,7 @@ static void add_step_times(struct run *run)
 {
     CLEANUP(map_free) struct map log_of_process = {0};
     VEC_EACH (log, run->probe_logs)
-        if (log->step_time != UNKNOWN || log->calls.count)
+        if (log->steps.median != UNKNOWN || log->calls.count)
             *map_slot(&log_of_process, MAP_KEYS(log->pid, log->rank)) = log - run->probe_logs.items;
     VEC_EACH (process, run->processes) {
         int64_t found = map_get(&log_of_process, MAP_KEYS(process->pid, process->rank));

@@ -12,6 +12,12 @@ struct function_calls {
     int64_t per_step; /* UNKNOWN if the calls repeat no cycle */
 };
 
+/* The median and the quartiles of the steady steps, and how many those were. */
+struct steady_steps {
+    micros median, low, high;
+    int64_t count;
+};
+
 /* A step that held compiles. */
 struct stall {
     int64_t step; /* from 1 */
