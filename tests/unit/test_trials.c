@@ -86,7 +86,7 @@ static bool run_program(void *context, const candidate_vec *changes, size_t wait
                               .totals = {.compiles = found->compiles,
                                          .recompiles = found->compiles - 1,
                                          .work = found->work,
-                                         .steps = STEPS_RUN},
+                                         .steps.count = STEPS_RUN},
                               .start = (found->start ? found->start : llabs(found->work) / 100) *
                                        MICROS_PER_SECOND,
                               .step = found->step ? found->step : UNKNOWN,
