@@ -108,14 +108,13 @@ struct shallow_b {
 
 /* Computes the rows from `row` to `end`. If `is_whole`, their last lanes may be read whole. */
 ALWAYS_INLINE void unpacked_rows(const size_t depth, const size_t vecs, const bool is_whole,
-                                 const struct gemm_tiles *tiles, const struct shallow_b *b,
-                                 size_t row, size_t end)
+                                 bool has_addend, const struct gemm_tiles *tiles,
+                                 const struct shallow_b *b, size_t row, size_t end)
 {
     const char *a = tiles->a + row * tiles->a_row;
     char *c = tiles->c + row * tiles->c_row;
     size_t a_lane = tiles->a_lane, a_row = tiles->a_row, c_row = tiles->c_row;
     size_t a_element = tiles->a_element, last_elements = tiles->last_elements;
-    bool has_addend = tiles->addend != NULL;
     for (; row < end; row++, a += a_row, c += c_row) {
         OPAQUE(a);
         vec sums[TILE_VECS];
@@ -125,8 +124,7 @@ ALWAYS_INLINE void unpacked_rows(const size_t depth, const size_t vecs, const bo
             vec lanes = is_whole ? vec_splat(a + p * a_lane)
                                  : vec_splat_elements(a + p * a_lane, a_element, count);
 
-            /* B's zeros cancel whatever follows a row within its last lane, unless that is a NaN.
-             */
+            /* B's zeros cancel what follows a row in its last lane, unless that is a NaN. */
             if (is_whole && p + 1 == depth && !OFFSET_ROWS)
                 lanes = vec_first_elements(lanes, count);
             UNROLLED
@@ -134,9 +132,12 @@ ALWAYS_INLINE void unpacked_rows(const size_t depth, const size_t vecs, const bo
                 sums[v] = vec_madd(b->lanes[p * vecs + v], vec_offset_b(lanes),
                                    p > 0 ? sums[v] : b->start[v]);
         }
-        if (__builtin_expect(has_addend, 0))
+        if (has_addend)
             add_to_tile(1, vecs, tiles, row, b->last, sums);
-        store_tile(1, vecs, c, 0, b->last, sums);
+        UNROLLED
+        for (size_t v = 0; v + 1 < vecs; v++)
+            vec_store(c + v * VEC_BYTES, sums[v]);
+        vec_store_lanes(c + (vecs - 1) * VEC_BYTES, sums[vecs - 1], b->last);
     }
 }
 
@@ -158,8 +159,13 @@ ALWAYS_INLINE void multiply_unpacked_shallow(const size_t depth, const size_t ve
         }
         b.start[v] = OFFSET_ROWS ? -added : added;
     }
-    unpacked_rows(depth, vecs, true, tiles, &b, 0, tiles->padded_rows);
-    unpacked_rows(depth, vecs, false, tiles, &b, tiles->padded_rows, tiles->count);
+
+    /* A row takes a cycle or two, so even a test for the addend would show. */
+    if (tiles->addend)
+        unpacked_rows(depth, vecs, true, true, tiles, &b, 0, tiles->padded_rows);
+    else
+        unpacked_rows(depth, vecs, true, false, tiles, &b, 0, tiles->padded_rows);
+    unpacked_rows(depth, vecs, false, tiles->addend, tiles, &b, tiles->padded_rows, tiles->count);
 }
 
 #endif
