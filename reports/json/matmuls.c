@@ -20,7 +20,7 @@ static void put_residual(struct json *json, const struct validation *validation,
 static void put_padded(struct json *json, const struct shape *shape)
 {
     json_open(json, "padded", '{');
-    json_put_text(json, "key", shape->padded.key);
+    json_put_text(json, "key", shape->padded->key);
     json_put_number(json, "median_ns", shape->replay.padded_ns);
     json_put_number(json, "spread", shape->replay.padded_spread);
     json_put_number(json, "speedup", padding_speedup(shape));
@@ -68,7 +68,7 @@ static void put_replay(struct json *json, const struct matmul_report *report,
         json_put_number(json, "peak_gflops", replay->peak_gflops);
         json_put_number(json, "predicted_ns", replay->predicted_ns);
         put_residual(json, &report->with_replay, shape_replay_pair(shape));
-        if (shape->padded.key)
+        if (shape->padded)
             put_padded(json, shape);
     }
     json_close(json, '}');

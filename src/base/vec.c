@@ -56,6 +56,22 @@ void sort_by_member(void *items, size_t count, size_t size, size_t offset, compa
     free(large);
 }
 
+/* Elements can be large, so each moves once, along the cycles of the sorted keys. */
+void sort_by_keys(void *items, size_t count, size_t size, struct sort_key *keys,
+                  enum sort_direction direction)
+{
+    sort_by_member(keys, count, sizeof *keys, 0, compare_doubles, direction);
+    CLEANUP(pointer_free) char *spare = mem_alloc(size);
+    for (size_t first = 0; first < count; first++) {
+        memcpy(spare, (char *)items + first * size, size);
+        for (size_t to = first, from; (from = keys[to].index) != to; to = from) {
+            memcpy((char *)items + to * size, from == first ? spare : (char *)items + from * size,
+                   size);
+            keys[to].index = to;
+        }
+    }
+}
+
 #define DEFINE_COMPARE(name, type)                                                                 \
     int name(const void *a, const void *b)                                                         \
     {                                                                                              \

@@ -129,18 +129,10 @@ enum sort_direction {
 /* The same by a number that is computed from each element, at which `item` points. */
 #define VEC_SORT_BY_KEY(item, vec, number, direction)                                              \
     do {                                                                                           \
-        VEC(struct {                                                                               \
-            double key;                                                                            \
-            __typeof__(*(vec).items) value;                                                        \
-        })                                                                                         \
-        vec_keyed = {0};                                                                           \
-        VEC_EACH (item, vec) {                                                                     \
-            VEC_ADD(vec_keyed)->key = (double)(number);                                            \
-            VEC_LAST(vec_keyed)->value = *item;                                                    \
-        }                                                                                          \
-        VEC_SORT_BY(vec_keyed, key, direction);                                                    \
-        for (size_t vec_at = 0; vec_at < vec_keyed.count; vec_at++)                                \
-            (vec).items[vec_at] = vec_keyed.items[vec_at].value;                                   \
+        VEC(struct sort_key) vec_keyed = {0};                                                      \
+        VEC_EACH (item, vec)                                                                       \
+            VEC_PUSH(vec_keyed, (struct sort_key){(double)(number), vec_keyed.count});             \
+        sort_by_keys((vec).items, (vec).count, sizeof *(vec).items, vec_keyed.items, direction);   \
         VEC_FREE(vec_keyed);                                                                       \
     } while (0)
 /* NOLINTEND(bugprone-macro-parentheses) */
@@ -176,6 +168,14 @@ static inline void vec_free(void *vec)
 void vec_remove(void *items, size_t *count, size_t index, size_t size);
 void sort_by_member(void *items, size_t count, size_t size, size_t offset, compare_fn *compare,
                     enum sort_direction direction);
+
+struct sort_key {
+    double number;
+    size_t index; /* of its element */
+};
+
+void sort_by_keys(void *items, size_t count, size_t size, struct sort_key *keys,
+                  enum sort_direction direction);
 
 static inline void sort_stable(void *items, size_t count, size_t size, compare_fn *compare)
 {

@@ -105,7 +105,7 @@ static bool pad_slice(struct matmul *slice, const struct shape *shape)
 {
     bool keeps_alignment = true;
     for (size_t i = 0; i < MATMUL_SIZES; i++) {
-        int64_t added = shape->padded.sizes[i] - shape->matmul.sizes[i];
+        int64_t added = shape->padded->sizes[i] - shape->matmul.sizes[i];
         keeps_alignment &=
             !added || (shape->matmul.sizes[i] - slice->sizes[i]) % KEPT_ALIGNMENT == 0;
         slice->sizes[i] += added;
@@ -117,7 +117,7 @@ static struct replay_result run_job(const struct backend *backend, struct replay
                                     const struct shape *shape, const struct job *job,
                                     double seconds)
 {
-    seconds /= shape->padded.key ? 2 : 1;
+    seconds /= shape->padded ? 2 : 1;
     struct matmul slice = job->matmul;
     while (!fits(session, &slice, job->speed, seconds) && halve(&slice))
         continue;
@@ -126,9 +126,9 @@ static struct replay_result run_job(const struct backend *backend, struct replay
         return result;
     result.peak_gflops = job->speed.peak_flops_per_s / 1e9;
     result.extrapolated = !matmul_same_sizes(&slice, &job->matmul);
-    if (shape->padded.key && pad_slice(&slice, shape)) {
+    if (shape->padded && pad_slice(&slice, shape)) {
         struct replay_result padded =
-            time_slice(backend, session, &slice, matmul_flops(&shape->padded), seconds);
+            time_slice(backend, session, &slice, matmul_flops(shape->padded), seconds);
         result.padded_ns = padded.verified ? padded.median_ns : NAN;
         result.padded_spread = padded.spread;
     }

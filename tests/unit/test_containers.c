@@ -50,6 +50,20 @@ static void sorting_keeps_the_order_of_ties(void **state)
         assert_true(text_equal(items[i].name, expected[i]));
 }
 
+static void sorting_by_a_computed_key_moves_whole_elements(void **state)
+{
+    (void)state;
+    struct row items[] = {{"a", 3}, {"b", -5}, {"c", 1}, {"d", 5}, {"e", -2}, {"f", 0}, {"g", 4}};
+    VEC(struct row) rows = {items, COUNT_OF(items), COUNT_OF(items)};
+    VEC_SORT_BY_KEY(row, rows, llabs(row->total), DESCENDING);
+    const struct row expected[] = {{"b", -5}, {"d", 5}, {"g", 4}, {"a", 3},
+                                   {"e", -2}, {"c", 1}, {"f", 0}};
+    for (size_t i = 0; i < COUNT_OF(items); i++) {
+        assert_string_equal(items[i].name, expected[i].name);
+        assert_int_equal(items[i].total, expected[i].total);
+    }
+}
+
 static void searches_and_sums_see_each_element(void **state)
 {
     (void)state;
@@ -89,6 +103,7 @@ int main(void)
         cmocka_unit_test(a_set_tells_new_keys),
         cmocka_unit_test(a_keyed_vector_keeps_the_order_of_first_use),
         cmocka_unit_test(sorting_keeps_the_order_of_ties),
+        cmocka_unit_test(sorting_by_a_computed_key_moves_whole_elements),
         cmocka_unit_test(searches_and_sums_see_each_element),
         cmocka_unit_test(chains_list_the_indexes_of_each_key),
     };

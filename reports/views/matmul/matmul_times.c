@@ -160,7 +160,7 @@ static void print_padding(const struct matmul_view *view)
                                                      speedup > 1 ? "faster" : "slower");
         doc_line(view->doc, is_clear && speedup > 1 ? STYLE_GOOD : STYLE_PLAIN,
                  "#%zu padded to %s takes %s in place of %s: %s%s.", shape_number(view, shape),
-                 shape->padded.key, nanoseconds_text(shape->replay.padded_ns).text,
+                 shape->padded->key, nanoseconds_text(shape->replay.padded_ns).text,
                  nanoseconds_text(shape->replay.median_ns).text, change,
                  view->report->machine.on_gpu ? "" : " on a CPU, which does not tell for a GPU");
     }

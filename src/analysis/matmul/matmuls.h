@@ -42,7 +42,7 @@ struct shape {
     double peak_tflops, roofline_ns; /* on the report's device */
     bool implausible;
     struct bottleneck bottleneck;
-    struct matmul padded; /* with aligned sizes; its key is NULL unless padding would help */
+    const struct matmul *padded; /* with aligned sizes; NULL unless padding would help */
 
     const struct measurement *measured; /* on the user's device, or NULL */
     bool has_only_launch_time;          /* a profile has the operator, but not its kernel */

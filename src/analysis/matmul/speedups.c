@@ -82,10 +82,12 @@ static const char *pad(struct shape *shape, struct pool *pool)
         texts[i] = str_of(is_dynamic(matmul, i) ? matmul->expressions->items[i]
                                                 : pool_format(pool, "%" PRId64, padded.sizes[i]));
     }
+    if (!changes)
+        return NULL;
     struct str name = str_of(matmul->op), batch = op_is_batched(name) ? texts[0] : str_of("");
     struct op_key key = {KEY_SIZED, name, batch, texts[1], texts[2], texts[3]};
-    padded.key = changes ? matmul_from_key(pool, &key, matmul->source).key : NULL;
-    shape->padded = padded;
+    padded.key = matmul_from_key(pool, &key, matmul->source).key;
+    shape->padded = memcpy(pool_alloc(pool, sizeof padded), &padded, sizeof padded);
     return changes;
 }
 
@@ -111,7 +113,7 @@ static void find_misaligned(const struct matmul_report *report, struct shape *sh
     struct finding *finding = finding_add(findings, FINDING_MATMUL_MISALIGNED);
     count_sites(finding, shape);
     finding->key = shape->matmul.key;
-    finding->padded_key = shape->padded.key;
+    finding->padded_key = shape->padded->key;
     finding->message =
         pool_format(pool, "%s (%s) is misaligned for a GPU; padded, it is %s", finding->key,
                     text_or(shape->matmul.dtype, "dtype unknown"), finding->padded_key);
@@ -181,7 +183,7 @@ void find_speedups(struct matmul_report *report, const struct run *run, finding_
 
 double padding_speedup(const struct shape *shape)
 {
-    bool was_timed = shape->padded.key && shape->replay.verified;
+    bool was_timed = shape->padded && shape->replay.verified;
     return was_timed ? shape->replay.median_ns / shape->replay.padded_ns : NAN;
 }
 
