@@ -1,7 +1,6 @@
 #include "parsers/text/guards.h"
 
 #include "parsers/text/causes/source_code.h"
-#include "parsers/text/secrets.h"
 #include "parsers/text/traceback.h"
 
 /* PyTorch pads a guard to line up the comment after it. */

@@ -1,5 +1,9 @@
 #include "parsers/text/secrets.h"
 
+#include "parsers/text/break_message.h"
+#include "parsers/text/causes/refusals.h"
+#include "parsers/text/guards.h"
+
 #include <ctype.h>
 #include <unistd.h>
 
@@ -46,6 +50,52 @@ enum {
     MAX_PLAIN_LENGTH = 5,  /* a string no longer than this may be part of any word */
     IDENTIFIER_DIGITS = 9, /* a number this long is no size or count */
 };
+
+/* A kind of text in which the program's values are looked for. */
+struct form {
+    const char *own;                                       /* group 1 is the program's own text */
+    int (*kind_of)(struct text_context, const char *text); /* what analyses make of it, or NULL */
+};
+
+static int guard_kind(struct text_context context, const char *text)
+{
+    return (int)guard_parse(context, text).kind;
+}
+
+static int break_kind(struct text_context context, const char *text)
+{
+    struct graph_break found = {.reason = text, .context = text};
+    graph_break_classify(context, &found);
+    return (int)found.kind;
+}
+
+static int bypass_kind(struct text_context context, const char *text)
+{
+    struct cache_lookup lookup = {.reason = text};
+    bypass_classify(context, &lookup);
+    return (int)lookup.cause;
+}
+
+static int skip_kind(struct text_context context, const char *text)
+{
+    struct cudagraph_warning warning = {.reason = text};
+    cudagraph_warning_classify(context, &warning);
+    return (int)warning.cause;
+}
+
+static int failure_kind(struct text_context context, const char *text)
+{
+    return (int)break_kind_of(context, str_of(text));
+}
+
+static const char INTEGER[] = "^(?:[!\\d/]+: )?[^ ()]+ == -?(\\d{4,})(?:$| )";
+static const char EXCEPTION[] =
+    "(?s)(?:Error|Exception)(?:: |\\()(.*?)(?:Hint: |from user code:|$)";
+
+static const struct form GUARD = {INTEGER, guard_kind}, BREAK = {EXCEPTION, break_kind},
+                         BYPASS = {EXCEPTION, bypass_kind}, SKIP = {EXCEPTION, skip_kind},
+                         FAILURE = {EXCEPTION, failure_kind}, MESSAGE = {EXCEPTION, NULL},
+                         OWN_TEXT = {"(?s)(.+)", NULL};
 
 struct masker {
     struct text_context context;
@@ -102,22 +152,17 @@ static bool is_letter_at(struct str text, size_t index)
     return index < text.len && (isalnum((unsigned char)text.ptr[index]) || text.ptr[index] == '_');
 }
 
-/* Masks each of `words` where it is no part of a longer one. */
-static struct str mask_words(const struct masker *masker, struct str text)
+/* Masks `word` where it is no part of a longer one. */
+static struct str mask_word(const struct masker *masker, struct str text, const char *word)
 {
-    VEC_EACH (word, masker->words) {
-        struct buf out = {0};
-        for (struct str before, after; str_cut(text, *word, &before, &after); text = after) {
-            buf_add(&out, before);
-            bool is_part = is_letter_at(buf_view(&out), out.len - 1) || is_letter_at(after, 0);
-            buf_puts(&out, is_part ? *word : SECRET_MASK);
-        }
-        if (out.len) {
-            buf_add(&out, text);
-            text = str_of(pool_take(masker->context.pool, &out));
-        }
+    struct buf out = {0};
+    for (struct str before, after; str_cut(text, word, &before, &after); text = after) {
+        buf_add(&out, before);
+        bool is_part = is_letter_at(buf_view(&out), out.len - 1) || is_letter_at(after, 0);
+        buf_puts(&out, is_part ? word : SECRET_MASK);
     }
-    return text;
+    buf_add(&out, text);
+    return str_of(pool_take(masker->context.pool, &out));
 }
 
 /* An operator's error may repeat the strings of its call without their quotes. */
@@ -127,13 +172,6 @@ static struct str mask_repeats(const struct masker *masker, struct str text, str
         if (match.group[1].len > MAX_PLAIN_LENGTH)
             text = mask_value(masker, text, pool_text(masker->context.pool, match.group[1]));
     return text;
-}
-
-static struct str mask_arguments(const struct masker *masker, struct str text)
-{
-    VEC_EACH (argument, masker->arguments)
-        text = mask_value(masker, text, *argument);
-    return mask_matches(masker, TOKENS, mask_urls(masker, text));
 }
 
 /* The text with one part of it replaced. */
@@ -146,17 +184,31 @@ static const char *with_part(const struct masker *masker, const char *text, stru
                        STR_ARG(masked), part.ptr + part.len);
 }
 
-/* The integer that a guard compares a Python value with. */
-static const char *mask_integer(struct masker *masker, const char *line)
+/* A plain word without which the text would be of another kind is PyTorch's there, and stays. */
+static const char *keep_kind(const struct masker *masker, const struct form *form,
+                             const char *value, const char *text, const char *masked)
 {
-    static const char integer[] = "^(?:[!\\d/]+: )?[^ ()]+ == -?(\\d{4,})(?:$| )";
-    struct match match;
-    if (!matches(masker, integer, str_of(line), &match))
-        return line;
-    struct str number = match.group[1];
-    return with_part(masker, line, number,
-                     number.len >= IDENTIFIER_DIGITS ? str_of(SECRET_MASK)
-                                                     : mask_words(masker, number));
+    bool stays = masked != text && form->kind_of &&
+                 matches(masker, "^[A-Za-z _-]+$", str_of(value), NULL) &&
+                 form->kind_of(masker->context, masked) != form->kind_of(masker->context, text);
+    return stays ? text : masked;
+}
+
+/* Words come last, as one may be part of an argument or a token, which would then be missed. */
+static const char *mask_values(const struct masker *masker, const struct form *form,
+                               const char *text)
+{
+    VEC_EACH (argument, masker->arguments)
+        text = keep_kind(masker, form, *argument, text,
+                         mask_value(masker, str_of(text), *argument).ptr);
+    text = mask_matches(masker, TOKENS, mask_urls(masker, str_of(text))).ptr;
+    struct match own;
+    VEC_EACH (word, masker->words)
+        if (str_contains(str_of(text), *word) && matches(masker, form->own, str_of(text), &own))
+            text = keep_kind(
+                masker, form, *word, text,
+                with_part(masker, text, own.group[1], mask_word(masker, own.group[1], *word)));
+    return text;
 }
 
 /* The comment after the test is source code and its place. */
@@ -164,19 +216,16 @@ static const char *mask_guard(struct masker *masker, const char *line)
 {
     static const char test[] = "^(?:" STRING "|(?!  # | \\(HINT: ).)*+";
     struct match match;
-    line = mask_integer(masker, line);
-    if (!line || (!strpbrk(line, "'\"") && !masker->arguments.count))
+    bool has_integer = matches(masker, INTEGER, str_of(line), &match);
+    if (has_integer && match.group[1].len >= IDENTIFIER_DIGITS)
+        line = with_part(masker, line, match.group[1], str_of(SECRET_MASK));
+    if (!line ||
+        !(strpbrk(line, "'\"") || masker->arguments.count || (has_integer && masker->words.count)))
         return line;
     struct str part = matches(masker, test, str_of(line), &match) ? match.group[0] : str_of(line);
-    return with_part(masker, line, part,
-                     mask_arguments(masker, mask_matches(masker, GUARD_STRINGS, part)));
-}
-
-static const char *mask_context(struct masker *masker, const char *context)
-{
-    struct str all = str_of(context);
-    return with_part(masker, context, all,
-                     mask_arguments(masker, mask_matches(masker, CONTEXT_STRINGS, all)));
+    CLEANUP(buf_free) struct buf masked = {0};
+    buf_add(&masked, mask_matches(masker, GUARD_STRINGS, part));
+    return with_part(masker, line, part, str_of(mask_values(masker, &GUARD, buf_text(&masked))));
 }
 
 /* The call of an operator that failed: "gelu(*(FakeTensor(...),), **{...})". */
@@ -191,37 +240,23 @@ static const char *mask_call(struct masker *masker, const char *message)
                      mask_matches(masker, CONTEXT_STRINGS, call.group[0]));
 }
 
-/* The text of an exception that the message quotes. */
-static const char *mask_exception(struct masker *masker, const char *message)
+static const char *mask_as(struct masker *masker, const struct form *form, const char *message)
 {
-    static const char text[] = "(?s)(?:Error|Exception)(?:: |\\()(.*?)(?:Hint: |from user code:|$)";
-    struct match match;
-    if (!masker->words.count || !matches(masker, text, str_of(message), &match))
-        return message;
-    return with_part(masker, message, match.group[1], mask_words(masker, match.group[1]));
-}
-
-static const char *mask_message(struct masker *masker, const char *message)
-{
-    if (!message || set_has(&masker->harmless, MAP_KEY(message)))
+    if (!message || set_has(&masker->harmless, MAP_KEYS(form, message)))
         return message;
     const char *logged = message;
     struct str context = str_before(str_after(str_of(message), "Developer debug context: "), "\n");
     message = with_part(masker, message, context, mask_matches(masker, CONTEXT_STRINGS, context));
-    message = mask_exception(masker, mask_call(masker, message));
-    struct str all = str_of(message);
-    message = with_part(masker, message, all,
-                        mask_arguments(masker, mask_matches(masker, MESSAGE_VALUES, all)));
+    struct str all = str_of(mask_call(masker, message));
+    message = mask_values(masker, form, mask_matches(masker, MESSAGE_VALUES, all).ptr);
     if (message == logged)
-        set_add(&masker->harmless, MAP_KEY(message));
+        set_add(&masker->harmless, MAP_KEYS(form, message));
     return message;
 }
 
-/* For text that is wholly the program's own. */
-static const char *mask_own_text(struct masker *masker, const char *text)
+static const char *mask_message(struct masker *masker, const char *message)
 {
-    text = mask_message(masker, text);
-    return with_part(masker, text, str_of(text), mask_words(masker, str_of(text)));
+    return mask_as(masker, &MESSAGE, message);
 }
 
 static const struct texts *mask_each(struct masker *masker, const struct texts *texts,
@@ -318,6 +353,21 @@ static void note_credentials(struct masker *masker)
             VEC_PUSH(masker->words, pool_text(masker->context.pool, match.group[1]));
 }
 
+/* Python's constants are no secret. A value may be part of a longer one, which must go first. */
+static void order_values(text_vec *values)
+{
+    VEC_KEEP(value, *values, !STR_ANY(str_of(*value), str_is, "True", "False", "None"));
+    VEC_SORT_BY_KEY(value, *values, strlen(*value), DESCENDING);
+}
+
+/* Call it after mask_command(), and before masking any text. */
+static void finish_values(struct masker *masker)
+{
+    note_credentials(masker);
+    order_values(&masker->arguments);
+    order_values(&masker->words);
+}
+
 static void masker_free(struct masker *masker)
 {
     VEC_FREE(masker->arguments);
@@ -332,18 +382,24 @@ static void mask_compile(struct masker *masker, struct compile *compile)
     /* Dynamo's own errors are explained, or quote the exception that they wrap. */
     bool is_own = str_contains(str_of(failure->type), "Error") &&
                   !STR_ANY(str_of(failure->reason), str_contains, "Explanation: ", "Error");
+    bool is_skipped = compile_is_skipped(compile);
     compile->failed_guards = mask_each(masker, compile->failed_guards, mask_guard);
-    failure->reason = (is_own ? mask_own_text : mask_message)(masker, failure->reason);
+    failure->reason = mask_as(masker, is_own ? &OWN_TEXT : &FAILURE, failure->reason);
     VEC_EACH (source, compile->dynamic_sources)
         source->path = mask_message(masker, source->path);
     VEC_EACH (found, compile->breaks) {
-        found->reason = mask_message(masker, found->reason);
-        found->explanation = mask_message(masker, found->explanation);
+        found->reason = mask_as(masker, &BREAK, found->reason);
+        found->explanation = mask_as(masker, &BREAK, found->explanation);
         found->hints = mask_each(masker, found->hints, mask_message);
-        found->context = mask_context(masker, found->context);
+        if (found->context)
+            found->context = mask_values(
+                masker, &BREAK, mask_matches(masker, CONTEXT_STRINGS, str_of(found->context)).ptr);
     }
+    /* The failure may no longer start with the break's reason, which was all that told this. */
+    if (is_skipped && !compile_is_skipped(compile))
+        VEC_LAST(compile->breaks)->skips_function = true;
     VEC_EACH (lookup, compile->lookups) {
-        lookup->reason = mask_message(masker, lookup->reason);
+        lookup->reason = mask_as(masker, &BYPASS, lookup->reason);
         lookup->not_saved = mask_message(masker, lookup->not_saved);
         lookup->components = mask_settings(masker, lookup->components);
     }
@@ -351,7 +407,7 @@ static void mask_compile(struct masker *masker, struct compile *compile)
     compile->vllm_load_error = mask_message(masker, compile->vllm_load_error);
     compile->precompile_bypass = mask_message(masker, compile->precompile_bypass);
     VEC_EACH (skip, compile->cudagraph_skips)
-        skip->reason = mask_message(masker, skip->reason);
+        skip->reason = mask_as(masker, &SKIP, skip->reason);
     VEC_EACH (issue, compile->export_issues)
         issue->reason = mask_message(masker, issue->reason);
     VEC_EACH (artifact, compile->artifacts)
@@ -361,9 +417,9 @@ static void mask_compile(struct masker *masker, struct compile *compile)
 void secrets_mask(struct text_context context, struct run *run)
 {
     CLEANUP(masker_free) struct masker masker = {.context = context};
-    note_credentials(&masker);
     VEC_EACH (recording, run->recordings)
         recording->command = mask_command(&masker, recording->command);
+    finish_values(&masker);
     VEC_EACH (process, run->processes) {
         process->config = mask_settings(&masker, process->config);
         process->benchmark_error = mask_message(&masker, process->benchmark_error);
@@ -392,7 +448,7 @@ const char *secrets_mask_output(struct pool *pool, const struct texts *command, 
 {
     CLEANUP(regexes_free) struct regexes regexes = {0};
     CLEANUP(masker_free) struct masker masker = {.context = {pool, &regexes}};
-    note_credentials(&masker);
     mask_command(&masker, command);
-    return mask_own_text(&masker, text);
+    finish_values(&masker);
+    return mask_as(&masker, &OWN_TEXT, text);
 }

@@ -56,6 +56,7 @@ static const struct field COMPILE_FIELDS[] = {
     {OF(resize_call, "resize_call", FIELD_TEXT), .flags = FIELD_OPTIONAL},
     {OF(failed_guards, "failed_guards", FIELD_TEXTS), .flags = FIELD_OPTIONAL},
     {OF(call, "call", FIELD_TEXT), .flags = FIELD_OPTIONAL},
+    {OF(guard_file, "guard_file", FIELD_TEXT), .flags = FIELD_OPTIONAL},
     {OF(input_stack, "input_stack", FIELD_SHARED), .flags = FIELD_OPTIONAL},
     {OF(dynamic_sources, "dynamic_sources", FIELD_LIST), .items = &DYNAMIC_SOURCE_SCHEMA,
      .flags = FIELD_OPTIONAL},
@@ -286,6 +287,13 @@ const char *timing_label(enum timing timing)
         [TIMING_SPANS] = "spans",
     };
     return labels[timing];
+}
+
+bool compile_is_skipped(const struct compile *compile)
+{
+    const struct graph_break *last = compile->breaks.count ? VEC_LAST(compile->breaks) : NULL;
+    return last && (last->skips_function ||
+                    (last->reason && str_starts(str_of(compile->failure.reason), last->reason)));
 }
 
 const struct dynamic_source *compile_specialization(const struct compile *compile)

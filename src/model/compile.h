@@ -150,6 +150,7 @@ struct compile {
     const struct texts *failed_guards; /* one for each earlier compile of the frame, latest first */
     const struct guards *guards;       /* the same, parsed */
     const struct guard *guard;         /* the one that caused it, if the logs say */
+    const char *guard_file;            /* the whole path of its line, if the graph has that file */
     const struct texts *input_stack;   /* where it first used an input that changed */
     const struct frames *input_frames; /* the same, parsed */
     enum source_form source_form;      /* of `guard` */
@@ -220,6 +221,10 @@ struct frame_range {
 };
 struct frame_range compile_frames_within(const struct compile *compile,
                                          const struct frames *frames);
+
+/* Whether PyTorch gave the function up for its last graph break, and runs it eagerly. Older
+ * versions do not say so, but log the break and then fail with its reason. */
+bool compile_is_skipped(const struct compile *compile);
 
 /* Where a recompile had to fix the source of its guard to one value, or NULL. */
 const struct dynamic_source *compile_specialization(const struct compile *compile);

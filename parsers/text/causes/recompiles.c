@@ -250,6 +250,11 @@ static void explain(struct explainer *explainer, struct compile *compile)
     const struct guard *guard = compile->guard = choose_guard(explainer, compile);
     if (!guard || compile == &explainer->process->outside_compiles)
         return;
+    /* PyTorch shortens the guard's path, and a compact summary lacks the lines that complete it. */
+    VEC_EACH (line, compile->outline.lines)
+        if (!compile->guard_file && guard->where.file &&
+            str_ends(str_of(line->file), guard->where.file))
+            compile->guard_file = line->file;
     const struct compile *before = compile_of(explainer, compile, str_of(guard->compile_id));
     /* PyTorch logs no stack for the compile that hits the limit. */
     if (before && compile->limit && !compile->frames) {

@@ -3,13 +3,6 @@
 #include "analysis/findings/networks.h"
 #include "analysis/findings/places.h"
 
-bool compile_is_skipped(const struct compile *compile)
-{
-    const struct graph_break *last = compile->breaks.count ? VEC_LAST(compile->breaks) : NULL;
-    return last && (last->skips_function ||
-                    (last->reason && str_starts(str_of(compile->failure.reason), last->reason)));
-}
-
 const struct finding *break_behind_skip(const struct finder *finder, const struct compile *compile)
 {
     if (!compile_is_skipped(compile))

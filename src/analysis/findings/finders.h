@@ -53,10 +53,6 @@ void find_crashes(struct finder *finder);
 /* Call it after findings_rank(). The run's saved findings replace those of the same kinds. */
 void findings_restore_saved(const struct run *run, finding_vec *findings);
 
-/* Whether PyTorch gave the function up for its last graph break, and runs it eagerly. Older
- * versions do not say so, but log the break and then fail with its reason. */
-bool compile_is_skipped(const struct compile *compile);
-
 /* Whether it is the part of a function after a graph break, and its guard is on the break's result.
  */
 static inline bool recompiles_for_break_result(const struct compile *compile)

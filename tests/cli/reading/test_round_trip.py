@@ -53,6 +53,17 @@ class RoundTrip(Case):
         self.assertIn("autotune", details)
         self.assertTrue(any(line.startswith("It arises in") for line in details))
 
+    def test_a_compact_summary_knows_whose_file_a_guard_names(self):
+        shortened, path = "ib/layers.py", "/env/site-packages/lib/layers.py"
+        saved = summary(TESTDATA / "train")
+        recompile = next(c for c in saved["processes"][0]["compiles"] if c.get("failed_guards"))
+        recompile.pop("input_stack", None)
+        recompile["failed_guards"] = [f"self.mode == 'a'  # f(self.mode)  # {shortened}:3 in f"]
+        recompile["source_lines"] = [{"file": path, "line": 3, "nodes": 1}]
+        compact = summary(self.save(saved), "--compact")
+        self.assertIn("recompile-in-library", [each["advice"] for each in compact["findings"]])
+        self.assertEqual(summary(self.save(compact), "--compact"), compact)
+
     def test_unknown_counts_of_lookups_stay_unknown(self):
         saved = summary(TESTDATA / "train")
         for process in saved["processes"]:

@@ -134,6 +134,49 @@ class Secrets(Case):
                 document["processes"][0]["compiles"][0]["fail_reason"], text.format("***", "***")
             )
 
+    def test_a_value_that_is_part_of_another(self):
+        reason = "no login alice-S3cr3t, alice smith, Pa55word9x or sk-live-AB12cd34"
+        metrics = {"compilation_metrics": {"fail_type": "ValueError", "fail_reason": reason}}
+        values = "alice", "alice-S3cr3t", "alice smith", "Pa55word", "Pa55word9x", "live"
+        document = summary(self.recorded(record(metrics, frame=(0, 0)), *values))
+        shown = document["processes"][0]["compiles"][0]["fail_reason"]
+        self.assertEqual(shown, "no login ***, ***, *** or ***")
+
+    def test_words_on_the_command_line_change_no_advice(self):
+        def broken(reason, failure=None):
+            message = f"Graph break in user code at m.py:1\nReason: {reason}\n"
+            metrics = {"co_name": "f", "co_filename": "m.py", "co_firstlineno": 1}
+            if failure:
+                metrics |= {"fail_type": failure, "fail_reason": reason}
+            return artifact("dynamo_graph_break_reason", message, frame=(0, 0)) + record(
+                {"compilation_metrics": metrics}, frame=(0, 0), at=1
+            )
+
+        def failed(reason):
+            metrics = {"fail_type": "Unsupported", "fail_reason": reason}
+            return record({"compilation_metrics": metrics}, frame=(0, 0))
+
+        undecided = "Could not guard on data-dependent expression"
+        bypass = {"cache_state": "bypass", "cache_bypass_reason": "TypeError: cannot pickle it"}
+        for log, advice, *words in (
+            (broken(f"UserError: {undecided}"), "break-undecided", "--dir", "data"),
+            (broken(undecided, "UserError"), "failure-break", "--dir", "data"),
+            (failed(f"No\n  Explanation: Error('{undecided}')"), "break-undecided", "data"),
+            (broken("Skip `torch.compiler.disable()`d"), "break-disabled", "--tag", "compile"),
+            (json_artifact("fx_graph_cache_bypass", bypass), "bypass-unpicklable", "pickle"),
+            (recompiled("flag == True"), "flag", "--use_auth_token", "True"),
+            (recompiled("tensor 'x' dtype mismatch"), "dtype", "--sort-key", "dtype"),
+        ):
+            with self.subTest(advice):
+                plain, masked = (
+                    [each["advice"] for each in summary(self.recorded(log, *given))["findings"]]
+                    for given in ([], words)
+                )
+                self.assertIn(advice, plain)
+                self.assertEqual(masked, plain)
+                document = summary(self.tmp / "run")
+                self.assertEqual(summary(self.write("s.json", json.dumps(document))), document)
+
     def test_no_fix_names_a_masked_key(self):
         guard = "tensor 'd['Key99OfMine']' size mismatch at index 0. expected 2, actual 3"
         document = summary(self.write("t.log", recompiled(guard)))

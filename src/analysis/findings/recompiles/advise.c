@@ -37,10 +37,8 @@ static bool is_used_in_library(const struct compile *compile)
     for (size_t i = frames ? frames->count : 0; i--;)
         if (frames->items[i].owner != FRAME_TORCH)
             return frames->items[i].owner == FRAME_LIBRARY;
-    const char *file = compile->guard->where.file;
-    VEC_EACH (line, compile->outline.lines)
-        if (file && str_ends(str_of(line->file), file))
-            return frame_owner(str_of(line->file)) == FRAME_LIBRARY;
+    if (compile->guard_file)
+        return frame_owner(str_of(compile->guard_file)) == FRAME_LIBRARY;
     return compile->guard->where.owner == FRAME_LIBRARY ||
            compile_place(compile).owner == FRAME_LIBRARY;
 }
