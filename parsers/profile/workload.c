@@ -19,23 +19,14 @@ struct arguments {
     bool has_more;
 };
 
-/* `names` has a space on each side of every name. */
-static bool is_among(struct str name, const char *names)
-{
-    char word[48] = " ";
-    if (!str_eat(&name, "aten::") || name.len > sizeof word - 3)
-        return false;
-    memcpy(word + 1, name.ptr, name.len);
-    word[name.len + 1] = ' ';
-    return strstr(names, word) != NULL;
-}
-
 bool operator_moves_data(struct str name)
 {
-    return !is_among(name, " alias as_strided as_strided_ chunk detach empty empty_like "
-                           "empty_strided expand expand_as narrow permute resize_ resolve_conj "
-                           "resolve_neg result_type select slice split split_with_sizes squeeze t "
-                           "transpose unbind unsqueeze view view_as _reshape_alias _unsafe_view ");
+    return !str_eat(&name, "aten::") ||
+           !STR_ANY(name, str_is, "alias", "as_strided", "as_strided_", "chunk", "detach", "empty",
+                    "empty_like", "empty_strided", "expand", "expand_as", "narrow", "permute",
+                    "resize_", "resolve_conj", "resolve_neg", "result_type", "select", "slice",
+                    "split", "split_with_sizes", "squeeze", "t", "transpose", "unbind", "unsqueeze",
+                    "view", "view_as", "_reshape_alias", "_unsafe_view");
 }
 
 static void read_arguments(struct arguments *arguments, struct logged_inputs inputs)
@@ -88,19 +79,22 @@ static const char *shapes_text(struct pool *pool, const struct arguments *argume
 /* The trace lists no results. These operators give one as large as their largest input. */
 static double pointwise_bytes(struct str name, const struct arguments *arguments)
 {
+    if (!str_eat(&name, "aten::"))
+        return NAN;
     double read = 0, result = 0;
     for (size_t i = 0; i < arguments->count; i++) {
         read += tensor_bytes(&arguments->at[i], true);
         result = fmax(result, tensor_bytes(&arguments->at[i], false));
     }
-    if (is_among(name, " copy_ fill_ zero_ "))
+    if (STR_ANY(name, str_is, "copy_", "fill_", "zero_"))
         return read;
     name.len -= str_ends(name, "_");
     bool is_pointwise =
-        is_among(name, " abs add addcdiv addcmul clamp clamp_min cos div erf exp gelu "
-                       "gelu_backward lerp log mul native_layer_norm neg pow relu rsqrt sigmoid "
-                       "silu silu_backward sin sqrt sub tanh threshold_backward where _log_softmax "
-                       "_log_softmax_backward_data _softmax _softmax_backward_data ");
+        STR_ANY(name, str_is, "abs", "add", "addcdiv", "addcmul", "clamp", "clamp_min", "cos",
+                "div", "erf", "exp", "gelu", "gelu_backward", "lerp", "log", "mul",
+                "native_layer_norm", "neg", "pow", "relu", "rsqrt", "sigmoid", "silu",
+                "silu_backward", "sin", "sqrt", "sub", "tanh", "threshold_backward", "where",
+                "_log_softmax", "_log_softmax_backward_data", "_softmax", "_softmax_backward_data");
     return is_pointwise ? read + result : NAN;
 }
 
@@ -120,19 +114,14 @@ static void read_matmul(struct workload *work, struct pool *pool, const struct l
     if (!is_template && operands->in[op->a].sizes.len && !op->packed_dtype)
         work->shapes = shapes_text(
             pool, &(struct arguments){{operands->in[op->a], operands->in[op->b]}, .count = 2});
-    CLEANUP(vec_free) matmul_vec found = {0};
-    if (is_template)
-        template_add_matmul(&found, pool, op, operands);
-    else if (!op->is_sum_of_two)
-        operands_add_matmuls(&found, pool, op, operands, MATMUL_FROM_PROFILER);
-    if (found.count) {
-        struct matmul *matmul = pool_alloc(pool, sizeof *matmul);
-        *matmul = found.items[0];
-        work->matmul = matmul;
-        work->dtype = matmul->dtype;
-        work->flops = matmul_flops(matmul);
-        work->bytes = is_template ? work->bytes : matmul_bytes(matmul);
-    }
+    struct matmul matmul = is_template ? template_matmul(pool, op, operands)
+                                       : operands_matmul(pool, op, operands, MATMUL_FROM_PROFILER);
+    if (!matmul.key || op->is_sum_of_two)
+        return;
+    work->matmul = memcpy(pool_alloc(pool, sizeof matmul), &matmul, sizeof matmul);
+    work->dtype = matmul.dtype;
+    work->flops = matmul_flops(&matmul);
+    work->bytes = is_template ? work->bytes : matmul_bytes(&matmul);
 }
 
 /* The values as a call in a graph would have them. A tensor has none, and stands as "x". */
@@ -162,19 +151,17 @@ static int64_t setting_at(struct str list, size_t dimension)
 static struct str convolution_result(struct pool *pool, const struct operands *operands,
                                      struct str values)
 {
-    struct str input_sizes = operands->in[0].sizes, weight_sizes = operands->in[1].sizes, value[7];
-    struct dimensions input = dimensions_of(input_sizes), weight = dimensions_of(weight_sizes);
-    for (size_t i = 0; i < COUNT_OF(value); i++)
-        if (!list_next(&values, &value[i]))
-            return str_of("");
-    if (input.count < 3 || input.count != weight.count || !str_is(value[6], "False"))
+    struct dimensions input = dimensions_of(operands->in[0].sizes),
+                      weight = dimensions_of(operands->in[1].sizes);
+    if (input.count < 3 || input.count != weight.count || !str_is(list_item(values, 6), "False"))
         return str_of("");
     const char *sizes =
         pool_format(pool, "%.*s, %.*s", STR_ARG(input.at[0]), STR_ARG(weight.at[0]));
     for (size_t i = 2; i < input.count; i++) {
         int64_t size = number_or(input.at[i], UNKNOWN), taps = number_or(weight.at[i], UNKNOWN);
-        int64_t stride = setting_at(value[3], i - 2), padding = setting_at(value[4], i - 2),
-                dilation = setting_at(value[5], i - 2);
+        int64_t stride = setting_at(list_item(values, 3), i - 2),
+                padding = setting_at(list_item(values, 4), i - 2),
+                dilation = setting_at(list_item(values, 5), i - 2);
         if (MIN(size, taps) < 1 || MAX(size, taps) > INT32_MAX || MIN(stride, dilation) < 1 ||
             padding < 0)
             return str_of("");
@@ -182,12 +169,6 @@ static struct str convolution_result(struct pool *pool, const struct operands *o
                             (size + 2 * padding - dilation * (taps - 1) - 1) / stride + 1);
     }
     return str_of(sizes);
-}
-
-static double expression_value(const char *expression)
-{
-    int64_t value = number_or(str_of(expression), UNKNOWN);
-    return value < 0 ? NAN : (double)value;
 }
 
 static void read_other_op(struct workload *work, struct pool *pool, struct str name,
@@ -203,8 +184,8 @@ static void read_other_op(struct workload *work, struct pool *pool, struct str n
         operands->out.sizes = convolution_result(pool, operands, values);
     struct other_op other = other_op_read(pool, callee, values, operands, MATMUL_FROM_PROFILER);
     work->dtype = other.dtype;
-    work->flops = expression_value(other.flops);
-    work->bytes = expression_value(other.bytes);
+    work->flops = size_number(other.flops, NULL);
+    work->bytes = size_number(other.bytes, NULL);
 }
 
 const struct workload *workload_read(struct pool *pool, const struct label *label,

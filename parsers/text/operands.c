@@ -69,7 +69,6 @@ static struct op_key key_of(struct pool *pool, const struct matmul_op *op,
     /* Groups that share an operand divide its rows or columns, so they cost one product. */
     if (op->form == OP_BATCHED || (op->form == OP_GROUPED && a->count == 3 && b->count == 3))
         key.batch = either(from_end(a, 3), either(from_end(b, 3), from_end(c, 3)));
-    key.form = op_key_form(&key);
     return key;
 }
 
@@ -101,29 +100,37 @@ static bool has_padded_strides(const struct matrix *matrices, size_t count)
     return is_padded;
 }
 
+struct matmul operands_matmul(struct pool *pool, const struct matmul_op *op,
+                              const struct operands *operands, enum matmul_source source)
+{
+    const struct operand *a = &operands->in[op->a], *b = &operands->in[op->b],
+                         *out = &operands->out;
+    const struct matrix split[] = {matrix_of(a), matrix_of(b), matrix_of(out)};
+    struct op_key key = key_of(pool, op, &split[0].sizes, &split[1].sizes, &split[2].sizes);
+    struct matmul matmul = matmul_from_key(pool, &key, source);
+    matmul_set_dtypes(&matmul, pool, a->dtype,
+                      op->packed_dtype ? str_of(op->packed_dtype) : b->dtype, out->dtype);
+    const char layout[] = {order_of(&split[0].strides, false),
+                           order_of(&split[1].strides, op->form == OP_LINEAR), 0};
+    matmul.layout =
+        layout[0] && layout[1] && !op->packed_dtype ? pool_text(pool, str_of(layout)) : NULL;
+    struct str device = either(out->device, either(a->device, b->device));
+    matmul.device = pool_optional(pool, str_before(device, ":"));
+    matmul.has_padded_strides = has_padded_strides(split, COUNT_OF(split));
+    if (op->has_bias) {
+        struct matrix bias = matrix_of(&operands->in[0]);
+        matmul.full_bias = bias.sizes.count >= 2 && !str_is(from_end(&bias.sizes, 2), "1") &&
+                           !str_is(from_end(&bias.strides, 2), "0");
+    }
+    return matmul;
+}
+
 void operands_add_matmuls(matmul_vec *matmuls, struct pool *pool, const struct matmul_op *op,
                           const struct operands *operands, enum matmul_source source)
 {
-    for (int shift = 0; shift <= (op->is_sum_of_two ? 2 : 0); shift += 2) {
-        const struct operand *a = &operands->in[op->a + shift], *b = &operands->in[op->b + shift];
-        const struct operand *out = &operands->out;
-        const struct matrix split[] = {matrix_of(a), matrix_of(b), matrix_of(out)};
-        struct op_key key = key_of(pool, op, &split[0].sizes, &split[1].sizes, &split[2].sizes);
-        struct matmul matmul = matmul_from_key(pool, &key, source);
-        matmul_set_dtypes(&matmul, pool, a->dtype,
-                          op->packed_dtype ? str_of(op->packed_dtype) : b->dtype, out->dtype);
-        const char layout[] = {order_of(&split[0].strides, false),
-                               order_of(&split[1].strides, op->form == OP_LINEAR), 0};
-        matmul.layout =
-            layout[0] && layout[1] && !op->packed_dtype ? pool_text(pool, str_of(layout)) : NULL;
-        struct str device = either(out->device, either(a->device, b->device));
-        matmul.device = pool_optional(pool, str_before(device, ":"));
-        matmul.has_padded_strides = has_padded_strides(split, COUNT_OF(split));
-        if (op->has_bias) {
-            struct matrix bias = matrix_of(&operands->in[0]);
-            matmul.full_bias = bias.sizes.count >= 2 && !str_is(from_end(&bias.sizes, 2), "1") &&
-                               !str_is(from_end(&bias.strides, 2), "0");
-        }
-        VEC_PUSH(*matmuls, matmul);
+    VEC_PUSH(*matmuls, operands_matmul(pool, op, operands, source));
+    if (op->is_sum_of_two) {
+        const struct operands second = {{operands->in[2], operands->in[3]}, operands->out};
+        VEC_PUSH(*matmuls, operands_matmul(pool, op, &second, source));
     }
 }

@@ -32,7 +32,11 @@ struct operands {
     struct operand out;
 };
 
-/* Appends the op's product, or both of them. One whose sizes cannot be told has none in its key. */
+/* The op's first product. If its sizes cannot be told, its key has none. */
+struct matmul operands_matmul(struct pool *pool, const struct matmul_op *op,
+                              const struct operands *operands, enum matmul_source source);
+
+/* Appends that, and the second product if the op has one. */
 void operands_add_matmuls(matmul_vec *matmuls, struct pool *pool, const struct matmul_op *op,
                           const struct operands *operands, enum matmul_source source);
 

@@ -43,6 +43,14 @@ bool list_next(struct str *rest, struct str *item)
     return true;
 }
 
+struct str list_item(struct str list, size_t index)
+{
+    for (struct str item; list_next(&list, &item);)
+        if (!index--)
+            return item;
+    return str_of("");
+}
+
 bool take_bracketed(struct str *rest, struct str *inside)
 {
     size_t end = rest->len && nesting(rest->ptr[0]) > 0 ? find_end(*rest, true) : rest->len;

@@ -7,6 +7,9 @@
 /* Takes the next item, trimmed, off a list with commas. Commas inside brackets do not count. */
 bool list_next(struct str *rest, struct str *item);
 
+/* The item with this index in such a list, or nothing. */
+struct str list_item(struct str list, size_t index);
+
 /* Takes "(…)" or "[…]" off the front, and gives what is inside. False if it is not closed. */
 bool take_bracketed(struct str *rest, struct str *inside);
 

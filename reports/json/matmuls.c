@@ -9,12 +9,13 @@ static void put_bottleneck(struct json *json, struct bottleneck bottleneck)
 }
 
 static void put_residual(struct json *json, const struct validation *validation,
-                         struct timing_pair pair)
+                         const struct shape *shape)
 {
+    struct timing_pair pair = validation->pair_of(shape);
     json_put_number(json, "residual", agreement_residual(&validation->agreement, pair));
-    json_put_flag(json, "outlier", agreement_is_outlier(&validation->agreement, pair));
+    json_put_flag(json, "outlier", is_outlier(validation, shape));
     if (validation->is_absolute && pair.estimated > 0)
-        json_put_flag(json, "misestimated", is_misestimated(validation, pair));
+        json_put_flag(json, "misestimated", is_misestimated(validation, shape));
 }
 
 static void put_padded(struct json *json, const struct shape *shape)
@@ -40,7 +41,7 @@ static void put_measured(struct json *json, const struct matmul_report *report,
     json_put_count(json, "calls", measured->calls);
     json_put_flag(json, "host_side", measured->host_side);
     json_put_text(json, "kernel", measured->kernel);
-    put_residual(json, &report->with_measured, shape_measured_pair(shape));
+    put_residual(json, &report->with_measured, shape);
     json_close(json, '}');
 }
 
@@ -67,7 +68,7 @@ static void put_replay(struct json *json, const struct matmul_report *report,
         json_put_number(json, "gflops", shape->flops / replay->median_ns);
         json_put_number(json, "peak_gflops", replay->peak_gflops);
         json_put_number(json, "predicted_ns", replay->predicted_ns);
-        put_residual(json, &report->with_replay, shape_replay_pair(shape));
+        put_residual(json, &report->with_replay, shape);
         if (shape->padded)
             put_padded(json, shape);
     }
@@ -115,16 +116,14 @@ static void put_device(struct json *json, const struct audit_device *device)
     json_put_number(json, "bandwidth_gbs", device->bandwidth_gbs);
     json_put_number(json, "implied_bandwidth_gbs", device->implied_bandwidth_gbs);
     json_open(json, "peak_tflops", '{');
-    bool given = !isnan(device->peak_tflops) || !device->row;
     for (size_t i = 0; i < COUNT_OF(dtypes); i++)
-        json_put_number(json, dtypes[i],
-                        given ? device->peak_tflops : device_tflops(device->row, dtypes[i], false));
+        json_put_number(json, dtypes[i], audit_device_tflops(device, dtypes[i], false));
     json_close(json, '}');
     json_close(json, '}');
 }
 
 static void put_agreement(struct json *json, const char *key, const struct matmul_report *report,
-                          const struct validation *validation, shape_pairing *pairing)
+                          const struct validation *validation)
 {
     const struct agreement *agreement = &validation->agreement;
     if (!agreement->pairs)
@@ -135,14 +134,14 @@ static void put_agreement(struct json *json, const char *key, const struct matmu
     json_put_number(json, "scale", agreement->scale);
     json_open(json, "outliers", '[');
     VEC_EACH (shape, report->shapes)
-        if (agreement_is_outlier(agreement, pairing(shape)))
+        if (is_outlier(validation, shape))
             json_put_text(json, NULL, shape->matmul.key);
     json_close(json, ']');
     json_put_flag(json, "absolute", validation->is_absolute);
     if (validation->is_absolute) {
         json_open(json, "misestimated", '[');
         VEC_EACH (shape, report->shapes)
-            if (is_misestimated(validation, pairing(shape)))
+            if (is_misestimated(validation, shape))
                 json_put_text(json, NULL, shape->matmul.key);
         json_close(json, ']');
     }
@@ -166,8 +165,8 @@ void put_matmuls(struct json *json, const struct matmul_report *report)
     put_device(json, &report->device);
     if (report->machine.backend)
         json_put_object(json, "machine", &MACHINE_SCHEMA, &report->machine);
-    put_agreement(json, "measured_agreement", report, &report->with_measured, shape_measured_pair);
-    put_agreement(json, "replay_agreement", report, &report->with_replay, shape_replay_pair);
+    put_agreement(json, "measured_agreement", report, &report->with_measured);
+    put_agreement(json, "replay_agreement", report, &report->with_replay);
 }
 
 void matmuls_write_json(struct buf *out, const struct analysis *analysis)

@@ -86,6 +86,12 @@ int64_t map_increment(struct map *map, struct str key)
     return *count = MAX(*count, 0) + 1;
 }
 
+void map_set_unique(struct map *map, struct str key, int64_t value)
+{
+    int64_t *slot = map_slot(map, key);
+    *slot = *slot == -1 ? value : -2;
+}
+
 bool set_add(struct set *set, struct str key)
 {
     return map_increment(&set->map, key) == 1;

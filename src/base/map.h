@@ -33,6 +33,10 @@ int64_t map_get(const struct map *map, struct str key);
 /* Counts one more of `key`, and returns its count, from 1. */
 int64_t map_increment(struct map *map, struct str key);
 
+/* Gives a new key this value. A key that comes again is ambiguous, and gets one that is negative.
+ */
+void map_set_unique(struct map *map, struct str key, int64_t value);
+
 void map_free(struct map *map);
 
 struct set {

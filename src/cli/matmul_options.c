@@ -156,10 +156,7 @@ static bool check_kernel(struct cli *cli, const char *name)
 
 static bool check_backend(struct cli *cli, const struct replay_options *options)
 {
-    size_t row = 0;
-    while (replay_backend_name(row) && !text_equal(options->backend, replay_backend_name(row)))
-        row++;
-    if (!replay_backend_name(row))
+    if (!replay_backend(options->backend))
         return cli_misuse(cli, "--backend takes gemm or torch, not '%s'", options->backend);
     if (text_equal(options->backend, "torch"))
         return !options->kernel || cli_misuse(cli, "--kernel is for --backend gemm");

@@ -1,4 +1,4 @@
-/* What runs matmuls for a replay. A new back end is one file, and a row in replay.c. */
+/* What runs matmuls for a replay. A new back end is one file, and its name in replay.c. */
 #ifndef PT2SCOPE_REPLAY_BACKEND_H
 #define PT2SCOPE_REPLAY_BACKEND_H
 
@@ -6,7 +6,7 @@
 #include "base/error.h"
 
 struct replay_options {
-    const char *backend; /* NULL for the first in the table */
+    const char *backend; /* a name that replay_backend() knows */
     double budget_s;
     size_t max_memory, threads;
     const char *kernel;                /* from gemm_usable_kernel(), or NULL for the fastest */

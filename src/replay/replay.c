@@ -1,11 +1,8 @@
 #include "replay/replay.h"
 
-#include "analysis/matmul/matmuls.h"
 #include "base/system/progress.h"
 
 #include <math.h>
-
-static const struct backend *const BACKENDS[] = {&GEMM_BACKEND, &TORCH_BACKEND};
 
 enum {
     PLANNED_RUNS = 6, /* a warm-up and a few samples, with room for a wrong guess */
@@ -176,7 +173,7 @@ static void run_shapes(const struct backend *backend, struct replay_session *ses
     size_t count = report->shapes.count, runnable = 0;
     struct progress *progress =
         session->options->show_progress ? progress_start("Replaying", count, false) : NULL;
-    struct job *jobs = mem_zeroed(count + 1, sizeof *jobs);
+    CLEANUP(pointer_free) struct job *jobs = mem_zeroed(count + 1, sizeof *jobs);
     for (size_t i = count; i--;) {
         struct shape *shape = &report->shapes.items[i];
         const char *skipped = prepare_job(backend, session, &report->device, shape, &jobs[i]);
@@ -198,21 +195,20 @@ static void run_shapes(const struct backend *backend, struct replay_session *ses
     }
     raise_peaks(report);
     predict_times(report, jobs);
-    free(jobs);
     progress_end(progress);
 }
 
-const char *replay_backend_name(size_t row)
+const struct backend *replay_backend(const char *name)
 {
-    return row < COUNT_OF(BACKENDS) ? BACKENDS[row]->name : NULL;
+    return text_equal(name, GEMM_BACKEND.name)    ? &GEMM_BACKEND
+           : text_equal(name, TORCH_BACKEND.name) ? &TORCH_BACKEND
+                                                  : NULL;
 }
 
 bool replay_run(struct matmul_report *report, struct pool *pool,
                 const struct replay_options *options, struct error *error)
 {
-    const struct backend *backend = BACKENDS[0];
-    for (size_t i = 0; i < COUNT_OF(BACKENDS); i++)
-        backend = text_equal(options->backend, BACKENDS[i]->name) ? BACKENDS[i] : backend;
+    const struct backend *backend = replay_backend(options->backend);
     double start = clock_seconds();
     struct replay_session session = {.options = options,
                                      .pool = pool,

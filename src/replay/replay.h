@@ -4,8 +4,8 @@
 
 #include "replay/backend.h"
 
-/* The name of the back end in this row of the table, or NULL past its end. */
-const char *replay_backend_name(size_t row);
+/* NULL if none has this name. */
+const struct backend *replay_backend(const char *name);
 
 /* Sets `machine`, `with_replay` and each shape's `replay`. Fails if the back end cannot start. */
 bool replay_run(struct matmul_report *report, struct pool *pool,

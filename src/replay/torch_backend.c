@@ -45,16 +45,11 @@ static const char *function_of(const struct matmul *matmul)
     return op->is_scaled ? "_scaled_mm" : op->name + strlen("aten.");
 }
 
-static const char *python_of(const struct replay_session *session)
-{
-    return text_or(session->options->python, "python3");
-}
-
 /* Starts the worker, and returns its description of the device. Empty after a failure. */
 static struct str start_worker(struct replay_session *session, struct error *error)
 {
     const struct replay_options *options = session->options;
-    const char *argv[] = {python_of(session),
+    const char *argv[] = {text_or(options->python, "python3"),
                           "-c",
                           RUN_ARGUMENT,
                           embedded_file("src/replay/torch_worker.py").ptr,
@@ -119,12 +114,11 @@ static const char *ask(struct replay_session *session, const char *job, const st
 static const char *time_matmul(struct replay_session *session, const struct matmul *matmul,
                                double seconds, struct samples *samples)
 {
-    struct str reply = {0}, item;
+    struct str reply = {0};
     const char *skipped = ask(session, "time", matmul, seconds, &reply);
     if (skipped)
         return skipped;
-    struct json_cursor cursor = json_enter(json_member(reply, "seconds"));
-    while (json_next_item(&cursor, &item))
+    for (struct str list = json_member(reply, "seconds"), item; json_take_item(&list, &item);)
         if (json_number(item) > 0)
             VEC_PUSH(samples->seconds, json_number(item));
     bool uses_tf32 = session->machine->on_gpu && matmul->tf32 == TF32_ON;

@@ -11,7 +11,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct buf text = {0};
     op_key_encode(&text, &key);
     struct op_key again = op_key_decode(buf_view(&text));
-    if (key.form == KEY_SIZED && again.form == KEY_SIZED &&
+    if (op_key_is_sized(&key) && op_key_is_sized(&again) &&
         !(str_equal(key.m, again.m) && str_equal(key.n, again.n) && str_equal(key.k, again.k)))
         abort();
     buf_free(&text);

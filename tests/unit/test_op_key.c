@@ -61,7 +61,8 @@ static void keys_survive_a_round_trip(void **unused)
             buf_printf(&plain, "_%s", buf_text(&sizes[i]));
         }
         struct op_key key = op_key_decode(buf_view(&logged));
-        assert_int_equal(key.form, count ? KEY_SIZED : KEY_UNSIZED);
+        assert_false(key.is_ambiguous);
+        assert_int_equal(op_key_is_sized(&key), count > 0);
         assert_view(key.name, buf_text(&name));
         const struct str decoded[] = {key.batch, key.m, key.n, key.k};
         for (size_t i = 0; i < 4; i++) {
@@ -101,7 +102,7 @@ static void undecidable_keys_stay_whole(void **unused)
                                        "aten.bmm_1_2_3_4_5",  "aten.mm_16_x_64",    "lib.op_2"};
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         struct op_key key = op_key_decode(str_of(keys[i]));
-        assert_int_equal(key.form, KEY_AMBIGUOUS);
+        assert_true(key.is_ambiguous);
         assert_view(key.name, keys[i]);
         assert_int_equal(key.batch.len + key.m.len + key.n.len + key.k.len, 0);
     }

@@ -38,11 +38,10 @@ static struct str named(struct str arguments, const char *name)
 /* "FixedLayout('cpu', torch.float32, size=[8, 4], stride=[4, 1])" */
 static struct operand parse_layout(struct str text)
 {
-    struct str arguments = unbracketed(str_skip(text, leading_name(text).len)), device;
-    struct operand tensor = {.sizes = unbracketed(named(arguments, "size="))};
-    if (list_next(&arguments, &device) && list_next(&arguments, &tensor.dtype))
-        tensor.device = leading_name(str_skip(device, 1));
-    return tensor;
+    struct str arguments = unbracketed(str_skip(text, leading_name(text).len));
+    return (struct operand){.sizes = unbracketed(named(arguments, "size=")),
+                            .dtype = list_item(arguments, 1),
+                            .device = leading_name(str_skip(list_item(arguments, 0), 1))};
 }
 
 void on_tuned(struct message *message)
@@ -69,7 +68,6 @@ void on_tuned(struct message *message)
         key.batch = named(arguments, "batch_size=");
     if (!key.batch.len && op_is_batched(key.name))
         list_next(&operands.out.sizes, &key.batch);
-    key.form = op_key_form(&key);
     struct matmul matmul = matmul_from_key(pool, &key, MATMUL_FROM_TUNED);
     matmul_set_dtypes(&matmul, pool, operands.in[0].dtype, operands.in[1].dtype,
                       operands.out.dtype);

@@ -23,13 +23,9 @@ void tuning_add(measurement_vec *measurements, struct pool *pool, int64_t rank,
             operands.in[i].strides = unbracketed(strides);
         list_next(&tuning.dtypes, &operands.in[i].dtype);
     }
-    matmul_vec found = {0};
-    operands_add_matmuls(&found, pool, op, &operands, MATMUL_FROM_AUTOTUNE);
-    VEC_EACH (matmul, found) {
-        VEC_PUSH(*measurements,
-                 measurement_of(matmul, UNKNOWN, pool_optional(pool, tuning.best_kernel)));
-        VEC_LAST(*measurements)->rank = rank;
-        VEC_LAST(*measurements)->time_ns = tuning.best_ms > 0 ? tuning.best_ms * 1e6 : NAN;
-    }
-    VEC_FREE(found);
+    struct matmul matmul = operands_matmul(pool, op, &operands, MATMUL_FROM_AUTOTUNE);
+    VEC_PUSH(*measurements,
+             measurement_of(&matmul, UNKNOWN, pool_optional(pool, tuning.best_kernel)));
+    VEC_LAST(*measurements)->rank = rank;
+    VEC_LAST(*measurements)->time_ns = tuning.best_ms > 0 ? tuning.best_ms * 1e6 : NAN;
 }

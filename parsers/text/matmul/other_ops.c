@@ -99,15 +99,6 @@ static const char *simplified(struct pool *pool, const char *expression)
     return size.status == SIZE_UNBOUND ? expression : NULL;
 }
 
-static struct str argument_at(struct str arguments, size_t position)
-{
-    struct str argument = {0};
-    for (size_t i = 0; i <= position; i++)
-        if (!list_next(&arguments, &argument))
-            return str_of("");
-    return argument;
-}
-
 struct op_cost {
     const char *flops, *elements_moved;
 };
@@ -119,7 +110,7 @@ static struct op_cost attention_cost(struct pool *pool, const struct op_row *row
 {
     const struct operand *q = &operands->in[row->first], *k = q + 1, *v = q + 2;
     /* The cost of packed sequences depends on their lengths, which are data. */
-    bool is_packed = row->lengths && !str_is(argument_at(arguments, row->lengths), "None");
+    bool is_packed = row->lengths && !str_is(list_item(arguments, row->lengths), "None");
     if (is_packed || dimensions_of(q->sizes).count != 4)
         return (struct op_cost){"?", "?"};
     int sequence = row->lengths ? -3 : -2;
@@ -139,13 +130,12 @@ static struct op_cost convolution_cost(struct pool *pool, const struct op_row *r
 {
     const struct operand *input = &operands->in[row->first], *weight = &operands->in[row->weight];
     const struct operand *output = row->is_backward ? &operands->in[0] : &operands->out;
-    bool transposed =
-        str_contains(arguments, "transposed=True") ||
-        str_is(argument_at(arguments, TRANSPOSED_POSITION + row->is_backward), "True");
+    bool transposed = str_contains(arguments, "transposed=True") ||
+                      str_is(list_item(arguments, TRANSPOSED_POSITION + row->is_backward), "True");
     int passes = 1;
     if (row->is_backward) {
-        struct str mask = unbracketed(argument_at(arguments, MASK_POSITION));
-        passes = str_is(argument_at(mask, 0), "True") + str_is(argument_at(mask, 1), "True");
+        struct str mask = unbracketed(list_item(arguments, MASK_POSITION));
+        passes = str_is(list_item(mask, 0), "True") + str_is(list_item(mask, 1), "True");
         if (!mask.len)
             return (struct op_cost){"?", "?"};
     }

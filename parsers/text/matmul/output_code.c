@@ -34,8 +34,7 @@ struct reader {
 static struct variable *variable(struct reader *reader, struct str name)
 {
     struct variable *known = KEYED_FIND(reader->variables, name);
-    return known ? known
-                 : KEYED_ENTRY(reader->variables, name, (struct variable){.listed_key = NULL});
+    return known ? known : KEYED_ENTRY(reader->variables, name, {.listed_key = NULL});
 }
 
 /* Every function that makes or checks a tensor has sizes and strides as its first two tuples. */
@@ -114,8 +113,8 @@ static void add_call(struct reader *reader, int64_t template_output)
 {
     const struct matmul *matmul = VEC_LAST(reader->matmuls);
     reader->step->statement->matmul = matmul->key;
-    VEC_PUSH(reader->calls, (struct code_call){matmul->key, matmul->layout, template_output,
-                                               reader->step->is_in_subgraph});
+    if (!reader->step->is_in_subgraph)
+        VEC_PUSH(reader->calls, (struct code_call){matmul->key, matmul->layout, template_output});
 }
 
 static struct operands read_operands(struct reader *reader, struct str arguments)
@@ -209,12 +208,9 @@ static void read_template_call(struct reader *reader, struct str kernel, struct 
         if (str_eat(&number, "buf") && str_eat_digits(&number, &output))
             out = read_tensor(reader, argument);
     }
-    struct str rows, columns;
-    if (!op_is_batched(key.name) || !list_next(&out.sizes, &key.batch) ||
-        !list_next(&out.sizes, &rows) || !list_next(&out.sizes, &columns) ||
-        !str_equal(rows, key.m) || !str_equal(columns, key.n))
-        key.batch = str_of("");
-    key.form = op_key_form(&key);
+    if (op_is_batched(key.name) && str_equal(list_item(out.sizes, 1), key.m) &&
+        str_equal(list_item(out.sizes, 2), key.n))
+        key.batch = list_item(out.sizes, 0);
     struct matmul matmul = matmul_from_key(reader->pool, &key, reader->source);
     matmul_set_dtypes(&matmul, reader->pool, first.dtype, first.dtype, out.dtype);
     matmul.device = pool_optional(reader->pool, first.device);

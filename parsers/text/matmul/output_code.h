@@ -5,11 +5,10 @@
 #include "model/compile.h"
 #include "parsers/text/code/code.h"
 
-/* A call of a matmul in generated code. */
+/* A call of a matmul in generated code. One in a subgraph has no estimate, and is not listed. */
 struct code_call {
     const char *key, *layout;
     int64_t template_output; /* N of a Triton template's bufN, or UNKNOWN for a library call */
-    bool is_in_subgraph;     /* and so has no estimate of its own */
 };
 
 typedef VEC(struct code_call) code_call_vec;

@@ -61,13 +61,13 @@ static bool solve(struct buffer a, struct buffer b, struct buffer out, double ba
 
 /* The arguments are a bias if the template adds one, the operands, what fused ops read, the
  * result, and then any scratch bytes and scalars. */
-void template_add_matmul(matmul_vec *matmuls, struct pool *pool, const struct matmul_op *op,
-                         const struct operands *arguments)
+struct matmul template_matmul(struct pool *pool, const struct matmul_op *op,
+                              const struct operands *arguments)
 {
     const struct operand *in = arguments->in;
     size_t out = MAX_OPERANDS - 1;
     if (in[out].sizes.len)
-        return; /* the result may come later still */
+        return (struct matmul){0}; /* the result may come later still */
     while (out && (!in[out].sizes.len || text_equal(dtype_name(pool, in[out].dtype), "uint8")))
         out--;
     bool batched = op->form == OP_BATCHED;
@@ -84,10 +84,10 @@ void template_add_matmul(matmul_vec *matmuls, struct pool *pool, const struct ma
         for (size_t i = 0; i < MATMUL_SIZES; i++)
             texts[i] = str_of(i || batched ? pool_format(pool, "%.0f", sizes[i]) : "");
         const char *name = a == (size_t)op->a ? op->name : batched ? "aten.bmm" : "aten.mm";
-        struct op_key key = {KEY_SIZED, str_of(name), texts[0], texts[1], texts[2], texts[3]};
+        struct op_key key = {str_of(name), texts[0], .m = texts[1], .n = texts[2], .k = texts[3]};
         struct matmul matmul = matmul_from_key(pool, &key, MATMUL_FROM_PROFILER);
         matmul_set_dtypes(&matmul, pool, in[a].dtype, in[a + 1].dtype, str_of(""));
-        VEC_PUSH(*matmuls, matmul);
-        return;
+        return matmul;
     }
+    return (struct matmul){0};
 }

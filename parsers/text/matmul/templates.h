@@ -10,8 +10,9 @@ const struct matmul_op *template_op(struct str kernel);
 /* A GPU kernel's name as generated code has it: older Triton appends "_0d1d2d". */
 struct str template_name(struct str kernel);
 
-/* Appends the matmul of a profiled launch with these arguments, if their sizes tell it. */
-void template_add_matmul(matmul_vec *matmuls, struct pool *pool, const struct matmul_op *op,
-                         const struct operands *arguments);
+/* The matmul of a profiled launch with these arguments. It has no key unless their sizes tell it.
+ */
+struct matmul template_matmul(struct pool *pool, const struct matmul_op *op,
+                              const struct operands *arguments);
 
 #endif

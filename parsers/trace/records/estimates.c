@@ -19,13 +19,9 @@ typedef VEC(struct logged_op) op_vec;
 /* The latest graph's matmuls, and ways to find one. Maps give indexes into `matmuls`. */
 struct joiner {
     struct matmul *matmuls;
-    const code_call_vec *calls;
+    VEC(int64_t) library_calls;
     size_t next_call;
-    struct map by_key, by_output, by_template_output;
-};
-
-enum {
-    SEVERAL = -2
+    struct map by_output, by_template_output;
 };
 
 /* Appends "NAME: float16[8, 4]" to `description`, with a tensor for each output. */
@@ -72,45 +68,34 @@ static double output_elements(const struct matmul *matmul)
                                    : NAN;
 }
 
-static int64_t *key_slot(struct joiner *joiner, const char *key, const char *layout)
-{
-    return map_slot(&joiner->by_key, MAP_KEYS(key, layout));
-}
-
-static int64_t *output_slot(struct joiner *joiner, const char *op, double elements, double columns)
-{
-    return map_slot(&joiner->by_output, MAP_KEYS(str_hash(str_of(op)), str_hash(MAP_KEY(elements)),
-                                                 str_hash(MAP_KEY(columns))));
-}
-
-static int64_t find_call(struct joiner *joiner, const struct code_call *call)
-{
-    int64_t index = *key_slot(joiner, call->key, call->layout);
-    return index < 0 ? *key_slot(joiner, call->key, NULL) : index;
-}
+#define OUTPUT_KEY(op, elements, columns)                                                          \
+    MAP_KEYS(str_hash(str_of(op)), str_hash(MAP_KEY(elements)), str_hash(MAP_KEY(columns)))
 
 static struct joiner joiner_create(struct record_context *context)
 {
     const struct graph_matmuls *graph = &context->trace_state->graph;
     struct compile *compile = context->compile;
-    struct joiner joiner = {.matmuls = compile->matmuls.items, .calls = &graph->calls};
+    struct joiner joiner = {.matmuls = compile->matmuls.items};
     if (graph->compile != context->trace_state->current)
         return joiner;
-    struct symbol_index symbols = {.symbols = &compile->symbols};
+    CLEANUP(symbol_index_free) struct symbol_index symbols = {.symbols = &compile->symbols};
+    CLEANUP(map_free) struct map by_key = {0};
     for (size_t i = graph->first_matmul; i < compile->matmuls.count; i++) {
         struct matmul *matmul = &compile->matmuls.items[i];
         matmul_evaluate(matmul, &symbols);
-        *key_slot(&joiner, matmul->key, NULL) = (int64_t)i;
-        *key_slot(&joiner, matmul->key, matmul->layout) = (int64_t)i;
-        int64_t *only =
-            output_slot(&joiner, matmul->op, output_elements(matmul), (double)matmul->n);
-        *only = *only == UNKNOWN ? (int64_t)i : SEVERAL;
+        *map_slot(&by_key, MAP_KEYS(matmul->key, NULL)) = (int64_t)i;
+        *map_slot(&by_key, MAP_KEYS(matmul->key, matmul->layout)) = (int64_t)i;
+        double elements = output_elements(matmul), columns = (double)matmul->n;
+        map_set_unique(&joiner.by_output, OUTPUT_KEY(matmul->op, elements, columns), (int64_t)i);
     }
-    symbol_index_free(&symbols);
-    VEC_EACH (call, graph->calls)
-        if (call->template_output != UNKNOWN && !call->is_in_subgraph)
-            *map_slot(&joiner.by_template_output, MAP_KEY(call->template_output)) =
-                find_call(&joiner, call);
+    VEC_EACH (call, graph->calls) {
+        int64_t index = map_get(&by_key, MAP_KEYS(call->key, call->layout));
+        index = index < 0 ? map_get(&by_key, MAP_KEYS(call->key, NULL)) : index;
+        if (call->template_output == UNKNOWN)
+            VEC_PUSH(joiner.library_calls, index);
+        else
+            *map_slot(&joiner.by_template_output, MAP_KEY(call->template_output)) = index;
+    }
     return joiner;
 }
 
@@ -118,18 +103,13 @@ static struct joiner joiner_create(struct record_context *context)
  * disagree, the op goes to the only matmul with a result of its size. */
 static int64_t join_library_op(struct joiner *joiner, const struct logged_op *op, const char *name)
 {
-    int64_t index = UNKNOWN;
-    while (joiner->next_call < joiner->calls->count) {
-        const struct code_call *call = &joiner->calls->items[joiner->next_call++];
-        if (call->template_output == UNKNOWN && !call->is_in_subgraph) {
-            index = find_call(joiner, call);
-            break;
-        }
-    }
+    size_t call = joiner->next_call++;
+    int64_t index =
+        call < joiner->library_calls.count ? joiner->library_calls.items[call] : UNKNOWN;
     if (index >= 0 && text_equal(joiner->matmuls[index].op, name) &&
         !islessgreater(output_elements(&joiner->matmuls[index]), op->elements))
         return index;
-    return *output_slot(joiner, name, op->elements, op->columns);
+    return map_get(&joiner->by_output, OUTPUT_KEY(name, op->elements, op->columns));
 }
 
 /* A template is "op7", or "op7_op8" with an epilogue, and writes the last one's buffer. */
@@ -168,7 +148,7 @@ static void add_matmul_estimates(struct record_context *context, const op_vec *o
     if (rates.count)
         graph.bytes_per_unit = rates.items[rates.count - 1 - rates.count / 4];
     VEC_PUSH(context->compile->graph_estimates, graph);
-    map_free(&joiner.by_key);
+    VEC_FREE(joiner.library_calls);
     map_free(&joiner.by_output);
     map_free(&joiner.by_template_output);
 }

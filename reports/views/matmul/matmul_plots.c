@@ -81,11 +81,10 @@ static void print_rooflines(const struct matmul_view *view)
     doc_scatter(view->doc, "machine-roofline", &machine);
 }
 
-/* Without a `validation`, no point stands out. */
 static void print_pairs(const struct matmul_view *view, const char *id, struct scatter plot,
-                        const struct validation *validation, shape_pairing *pairing)
+                        const struct validation *validation)
 {
-    bool is_scaled = validation && !validation->is_absolute && validation->agreement.scale > 0;
+    bool is_scaled = !validation->is_absolute && validation->agreement.scale > 0;
     double scale = is_scaled ? validation->agreement.scale : 1;
     plot.y_title = "Measured";
     plot.in_nanoseconds = true;
@@ -94,9 +93,9 @@ static void print_pairs(const struct matmul_view *view, const char *id, struct s
                                       : "equal",
                             .slope = scale});
     VEC_EACH (shape, view->report->shapes) {
-        struct timing_pair pair = pairing(shape);
-        bool stands_out = is_scaled ? agreement_is_outlier(&validation->agreement, pair)
-                                    : validation && is_misestimated(validation, pair);
+        struct timing_pair pair = validation->pair_of(shape);
+        bool stands_out =
+            is_scaled ? is_outlier(validation, shape) : is_misestimated(validation, shape);
         add_point(&plot, view, shape,
                   (struct point){pair.estimated, pair.measured, .stands_out = stands_out});
     }
@@ -122,19 +121,18 @@ void matmul_plots_print(const struct matmul_view *view)
         doc_section(view->doc, "matmul-plots", "Matmuls against their limits and times");
     print_rooflines(view);
     if (report->with_measured.agreement.pairs)
-        print_pairs(view, "estimate-measured", own, &report->with_measured, shape_measured_pair);
+        print_pairs(view, "estimate-measured", own, &report->with_measured);
     if (!report->machine.backend) {
         doc_line(view->doc, STYLE_FAINT,
                  "`pt2scope report --replay` also times these shapes, and `--backend torch` does "
                  "so on your GPU.");
         return;
     }
-    print_pairs(view, "estimate-replayed", replayed, &report->with_replay, shape_replay_pair);
-    print_pairs(
-        view, "predicted-replayed",
-        (struct scatter){
-            .title = "Inductor's formula against the replay",
-            .caption = "The formula, with the peak and the bandwidth that the replay measured.",
-            .x_title = "Predicted"},
-        NULL, predicted_pair);
+    print_pairs(view, "estimate-replayed", replayed, &report->with_replay);
+    struct scatter predicted = {
+        .title = "Inductor's formula against the replay",
+        .caption = "The formula, with the peak and the bandwidth that the replay measured.",
+        .x_title = "Predicted"};
+    print_pairs(view, "predicted-replayed", predicted,
+                &(struct validation){.pair_of = predicted_pair});
 }

@@ -5,16 +5,15 @@
 
 /* On the estimates' own device a time is judged by its estimate, and elsewhere by the typical
  * ratio. Returns how many are far off. */
-static size_t print_outliers(const struct matmul_view *view, const struct validation *validation,
-                             shape_pairing *pairing)
+static size_t print_outliers(const struct matmul_view *view, const struct validation *validation)
 {
     const struct agreement *agreement = &validation->agreement;
     bool is_absolute = validation->is_absolute;
     size_t count = 0;
     VEC_EACH (shape, view->report->shapes) {
-        struct timing_pair pair = pairing(shape);
+        struct timing_pair pair = validation->pair_of(shape);
         bool is_off =
-            is_absolute ? is_misestimated(validation, pair) : agreement_is_outlier(agreement, pair);
+            is_absolute ? is_misestimated(validation, shape) : is_outlier(validation, shape);
         if (!is_off || count++ >= view->top)
             continue;
         double ratio =
@@ -30,8 +29,7 @@ static size_t print_outliers(const struct matmul_view *view, const struct valida
     return count;
 }
 
-static void print_agreement(const struct matmul_view *view, const struct validation *validation,
-                            shape_pairing *pairing)
+static void print_agreement(const struct matmul_view *view, const struct validation *validation)
 {
     const struct agreement *agreement = &validation->agreement;
     if (!agreement->pairs)
@@ -44,7 +42,7 @@ static void print_agreement(const struct matmul_view *view, const struct validat
     doc_line(view->doc, STYLE_PLAIN,
              "Over %zu shape%s, these times are typically %sx the estimates%s.", agreement->pairs,
              plural((int64_t)agreement->pairs), number_text(agreement->scale).text, correlation);
-    size_t wrong = print_outliers(view, validation, pairing);
+    size_t wrong = print_outliers(view, validation);
     if (validation->is_absolute)
         doc_line(
             view->doc, wrong ? STYLE_PLAIN : STYLE_GOOD,
@@ -75,7 +73,7 @@ static void print_measured(const struct matmul_view *view)
                      measured->host_side ? "CPU" : text_or(measured->kernel, "GPU"));
     }
     if (doc_table_section(&table, "measured", "Measured: what your own device took"))
-        print_agreement(view, &view->report->with_measured, shape_measured_pair);
+        print_agreement(view, &view->report->with_measured);
 }
 
 static void add_replay(struct doc_table *table, const struct matmul_view *view,
@@ -215,7 +213,7 @@ static void print_replay(const struct matmul_view *view)
     print_replay_remarks(view);
     print_noise(view);
     print_padding(view);
-    print_agreement(view, &view->report->with_replay, shape_replay_pair);
+    print_agreement(view, &view->report->with_replay);
     if (!machine->on_gpu)
         doc_line(view->doc, STYLE_FAINT,
                  "A CPU cannot confirm a GPU's absolute times, only their order and proportions.");

@@ -185,15 +185,13 @@ static bool print_bottlenecks(const struct matmul_view *view)
 {
     const struct matmul_report *report = view->report;
     CLEANUP(vec_free) VEC(struct bottleneck_row) rows = {0};
-    size_t count = report->shapes.count;
-    for (size_t i = 0; i < count + report->others.count; i++) {
-        const struct other_shape *other = i < count ? NULL : &report->others.items[i - count];
-        struct bottleneck bottleneck =
-            other ? other->bottleneck : report->shapes.items[i].bottleneck;
-        const char *name = other ? short_op(&other->op) : report->shapes.items[i].matmul.key;
-        if (bottleneck.bound != BOUND_UNKNOWN)
-            VEC_PUSH(rows, (struct bottleneck_row){i + 1, name, bottleneck});
-    }
+    VEC_EACH (shape, report->shapes)
+        VEC_PUSH(rows,
+                 (struct bottleneck_row){rows.count + 1, shape->matmul.key, shape->bottleneck});
+    VEC_EACH (other, report->others)
+        VEC_PUSH(rows,
+                 (struct bottleneck_row){rows.count + 1, short_op(&other->op), other->bottleneck});
+    VEC_KEEP(row, rows, row->bottleneck.bound != BOUND_UNKNOWN);
     VEC_SORT_BY(rows, bottleneck.time_share, DESCENDING);
     struct doc_table table = {view->doc,
                               COLUMNS(IDENTITY_COLUMNS, TEXT_COLUMN("Verdict"),

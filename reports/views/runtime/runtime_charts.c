@@ -1,4 +1,3 @@
-#include "analysis/runtime/runtime.h"
 #include "reports/views/runtime/runtime_view.h"
 
 enum {
@@ -16,10 +15,12 @@ void step_timeline_print(const struct runtime_view *view)
     VEC_EACH (bar, profile->timeline) {
         struct track *track =
             VEC_ENTRY(chart.tracks, &tracks, str_of(bar->lane), {.name = bar->lane});
+        const char *label =
+            bar->events > 1 ? pool_format(view->pool, "%zu short events", bar->events) : bar->name;
         VEC_PUSH(track->bars, (struct bar){.start = (int64_t)bar->start_ns,
                                            .length = (int64_t)bar->duration_ns,
                                            .colour = bar->category,
-                                           .label = bar->name});
+                                           .label = label});
         if (set_add(&categories, str_of(bar->category)))
             VEC_PUSH(chart.legend, (struct phrase){bar->category, .colour = bar->category});
     }

@@ -1,4 +1,3 @@
-#include "analysis/runtime/runtime.h"
 #include "reports/views/runtime/runtime_view.h"
 
 static void add_calls(struct doc_table *table, const struct runtime_view *view, int64_t calls)

@@ -75,6 +75,7 @@ struct other_shape {
 
 /* How estimates compare with one set of real times. */
 struct validation {
+    struct timing_pair (*pair_of)(const struct shape *shape); /* its estimate, and such a time */
     struct agreement agreement;
     bool is_absolute; /* the times are of the device that the estimates are for */
 };
@@ -129,12 +130,11 @@ size_t bottlenecks_unknown(const struct matmul_report *report);
 /* Compares the estimates with the replay, once the shapes have their results. */
 void replay_validate(struct matmul_report *report);
 
-/* A shape's estimate with its time on the user's device, and with its replayed time. */
-typedef struct timing_pair shape_pairing(const struct shape *shape);
-shape_pairing shape_measured_pair, shape_replay_pair;
-
 /* Whether a time on the estimate's own device is over OUTLIER_FACTOR times longer or shorter. */
-bool is_misestimated(const struct validation *validation, struct timing_pair pair);
+bool is_misestimated(const struct validation *validation, const struct shape *shape);
+
+/* Whether it is that far off once the typical ratio is taken out. */
+bool is_outlier(const struct validation *validation, const struct shape *shape);
 
 /* How many times faster the padded shape ran in a replay, or NaN. */
 double padding_speedup(const struct shape *shape);

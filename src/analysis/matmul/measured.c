@@ -2,10 +2,6 @@
 #include "analysis/matmul/steps.h"
 #include <math.h>
 
-enum {
-    SEVERAL = -2
-};
-
 /* The time that a CPU takes to launch a kernel says nothing of the kernel. Unless the logs say that
  * a matmul runs on the CPU, it is taken to run on the GPU that a profile shows. */
 static bool is_only_launch(const struct measurement *measurement, const struct matmul *matmul)
@@ -26,12 +22,12 @@ static int fitness(const struct measurement *measurement, const struct matmul *m
 }
 
 /* Several measurements can fit equally well, such as one from each rank. Takes their median. */
-static const struct measurement *choose(const struct measurement *all, const int64_t *next,
-                                        int64_t first, const struct matmul *matmul)
+static const struct measurement *choose(const struct measurement *all,
+                                        const struct chains *by_sizes, const struct matmul *matmul)
 {
     CLEANUP(vec_free) VEC(const struct measurement *) best = {0};
     int best_fitness = 1;
-    for (int64_t i = first; i >= 0; i = next[i]) {
+    CHAIN_EACH (i, *by_sizes, MATMUL_SIZES_KEY(matmul)) {
         int fit = fitness(&all[i], matmul);
         best.count = fit > best_fitness ? 0 : best.count;
         best_fitness = MAX(best_fitness, fit);
@@ -54,10 +50,8 @@ static void join_by_kernel_name(struct matmul_report *report, const struct run *
             *key = *key == kernel->key ? *key : NULL;
         }
     }
-    for (size_t i = 0; i < report->shapes.count; i++) {
-        int64_t *only = map_slot(&shapes_by_key, MAP_KEY(report->shapes.items[i].matmul.key));
-        *only = *only == UNKNOWN ? (int64_t)i : SEVERAL;
-    }
+    VEC_EACH (shape, report->shapes)
+        map_set_unique(&shapes_by_key, MAP_KEY(shape->matmul.key), shape - report->shapes.items);
     VEC_EACH (each, run->measurements) {
         const char **key = KEYED_FIND(keys, MAP_KEY(each->shape.key));
         int64_t row = key && each->time_ns > 0 ? map_get(&shapes_by_key, MAP_KEY(*key)) : UNKNOWN;
@@ -72,37 +66,43 @@ static void join_by_kernel_name(struct matmul_report *report, const struct run *
 static size_t join_by_sizes(struct matmul_report *report, const struct run *run)
 {
     const struct measurement *all = run->measurements.items;
-    /* Measurements of one op and sizes form a linked list. */
-    CLEANUP(pointer_free) int64_t *next = mem_zeroed(run->measurements.count, sizeof *next);
-    CLEANUP(map_free) struct map lists = {0}, used = {0};
-    for (size_t i = run->measurements.count; i--;) {
-        if (!matmul_is_sized(&all[i].shape) || all[i].shape.source == MATMUL_FROM_REPLAY)
-            continue;
-        int64_t *first = matmul_sizes_slot(&lists, &all[i].shape);
-        next[i] = *first;
-        *first = (int64_t)i;
-    }
-    size_t distinct = lists.count;
+    CLEANUP(chains_free) struct chains by_sizes = {0};
+    CLEANUP(set_free) struct set used = {0};
+    for (size_t i = run->measurements.count; i--;)
+        if (matmul_is_sized(&all[i].shape) && all[i].shape.source != MATMUL_FROM_REPLAY)
+            chains_prepend(&by_sizes, MATMUL_SIZES_KEY(&all[i].shape), i);
     VEC_EACH (shape, report->shapes) {
-        int64_t first = *matmul_sizes_slot(&lists, &shape->matmul);
+        int64_t first = map_get(&by_sizes.firsts, MATMUL_SIZES_KEY(&shape->matmul));
         if (first < 0)
             continue;
-        map_index(&used, MAP_KEY(first));
-        shape->measured = choose(all, next, first, &shape->matmul);
+        set_add(&used, MAP_KEY(first));
+        shape->measured = choose(all, &by_sizes, &shape->matmul);
         shape->has_only_launch_time = is_only_launch(&all[first], &shape->matmul);
     }
-    return distinct - used.count;
+    return by_sizes.firsts.count - set_count(&used);
 }
 
-static struct agreement agreement_over(const struct matmul_report *report, shape_pairing *pairing)
+static struct timing_pair measured_pair(const struct shape *shape)
+{
+    return (struct timing_pair){shape->matmul.estimate_ns,
+                                shape->measured ? shape->measured->time_ns : NAN};
+}
+
+static struct timing_pair replay_pair(const struct shape *shape)
+{
+    return (struct timing_pair){shape->matmul.estimate_ns,
+                                shape->replay.verified ? shape->replay.median_ns : NAN};
+}
+
+static void find_agreement(const struct matmul_report *report, struct validation *validation)
 {
     CLEANUP(vec_free) VEC(struct timing_pair) pairs = {0};
     VEC_EACH (shape, report->shapes) {
-        struct timing_pair pair = pairing(shape);
+        struct timing_pair pair = validation->pair_of(shape);
         if (pair.estimated > 0 && pair.measured > 0)
             VEC_PUSH(pairs, pair);
     }
-    return agreement_of(pairs.items, pairs.count);
+    validation->agreement = agreement_of(pairs.items, pairs.count);
 }
 
 /* A device that was only guessed from the estimates does not count. */
@@ -122,7 +122,8 @@ void replay_validate(struct matmul_report *report)
     machine->is_logged_device =
         machine->on_gpu && is_logged_device(&report->device, machine->device);
     report->with_replay =
-        (struct validation){agreement_over(report, shape_replay_pair), machine->is_logged_device};
+        (struct validation){replay_pair, .is_absolute = machine->is_logged_device};
+    find_agreement(report, &report->with_replay);
     bottlenecks_find(report);
 }
 
@@ -142,20 +143,14 @@ static void validate_measured(struct matmul_report *report)
             is_absolute &=
                 !measured->host_side && is_logged_device(&report->device, measured->device);
     }
-    report->with_measured =
-        (struct validation){agreement_over(report, shape_measured_pair), is_absolute};
+    report->with_measured = (struct validation){measured_pair, .is_absolute = is_absolute};
+    find_agreement(report, &report->with_measured);
 }
 
 static int64_t *result_slot(struct map *results, const struct matmul *matmul)
 {
-    int64_t key[] = {(intptr_t)matmul->op,
-                     (intptr_t)matmul->dtype,
-                     (intptr_t)matmul->layout,
-                     matmul->batch,
-                     matmul->m,
-                     matmul->n,
-                     matmul->k};
-    return map_slot(results, MAP_KEY(key));
+    uint64_t sizes = str_hash(MAP_KEY(matmul->sizes));
+    return map_slot(results, MAP_KEYS(matmul->op, matmul->dtype, matmul->layout, sizes));
 }
 
 static struct replay_result saved_result(const struct measurement *saved,
@@ -233,20 +228,14 @@ void measured_validate(struct matmul_report *report, const struct run *run)
     validate_measured(report);
 }
 
-struct timing_pair shape_measured_pair(const struct shape *shape)
+bool is_misestimated(const struct validation *validation, const struct shape *shape)
 {
-    return (struct timing_pair){shape->matmul.estimate_ns,
-                                shape->measured ? shape->measured->time_ns : NAN};
-}
-
-struct timing_pair shape_replay_pair(const struct shape *shape)
-{
-    return (struct timing_pair){shape->matmul.estimate_ns,
-                                shape->replay.verified ? shape->replay.median_ns : NAN};
-}
-
-bool is_misestimated(const struct validation *validation, struct timing_pair pair)
-{
+    struct timing_pair pair = validation->pair_of(shape);
     double ratio = pair.measured / pair.estimated;
     return validation->is_absolute && (ratio > OUTLIER_FACTOR || ratio * OUTLIER_FACTOR < 1);
+}
+
+bool is_outlier(const struct validation *validation, const struct shape *shape)
+{
+    return agreement_is_outlier(&validation->agreement, validation->pair_of(shape));
 }

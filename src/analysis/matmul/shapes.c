@@ -177,28 +177,18 @@ static void note_options(struct matmul_report *report, struct pool *pool,
                  "A key has no dtype, which bytes and a device's peak need; --dtype gives one.");
 }
 
-static double evaluate(const char *expression, struct symbol_index *symbols)
-{
-    int64_t value = size_evaluate(str_of(expression), symbols).value;
-    return value == UNKNOWN ? NAN : (double)value;
-}
-
 /* As with matmuls, a row has the sizes of the first compile that gives them values. */
 static void add_other_ops(struct matmul_report *report, struct map *numbers,
                           struct compile_ref where, struct scope *scope)
 {
-    const struct compile *compile = where.compile;
-    VEC_EACH (op, compile->other_ops) {
-        size_t number = other_op_index(numbers, op);
-        if (number < report->others.count)
-            report->others.items[number].op.count =
-                add_known(report->others.items[number].op.count, op->count);
-        else
-            VEC_PUSH(report->others, (struct other_shape){.op = *op, .flops = NAN});
-        struct other_shape *other = &report->others.items[number];
+    VEC_EACH (op, where.compile->other_ops) {
+        struct other_shape first = {*op, .flops = NAN};
+        first.op.count = UNKNOWN;
+        struct other_shape *other = VEC_ENTRY(report->others, numbers, OTHER_OP_KEY(op), first);
+        other->op.count = add_known(other->op.count, op->count);
         if (isnan(other->flops)) {
-            other->flops = evaluate(op->flops, scope_of(scope, &where, 1));
-            other->bytes = evaluate(op->bytes, scope_of(scope, &where, 1));
+            other->flops = size_number(op->flops, scope_of(scope, &where, 1));
+            other->bytes = size_number(op->bytes, scope_of(scope, &where, 1));
         }
     }
 }
@@ -210,8 +200,8 @@ static void add_saved_other_ops(struct matmul_report *report, const struct run *
         return;
     VEC_EACH (op, run->machines.items[0].other_ops)
         VEC_PUSH(report->others, (struct other_shape){.op = *op,
-                                                      .flops = evaluate(op->flops, NULL),
-                                                      .bytes = evaluate(op->bytes, NULL)});
+                                                      .flops = size_number(op->flops, NULL),
+                                                      .bytes = size_number(op->bytes, NULL)});
 }
 
 static bool is_profiled(const struct shape *shape)
@@ -223,13 +213,12 @@ static bool is_profiled(const struct shape *shape)
 /* What a profile has no calls of is taken to run as often, for each call site, as is typical. */
 static void count_calls(struct matmul_report *report)
 {
-    tally_vec rates = {0};
+    CLEANUP(vec_free) tally_vec rates = {0};
     VEC_EACH (shape, report->shapes)
         if (is_profiled(shape))
             tallies_add(&rates,
                         (double)shape->measured->calls / (double)MAX(shape->matmul.count, 1), 1);
     double rate = rates.count ? tallies_median(&rates) : 1;
-    VEC_FREE(rates);
     VEC_EACH (shape, report->shapes)
         shape->calls = is_profiled(shape) ? (double)shape->measured->calls
                                           : rate * (double)MAX(shape->matmul.count, 1);

@@ -85,7 +85,7 @@ static const char *pad(struct shape *shape, struct pool *pool)
     if (!changes)
         return NULL;
     struct str name = str_of(matmul->op), batch = op_is_batched(name) ? texts[0] : str_of("");
-    struct op_key key = {KEY_SIZED, name, batch, texts[1], texts[2], texts[3]};
+    struct op_key key = {name, batch, .m = texts[1], .n = texts[2], .k = texts[3]};
     padded.key = matmul_from_key(pool, &key, matmul->source).key;
     shape->padded = memcpy(pool_alloc(pool, sizeof padded), &padded, sizeof padded);
     return changes;

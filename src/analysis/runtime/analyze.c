@@ -1,5 +1,4 @@
 /* Runs the analyses of a run's profiles in order, and notes what the profiles lack. */
-#include "analysis/matmul/matmuls.h"
 #include "analysis/runtime/steps.h"
 
 #include <inttypes.h>

@@ -1,7 +1,5 @@
 #include "analysis/runtime/change.h"
 
-#include "analysis/runtime/runtime.h"
-
 static void add_kernels(struct runtime_change *change, struct map *index,
                         const struct runtime_report *report, size_t side, double scale)
 {

@@ -1,6 +1,5 @@
 /* Checks Inductor's estimate for each kernel against its measured time. */
 #include "analysis/findings/advice.h"
-#include "analysis/matmul/matmuls.h"
 #include "analysis/runtime/steps.h"
 #include "base/data/quantity.h"
 
@@ -50,7 +49,7 @@ void compare_estimates(struct runtime_report *report)
 {
     for (enum estimate_group group = 0; group < GROUP_COUNT; group++) {
         struct estimate_agreement agreement = {.group = group};
-        tally_vec ratios = {0};
+        CLEANUP(vec_free) tally_vec ratios = {0};
         VEC_EACH (row, report->kernels) {
             const struct timed_kernel *kernel = &row->timed;
             if (estimate_group_of(kernel) != group)
@@ -67,7 +66,6 @@ void compare_estimates(struct runtime_report *report)
         agreement.close_share /= agreement.measured_ns;
         if (agreement.calls)
             VEC_PUSH(report->agreements, agreement);
-        VEC_FREE(ratios);
     }
 }
 

@@ -23,6 +23,7 @@ struct kernel_row {
     const char *module;        /* that its sites share */
     double roofline_ns;
     enum bound bound;
+    tally_vec medians, op_medians; /* of each profile, only while those are added up */
 };
 
 struct graph_row {

@@ -1,15 +1,11 @@
 /* Adds up the rows of all a run's profiles. */
 #include "analysis/runtime/steps.h"
-struct medians {
-    tally_vec own, whole_op;
-};
 
 struct sums {
     struct runtime_report *report;
     struct pool *pool;
     const char *id;
     struct map graphs, kernels, sites, idle, breaks;
-    VEC(struct medians) medians; /* for each of the report's kernels */
 };
 
 #define GRAPH_KEY(graph) MAP_KEYS((graph)->key, (graph)->id, (graph)->part, (graph)->is_backward)
@@ -52,15 +48,13 @@ static void add_graphs(struct sums *sums, const struct run *run)
 static void add_sites(struct sums *sums, struct kernel_row *row, const struct timed_kernel *kernel)
 {
     VEC_EACH (site, kernel->sites) {
-        int64_t *index = map_slot(
-            &sums->sites, MAP_KEYS(row - sums->report->kernels.items, site->nodes, site->module));
-        if (*index == UNKNOWN) {
-            *index = (int64_t)row->timed.sites.count;
-            row->module =
-                *index ? common_module(sums->pool, row->module, site->module) : site->module;
-            VEC_PUSH(row->timed.sites, (struct timed_site){site->nodes, site->module, 0, 0});
-        }
-        struct timed_site *sum = &row->timed.sites.items[*index];
+        struct str key = MAP_KEYS(row - sums->report->kernels.items, site->nodes, site->module);
+        if (map_get(&sums->sites, key) < 0)
+            row->module = row->timed.sites.count
+                              ? common_module(sums->pool, row->module, site->module)
+                              : site->module;
+        struct timed_site *sum = VEC_ENTRY(row->timed.sites, &sums->sites, key,
+                                           {.nodes = site->nodes, .module = site->module});
         sum->calls = add_known(sum->calls, site->calls);
         sum->device_ns += site->device_ns;
     }
@@ -80,12 +74,9 @@ static void add_kernel(struct sums *sums, const struct timed_kernel *kernel,
     row->timed.device_ns += kernel->device_ns;
     row->timed.busy_ns += kernel->busy_ns;
     add_sites(sums, row, kernel);
-    if (sums->medians.count < report->kernels.count)
-        VEC_PUSH(sums->medians, (struct medians){{0}, {0}});
-    struct medians *medians = &sums->medians.items[row - report->kernels.items];
-    tallies_add(&medians->own, kernel->median_ns, kernel->calls);
+    tallies_add(&row->medians, kernel->median_ns, kernel->calls);
     if (!isnan(kernel->op_ns))
-        tallies_add(&medians->whole_op, kernel->op_ns, kernel->calls);
+        tallies_add(&row->op_medians, kernel->op_ns, kernel->calls);
 }
 
 static void count_kernel(struct runtime_totals *totals, const struct timed_kernel *kernel)
@@ -163,7 +154,7 @@ static void add_to(struct time_sum *sum, const struct timed_kernel *kernel)
 /* A fused kernel's time goes whole to its first line. */
 static void sum_kernels(struct runtime_report *report, struct pool *pool)
 {
-    struct map lines = {0};
+    CLEANUP(map_free) struct map lines = {0};
     VEC_EACH (row, report->kernels) {
         const struct timed_kernel *kernel = &row->timed;
         const struct profiled_graph *graph = row_graph(report, row);
@@ -185,7 +176,6 @@ static void sum_kernels(struct runtime_report *report, struct pool *pool)
         line->device_ns += kernel->device_ns;
         line->backward_ns += graph && graph->is_backward ? kernel->device_ns : 0;
     }
-    map_free(&lines);
     VEC_SORT_BY(report->lines, device_ns, DESCENDING);
 }
 
@@ -198,20 +188,17 @@ void sum_profiles(struct runtime_report *report, const struct run *run, const ch
         add_profile(&sums, profile);
     VEC_EACH (rank, report->ranks)
         report->totals.steps = MAX(report->totals.steps, rank->steps);
-    for (size_t i = 0; i < sums.medians.count; i++) {
-        struct timed_kernel *kernel = &report->kernels.items[i].timed;
-        struct medians *medians = &sums.medians.items[i];
-        kernel->median_ns = fmax(tallies_median(&medians->own), 0);
-        if (!isnan(kernel->op_ns))
-            kernel->op_ns = fmax(tallies_median(&medians->whole_op), 0);
-        VEC_FREE(medians->own);
-        VEC_FREE(medians->whole_op);
+    VEC_EACH (row, report->kernels) {
+        row->timed.median_ns = fmax(tallies_median(&row->medians), 0);
+        if (!isnan(row->timed.op_ns))
+            row->timed.op_ns = fmax(tallies_median(&row->op_medians), 0);
+        VEC_FREE(row->medians);
+        VEC_FREE(row->op_medians);
     }
     VEC_SORT_BY(report->kernels, timed.device_ns, DESCENDING);
     VEC_SORT_BY(report->idle, idle_ns, DESCENDING);
     VEC_SORT_BY(report->breaks, host_ns, DESCENDING);
     sum_kernels(report, run->pool);
-    VEC_FREE(sums.medians);
     struct map *maps[] = {&sums.graphs, &sums.kernels, &sums.sites, &sums.idle, &sums.breaks};
     for (size_t i = 0; i < COUNT_OF(maps); i++)
         map_free(maps[i]);

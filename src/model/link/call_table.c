@@ -2,10 +2,6 @@
 
 #include <math.h>
 
-enum {
-    SEVERAL = -2
-};
-
 /* A kernel that the user wrote runs under its function's name, to which Inductor adds a number. */
 static struct str callee_key(const char *name, bool is_operator)
 {
@@ -19,11 +15,9 @@ static struct map index_matmuls(const struct compile *compile)
 {
     struct map rows = {0};
     VEC_EACH (matmul, compile->matmuls) {
-        int64_t *row = map_slot(&rows, str_of(matmul->key));
-        if (*row == UNKNOWN)
-            *row = matmul - compile->matmuls.items;
-        else if (*row != SEVERAL && compile->matmuls.items[*row].dtype != matmul->dtype)
-            *row = SEVERAL;
+        int64_t row = map_get(&rows, str_of(matmul->key));
+        if (row < 0 || compile->matmuls.items[row].dtype != matmul->dtype)
+            map_set_unique(&rows, str_of(matmul->key), matmul - compile->matmuls.items);
     }
     return rows;
 }
@@ -42,10 +36,8 @@ void call_table_add(struct call_table *table, const struct logged_graph *logged)
                                             {.is_generated = is_generated});
         VEC_PUSH(callee->calls, (row_id)table->calls.count);
         table->generated_calls += is_generated;
-        if (call->handle != UNKNOWN) {
-            int64_t *row = map_slot(&table->by_handle, MAP_KEY(call->handle));
-            *row = *row == UNKNOWN ? (int64_t)table->calls.count : SEVERAL;
-        }
+        if (call->handle != UNKNOWN)
+            map_set_unique(&table->by_handle, MAP_KEY(call->handle), (int64_t)table->calls.count);
         int64_t row = call->matmul ? map_get(&matmuls, str_of(call->matmul)) : UNKNOWN;
         const struct matmul *matmul = row >= 0 ? &compile->matmuls.items[row] : NULL;
         /* An estimate of 0 has no unit, and says that Inductor has no model for the call. */
@@ -91,8 +83,7 @@ static void keep_shared(struct call_site *site, const struct call_site *other)
 static row_id find_site(struct profile_events *events, struct call_table *table, row_id first,
                         size_t count, const row_id *rows, enum join join)
 {
-    const int64_t key[] = {first, (int64_t)count, rows != NULL, join};
-    int64_t *row = map_slot(&table->sites, MAP_KEY(key));
+    int64_t *row = map_slot(&table->sites, MAP_KEYS(first, count, rows != NULL, join));
     if (*row != UNKNOWN)
         return (row_id)*row;
     struct call_site site = table->calls.items[first].site;
@@ -129,14 +120,10 @@ row_id site_of_callee(struct profile_events *events, struct call_table *table,
 
 row_id site_of_function(struct profile_events *events, struct call_table *table)
 {
-    int64_t *row = map_slot(&table->sites, str_of("function"));
-    if (*row == UNKNOWN) {
-        *row = (int64_t)events->sites.count;
-        VEC_PUSH(
-            events->sites,
-            (struct call_site){.join = JOIN_FUNCTION, .line = table->function, .estimate_ns = NAN});
-    }
-    return (row_id)*row;
+    const struct call_site *site =
+        VEC_ENTRY(events->sites, &table->sites, str_of("function"),
+                  {.join = JOIN_FUNCTION, .line = table->function, .estimate_ns = NAN});
+    return (row_id)(site - events->sites.items);
 }
 
 void call_table_free(struct call_table *table)

@@ -42,6 +42,9 @@ struct observed {
     row_id site;
 };
 
+/* In the order that they ran. */
+typedef VEC(struct observed) observed_vec;
+
 void call_table_add(struct call_table *table, const struct logged_graph *logged);
 
 /* By the name of an operator, or of a generated kernel. NULL if the table has none. */

@@ -133,7 +133,7 @@ void calls_link(struct profile_events *events, struct call_table *table, observe
             link_by_name(events, table, each, callee);
     }
     if (!table->has_control_flow)
-        replay_link(events, table, run->items, run->count);
+        replay_link(events, table, run);
     store_sites(events, run);
 }
 

@@ -4,9 +4,6 @@
 
 #include "model/link/call_table.h"
 
-/* In the order that they ran. */
-typedef VEC(struct observed) observed_vec;
-
 /* Whether the run made exactly the table's calls of generated kernels. */
 bool calls_fit(struct call_table *table, const observed_vec *run);
 

@@ -4,8 +4,8 @@
 
 struct candidate {
     struct logged_graph logged;
-    int64_t part;             /* among the graphs of its compile, or UNKNOWN if it has only one */
-    struct call_table *table; /* made when it is first needed */
+    int64_t part;            /* among the graphs of its compile, or UNKNOWN if it has only one */
+    struct call_table table; /* filled when it is first needed */
 };
 
 struct choice {
@@ -13,16 +13,12 @@ struct choice {
     enum join join;
 };
 
-/* Rows in lists, each of which keeps their order. */
-struct lists {
-    row_id *first, *next;
-};
-
 struct linker {
     struct profile_events *events;
     struct profile *profile;
     VEC(struct candidate) candidates;
     struct call_table all;
+    struct chains ops_of_run, work_of_replay;
     KEYED_VEC(struct choice) choices;
     struct map graphs;
 };
@@ -86,11 +82,9 @@ static void read_processes(struct linker *linker, const struct run *run)
 
 static struct call_table *table_of(struct candidate *candidate)
 {
-    if (!candidate->table) {
-        candidate->table = mem_zeroed(1, sizeof *candidate->table);
-        call_table_add(candidate->table, &candidate->logged);
-    }
-    return candidate->table;
+    if (!candidate->table.calls.count)
+        call_table_add(&candidate->table, &candidate->logged);
+    return &candidate->table;
 }
 
 /* Ranks, and a program that resets Dynamo, log one graph several times. */
@@ -147,12 +141,10 @@ static struct choice find_choice(struct linker *linker, const struct graph_run *
     VEC_EACH (each, *observed)
         names = (names + (uintptr_t)each->label->name + (uintptr_t)each->label->source_hash) *
                 0x9e3779b97f4a7c15u;
-    const uint64_t key[] = {(uintptr_t)run->key, (uintptr_t)run->id,
-                            run->is_backward + 2 * (run->forward == UNKNOWN), (uint64_t)run->part,
-                            names};
-    struct choice *known = KEYED_FIND(linker->choices, MAP_KEY(key));
-    return known ? *known
-                 : *KEYED_ENTRY(linker->choices, MAP_KEY(key), choose(linker, run, observed));
+    struct str key = MAP_KEYS(run->key, run->id, run->is_backward + 2 * (run->forward == UNKNOWN),
+                              run->part, names);
+    struct choice *known = KEYED_FIND(linker->choices, key);
+    return known ? *known : *KEYED_ENTRY(linker->choices, key, choose(linker, run, observed));
 }
 
 static void count_run(struct linker *linker, struct graph_run *run, struct choice choice,
@@ -198,55 +190,39 @@ static void share_ids(struct profile_events *events)
     }
 }
 
-static struct lists lists_create(size_t lists, size_t rows)
+/* Lists the outermost calls of each run, and of no run; and the events of each replay. */
+static void list_rows(struct linker *linker)
 {
-    struct lists made = {mem_resize(NULL, lists + 1, sizeof(row_id)),
-                         mem_resize(NULL, rows + 1, sizeof(row_id))};
-    for (size_t i = 0; i <= lists; i++)
-        made.first[i] = UNKNOWN;
-    return made;
-}
-
-static void lists_prepend(struct lists *lists, size_t list, size_t row)
-{
-    lists->next[row] = lists->first[list];
-    lists->first[list] = (row_id)row;
-}
-
-/* Lists the outermost calls of each run, then those of no run; and the events of each replay. */
-static void list_rows(const struct profile_events *events, struct lists *ops, struct lists *work)
-{
-    *ops = lists_create(events->runs.count, events->ops.count);
-    *work = lists_create(events->ops.count, events->work.count);
+    const struct profile_events *events = linker->events;
     for (size_t row = events->ops.count; row--;) {
         const struct op_call *op = &events->ops.items[row];
         bool is_listed =
             op->run != UNKNOWN || events_label(events, op->label)->role == ROLE_GENERATED;
         if (op->outer == (row_id)row && !op->in_compile && is_listed)
-            lists_prepend(ops, op->run == UNKNOWN ? events->runs.count : (size_t)op->run, row);
+            chains_prepend(&linker->ops_of_run, MAP_KEY(op->run), row);
     }
     for (size_t row = events->work.count; row--;)
         if (op_is_replay(events, events->work.items[row].op))
-            lists_prepend(work, (size_t)events->work.items[row].op, row);
+            chains_prepend(&linker->work_of_replay, MAP_KEY(events->work.items[row].op), row);
 }
 
-static void observe(struct linker *linker, const struct lists *ops, const struct lists *work,
-                    size_t run, observed_vec *observed)
+static void observe(struct linker *linker, row_id run, observed_vec *observed)
 {
     const struct profile_events *events = linker->events;
     observed->count = 0;
-    for (row_id op = ops->first[run]; op != UNKNOWN; op = ops->next[op]) {
-        struct observed each = {op_label(events, op), op, UNKNOWN, UNKNOWN, UNKNOWN};
-        if (!op_is_replay(events, op)) {
+    CHAIN_EACH (op, linker->ops_of_run, MAP_KEY(run)) {
+        struct observed each = {op_label(events, (row_id)op), (row_id)op, UNKNOWN, UNKNOWN,
+                                UNKNOWN};
+        if (each.label->role != ROLE_REPLAY) {
             VEC_PUSH(*observed, each);
             continue;
         }
-        linker->profile->empty_replays += work->first[op] == UNKNOWN;
-        for (each.event = work->first[op]; each.event != UNKNOWN;
-             each.event = work->next[each.event]) {
-            each.label = events_label(events, events->work.items[each.event].label);
+        CHAIN_EACH (event, linker->work_of_replay, MAP_KEY(each.op)) {
+            each.event = (row_id)event;
+            each.label = events_label(events, events->work.items[event].label);
             VEC_PUSH(*observed, each);
         }
+        linker->profile->empty_replays += each.event == UNKNOWN;
     }
 }
 
@@ -263,12 +239,10 @@ void link_logs(const struct run *run, struct profile_events *events, struct prof
     struct linker linker = {.events = events, .profile = profile};
     read_processes(&linker, run);
     share_ids(events);
-    struct lists ops, work;
-    list_rows(events, &ops, &work);
+    list_rows(&linker);
     CLEANUP(vec_free) observed_vec observed = {0};
-    for (size_t row = 0; row < events->runs.count; row++) {
-        struct graph_run *each = &events->runs.items[row];
-        observe(&linker, &ops, &work, row, &observed);
+    VEC_EACH (each, events->runs) {
+        observe(&linker, (row_id)(each - events->runs.items), &observed);
         struct choice choice = find_choice(&linker, each, &observed);
         count_run(&linker, each, choice, observed.count > 0);
         profile->has_graph_ranges |= !each->is_inferred;
@@ -277,17 +251,15 @@ void link_logs(const struct run *run, struct profile_events *events, struct prof
         else if (each->is_inferred && !each->id)
             link_without_graph(&linker, &observed);
     }
-    observe(&linker, &ops, &work, events->runs.count, &observed);
+    observe(&linker, UNKNOWN, &observed);
     link_without_graph(&linker, &observed);
 
-    VEC_EACH (each, linker.candidates) {
-        if (each->table)
-            call_table_free(each->table);
-        free(each->table);
-    }
+    VEC_EACH (each, linker.candidates)
+        call_table_free(&each->table);
     VEC_FREE(linker.candidates);
     call_table_free(&linker.all);
     KEYED_FREE(linker.choices);
     map_free(&linker.graphs);
-    free(ops.first), free(ops.next), free(work.first), free(work.next);
+    chains_free(&linker.ops_of_run);
+    chains_free(&linker.work_of_replay);
 }

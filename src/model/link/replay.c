@@ -100,23 +100,22 @@ static void each_stretch(struct stretch stretch, struct observed *end,
     }
 }
 
-void replay_link(struct profile_events *events, struct call_table *table, struct observed *run,
-                 size_t count)
+void replay_link(struct profile_events *events, struct call_table *table, observed_vec *run)
 {
     /* Order says nothing if the trace lacks some kernels, or if streams ran them side by side. */
     size_t generated = 0;
     row_id last = -1;
-    for (size_t i = 0; i < count; i++) {
-        if (run[i].call == UNKNOWN)
+    VEC_EACH (each, *run) {
+        if (each->call == UNKNOWN)
             continue;
-        if (run[i].call <= last)
+        if (each->call <= last)
             return;
-        last = run[i].call;
+        last = each->call;
         generated += !is_library_call(table, last);
     }
-    if (!count || generated != table->generated_calls)
+    if (!run->count || generated != table->generated_calls)
         return;
-    struct stretch all = {.events = events, .table = table, .first = run};
-    each_stretch(all, run + count, place_families);
-    each_stretch(all, run + count, place_rest);
+    struct stretch all = {.events = events, .table = table, .first = run->items};
+    each_stretch(all, run->items + run->count, place_families);
+    each_stretch(all, run->items + run->count, place_rest);
 }

@@ -9,7 +9,6 @@
 #include "model/link/call_table.h"
 
 /* The generated kernels and the operators of the run must have their calls already. */
-void replay_link(struct profile_events *events, struct call_table *table, struct observed *run,
-                 size_t count);
+void replay_link(struct profile_events *events, struct call_table *table, observed_vec *run);
 
 #endif

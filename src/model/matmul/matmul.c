@@ -135,10 +135,10 @@ struct matmul matmul_from_key(struct pool *pool, const struct op_key *key,
     op_key_encode(&text, key);
     matmul.key = pool_take(pool, &text);
     matmul.op = pool_text(pool, key->name);
-    matmul.ambiguous = key->form == KEY_AMBIGUOUS;
+    matmul.ambiguous = key->is_ambiguous;
     matmul.count = 1;
     matmul.source = source;
-    if (key->form != KEY_SIZED)
+    if (!op_key_is_sized(key))
         return matmul;
 
     bool batch_unknown = !key->batch.len && op_is_batched(key->name);

@@ -120,8 +120,8 @@ enum device_kind matmul_device_kind(const struct matmul *matmul);
 bool matmul_is_sized(const struct matmul *matmul);
 bool matmul_same_sizes(const struct matmul *a, const struct matmul *b);
 
-/* The entry for a matmul's op and sizes, in a map of such entries. */
-int64_t *matmul_sizes_slot(struct map *index, const struct matmul *matmul);
+/* A matmul's op and sizes, as a map's key. */
+#define MATMUL_SIZES_KEY(of) MAP_KEYS((of)->op, (of)->batch, (of)->m, (of)->n, (of)->k)
 
 /* Call sites for which no estimate is logged. */
 int64_t matmul_free_sites(const struct matmul *matmul);

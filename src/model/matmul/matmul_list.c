@@ -28,11 +28,6 @@ void matmuls_fold(matmul_vec *matmuls, size_t start)
     matmuls->count = kept;
 }
 
-static int64_t *slot_of(struct map *index, const char *key, const char *dtype, bool has_layout)
-{
-    return map_slot(index, MAP_KEYS(key, dtype, has_layout));
-}
-
 /* Hands the details' estimates to the call sites of the same key that have none. */
 static void share_estimates(matmul_vec *matmuls, size_t start, const matmul_vec *details)
 {
@@ -60,12 +55,12 @@ void matmuls_refine(matmul_vec *matmuls, size_t start, const matmul_vec *details
     CLEANUP(map_free) struct map index = {0};
     for (size_t i = matmuls->count; i-- > start;) {
         const struct matmul *entry = &matmuls->items[i];
-        *slot_of(&index, entry->key, entry->dtype, entry->layout != NULL) = (int64_t)i;
+        *map_slot(&index, MAP_KEYS(entry->key, entry->dtype, entry->layout != NULL)) = (int64_t)i;
     }
     VEC_EACH (detail, *details) {
-        int64_t at = *slot_of(&index, detail->key, detail->dtype, false);
-        at = at < 0 ? *slot_of(&index, detail->key, NULL, false) : at;
-        at = at < 0 ? *slot_of(&index, detail->key, detail->dtype, true) : at;
+        int64_t at = map_get(&index, MAP_KEYS(detail->key, detail->dtype, false));
+        at = at < 0 ? map_get(&index, MAP_KEYS(detail->key, NULL, false)) : at;
+        at = at < 0 ? map_get(&index, MAP_KEYS(detail->key, detail->dtype, true)) : at;
         if (at < 0)
             continue;
         struct matmul *entry = &matmuls->items[at], facts = *detail;
@@ -86,11 +81,6 @@ void matmuls_refine(matmul_vec *matmuls, size_t start, const matmul_vec *details
     share_estimates(matmuls, start, details);
 }
 
-int64_t *matmul_sizes_slot(struct map *index, const struct matmul *matmul)
-{
-    return map_slot(index, MAP_KEYS(matmul->op, matmul->batch, matmul->m, matmul->n, matmul->k));
-}
-
 void matmuls_respell(matmul_vec *details, matmul_vec *matmuls, size_t start,
                      const symbol_vec *symbols)
 {
@@ -101,7 +91,7 @@ void matmuls_respell(matmul_vec *details, matmul_vec *matmuls, size_t start,
         struct matmul *entry = &matmuls->items[i];
         matmul_evaluate(entry, &index);
         if (entry->expressions && matmul_is_sized(entry)) {
-            *matmul_sizes_slot(&by_sizes, entry) = (int64_t)i;
+            *map_slot(&by_sizes, MATMUL_SIZES_KEY(entry)) = (int64_t)i;
             set_add(&keys, MAP_KEY(entry->key));
         }
     }
@@ -109,7 +99,7 @@ void matmuls_respell(matmul_vec *details, matmul_vec *matmuls, size_t start,
         if (!detail->expressions || set_has(&keys, MAP_KEY(detail->key)))
             continue;
         matmul_evaluate(detail, &index);
-        int64_t same = *matmul_sizes_slot(&by_sizes, detail);
+        int64_t same = map_get(&by_sizes, MATMUL_SIZES_KEY(detail));
         if (same >= 0)
             detail->key = matmuls->items[same].key;
     }

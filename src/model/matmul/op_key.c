@@ -24,9 +24,9 @@ static bool take_last_size(struct str *rest, struct str *size)
         depth += (c == ')') - (c == '(');
         if (c != '_' || depth > 0)
             continue;
-        *size = str_skip(*rest, at + 1);
-        if (!is_size(*size))
+        if (!is_size(str_skip(*rest, at + 1)))
             return false;
+        *size = str_skip(*rest, at + 1);
         rest->len = at;
         return true;
     }
@@ -63,23 +63,17 @@ struct op_key op_key_decode(struct str text)
     bool ends_in_overload = name.len > strlen(overload) && str_ends(name, overload);
     name.len -= ends_in_overload ? strlen(overload) : 0;
 
-    if (count == 0)
-        return (struct op_key){.form = KEY_UNSIZED, .name = name};
-    if (count != PLAIN_SIZES && !(count == BATCHED_SIZES && can_have_batch(name, ends_in_overload)))
-        return (struct op_key){.form = KEY_AMBIGUOUS, .name = text};
-    return (struct op_key){.form = KEY_SIZED,
-                           .name = name,
-                           .batch = count == BATCHED_SIZES ? last_first[3] : str_of(""),
-                           .m = last_first[2],
-                           .n = last_first[1],
-                           .k = last_first[0]};
+    if (count && count != PLAIN_SIZES &&
+        !(count == BATCHED_SIZES && can_have_batch(name, ends_in_overload)))
+        return (struct op_key){.name = text, .is_ambiguous = true};
+    return (struct op_key){name, last_first[3], last_first[2], last_first[1], last_first[0], false};
 }
 
 void op_key_encode(struct buf *out, const struct op_key *key)
 {
     const struct str sizes[] = {key->batch, key->m, key->n, key->k};
     buf_add(out, key->name);
-    for (size_t i = 0; i < COUNT_OF(sizes) && key->form == KEY_SIZED; i++) {
+    for (size_t i = 0; i < COUNT_OF(sizes) && op_key_is_sized(key); i++) {
         if (sizes[i].len) {
             buf_putc(out, '_');
             buf_add(out, sizes[i]);

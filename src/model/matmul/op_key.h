@@ -4,23 +4,17 @@
 
 #include "base/buf.h"
 
-enum key_form {
-    KEY_SIZED,
-    KEY_UNSIZED,   /* only a name */
-    KEY_AMBIGUOUS, /* where the name ends cannot be told, so `name` is the whole key */
-};
-
 /* The views point into what was decoded. Sizes are expressions, and empty where absent. */
 struct op_key {
-    enum key_form form;
     struct str name; /* without the overload ".default" */
     struct str batch, m, n, k;
+    bool is_ambiguous; /* where the name ends cannot be told, so `name` is the whole key */
 };
 
-/* The form of a key that was put together from a name and whichever sizes are known. */
-static inline enum key_form op_key_form(const struct op_key *key)
+/* Else only its name counts. */
+static inline bool op_key_is_sized(const struct op_key *key)
 {
-    return key->m.len && key->n.len && key->k.len ? KEY_SIZED : KEY_UNSIZED;
+    return key->m.len && key->n.len && key->k.len;
 }
 
 /* Takes any bytes. */

@@ -19,11 +19,6 @@ static const struct field OTHER_OP_FIELDS[] = {
 };
 const struct schema OTHER_OP_SCHEMA = SCHEMA(struct other_op, OTHER_OP_FIELDS);
 
-size_t other_op_index(struct map *numbers, const struct other_op *op)
-{
-    return map_index(numbers, MAP_KEYS(op->op, op->sizes, op->dtype, op->flops));
-}
-
 /* A console can have a graph and its code, so entries of a less exact source are dropped. */
 static void combine(other_op_vec *ops, bool adds)
 {
@@ -35,7 +30,7 @@ static void combine(other_op_vec *ops, bool adds)
     VEC_EACH (op, *ops) {
         if (op->source != best)
             continue;
-        struct other_op *first = &ops->items[other_op_index(&numbers, op)];
+        struct other_op *first = &ops->items[map_index(&numbers, OTHER_OP_KEY(op))];
         if (first == &ops->items[kept])
             ops->items[kept++] = *op;
         else

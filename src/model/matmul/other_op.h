@@ -26,8 +26,8 @@ typedef VEC(struct other_op) other_op_vec;
 
 extern const struct schema OTHER_OP_SCHEMA;
 
-/* Numbers ops that differ only in their call sites alike, as map_index() does. */
-size_t other_op_index(struct map *numbers, const struct other_op *op);
+/* A map's key, which is the same for ops that differ only in their call sites. */
+#define OTHER_OP_KEY(of) MAP_KEYS((of)->op, (of)->sizes, (of)->dtype, (of)->flops)
 
 /* Adds up the equal entries of one file. */
 void other_ops_fold(other_op_vec *ops);

@@ -2,6 +2,7 @@
 #include "model/matmul/size_expr.h"
 
 #include <ctype.h>
+#include <math.h>
 
 static const struct field SYMBOL_FIELDS[] = {
     {FIELD(struct symbol, name, "name", FIELD_TEXT), .flags = FIELD_REQUIRED},
@@ -296,6 +297,12 @@ struct size_value size_evaluate(struct str text, struct symbol_index *symbols)
         fault(&in, SIZE_UNDEFINED);
     in.result.value = in.result.status == SIZE_OK ? value.top : UNKNOWN;
     return in.result;
+}
+
+double size_number(const char *expression, struct symbol_index *symbols)
+{
+    int64_t value = size_evaluate(str_of(expression), symbols).value;
+    return value == UNKNOWN ? NAN : (double)value;
 }
 
 bool size_is_symbol(struct str text)

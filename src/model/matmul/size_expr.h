@@ -46,6 +46,9 @@ void symbol_index_free(struct symbol_index *index);
 /* Takes any bytes. `symbols` may be NULL. */
 struct size_value size_evaluate(struct str text, struct symbol_index *symbols);
 
+/* The same as a number, which is NaN if the expression is NULL or has no value. */
+double size_number(const char *expression, struct symbol_index *symbols);
+
 /* Whether the text is one of PyTorch's size symbols, such as s0 or u12. */
 bool size_is_symbol(struct str text);
 

@@ -158,14 +158,10 @@ static struct group add_group(struct counter *counter, const struct device_event
     struct group group = {(row_id)(row - profile->kernels.items), UNKNOWN};
     const struct call_site *site = op_site(counter->events, event->op);
     if (site && (site->nodes || site->module)) {
-        const uintptr_t key[] = {(uintptr_t)group.kernel, (uintptr_t)site->nodes,
-                                 (uintptr_t)site->module};
-        int64_t *index = map_slot(&counter->sites, MAP_KEY(key));
-        if (*index == UNKNOWN) {
-            *index = (int64_t)row->sites.count;
-            VEC_PUSH(row->sites, (struct timed_site){site->nodes, site->module, 0, 0});
-        }
-        group.site = (row_id)*index;
+        const struct timed_site *sum = VEC_ENTRY(row->sites, &counter->sites,
+                                                 MAP_KEYS(group.kernel, site->nodes, site->module),
+                                                 {.nodes = site->nodes, .module = site->module});
+        group.site = (row_id)(sum - row->sites.items);
     }
     return group;
 }

@@ -13,10 +13,10 @@ typedef KEYED_VEC(struct timed_shape) shape_vec;
 static struct timed_shape *count_call(shape_vec *shapes, const struct matmul *matmul,
                                       const char *kernel)
 {
-    const char *key[] = {matmul->key, matmul->dtype, matmul->layout, kernel};
-    struct timed_shape *shape = KEYED_FIND(*shapes, MAP_KEY(key));
+    struct str key = MAP_KEYS(matmul->key, matmul->dtype, matmul->layout, kernel);
+    struct timed_shape *shape = KEYED_FIND(*shapes, key);
     if (!shape)
-        shape = KEYED_ENTRY(*shapes, MAP_KEY(key), {measurement_of(matmul, 0, kernel), {0}, {0}});
+        shape = KEYED_ENTRY(*shapes, key, {measurement_of(matmul, 0, kernel), {0}, {0}});
     shape->measurement.calls++;
     return shape;
 }
@@ -64,7 +64,7 @@ static void add_templates(shape_vec *shapes, struct pool *pool, const struct pro
         const struct label *label = events_label(events, event->label);
         if (label->family != FAMILY_MATMUL || !str_starts(str_of(label->name), "triton_tem_"))
             continue;
-        const struct op_key key = {.form = KEY_UNSIZED, .name = str_of(label->subject)};
+        const struct op_key key = {.name = str_of(label->subject)};
         const struct matmul *matmul = KEYED_FIND(named, key.name);
         if (!matmul)
             matmul =

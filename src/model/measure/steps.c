@@ -1,8 +1,6 @@
 /* Counts a trace's steps, and keeps the timeline of a typical one. */
 #include "model/measure/parts.h"
 
-#include <inttypes.h>
-
 /* Neighbours that are shorter than this part of the step are drawn as one bar. */
 enum {
     FINEST_PART = 2000,
@@ -53,8 +51,7 @@ static time_vec cycle_starts(const struct profile_events *events, const struct p
 
 struct lane {
     const char *name;
-    size_t last;    /* its latest bar, plus 1 */
-    int64_t merged; /* events in that bar */
+    size_t last; /* its latest bar, plus 1 */
 };
 
 struct drawing {
@@ -64,30 +61,25 @@ struct drawing {
     double finest_ns;
 };
 
-static void close_bar(const struct drawing *drawing, const struct lane *lane)
-{
-    if (lane->merged > 1 && drawing->profile->timeline.items)
-        drawing->profile->timeline.items[lane->last - 1].name =
-            pool_format(drawing->pool, "%" PRId64 " short events", lane->merged);
-}
-
 static void add_bar(const struct drawing *drawing, struct lane *lane, const char *name,
                     const char *category, int64_t start_ns, int64_t end_ns)
 {
     struct profile *profile = drawing->profile;
-    struct timeline_bar bar = {lane->name, name, category, (double)(start_ns - drawing->start_ns),
-                               (double)(end_ns - start_ns)};
+    struct timeline_bar bar = {lane->name,
+                               name,
+                               category,
+                               (double)(start_ns - drawing->start_ns),
+                               (double)(end_ns - start_ns),
+                               .events = 1};
     struct timeline_bar *last = lane->last ? &profile->timeline.items[lane->last - 1] : NULL;
     double joined_ns = last ? bar.start_ns + bar.duration_ns - last->start_ns : 0;
     if (last && bar.start_ns >= last->start_ns && joined_ns < drawing->finest_ns) {
         last->duration_ns = MAX(last->duration_ns, joined_ns);
-        lane->merged++;
+        last->events++;
         return;
     }
-    close_bar(drawing, lane);
     VEC_PUSH(profile->timeline, bar);
     lane->last = profile->timeline.count;
-    lane->merged = 1;
 }
 
 static void draw_host(const struct drawing *drawing, const struct profile_events *events,
@@ -105,8 +97,6 @@ static void draw_host(const struct drawing *drawing, const struct profile_events
         if (label->role == ROLE_WAIT && launch->start_ns >= from_ns && launch->start_ns < to_ns)
             add_bar(drawing, &waits, label->name, "wait", launch->start_ns, launch->end_ns);
     }
-    close_bar(drawing, &graphs);
-    close_bar(drawing, &waits);
 }
 
 static bool is_launched_in(const struct profile_events *events, const struct device_event *event,
@@ -152,8 +142,6 @@ static void draw_step(struct pool *pool, const struct profile_events *events,
                 WORK_KIND_KEYS[event_kind(events, event)], event->start_ns,
                 event->start_ns + event->duration_ns);
     }
-    VEC_EACH (lane, lanes)
-        close_bar(&drawing, lane);
 }
 
 void measure_steps(struct pool *pool, const struct profile_events *events, struct profile *profile)

@@ -123,24 +123,19 @@ static void finalize_process(struct process *process)
     process_finalize_estimates(process);
 }
 
-static void drop_copied_measurements(measurement_vec *measurements)
+static bool is_new(struct set *seen, const struct measurement *each)
 {
-    CLEANUP(set_free) struct set seen = {0};
-    size_t kept = 0;
-    VEC_EACH (each, *measurements) {
-        const struct matmul *shape = &each->shape;
-        uint64_t key[] = {(uintptr_t)shape->key,    (uintptr_t)shape->dtype,
-                          (uintptr_t)shape->layout, shape->source,
-                          (uint64_t)each->rank,     str_hash(MAP_KEY(each->time_ns))};
-        if (set_add(&seen, MAP_KEY(key)))
-            measurements->items[kept++] = *each;
-    }
-    measurements->count = kept;
+    const struct matmul *shape = &each->shape;
+    const uint64_t key[] = {(uintptr_t)shape->key,    (uintptr_t)shape->dtype,
+                            (uintptr_t)shape->layout, shape->source,
+                            (uint64_t)each->rank,     str_hash(MAP_KEY(each->time_ns))};
+    return set_add(seen, MAP_KEY(key));
 }
 
 void run_finalize_matmuls(struct run *run)
 {
     VEC_EACH (process, run->processes)
         finalize_process(process);
-    drop_copied_measurements(&run->measurements);
+    CLEANUP(set_free) struct set seen = {0};
+    VEC_KEEP(each, run->measurements, is_new(&seen, each));
 }

@@ -127,6 +127,7 @@ struct timeline_bar {
     const char *lane, *name;
     const char *category; /* a kind of work, "graph" or "wait" */
     double start_ns, duration_ns;
+    size_t events; /* that it stands for; `name` is that of the first */
 };
 
 struct profile {
