@@ -1,7 +1,5 @@
 /* Arranges the logs' folders into the report, and adds the page and the files beside it. */
-#include "base/system/parallel.h"
 #include "reports/json/json.h"
-#include "reports/site/chunks.h"
 #include "reports/site/page.h"
 #include "reports/site/rank_files.h"
 #include "reports/site/redirect_page.h"
@@ -58,7 +56,7 @@ static bool move(const struct site *site, const char *from, const char *to, stru
 
 static bool place_folder(const struct site *site, const struct site_log *log, struct error *error)
 {
-    if (!move(site, site_staging_folder(site, log), log->folder, error))
+    if (!move(site, log->staged, log->folder, error))
         return false;
     const char *path = pool_format(site->pool, "%sindex.html", log->folder);
     struct buf out = site_open(site, path);
@@ -69,7 +67,7 @@ static bool place_folder(const struct site *site, const struct site_log *log, st
 static bool arrange(struct site *site, struct error *error)
 {
     const struct site_log *lone = name_folders(site);
-    if (lone && !move(site, site_staging_folder(site, lone), "", error))
+    if (lone && !move(site, lone->staged, "", error))
         return false;
     if (!lone && mkdirat(site->staging, SITE_FOLDER, 0777) != 0)
         return site_write_failed(site, "", errno, error);
@@ -79,7 +77,7 @@ static bool arrange(struct site *site, struct error *error)
             return false;
         if (log->has_records || !log->has_raw)
             continue;
-        const char *copy = pool_format(site->pool, "%sraw.log", site_staging_folder(site, log));
+        const char *copy = pool_format(site->pool, "%sraw.log", log->staged);
         const char *name =
             site->logs.count == 1 ? "raw.log" : pool_format(site->pool, "raw.log.%zu", ++consoles);
         if (!move(site, copy, name, error))
@@ -101,13 +99,6 @@ struct assembly {
     struct error *errors; /* one for each part */
 };
 
-static void write_script(struct buf *out, const struct page *page, size_t index)
-{
-    buf_puts(out, SCRIPT_START);
-    page_write_script_value(out, page, index);
-    buf_puts(out, SCRIPT_END);
-}
-
 static void write_part(void *context, size_t part)
 {
     static const char *const names[] = {[PART_SUMMARY] = "summary.json",
@@ -125,7 +116,7 @@ static void write_part(void *context, size_t part)
     else if (part == PART_PAGE)
         page_write(&out, page);
     else
-        write_script(&out, page, part - PART_FIRST_SCRIPT);
+        page_write_script(&out, page, part - PART_FIRST_SCRIPT);
     site_close(page->site, name, &out, &assembly->errors[part]);
 }
 

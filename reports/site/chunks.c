@@ -48,7 +48,7 @@ static void add_literal(struct chunks *chunks, struct str text)
     buf_puts(&chunks->held, ",`");
     for (; text.len; text = str_skip(text, PIECE_SIZE)) {
         escape(&chunks->held, str_head(text, PIECE_SIZE));
-        file_writer_drain(chunks->file_writer, chunks->current_path, &chunks->held);
+        file_writer_drain(chunks->folder->file_writer, chunks->current_path, &chunks->held);
     }
     buf_putc(&chunks->held, '`');
 }
@@ -58,9 +58,8 @@ static void end_chunk(struct chunks *chunks)
     if (!chunks->current)
         return;
     buf_puts(&chunks->held, "]" SCRIPT_END);
-    file_writer_append(chunks->file_writer, chunks->current_path, buf_view(&chunks->held));
-    free(chunks->current_path);
-    chunks->current = chunks->current_path = NULL;
+    file_writer_append(chunks->folder->file_writer, chunks->current_path, buf_view(&chunks->held));
+    chunks->current = NULL;
     chunks->current_size = chunks->held.len = 0;
 }
 
@@ -70,9 +69,9 @@ const char *chunks_reserve(struct chunks *chunks, const struct record *record)
     if (chunks->current_size + size > CHUNK_SIZE)
         end_chunk(chunks);
     if (!chunks->current) {
-        chunks->current =
-            pool_format(chunks->pool, "%s%" PRId64 ".js", chunks->prefix, chunks->count++);
-        chunks->current_path = text_format("%s%s", chunks->folder, chunks->current);
+        struct pool *pool = chunks->folder->site->pool;
+        chunks->current = pool_format(pool, "%s%" PRId64 ".js", chunks->prefix, chunks->count++);
+        chunks->current_path = pool_format(pool, "%s%s", chunks->folder->path, chunks->current);
         chunks->first_item = chunks->next_item;
         chunks->last_config = 0;
         buf_puts(&chunks->held, SCRIPT_START "[\n");
@@ -90,9 +89,9 @@ static void add_config(struct chunks *chunks, const struct record *record, uint6
     }
     chunks->last_config = hash;
     chunks->last_config_item = chunks->next_item;
-    chunks->rows.len = 0;
-    chunks->row_reader->config_rows(&chunks->rows, record);
-    add_literal(chunks, buf_view(&chunks->rows));
+    struct buf *rows = log_folder_scratch(chunks->folder);
+    chunks->folder->site->row_reader->config_rows(rows, record);
+    add_literal(chunks, buf_view(rows));
 }
 
 void chunks_add(struct chunks *chunks, const struct record *record, enum artifact_role role,
@@ -101,10 +100,10 @@ void chunks_add(struct chunks *chunks, const struct record *record, enum artifac
     buf_printf(&chunks->held, "[%" PRId64, owner);
     add_literal(chunks, record->kind);
     add_literal(chunks, role == ARTIFACT_FACTS ? str_of("") : record->body);
-    chunks->rows.len = 0;
-    struct row_notes notes = chunks->row_reader->rows(&chunks->rows, record, role);
+    struct buf *rows = log_folder_scratch(chunks->folder);
+    struct row_notes notes = chunks->folder->site->row_reader->rows(rows, record, role);
     add_literal(chunks, notes.replace_payload ? str_of("") : record->payload);
-    add_literal(chunks, buf_view(&chunks->rows));
+    add_literal(chunks, buf_view(rows));
     if (notes.config)
         add_config(chunks, record, notes.config);
     buf_puts(&chunks->held, "],\n");
@@ -115,5 +114,4 @@ void chunks_finish(struct chunks *chunks)
 {
     end_chunk(chunks);
     buf_free(&chunks->held);
-    buf_free(&chunks->rows);
 }

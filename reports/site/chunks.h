@@ -5,8 +5,7 @@
 #ifndef PT2SCOPE_REPORTS_SITE_CHUNKS_H
 #define PT2SCOPE_REPORTS_SITE_CHUNKS_H
 
-#include "base/system/file_writer.h"
-#include "model/trace_record.h"
+#include "reports/site/site.h"
 
 /* What surrounds the value in every data script. The byte order mark overrules a server that
  * claims another encoding. */
@@ -15,19 +14,15 @@
     "deliver("
 #define SCRIPT_END ");\n"
 
-/* Set the first five, and zero the rest. */
+/* Set the first two, and zero the rest. */
 struct chunks {
-    struct pool *pool;
-    const struct row_reader *row_reader;
-    struct file_writer *file_writer;
-    const char *folder; /* from the staging directory, with its slash */
+    struct log_folder *folder;
     const char *prefix; /* of the scripts' names, from that folder */
 
-    const char *current;
-    char *current_path;
+    const char *current, *current_path;
     size_t current_size;
     int64_t count, next_item;
-    struct buf held, rows;
+    struct buf held;
     int64_t first_item;   /* of the current script */
     uint64_t last_config; /* the hash of the last config in it, or 0 */
     int64_t last_config_item;

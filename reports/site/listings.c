@@ -38,9 +38,9 @@ static void put_row(struct buf *out, const struct catalog_entry *entry, struct s
     buf_puts(out, "\n      }");
 }
 
-void listings_add(struct listings *listings, const struct site *site, const struct record *record,
-                  const struct catalog_entry *entry)
+void listings_add(struct listings *listings, const struct record *record, const struct catalog_entry *entry)
 {
+    const struct site *site = listings->folder->site;
     bool is_new =
         !str_is(record->kind, "str") && set_add(&listings->known_ids, MAP_KEY(record->id));
     const char *url = entry->number == UNKNOWN ? NULL : text_or(entry->page, entry->artifact.path);
@@ -55,18 +55,17 @@ void listings_add(struct listings *listings, const struct site *site, const stru
                                  .offset = listings->store.size});
     if (!url)
         return;
-    listings->row.len = 0;
-    put_row(&listings->row, entry, str_of(url));
-    store_add(&listings->store, site, buf_view(&listings->row));
+    put_row(log_folder_scratch(listings->folder), entry, str_of(url));
+    store_add(&listings->store, site, buf_view(&listings->folder->scratch));
     struct listing_run *run = VEC_LAST(listings->runs);
     run->size = listings->store.size - run->offset;
     run->has_provenance |=
         text_equal(entry->artifact.name, "inductor_provenance_tracking_node_mappings");
 }
 
-static void write_provenance_redirects(const struct site *site, const struct listings *listings,
-                                       struct file_writer *file_writer, const char *folder)
+static void write_provenance_redirects(const struct listings *listings)
 {
+    const struct site *site = listings->folder->site;
     CLEANUP(set_free) struct set written = {0};
     VEC_EACH (run, listings->runs) {
         struct compile_id id = run->id;
@@ -74,49 +73,39 @@ static void write_provenance_redirects(const struct site *site, const struct lis
         if (id.frame != UNKNOWN)
             id.attempt = MAX(id.attempt, 0);
         if (wanted && set_add(&written, MAP_KEY(id)))
-            redirect_page_add(
-                file_writer, folder,
-                pool_format(site->pool, "provenance_tracking_%s.html", id_folder(id).text),
+            redirect_page_add(listings->folder, pool_format(site->pool, "provenance_tracking_%s.html", id_folder(id).text),
                 "provenance", id);
     }
 }
 
-int listings_write(struct listings *listings, const struct site *site,
-                   struct file_writer *file_writer, const char *folder)
+int listings_write(struct listings *listings)
 {
-    int problem = store_close(&listings->store);
+    struct log_folder *folder = listings->folder;
+    struct store_reader reader = {folder->site, .problem = store_close(&listings->store)};
     VEC_SORT_BY(listings->runs, label, ASCENDING);
-    const char *path = pool_format(site->pool, "%scompile_directory.json", folder);
-    struct buf out = {0}, *rows = &listings->row;
-    size_t count = listings->runs.count;
+    const char *path = pool_format(folder->site->pool, "%scompile_directory.json", folder->path);
+    CLEANUP(buf_free) struct buf out = {0};
     bool has_rows = false;
-    struct store_reader reader = {.site = site};
     buf_putc(&out, '{');
-    for (size_t i = 0; i < count; i++) {
-        const struct listing_run *run = &listings->runs.items[i];
-        if (!i || run[-1].label != run->label) {
-            buf_printf(&out, "%s\n  \"%s\": {\n    \"artifacts\": [", i ? "," : "", run->label);
+    VEC_EACH (run, listings->runs) {
+        bool is_first = run == listings->runs.items;
+        if (is_first || run[-1].label != run->label) {
+            buf_printf(&out, "%s\n  \"%s\": {\n    \"artifacts\": [", is_first ? "" : ",", run->label);
             has_rows = false;
         }
-        rows->len = 0;
-        if (run->size && !problem)
-            problem =
-                store_read(&reader, listings->store.path, run->offset, (size_t)run->size, rows);
-        buf_add(&out, str_skip(buf_view(rows), !has_rows)); /* every row starts with a comma */
-        has_rows |= rows->len > 0;
-        if (i + 1 == count || run[1].label != run->label)
+        struct str rows = store_read(&reader, listings->store.path, run->offset, run->size);
+        buf_add(&out, str_skip(rows, !has_rows)); /* every row starts with a comma */
+        has_rows |= rows.len > 0;
+        if (run == VEC_LAST(listings->runs) || run[1].label != run->label)
             buf_puts(&out, has_rows ? "\n    ]\n  }" : "]\n  }");
-        file_writer_drain(file_writer, path, &out);
+        file_writer_drain(folder->file_writer, path, &out);
     }
-    store_reader_close(&reader);
-    buf_puts(&out, count ? "\n}" : "}");
-    file_writer_append(file_writer, path, buf_view(&out));
-    buf_free(&out);
+    buf_puts(&out, listings->runs.count ? "\n}" : "}");
+    file_writer_append(folder->file_writer, path, buf_view(&out));
 
-    redirect_page_add(file_writer, folder, "failures_and_restarts.html", "failures", NO_COMPILE_ID);
-    write_provenance_redirects(site, listings, file_writer, folder);
+    redirect_page_add(folder, "failures_and_restarts.html", "failures", NO_COMPILE_ID);
+    write_provenance_redirects(listings);
     VEC_FREE(listings->runs);
     set_free(&listings->known_ids);
-    buf_free(rows);
-    return problem;
+    return store_reader_close(&reader);
 }

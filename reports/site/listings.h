@@ -2,25 +2,22 @@
 #ifndef PT2SCOPE_REPORTS_SITE_LISTINGS_H
 #define PT2SCOPE_REPORTS_SITE_LISTINGS_H
 
-#include "base/system/file_writer.h"
 #include "reports/site/stored.h"
 #include "reports/tlparse/catalog.h"
 
-/* Set the path of `store`, and zero the rest. */
+/* Set `folder` and the path of `store`, and zero the rest. */
 struct listings {
+    struct log_folder *folder;
     struct store store; /* the rows of compile_directory.json, as text */
     VEC(struct listing_run) runs;
     struct set known_ids;
-    struct buf row;
 };
 
 /* A record that tlparse does not list only makes its compile id known. */
-void listings_add(struct listings *listings, const struct site *site, const struct record *record,
+void listings_add(struct listings *listings, const struct record *record,
                   const struct catalog_entry *entry);
 
-/* Also frees the listings. `folder` is from the root of `file_writer`, with its slash. Returns 0 or
- * an errno. */
-int listings_write(struct listings *listings, const struct site *site,
-                   struct file_writer *file_writer, const char *folder);
+/* Also frees the listings. Returns 0 or an errno. */
+int listings_write(struct listings *listings);
 
 #endif

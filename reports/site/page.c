@@ -16,7 +16,7 @@ static void add_data(struct buf *out, const struct page *page)
     buf_puts(out, "</script>\n");
     for (size_t i = 0; page->site->options.single_file && i < page_script_count(page); i++) {
         buf_printf(out, "<script type=\"application/json\" id=\"%s\">", page_script_name(page, i));
-        page_write_script_value(out, page, i);
+        page_write_script(out, page, i);
         buf_puts(out, "</script>\n");
     }
 }

@@ -23,6 +23,8 @@ void page_write(struct buf *out, const struct page *page);
 void page_write_index(struct buf *out, const struct page *page);
 size_t page_script_count(const struct page *page);
 const char *page_script_name(const struct page *page, size_t index);
-void page_write_script_value(struct buf *out, const struct page *page, size_t index);
+
+/* In a single file this is only the script's value. */
+void page_write_script(struct buf *out, const struct page *page, size_t index);
 
 #endif

@@ -3,6 +3,7 @@
 #include "analysis/findings/advice.h"
 #include "base/data/json_writer.h"
 #include "reports/render/html.h"
+#include "reports/site/chunks.h"
 #include "reports/site/stored.h"
 #include "reports/views/views.h"
 
@@ -81,7 +82,7 @@ const char *page_script_name(const struct page *page, size_t index)
 /* Lists each of PyTorch's own frames once, however many stacks have it. */
 static void put_stacks(struct json *json, const struct page *page)
 {
-    struct set seen = {0};
+    CLEANUP(set_free) struct set seen = {0};
     json_open(json, "torch_frames", '[');
     VEC_EACH (where, page->compiles) {
         const struct texts *stack = where->compile->stack;
@@ -91,42 +92,51 @@ static void put_stacks(struct json *json, const struct page *page)
                 json_put_text(json, NULL, stack->items[i]);
     }
     json_close(json, ']');
-    set_free(&seen);
     JSON_OBJECTS_EACH (json, "compiles", where, page->compiles)
         schema_write(json, &COMPILE_SCHEMA, where->compile);
     json_put_shared(json);
 }
 
-struct script {
-    struct json *json;
-    const struct page *page;
-    struct buf html;
-};
-
-static void put_artifact(void *context, const struct artifact *artifact)
+static void put_artifact(struct json *json, const struct site *site, const struct artifact *artifact)
 {
-    const struct script *script = context;
-    json_open(script->json, NULL, '{');
-    schema_write(script->json, &ARTIFACT_SCHEMA, artifact);
-    json_put_text(script->json, "log", site_folder_of(script->page->site, artifact));
-    json_close(script->json, '}');
+    json_open(json, NULL, '{');
+    schema_write(json, &ARTIFACT_SCHEMA, artifact);
+    json_put_text(json, "log", site_folder_of(site, artifact));
+    json_close(json, '}');
 }
 
-/* Ends a document on the script's `html`, and writes that as a string. */
-static void put_html(struct script *script, const char *key, struct doc *doc)
+static void put_artifacts(struct json *json, struct store_reader *reader,
+                          const struct compile *compile)
+{
+    json_open(json, "artifacts", '[');
+    VEC_EACH (entry, compile->artifacts) {
+        if (entry->role != ARTIFACT_STORED) {
+            put_artifact(json, reader->site, entry);
+            continue;
+        }
+        for (struct str rest = store_read(reader, entry->path, entry->item, entry->size); rest.len;) {
+            struct artifact stored = stored_artifact_take(&rest);
+            put_artifact(json, reader->site, &stored);
+        }
+    }
+    json_close(json, ']');
+}
+
+/* Ends the document, writes it as a string, and empties its buffer for the next. */
+static void put_html(struct json *json, const char *key, struct doc *doc)
 {
     html_end(doc);
-    json_put_text(script->json, key, buf_text(&script->html));
-    script->html.len = 0;
+    json_put_text(json, key, buf_text(doc->out));
+    doc->out->len = 0;
 }
 
 static void put_compiles(struct json *json, const struct page *page, size_t first)
 {
-    struct script script = {json, page, {0}};
-    struct doc doc = html_begin(&script.html, &page->compiles.index);
+    CLEANUP(buf_free) struct buf html = {0};
+    struct doc doc = html_begin(&html, &page->compiles.index);
     struct pool *scratch = pool_create();
     struct store_reader reader = {.site = page->site};
-    KEYED_VEC(const struct texts *) configs = {0};
+    CLEANUP(keyed_free) KEYED_VEC(const struct texts *) configs = {0};
     VEC(struct compile_ref)
     compiles = {.items = page->compiles.items + first,
                 .count = MIN(page->compiles.count - first, COMPILES_PER_SCRIPT)};
@@ -134,34 +144,31 @@ static void put_compiles(struct json *json, const struct page *page, size_t firs
         const struct texts *config = where->process->config,
                            **known = KEYED_ENTRY(configs, MAP_KEY(config), config);
         compile_page_print(&doc, scratch, page->analysis, *where);
-        put_html(&script, "html", &doc);
+        put_html(json, "html", &doc);
         json_put_count(json, "config", known - configs.items);
-        json_open(json, "artifacts", '[');
-        int problem = artifacts_visit(&reader, where->compile, put_artifact, &script);
-        json->out->error = problem ? problem : json->out->error;
-        json_close(json, ']');
+        put_artifacts(json, &reader, where->compile);
     }
     json_open(json, "configs", '[');
     VEC_EACH (config, configs) {
         config_print(&doc, page->analysis->run, *config);
-        put_html(&script, NULL, &doc);
+        put_html(json, NULL, &doc);
     }
     json_close(json, ']');
-    KEYED_FREE(configs);
-    store_reader_close(&reader);
+    keep_first_problem(&json->out->error, store_reader_close(&reader));
     pool_destroy(scratch);
-    buf_free(&script.html);
 }
 
-void page_write_script_value(struct buf *out, const struct page *page, size_t index)
+void page_write_script(struct buf *out, const struct page *page, size_t index)
 {
     /* Only inside the page does "<" need escaping. */
-    struct json json = {
-        .out = out, .audience = TO_PAGE, .for_people = !page->site->options.single_file};
+    bool is_in_page = page->site->options.single_file;
+    struct json json = {.out = out, .audience = TO_PAGE, .for_people = !is_in_page};
+    buf_puts(out, is_in_page ? "" : SCRIPT_START);
     json_open(&json, NULL, '{');
     if (index)
         put_compiles(&json, page, (index - 1) * COMPILES_PER_SCRIPT);
     else
         put_stacks(&json, page);
     json_close(&json, '}');
+    buf_puts(out, is_in_page ? "" : SCRIPT_END);
 }

@@ -1,7 +1,6 @@
 #include "reports/site/rank_files.h"
 
-#include "base/data/json_scan.h"
-#include "reports/tlparse/reformat.h"
+#include "reports/site/stored.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -34,15 +33,12 @@ struct compile_parts {
 };
 
 struct rank_parts {
-    const struct site *site;
+    struct log_folder *folder;
     const struct site_log *log;
-    struct file_writer *file_writer;
     const char *paths[FILE_COUNT];
     struct buf held[FILE_COUNT]; /* array elements, each after a comma */
     KEYED_VEC(struct compile_parts) graphs;
     int64_t tracks;
-    struct reformatter reformatter;
-    struct buf valid;
 };
 
 static const char *part_path(const struct site *site, const struct site_log *log,
@@ -51,30 +47,27 @@ static const char *part_path(const struct site *site, const struct site_log *log
     return pool_format(site->pool, "part-%zu-%s", log->serial, FILE_NAMES[file]);
 }
 
-struct rank_parts *rank_parts_create(const struct site *site, const struct site_log *log,
-                                     struct file_writer *file_writer)
+struct rank_parts *rank_parts_create(struct log_folder *folder, const struct site_log *log)
 {
-    struct rank_parts *parts = mem_alloc(sizeof *parts);
-    *parts = (struct rank_parts){.site = site, .log = log, .file_writer = file_writer};
+    struct rank_parts parts = {.folder = folder, .log = log};
     for (enum rank_file file = 0; file < FILE_COUNT; file++)
-        parts->paths[file] = part_path(site, log, file);
-    return parts;
+        parts.paths[file] = part_path(folder->site, log, file);
+    return MEM_COPY(parts);
 }
 
 static struct buf *next_element(struct rank_parts *parts, enum rank_file file)
 {
-    file_writer_drain(parts->file_writer, parts->paths[file], &parts->held[file]);
+    file_writer_drain(parts->folder->file_writer, parts->paths[file], &parts->held[file]);
     buf_puts(&parts->held[file], ",\n  ");
     return &parts->held[file];
 }
 
 /* The payload with its NaNs and damaged strings replaced, or nothing if it is not JSON. */
-static struct str valid_json(struct rank_parts *parts, struct str payload, int depth,
-                             const struct json_extra *extra)
+static struct str valid_json(struct rank_parts *parts, struct str payload, int depth, const char *extras)
 {
-    parts->valid.len = 0;
-    reformat_json(&parts->reformatter, &parts->valid, payload, depth, extra, extra != NULL);
-    return buf_view(&parts->valid);
+    struct buf *valid = log_folder_scratch(parts->folder);
+    reformat_json(&parts->folder->reformatter, valid, payload, depth, extras);
+    return buf_view(valid);
 }
 
 /* Starts the graph's element at its first op. `out` is what the last call returned, or NULL. */
@@ -119,10 +112,10 @@ static void add_code(struct compile_parts *graph, const struct compile *compile)
 {
     const struct texts *called =
         compile->schedules.count ? VEC_LAST(compile->schedules)->called : NULL;
-    for (size_t i = 0; i < texts_count(called); i++)
-        graph->unwaited += text_equal(called->items[i], "wait_tensor")
+    TEXTS_EACH (op, called)
+        graph->unwaited += text_equal(*op, "wait_tensor")
                                ? -1
-                               : count_collective(graph, str_of(called->items[i]), -1);
+                               : count_collective(graph, str_of(*op), -1);
     graph->has_code = true;
 }
 
@@ -141,7 +134,7 @@ static void add_name(struct rank_parts *parts, const char *owner, const char *id
 
 static void add_estimates(struct rank_parts *parts, struct compile_parts *graph, struct str payload)
 {
-    struct pool *pool = parts->site->pool;
+    struct pool *pool = parts->folder->site->pool;
     struct id_text folder = id_folder(graph->id);
     const char *ids = pool_format(pool, "\"pid\": " RANK ", \"tid\": %" PRId64, parts->tracks + 1);
     struct buf *out = NULL;
@@ -175,10 +168,9 @@ static void add_estimates(struct rank_parts *parts, struct compile_parts *graph,
 void rank_parts_add(struct rank_parts *parts, const struct record *record,
                     const struct catalog_entry *entry, const struct compile *compile)
 {
-    const struct json_extra pid = {.key = str_of("pid"), .value = str_of(RANK)};
     if (str_is(record->kind, "chromium_event") &&
-        str_starts(valid_json(parts, record->payload, 1, &pid), "{"))
-        buf_add(next_element(parts, EVENTS), buf_view(&parts->valid));
+        str_starts(valid_json(parts, record->payload, 1, "\"pid\": " RANK), "{"))
+        buf_add(next_element(parts, EVENTS), buf_view(&parts->folder->scratch));
     if (entry->number == UNKNOWN || entry->keeping == KEEP_LINK)
         return;
     struct compile_parts *graph =
@@ -211,9 +203,7 @@ static void write_parity(const struct rank_parts *parts)
                        offset, MAX(graph->unwaited, 0));
     }
     buf_puts(&out, count ? "\n  ]\n}" : "]\n}");
-    const char *path = pool_format(parts->site->pool, "%scollectives_parity.json",
-                                   site_staging_folder(parts->site, parts->log));
-    file_writer_write(parts->file_writer, path, buf_view(&out));
+    log_folder_write(parts->folder, "collectives_parity.json", buf_view(&out));
 }
 
 void rank_parts_finish(struct rank_parts *parts)
@@ -223,55 +213,43 @@ void rank_parts_finish(struct rank_parts *parts)
     if (parts->tracks)
         add_name(parts, "process", "\"pid\": " RANK, "Rank " RANK, parts->log->rank);
     for (enum rank_file file = 0; file < FILE_COUNT; file++) {
-        file_writer_append(parts->file_writer, parts->paths[file], buf_view(&parts->held[file]));
+        file_writer_append(parts->folder->file_writer, parts->paths[file], buf_view(&parts->held[file]));
         buf_free(&parts->held[file]);
     }
     KEYED_FREE(parts->graphs);
-    reformatter_free(&parts->reformatter);
-    buf_free(&parts->valid);
     free(parts);
 }
 
-/* A file is made only if some part has an element. */
-struct joined_file {
-    const struct site *site;
-    const char *name;
-    int64_t rank;
-    struct buf out;
-};
-
-static void join_bytes(void *context, struct str bytes)
+/* The file is made only if some part has an element. Returns 0 or an errno. */
+static int join_parts(const struct site *site, enum rank_file file)
 {
-    struct joined_file *file = context;
-    if (!file->out.streams) {
-        file->out = site_open(file->site, file->name);
-        buf_putc(&file->out, '[');
-        str_eat(&bytes, ",");
+    struct buf out = {0};
+    struct store_reader reader = {.site = site};
+    VEC_EACH (log, site->logs) {
+        if (!*log->folder || log->rank == UNKNOWN)
+            continue;
+        const char *rank = pool_format(site->pool, "%" PRId64, log->rank);
+        struct str piece;
+        for (int64_t at = 0; store_take(&reader, part_path(site, log, file), &at, &piece);) {
+            if (!out.streams) {
+                out = site_open(site, FILE_NAMES[file]);
+                buf_putc(&out, '[');
+                str_eat(&piece, ",");
+            }
+            buf_add_replacing(&out, piece, RANK, rank);
+        }
     }
-    for (struct str text; bytes.len;) {
-        bool has_rank = str_cut(bytes, RANK, &text, &bytes);
-        buf_add(&file->out, text);
-        if (has_rank)
-            buf_printf(&file->out, "%" PRId64, file->rank);
-    }
+    buf_puts(&out, "\n]");
+    keep_first_problem(&out.error, store_reader_close(&reader));
+    return site_close_staged_file(&out);
 }
 
 bool rank_files_write(const struct site *site, struct error *error)
 {
-    for (enum rank_file which = 0; which < FILE_COUNT && !error_is_set(error); which++) {
-        struct joined_file file = {.site = site, .name = FILE_NAMES[which]};
-        VEC_EACH (log, site->logs) {
-            file.rank = log->rank;
-            int problem = *log->folder && log->rank != UNKNOWN
-                              ? site_read_part(site, part_path(site, log, which), join_bytes, &file)
-                              : 0;
-            if (problem)
-                site_write_failed(site, file.name, problem, error);
-        }
-        if (file.out.streams) {
-            buf_puts(&file.out, "\n]");
-            site_close(site, file.name, &file.out, error);
-        }
+    for (enum rank_file file = 0; file < FILE_COUNT; file++) {
+        int problem = join_parts(site, file);
+        if (problem)
+            return site_write_failed(site, FILE_NAMES[file], problem, error);
     }
-    return !error_is_set(error);
+    return true;
 }

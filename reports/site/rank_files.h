@@ -6,15 +6,13 @@
 #ifndef PT2SCOPE_REPORTS_SITE_RANK_FILES_H
 #define PT2SCOPE_REPORTS_SITE_RANK_FILES_H
 
-#include "base/system/file_writer.h"
 #include "reports/site/site.h"
 #include "reports/tlparse/catalog.h"
 
 struct rank_parts;
 
 /* `log` must outlive the result. Its rank need not be known yet. */
-struct rank_parts *rank_parts_create(const struct site *site, const struct site_log *log,
-                                     struct file_writer *file_writer);
+struct rank_parts *rank_parts_create(struct log_folder *folder, const struct site_log *log);
 
 void rank_parts_add(struct rank_parts *parts, const struct record *record,
                     const struct catalog_entry *entry, const struct compile *compile);

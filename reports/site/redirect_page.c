@@ -14,12 +14,9 @@ void redirect_page_write(struct buf *out, const char *path, const char *route)
                   "</script></html>\n");
 }
 
-void redirect_page_add(struct file_writer *file_writer, const char *folder, const char *path,
-                       const char *view, struct compile_id id)
+void redirect_page_add(struct log_folder *folder, const char *path, const char *view, struct compile_id id)
 {
     CLEANUP(pointer_free) char *route = text_format("view=%s&id=%s", view, id_of_compile(id).text);
-    CLEANUP(pointer_free) char *whole = text_format("%s%s", folder, path);
-    CLEANUP(buf_free) struct buf page = {0};
-    redirect_page_write(&page, path, route);
-    file_writer_write(file_writer, whole, buf_view(&page));
+    redirect_page_write(log_folder_scratch(folder), path, route);
+    log_folder_write(folder, path, buf_view(&folder->scratch));
 }

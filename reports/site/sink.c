@@ -5,8 +5,6 @@
 #include "reports/site/rank_files.h"
 #include "reports/site/raw_records.h"
 #include "reports/site/redirect_page.h"
-#include "reports/tlparse/catalog.h"
-#include "reports/tlparse/reformat.h"
 
 #include <inttypes.h>
 
@@ -21,8 +19,7 @@ struct writer {
     struct catalog catalog;
 
     /* These are made when there is first something to write. */
-    const char *folder;
-    struct file_writer *file_writer;
+    struct log_folder folder;
     struct raw_records *raw_records;
     struct rank_parts *rank_parts;
     struct chunks chunks;
@@ -31,8 +28,6 @@ struct writer {
     struct store artifacts;
     struct store raw; /* copy_raw() alone writes it, on any thread */
     size_t records;
-    struct reformatter reformatter;
-    struct buf path, contents;
 };
 
 static void *open_log(void *context, const char *file, size_t order, struct workers *workers)
@@ -49,6 +44,8 @@ static void *open_log(void *context, const char *file, size_t order, struct work
     pthread_mutex_lock(&site->lock);
     writer->log.serial = site->opened++;
     pthread_mutex_unlock(&site->lock);
+    writer->log.staged = pool_format(site->pool, "log-%zu/", writer->log.serial);
+    writer->raw.path = pool_format(site->pool, "%sraw.log", writer->log.staged);
     writer->listings.store.path = pool_format(site->pool, "listings-%zu", writer->log.serial);
     writer->artifacts.path = pool_format(site->pool, "artifacts-%zu", writer->log.serial);
     return writer;
@@ -57,37 +54,19 @@ static void *open_log(void *context, const char *file, size_t order, struct work
 /* Debug files have no folder of their own: they share debug/ in the staging directory. */
 static void start_writing(struct writer *writer, const char *debug_file)
 {
-    if (writer->file_writer)
-        return;
-    struct site *site = writer->site;
-    writer->folder = debug_file ? "" : site_staging_folder(site, &writer->log);
-    writer->file_writer = file_writer_create(site->staging, debug_file ? NULL : writer->workers);
-    writer->chunks =
-        (struct chunks){.pool = site->pool,
-                        .row_reader = site->row_reader,
-                        .file_writer = writer->file_writer,
-                        .folder = writer->folder,
-                        .prefix = debug_file ? pool_format(site->pool, "debug/data/%016" PRIx64 "-",
+    const struct site *site = writer->site;
+    writer->folder = (struct log_folder){site, debug_file ? "" : writer->log.staged,
+        .file_writer = file_writer_create(site->staging, debug_file ? NULL : writer->workers)};
+    writer->chunks.folder = writer->listings.folder = &writer->folder;
+    writer->chunks.prefix = debug_file ? pool_format(site->pool, "debug/data/%016" PRIx64 "-",
                                                            str_hash(str_of(debug_file)))
-                                             : "data/log-"};
-}
-
-static const char *in_folder(struct writer *writer, const char *path)
-{
-    writer->path.len = 0;
-    buf_puts(&writer->path, writer->folder);
-    buf_puts(&writer->path, path);
-    return buf_text(&writer->path);
+                                             : "data/log-";
 }
 
 static void copy_raw(void *state, struct str bytes)
 {
     struct writer *writer = state;
-    struct site *site = writer->site;
-    if (!writer->raw.path)
-        writer->raw.path =
-            pool_format(site->pool, "%sraw.log", site_staging_folder(site, &writer->log));
-    store_add(&writer->raw, site, bytes);
+    store_add(&writer->raw, writer->site, bytes);
 }
 
 static bool wants_payload(void *state, const struct record *record)
@@ -96,15 +75,12 @@ static bool wants_payload(void *state, const struct record *record)
     return !((const struct writer *)state)->site->options.single_file;
 }
 
-static void write_payload(struct writer *writer, const struct record *record,
-                          const struct catalog_entry *entry)
+static void write_payload(struct log_folder *folder, struct str payload, const struct catalog_entry *entry)
 {
-    struct str contents = record->payload;
-    writer->contents.len = 0;
-    if (entry->keeping == KEEP_JSON &&
-        reformat_json(&writer->reformatter, &writer->contents, contents, 0, NULL, 0))
-        contents = buf_view(&writer->contents);
-    file_writer_write(writer->file_writer, in_folder(writer, entry->artifact.path), contents);
+    struct buf *json = log_folder_scratch(folder);
+    if (entry->keeping == KEEP_JSON && reformat_json(&folder->reformatter, json, payload, 0, NULL))
+        payload = buf_view(json);
+    log_folder_write(folder, entry->artifact.path, payload);
 }
 
 /* A compile may log a million facts, so one artifact stands for all its facts in a chunk. Returns
@@ -140,11 +116,11 @@ static void keep(struct writer *writer, const struct record *record, struct cata
     }
     chunks_add(&writer->chunks, record, artifact->role, artifact->item);
     if (artifact->path)
-        write_payload(writer, record, entry);
+        write_payload(&writer->folder, record->payload, entry);
     const char *page = text_or(entry->page, entry->readable);
     if (page && *page)
         redirect_page_add(
-            writer->file_writer, writer->folder, page,
+            &writer->folder, page,
             pool_format(writer->catalog.path_pool, "file&item=%" PRId64, artifact->item),
             record->id);
     if (artifact_is_featured(artifact) || str_is(record->kind, DEBUG_FILE_KIND))
@@ -179,7 +155,8 @@ static void take(void *state, const struct record *record, struct process *proce
             VEC_PUSH(compile->artifacts, *artifact);
         return;
     }
-    start_writing(writer, is_debug_file ? log->file : NULL);
+    if (!writer->folder.site)
+        start_writing(writer, is_debug_file ? log->file : NULL);
     if (entry.keeping == KEEP_LINK)
         hold_artifact(writer, compile, *artifact);
     else if (entry.keeping != KEEP_NOTHING)
@@ -187,13 +164,13 @@ static void take(void *state, const struct record *record, struct process *proce
     if (is_debug_file)
         return;
     if (!writer->raw_records)
-        writer->raw_records = raw_records_create(site, writer->file_writer, writer->folder);
+        writer->raw_records = raw_records_create(&writer->folder);
     if (!writer->rank_parts && site->options.all_ranks)
-        writer->rank_parts = rank_parts_create(site, log, writer->file_writer);
+        writer->rank_parts = rank_parts_create(&writer->folder, log);
     raw_records_add(writer->raw_records, record, &entry);
     if (entry.is_stray)
         return;
-    listings_add(&writer->listings, site, record, &entry);
+    listings_add(&writer->listings, record, &entry);
     if (writer->rank_parts)
         rank_parts_add(writer->rank_parts, record, &entry, compile);
 }
@@ -201,41 +178,35 @@ static void take(void *state, const struct record *record, struct process *proce
 /* Returns 0 or an errno. */
 static int finish_writing(struct writer *writer)
 {
-    if (!writer->file_writer)
-        return 0;
     chunks_finish(&writer->chunks);
     if (!writer->raw_records)
-        return file_writer_finish(writer->file_writer);
+        return file_writer_finish(writer->folder.file_writer);
     raw_records_flush(writer->raw_records);
-    int problems[4] = {
-        listings_write(&writer->listings, writer->site, writer->file_writer, writer->folder)};
+    int problem = listings_write(&writer->listings);
     if (writer->rank_parts)
         rank_parts_finish(writer->rank_parts);
-    problems[1] = store_close(&writer->artifacts);
-    problems[2] = file_writer_finish(writer->file_writer);
-    problems[3] = raw_records_finish(writer->raw_records);
-    for (size_t i = 0; i < COUNT_OF(problems); i++)
-        if (problems[i])
-            return problems[i];
-    return 0;
+    keep_first_problem(&problem, store_close(&writer->artifacts));
+    keep_first_problem(&problem, file_writer_finish(writer->folder.file_writer));
+    keep_first_problem(&problem, raw_records_finish(writer->raw_records));
+    return problem;
 }
 
 static bool close_log(void *state, bool used, struct error *error)
 {
     struct writer *writer = state;
     struct site *site = writer->site;
-    int problem = finish_writing(writer), raw_problem = store_close(&writer->raw);
-    problem = problem ? problem : raw_problem;
-    writer->log.has_raw = writer->raw.path;
+    int problem = writer->folder.site ? finish_writing(writer) : 0;
+    writer->log.has_raw = writer->raw.out.streams;
+    keep_first_problem(&problem, store_close(&writer->raw));
     if (used) {
         pthread_mutex_lock(&site->lock);
         VEC_PUSH(site->logs, writer->log);
         pthread_mutex_unlock(&site->lock);
     }
     pool_destroy(writer->catalog.path_pool);
-    reformatter_free(&writer->reformatter);
-    buf_free(&writer->path);
-    buf_free(&writer->contents);
+    reformatter_free(&writer->folder.reformatter);
+    buf_free(&writer->folder.scratch);
+    buf_free(&writer->folder.whole_path);
     free(writer);
     return !problem || file_write_failed(error, site->options.destination, problem);
 }
@@ -245,9 +216,7 @@ static void forget_log(void *context, const char *file)
 {
     struct site *site = context;
     pthread_mutex_lock(&site->lock);
-    for (size_t i = site->logs.count; i--;)
-        if (site->logs.items[i].file == file)
-            VEC_REMOVE(site->logs, i);
+    VEC_KEEP(log, site->logs, log->file != file);
     pthread_mutex_unlock(&site->lock);
 }
 

@@ -1,6 +1,5 @@
 #include "reports/site/site.h"
 
-#include "base/system/file_writer.h"
 #include "base/system/files.h"
 
 #include <errno.h>
@@ -23,11 +22,6 @@ void site_free(struct site *site)
     VEC_FREE(site->logs);
     map_free(&site->log_of_file);
     pthread_mutex_destroy(&site->lock);
-}
-
-const char *site_staging_folder(const struct site *site, const struct site_log *log)
-{
-    return pool_format(site->pool, "log-%zu/", log->serial);
 }
 
 const char *site_folder_of(const struct site *site, const struct artifact *artifact)
@@ -57,22 +51,6 @@ struct buf site_open(const struct site *site, const char *path)
     return site_open_staged_file(site, pool_format(site->pool, SITE_FOLDER "/%s", path));
 }
 
-int site_read_part(const struct site *site, const char *path,
-                   void (*take)(void *context, struct str bytes), void *context)
-{
-    int fd = openat(site->staging, path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return errno;
-    char bytes[64 << 10];
-    ssize_t count;
-    while ((count = TEMP_FAILURE_RETRY(read(fd, bytes, sizeof bytes))) > 0)
-        take(context, (struct str){bytes, (size_t)count});
-    int problem = count < 0 ? errno : 0;
-    close(fd);
-    unlinkat(site->staging, path, 0);
-    return problem;
-}
-
 bool site_write_failed(const struct site *site, const char *path, int problem, struct error *error)
 {
     return file_write_failed(
@@ -83,4 +61,12 @@ bool site_close(const struct site *site, const char *path, struct buf *out, stru
 {
     int problem = site_close_staged_file(out);
     return !problem || site_write_failed(site, path, problem, error);
+}
+
+void log_folder_write(struct log_folder *folder, const char *path, struct str contents)
+{
+    folder->whole_path.len = 0;
+    buf_puts(&folder->whole_path, folder->path);
+    buf_puts(&folder->whole_path, path);
+    file_writer_write(folder->file_writer, buf_text(&folder->whole_path), contents);
 }

@@ -7,8 +7,9 @@
 #define PT2SCOPE_REPORTS_SITE_SITE_H
 
 #include "analysis/analysis.h"
-#include "base/map.h"
+#include "base/system/file_writer.h"
 #include "model/trace_record.h"
+#include "reports/tlparse/reformat.h"
 
 #include <pthread.h>
 
@@ -32,6 +33,7 @@ struct site_log {
     int64_t rank;  /* of its first process that has one */
     bool has_records, has_raw, has_wanted_rank;
     int64_t without_id; /* artifacts that belong to no compile */
+    const char *staged; /* its folder in the staging directory, with its slash */
     const char *folder; /* in the report: "" or "rank_3/". Set by site_assemble(). */
 };
 
@@ -46,6 +48,15 @@ struct site {
     size_t opened;
     VEC(struct site_log) logs;
     struct map log_of_file;
+};
+
+/* What all that write a log's files share, while it is being read. */
+struct log_folder {
+    const struct site *site;
+    const char *path; /* from the staging directory, with its slash */
+    struct file_writer *file_writer;
+    struct reformatter reformatter;
+    struct buf scratch, whole_path;
 };
 
 /* The caller closes `staging`. */
@@ -73,11 +84,13 @@ int site_close_staged_file(struct buf *out);
 /* Sets the error for a failed write to a file of the report, and returns false. */
 bool site_write_failed(const struct site *site, const char *path, int problem, struct error *error);
 
-/* A log's folder while it is being written, with its slash. */
-const char *site_staging_folder(const struct site *site, const struct site_log *log);
+/* An empty buffer, which is the caller's until the next call. */
+static inline struct buf *log_folder_scratch(struct log_folder *folder)
+{
+    folder->scratch.len = 0;
+    return &folder->scratch;
+}
 
-/* Passes a staged file to `take` in pieces, and removes it. Returns 0 or an errno. */
-int site_read_part(const struct site *site, const char *path,
-                   void (*take)(void *context, struct str bytes), void *context);
+void log_folder_write(struct log_folder *folder, const char *path, struct str contents);
 
 #endif

@@ -17,27 +17,43 @@ int store_close(struct store *store)
     return site_close_staged_file(&store->out);
 }
 
-void store_reader_close(struct store_reader *reader)
+static struct str read_at_most(struct store_reader *reader, const char *path, int64_t offset,
+                               size_t size)
+{
+    char *room = buf_room(&reader->bytes, size);
+    if (reader->path != path) {
+        if (reader->path)
+            close(reader->fd);
+        reader->path = path;
+        reader->fd = openat(reader->site->staging, path, O_RDONLY | O_CLOEXEC);
+    }
+    ssize_t count = reader->fd < 0 ? -1 : TEMP_FAILURE_RETRY(pread(reader->fd, room, size, offset));
+    keep_first_problem(&reader->problem, count < 0 ? errno : 0);
+    return (struct str){room, reader->problem ? 0 : (size_t)count};
+}
+
+struct str store_read(struct store_reader *reader, const char *path, int64_t offset, int64_t size)
+{
+    struct str bytes = size ? read_at_most(reader, path, offset, (size_t)size) : str_of("");
+    keep_first_problem(&reader->problem, bytes.len < (size_t)size ? EIO : 0);
+    return reader->problem ? str_of("") : bytes;
+}
+
+bool store_take(struct store_reader *reader, const char *path, int64_t *offset, struct str *piece)
+{
+    *piece = read_at_most(reader, path, *offset, 64 << 10);
+    *offset += (int64_t)piece->len;
+    if (!piece->len)
+        unlinkat(reader->site->staging, path, 0);
+    return piece->len > 0;
+}
+
+int store_reader_close(struct store_reader *reader)
 {
     if (reader->path)
         close(reader->fd);
-    reader->path = NULL;
-}
-
-int store_read(struct store_reader *reader, const char *path, int64_t offset, size_t size,
-               struct buf *into)
-{
-    if (reader->path != path) {
-        store_reader_close(reader);
-        reader->fd = openat(reader->site->staging, path, O_RDONLY | O_CLOEXEC);
-        if (reader->fd < 0)
-            return errno;
-        reader->path = path;
-    }
-    ssize_t count = pread(reader->fd, buf_room(into, size), size, offset);
-    int problem = count < 0 ? errno : (size_t)count < size ? EIO : 0;
-    into->len += problem ? 0 : size;
-    return problem;
+    buf_free(&reader->bytes);
+    return reader->problem;
 }
 
 bool artifact_is_featured(const struct artifact *artifact)
@@ -69,28 +85,11 @@ void store_artifact(struct store *store, const struct site *site, struct compile
     run->size = store->size - run->item;
 }
 
-int artifacts_visit(struct store_reader *reader, const struct compile *compile,
-                    void (*visit)(void *context, const struct artifact *artifact), void *context)
+struct artifact stored_artifact_take(struct str *bytes)
 {
-    struct buf bytes = {0};
-    int problem = 0;
-    VEC_EACH (entry, compile->artifacts) {
-        bytes.len = 0;
-        if (entry->role != ARTIFACT_STORED)
-            visit(context, entry);
-        else if (!problem)
-            problem = store_read(reader, entry->path, entry->item, (size_t)entry->size, &bytes);
-        for (size_t at = 0; at < bytes.len;) {
-            struct artifact artifact;
-            memcpy(&artifact, bytes.data + at, sizeof artifact);
-            at += sizeof artifact;
-            if (artifact.path) {
-                artifact.path = bytes.data + at;
-                at += strlen(artifact.path) + 1;
-            }
-            visit(context, &artifact);
-        }
-    }
-    buf_free(&bytes);
-    return problem;
+    struct artifact artifact;
+    memcpy(&artifact, bytes->ptr, sizeof artifact);
+    artifact.path = artifact.path ? bytes->ptr + sizeof artifact : NULL;
+    *bytes = str_skip(*bytes, sizeof artifact + (artifact.path ? strlen(artifact.path) + 1 : 0));
+    return artifact;
 }

@@ -16,19 +16,26 @@ struct store {
 
 void store_add(struct store *store, const struct site *site, struct str bytes);
 
-/* Reads pieces of stores, and keeps the latest one open. Set `site` and zero the rest. */
+/* Returns 0 or an errno. A store is read only after it is closed. */
+int store_close(struct store *store);
+
+/* Reads files of the staging directory, and keeps the latest one open. Their paths are interned.
+ * Set `site` and zero the rest. */
 struct store_reader {
     const struct site *site;
     const char *path;
-    int fd;
+    int fd, problem;
+    struct buf bytes;
 };
 
-/* These return 0 or an errno. A store is read only after it is closed. */
-int store_close(struct store *store);
-int store_read(struct store_reader *reader, const char *path, int64_t offset, size_t size,
-               struct buf *into);
+/* The result is valid until the next read, and empty after a failure. */
+struct str store_read(struct store_reader *reader, const char *path, int64_t offset, int64_t size);
 
-void store_reader_close(struct store_reader *reader);
+/* The next piece from `offset` on, which advances. At the end it removes the file. */
+bool store_take(struct store_reader *reader, const char *path, int64_t *offset, struct str *piece);
+
+/* Returns 0, or the errno of the first read that failed. */
+int store_reader_close(struct store_reader *reader);
 
 /* Whether the first screen shows it. Such an artifact is never stored. */
 bool artifact_is_featured(const struct artifact *artifact);
@@ -37,8 +44,7 @@ bool artifact_is_featured(const struct artifact *artifact);
 void store_artifact(struct store *store, const struct site *site, struct compile *compile,
                     const struct artifact *artifact);
 
-/* Calls `visit` for each of a compile's artifacts, stored or not. Returns 0 or an errno. */
-int artifacts_visit(struct store_reader *reader, const struct compile *compile,
-                    void (*visit)(void *context, const struct artifact *artifact), void *context);
+/* Takes the first artifact off the bytes of an ARTIFACT_STORED. Its `path` points into them. */
+struct artifact stored_artifact_take(struct str *bytes);
 
 #endif

@@ -91,7 +91,7 @@ static const char *safe_name(struct pool *pool, struct str name)
     enum {
         MAX_NAME = 160
     };
-    CLEANUP(buf_free) CLEANUP(buf_free) struct buf safe = {0};
+    CLEANUP(buf_free) struct buf safe = {0};
     while (name.len && safe.len < MAX_NAME) {
         uint32_t code = utf8_next(&name);
         bool refused = code < ' ' || (code >= 0x7f && code < 0xa0) ||

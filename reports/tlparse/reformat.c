@@ -78,8 +78,7 @@ struct job {
     struct buf *out, *spare;
     const char *end; /* of the text */
     int depth;       /* of the text in its document, or REFORMAT_COMPACT */
-    const struct json_extra *extras;
-    size_t extra_count;
+    const char *extras;
 };
 
 /* A member's place in the output, from its indentation to the comma after it. */
@@ -104,10 +103,9 @@ static const char *put_string(const struct job *job, const char *at)
     struct str rest = {at, (size_t)(job->end - at)}, quoted;
     if (!json_take_value(&rest, &quoted))
         return NULL;
-    struct buf plain = {0};
+    CLEANUP(buf_free) struct buf plain = {0};
     json_unescape(&plain, quoted);
     json_quote(job->out, buf_view(&plain));
-    buf_free(&plain);
     return rest.ptr;
 }
 
@@ -134,29 +132,20 @@ static inline void start_line(const struct job *job, int level)
     job->out->len += size;
 }
 
-static void put_colon(const struct job *job)
-{
-    buf_putc(job->out, ':');
-    if (job->depth != REFORMAT_COMPACT)
-        buf_putc(job->out, ' ');
-}
-
 static void end_member(const struct job *job, struct str key, size_t start)
 {
     buf_putc(job->out, ',');
     VEC_PUSH(job->reformatter->members, (struct written_member){key, start, job->out->len - start});
 }
 
-static void put_extra(const struct job *job, const struct json_extra *extra)
+static void put_extras(const struct job *job)
 {
-    size_t start = job->out->len;
-    start_line(job, 1);
-    buf_putc(job->out, '"');
-    buf_add(job->out, extra->key);
-    buf_putc(job->out, '"');
-    put_colon(job);
-    buf_add(job->out, extra->value);
-    end_member(job, extra->key, start);
+    for (struct str rest = str_of(job->extras), member; str_next_line(&rest, &member);) {
+        size_t start = job->out->len;
+        start_line(job, 1);
+        buf_add(job->out, member);
+        end_member(job, str_before(str_skip(member, 1), "\""), start);
+    }
 }
 
 static inline int by_key(const void *a, const void *b)
@@ -274,12 +263,14 @@ static void put_members(const struct job *job, struct json_cursor *cursor, int l
         size_t start = inner.out->len;
         start_line(&inner, level);
         put_string(&inner, key.ptr - 1);
-        put_colon(&inner);
+        buf_putc(inner.out, ':');
+        if (job->depth != REFORMAT_COMPACT)
+            buf_putc(inner.out, ' ');
         cursor->at = put_value(&inner, at, level);
         end_member(&inner, key, start);
     }
-    for (size_t i = 0; level == 1 && i < job->extra_count; i++)
-        put_extra(&inner, &job->extras[i]);
+    if (level == 1 && job->extras)
+        put_extras(&inner);
     if (cursor->done && shared->members.count > first)
         put_sorted(job, shared->members.items + first, shared->members.count - first);
     shared->members.count = first;
@@ -310,13 +301,13 @@ static const char *put_value(const struct job *job, const char *at, int level)
 }
 
 bool reformat_json(struct reformatter *reformatter, struct buf *out, struct str text, int depth,
-                   const struct json_extra *extras, size_t extra_count)
+                   const char *extras)
 {
     text = str_trim(text);
     if (!text.len)
         return false;
     struct job job = {reformatter, out,    &reformatter->spare, text.ptr + text.len,
-                      depth,       extras, extra_count};
+                      depth,       extras};
     size_t before = out->len;
     bool is_valid = put_value(&job, text.ptr, 0) == job.end;
     if (!is_valid)

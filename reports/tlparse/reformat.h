@@ -10,12 +10,8 @@ enum {
     REFORMAT_COMPACT = -1
 };
 
-/* A byte that JSON never holds. As the value of an extra it is kept, to be replaced later. */
+/* A byte that JSON never holds. In an extra member it is kept, to be replaced later. */
 #define REFORMAT_PLACEHOLDER "\001"
-
-struct json_extra {
-    struct str key, value;
-};
 
 /* The last items of a long array of strings, as they were read and as they were written. */
 struct reformatted_ending {
@@ -33,11 +29,12 @@ struct reformatter {
 
 /*
  * Appends `text` as it looks `depth` levels into a document indented by two spaces. If it is an
- * object, `extras` join or replace its members as they stand.
+ * object, `extras` join or replace its members. They are one to a line and copied as they stand;
+ * NULL is none.
  * False, with nothing appended, unless `text` is one JSON value. `out` must not stream.
  */
 bool reformat_json(struct reformatter *reformatter, struct buf *out, struct str text, int depth,
-                   const struct json_extra *extras, size_t extra_count);
+                   const char *extras);
 
 void reformatter_free(struct reformatter *reformatter);
 

@@ -19,4 +19,10 @@ static inline bool error_is_set(const struct error *error)
     return error->message[0] != '\0';
 }
 
+/* For steps that each give 0 or an errno, and must all run. */
+static inline void keep_first_problem(int *first, int problem)
+{
+    *first = *first ? *first : problem;
+}
+
 #endif

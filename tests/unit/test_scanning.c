@@ -90,7 +90,7 @@ static void reformatting_mends_only_damaged_strings(void **state)
         buf_putc(&text, '"');
         buf_repeat(&text, ",1", random_below(&seed, 40));
         buf_putc(&text, ']');
-        assert_true(reformat_json(&reformatter, &out, buf_view(&text), REFORMAT_COMPACT, NULL, 0));
+        assert_true(reformat_json(&reformatter, &out, buf_view(&text), REFORMAT_COMPACT, NULL));
         assert_int_equal(str_equal(buf_view(&out), buf_view(&text)), damaged >= count);
         cJSON *parsed = cJSON_Parse(buf_text(&out));
         assert_non_null(parsed);
@@ -119,9 +119,9 @@ static void what_was_reformatted_before_changes_nothing(void **state)
         buf_puts(&text, tail);
         struct reformatter fresh = {0};
         bool is_valid = *tail && *tail != 'x';
-        assert_int_equal(reformat_json(&fresh, &expected, buf_view(&text), (int)depth - 1, NULL, 0),
+        assert_int_equal(reformat_json(&fresh, &expected, buf_view(&text), (int)depth - 1, NULL),
                          is_valid);
-        assert_int_equal(reformat_json(&used, &out, buf_view(&text), (int)depth - 1, NULL, 0),
+        assert_int_equal(reformat_json(&used, &out, buf_view(&text), (int)depth - 1, NULL),
                          is_valid);
         assert_true(str_equal(buf_view(&out), buf_view(&expected)));
         reformatter_free(&fresh);
@@ -143,12 +143,11 @@ static void a_large_text_is_reformatted_like_a_small_one(void **state)
     buf_repeat(&expected, "{\"a\":{},\"b\":[1,null]},", 50000);
     buf_puts(&expected, "2]}");
     struct reformatter reformatter = {0};
-    const struct json_extra extra = {.key = str_of("x"), .value = str_of("0")};
-    assert_true(reformat_json(&reformatter, &out, buf_view(&text), REFORMAT_COMPACT, &extra, 1));
+    assert_true(reformat_json(&reformatter, &out, buf_view(&text), REFORMAT_COMPACT, "\"x\":0"));
     assert_true(str_equal(buf_view(&out), buf_view(&expected)));
     assert_in_range(reformatter.members.capacity, 1, 100);
     buf_putc(&text, '}');
-    assert_false(reformat_json(&reformatter, &out, buf_view(&text), 0, NULL, 0));
+    assert_false(reformat_json(&reformatter, &out, buf_view(&text), 0, NULL));
     assert_int_equal(out.len, expected.len);
     reformatter_free(&reformatter);
     buf_free(&text);

@@ -2,7 +2,6 @@
 
 #include "base/regex.h"
 #include "base/system/files.h"
-#include "base/system/parallel.h"
 #include "reports/site/site.h"
 
 #include <errno.h>
@@ -35,7 +34,8 @@ static int add_tree(struct buf *paths, int root, const char *prefix, const struc
     buf_putc(paths, '\n');
     if (entry->d_type == DT_REG)
         return 0;
-    char *path = text_format("%s%s", prefix, entry->d_name), *folder = text_format("%s/", path);
+    CLEANUP(pointer_free) char *path = text_format("%s%s", prefix, entry->d_name);
+    CLEANUP(pointer_free) char *folder = text_format("%s/", path);
     struct stat status;
     CLEANUP(file_list_free) struct file_list entries = {0};
     if (entry->d_type == DT_DIR ||
@@ -44,8 +44,6 @@ static int add_tree(struct buf *paths, int root, const char *prefix, const struc
     int problem = entries.problem;
     for (int i = 0; i < entries.count && !problem; i++)
         problem = add_tree(paths, root, folder, entries.items[i]);
-    free(folder);
-    free(path);
     return problem;
 }
 
@@ -71,21 +69,20 @@ static void list_entry(void *context, size_t index)
 static int write_list(int root, const struct file_list *entries, size_t threads)
 {
     struct buf out = buf_to_fd(openat(root, LIST_FILE, O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
-    int problem = out.fd < 0 ? errno : 0;
+    out.error = out.fd < 0 ? errno : 0;
     struct workers *workers = workers_create(threads);
-    for (int first = 0; first < entries->count && !problem; first += BATCH_SIZE) {
+    for (int first = 0; first < entries->count && !out.error; first += BATCH_SIZE) {
         struct batch batch = {.root = root, .entries = entries->items + first};
         size_t count = (size_t)MIN(entries->count - first, BATCH_SIZE);
         workers_for(workers, count, list_entry, &batch);
         for (size_t i = 0; i < count; i++) {
-            problem = problem ? problem : batch.paths[i].error;
+            keep_first_problem(&out.error, batch.paths[i].error);
             buf_add(&out, buf_view(&batch.paths[i]));
             buf_free(&batch.paths[i]);
         }
     }
     workers_destroy(workers);
-    int later = site_close_staged_file(&out);
-    return problem ? problem : later;
+    return site_close_staged_file(&out);
 }
 
 int report_contents_save(const char *folder, size_t threads)

@@ -42,18 +42,16 @@ static bool check(struct cli *cli, const struct report_destination *destination,
     struct stat status;
     if (stat(path, &status) != 0)
         return errno == ENOENT || file_write_failed(&cli->error, path, errno);
-    bool is_folder = !destination->is_page && S_ISDIR(status.st_mode), is_empty = is_folder;
+    bool is_folder = !destination->is_page && S_ISDIR(status.st_mode);
     CLEANUP(file_list_free)
     struct file_list entries = is_folder ? file_list(AT_FDCWD, path) : (struct file_list){0};
     if (entries.problem)
         return file_write_failed(&cli->error, path, entries.problem);
-    for (int i = 0; i < entries.count; i++)
-        is_empty &= str_starts(str_of(entries.items[i]->d_name), PARTIAL_PREFIX);
+    if (is_folder && !VEC_ANY(entry, entries, !str_starts(str_of((*entry)->d_name), PARTIAL_PREFIX)))
+        return true;
     bool holds_report = destination->is_page
                             ? S_ISREG(status.st_mode) && begins_with_text(path, PAGE_MARK)
                             : is_report(cli->pool, path, &entries);
-    if (is_empty)
-        return true;
     if (!holds_report)
         return FAIL(&cli->error,
                     "%s exists and is not a report, so not even --overwrite replaces it; "
@@ -110,12 +108,11 @@ bool report_destination_commit(struct cli *cli, struct report_destination *desti
     if (rename(report, staging->target) == 0)
         return true;
     int lock = staging_lock(destination->path);
-    struct set replaceable = {0};
+    CLEANUP(set_free) struct set replaceable = {0};
     bool committed =
         check(cli, destination, &replaceable) &&
         spares_other_files(cli, destination->path, report, &replaceable) &&
         staging_commit(staging, SITE_FOLDER, lock >= 0 ? &replaceable : NULL, &cli->error);
-    set_free(&replaceable);
     close(lock);
     return committed;
 }

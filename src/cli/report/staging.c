@@ -28,7 +28,7 @@ static int open_directory(int parent, const char *name)
 static int move_entries(int from, int to, const struct set *only)
 {
     bool index_first = only && renameat(from, INDEX, to, INDEX) == 0;
-    struct file_list entries = file_list(from, ".");
+    CLEANUP(file_list_free) struct file_list entries = file_list(from, ".");
     int problem = entries.problem;
     for (int i = 0; i < entries.count && !problem; i++) {
         const char *name = entries.items[i]->d_name;
@@ -36,7 +36,6 @@ static int move_entries(int from, int to, const struct set *only)
         if (moves && renameat(from, name, to, name) != 0)
             problem = errno;
     }
-    file_list_free(&entries);
     if (!problem && !index_first && renameat(from, INDEX, to, INDEX) != 0 && errno != ENOENT)
         problem = errno;
     return problem;
@@ -127,14 +126,13 @@ static bool move_hidden(struct staging *staging, const char *step)
 /* Swaps the directories in one step, unless something about the old one has to stay. */
 static bool swap_whole(struct staging *staging, const char *name, const struct set *replaceable)
 {
-    struct file_list entries = file_list(AT_FDCWD, staging->target);
+    CLEANUP(file_list_free) struct file_list entries = file_list(AT_FDCWD, staging->target);
     bool stays = entries.problem || file_is_same(staging->target, ".");
     const char *hidden = strrchr(staging->path, '/') + 1;
     for (int i = 0; i < entries.count; i++) {
         const char *entry = entries.items[i]->d_name;
         stays |= !set_has(replaceable, str_of(entry)) && !text_equal(hidden, entry);
     }
-    file_list_free(&entries);
     struct stat old;
     return !stays && stat(staging->target, &old) == 0 && old.st_uid == geteuid() &&
            fchownat(staging->directory, name, (uid_t)-1, old.st_gid, 0) == 0 &&
@@ -155,14 +153,14 @@ static int swap_entries(struct staging *staging, const char *name, const struct 
     close(outgoing);
     if (!problem && renameat(hidden, name, hidden, INCOMING) != 0)
         problem = errno;
-    int later = finish_moves(hidden);
-    return problem ? problem : later;
+    keep_first_problem(&problem, finish_moves(hidden));
+    return problem;
 }
 
 bool staging_commit(struct staging *staging, const char *name, const struct set *replaceable,
                     struct error *error)
 {
-    char *path = text_format("%s/%s", staging->path, name);
+    CLEANUP(pointer_free) char *path = text_format("%s/%s", staging->path, name);
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &before);
@@ -172,7 +170,6 @@ bool staging_commit(struct staging *staging, const char *name, const struct set 
     else if (!swap_whole(staging, name, replaceable))
         problem = swap_entries(staging, name, replaceable);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    free(path);
     if (problem == EBUSY || problem == EXDEV)
         return FAIL(error,
                     "cannot replace %s, which is or holds a mount point; give -o another name",
