@@ -8,13 +8,6 @@ struct step_state *message_state(struct message *message, const struct compile *
     return &message->console_state->states.items[compile - message->process->compiles.items];
 }
 
-static int64_t *id_slot(struct message *message)
-{
-    struct compile_id id = message->id;
-    id.attempt = 0;
-    return map_slot(&message->console_state->by_id, MAP_KEY(id));
-}
-
 static struct compile *make_current(struct message *message, int64_t index)
 {
     struct console_state *console_state = message->console_state;
@@ -67,18 +60,14 @@ struct compile *message_begin(struct message *message, const struct str *place, 
         index = (int64_t)console_state->states.count;
         process_add_compile(message->process)->start =
             console_state->has_clock ? console_state->now : UNKNOWN;
-        VEC_PUSH(console_state->states, (struct step_state){.root = UNKNOWN,
-                                                            .tracing = UNKNOWN,
-                                                            .backend = UNKNOWN,
-                                                            .inductor = UNKNOWN,
-                                                            .backward = UNKNOWN});
+        VEC_PUSH(console_state->states, (struct step_state){NO_OPEN_SPANS});
     }
     struct compile *compile = make_current(message, index);
     set_place(message, compile, place);
     compile->synthetic = message->id.frame == UNKNOWN;
     if (!compile->synthetic) {
         compile_set_id(compile, message->pool, message->id);
-        *id_slot(message) = index;
+        *map_slot(&console_state->by_id, COMPILE_KEY(message->id)) = index;
     } else if (!compile->id) {
         compile_set_id(compile, message->pool, next_synthetic_id(message, compile, least));
     }
@@ -89,7 +78,7 @@ struct compile *message_compile(struct message *message)
 {
     struct console_state *console_state = message->console_state;
     if (message->id.frame != UNKNOWN) {
-        int64_t index = *id_slot(message);
+        int64_t index = map_get(&console_state->by_id, COMPILE_KEY(message->id));
         return index < 0 ? message_begin(message, NULL, 0) : make_current(message, index);
     }
     if (console_state->current != UNKNOWN && message->id.autograd == UNKNOWN)

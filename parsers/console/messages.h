@@ -17,6 +17,8 @@ struct step_state {
     bool warned_of_break; /* its last break came from a warning */
 };
 
+#define NO_OPEN_SPANS UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, .backward = UNKNOWN
+
 /* One compile as vLLM reports it. Each time may be UNKNOWN. */
 struct vllm_compile {
     const char *name; /* of the part of the model, such as "backbone" */
@@ -102,9 +104,10 @@ struct message_rule {
     bool may_be_inner;
     /* Only its prefix says which process wrote it: without one, it is the main process's. */
     bool goes_by_prefix;
-    unsigned needs;         /* as for records */
-    const char *last_line;  /* starts the last line of a printed message, of any length */
-    enum printed_step step; /* that the line gives a time for */
+    unsigned needs;               /* as for records */
+    const char *last_line;        /* starts the last line of a printed message, of any length */
+    enum printed_step step;       /* that the line gives a time for */
+    enum cudagraph_effect effect; /* that the line warns of */
     message_parser *parse;
 };
 
@@ -118,10 +121,8 @@ bool message_includes(const struct message_rule *open, bool open_has_header,
 /* The compile that a message belongs to: by its id, else the current one, else outside_compiles. */
 __attribute__((returns_nonnull)) struct compile *message_compile(struct message *message);
 
-/* Below, `place` is a function, a file and a line number, as three groups of a pattern. */
-
-/* The same, but for a message without an id that is about a function other than the current
- * compile's, a new compile with a synthetic id. */
+/* The same, but a message without an id starts a compile if it is about another function than the
+ * current one. `place` is a function, a file and a line number, as three groups of a pattern. */
 __attribute__((returns_nonnull)) struct compile *message_compile_of(struct message *message,
                                                                     const struct str *place);
 
@@ -165,8 +166,7 @@ message_parser on_timer_table, on_break_warning, on_explanation, on_benchmark_ti
     on_benchmark_breaks;
 message_parser on_vllm_start, on_vllm_cache_folder, on_vllm_dynamo, on_vllm_backend, on_vllm_load,
     on_vllm_total, on_vllm_hashes, on_vllm_environment, on_vllm_load_error;
-message_parser on_cudagraph_skip, on_cudagraph_partition, on_cudagraph_sizes, on_pending_backward,
-    on_crash;
+message_parser on_cudagraph_skip, on_cudagraph_warning, on_crash;
 message_parser on_autotune_seconds, on_vllm_step, on_sglang_begin, on_sglang_end;
 message_parser on_tuned, on_overview, on_overview_row, on_traced_graph, on_output_code, on_symbol,
     on_graph_metrics, on_autotune, on_tf32_warning;

@@ -37,7 +37,7 @@ typedef void row_reader(struct parser *parser, const struct csv *csv, const stru
 static void parse_table(struct parser *parser, struct stream *stream, const char *column,
                         row_reader *read_row)
 {
-    struct buf text = {0};
+    CLEANUP(buf_free) struct buf text = {0};
     struct csv csv = csv_open(parser_read_all(parser, stream, &text));
     const struct texts *header = find_header(&csv, parser->pool, column);
     struct str name = str_before(str_basename(str_of(parser->file)), ".csv");
@@ -56,7 +56,6 @@ static void parse_table(struct parser *parser, struct stream *stream, const char
                 read_row(parser, &csv, header, row);
         }
     }
-    buf_free(&text);
 }
 
 bool recognize_metric_table(struct parser *parser, struct str head)

@@ -35,14 +35,13 @@ bool recognize_debug_log(struct parser *parser, struct str head)
 void parse_debug_log(struct parser *parser, struct stream *stream)
 {
     struct console *console = console_create(parser, SOURCE_DEBUG_LOG);
-    struct lines lines = {.stream = stream};
+    CLEANUP(lines_free) struct lines lines = {.stream = stream};
     for (struct header header = {.id = NO_COMPILE_ID}; lines_next(&lines, &header.text);) {
         parser->line = lines.number;
         if (lines.too_long)
             parser_damage(parser, DAMAGE_LINE_TOO_LONG);
         console_line(console, &header, (struct line_origin){UNKNOWN, UNKNOWN, 0});
     }
-    lines_free(&lines);
     console_finish(console);
     VEC_EACH (process, parser->run->processes)
         set_run_folder(parser, process);

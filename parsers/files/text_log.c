@@ -199,8 +199,7 @@ static void take_line(struct log *log, struct str text)
     text.len = length;
     struct prefixed_line line = {.text = text, .rank = UNKNOWN};
     struct header header;
-    bool is_clean = !parser->options->prefix;
-    if (is_clean && !str_starts(text, "\t") && header_parse_glog(text, &header) &&
+    if (!parser->options->prefix && !str_starts(text, "\t") && header_parse_glog(text, &header) &&
         !memchr(text.ptr, '\033', text.len)) {
         take_further_headers(log, take_header(log, header, &line), line);
         return;

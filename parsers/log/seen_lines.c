@@ -21,15 +21,7 @@ static line_mark mark_of(micros time, struct str text)
 
 static size_t first_after(const struct seen_lines *seen, int64_t time_ms)
 {
-    size_t low = 0, high = seen->lines.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (line_mark_ms(seen->lines.items[middle]) <= time_ms)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return VEC_BISECT(line, seen->lines, line_mark_ms(*line) <= time_ms);
 }
 
 /* A copy goes on in the same order, so the search starts after the latest line if it can. A

@@ -33,8 +33,7 @@ struct compile_state *current_compile_state(const struct record_context *context
 
 int64_t trace_state_find(const struct trace_state *trace_state, struct compile_id id)
 {
-    id.attempt = 0;
-    return map_get(&trace_state->by_id, MAP_KEY(id));
+    return map_get(&trace_state->by_id, COMPILE_KEY(id));
 }
 
 static void add_compile(struct record_context *context, struct compile_id id, bool synthetic)
@@ -60,9 +59,8 @@ static void add_compile(struct record_context *context, struct compile_id id, bo
                                                          .backward_time = UNKNOWN});
     trace_state_select(context, (int64_t)trace_state->states.count - 1);
     trace_state->default_compile = synthetic ? trace_state->current : OUTSIDE_COMPILES;
-    id.attempt = 0;
     if (!synthetic)
-        *map_slot(&trace_state->by_id, MAP_KEY(id)) = trace_state->current;
+        *map_slot(&trace_state->by_id, COMPILE_KEY(id)) = trace_state->current;
 }
 
 static bool is_capture(const struct compile *compile)
@@ -88,8 +86,7 @@ static void give_id_to_capture(struct record_context *context, struct compile_id
     compile_set_id(compile, context->pool, id);
     compile->synthetic = false;
     trace_state->synthetics--;
-    id.attempt = 0;
-    *map_slot(&trace_state->by_id, MAP_KEY(id)) = trace_state->default_compile;
+    *map_slot(&trace_state->by_id, COMPILE_KEY(id)) = trace_state->default_compile;
 }
 
 void trace_state_enter(struct record_context *context, const struct record *record,

@@ -38,7 +38,8 @@ static void put_row(struct buf *out, const struct catalog_entry *entry, struct s
     buf_puts(out, "\n      }");
 }
 
-void listings_add(struct listings *listings, const struct record *record, const struct catalog_entry *entry)
+void listings_add(struct listings *listings, const struct record *record,
+                  const struct catalog_entry *entry)
 {
     const struct site *site = listings->folder->site;
     bool is_new =
@@ -73,7 +74,9 @@ static void write_provenance_redirects(const struct listings *listings)
         if (id.frame != UNKNOWN)
             id.attempt = MAX(id.attempt, 0);
         if (wanted && set_add(&written, MAP_KEY(id)))
-            redirect_page_add(listings->folder, pool_format(site->pool, "provenance_tracking_%s.html", id_folder(id).text),
+            redirect_page_add(
+                listings->folder,
+                pool_format(site->pool, "provenance_tracking_%s.html", id_folder(id).text),
                 "provenance", id);
     }
 }
@@ -90,7 +93,8 @@ int listings_write(struct listings *listings)
     VEC_EACH (run, listings->runs) {
         bool is_first = run == listings->runs.items;
         if (is_first || run[-1].label != run->label) {
-            buf_printf(&out, "%s\n  \"%s\": {\n    \"artifacts\": [", is_first ? "" : ",", run->label);
+            buf_printf(&out, "%s\n  \"%s\": {\n    \"artifacts\": [", is_first ? "" : ",",
+                       run->label);
             has_rows = false;
         }
         struct str rows = store_read(&reader, listings->store.path, run->offset, run->size);

@@ -97,7 +97,8 @@ static void put_stacks(struct json *json, const struct page *page)
     json_put_shared(json);
 }
 
-static void put_artifact(struct json *json, const struct site *site, const struct artifact *artifact)
+static void put_artifact(struct json *json, const struct site *site,
+                         const struct artifact *artifact)
 {
     json_open(json, NULL, '{');
     schema_write(json, &ARTIFACT_SCHEMA, artifact);
@@ -114,7 +115,8 @@ static void put_artifacts(struct json *json, struct store_reader *reader,
             put_artifact(json, reader->site, entry);
             continue;
         }
-        for (struct str rest = store_read(reader, entry->path, entry->item, entry->size); rest.len;) {
+        for (struct str rest = store_read(reader, entry->path, entry->item, entry->size);
+             rest.len;) {
             struct artifact stored = stored_artifact_take(&rest);
             put_artifact(json, reader->site, &stored);
         }

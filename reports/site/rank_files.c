@@ -63,7 +63,8 @@ static struct buf *next_element(struct rank_parts *parts, enum rank_file file)
 }
 
 /* The payload with its NaNs and damaged strings replaced, or nothing if it is not JSON. */
-static struct str valid_json(struct rank_parts *parts, struct str payload, int depth, const char *extras)
+static struct str valid_json(struct rank_parts *parts, struct str payload, int depth,
+                             const char *extras)
 {
     struct buf *valid = log_folder_scratch(parts->folder);
     reformat_json(&parts->folder->reformatter, valid, payload, depth, extras);
@@ -113,9 +114,8 @@ static void add_code(struct compile_parts *graph, const struct compile *compile)
     const struct texts *called =
         compile->schedules.count ? VEC_LAST(compile->schedules)->called : NULL;
     TEXTS_EACH (op, called)
-        graph->unwaited += text_equal(*op, "wait_tensor")
-                               ? -1
-                               : count_collective(graph, str_of(*op), -1);
+        graph->unwaited +=
+            text_equal(*op, "wait_tensor") ? -1 : count_collective(graph, str_of(*op), -1);
     graph->has_code = true;
 }
 
@@ -213,7 +213,8 @@ void rank_parts_finish(struct rank_parts *parts)
     if (parts->tracks)
         add_name(parts, "process", "\"pid\": " RANK, "Rank " RANK, parts->log->rank);
     for (enum rank_file file = 0; file < FILE_COUNT; file++) {
-        file_writer_append(parts->folder->file_writer, parts->paths[file], buf_view(&parts->held[file]));
+        file_writer_append(parts->folder->file_writer, parts->paths[file],
+                           buf_view(&parts->held[file]));
         buf_free(&parts->held[file]);
     }
     KEYED_FREE(parts->graphs);

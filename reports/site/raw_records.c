@@ -33,7 +33,8 @@ struct raw_records *raw_records_create(struct log_folder *folder)
 {
     struct pool *pool = folder->site->pool;
     struct raw_records raw = {folder, pool_format(pool, "%sraw.jsonl.part", folder->path),
-        .events_path = pool_format(pool, "%schromium_events.json", folder->path)};
+                              .events_path =
+                                  pool_format(pool, "%schromium_events.json", folder->path)};
     buf_putc(&raw.events, '[');
     memset(buf_room(&raw.lines, TABLE_ROOM), ' ', TABLE_ROOM);
     raw.lines.len = TABLE_ROOM - 1;
@@ -67,17 +68,19 @@ static void add_event(struct raw_records *raw, struct str payload)
 }
 
 /* The members that tlparse adds to a record, mostly from its header. */
-static const char *added_members(struct log_folder *folder, const struct record *record, const char *payload_path)
+static const char *added_members(struct log_folder *folder, const struct record *record,
+                                 const char *payload_path)
 {
     struct str path = str_without_number(record->origin), stamp = record->stamp;
     struct str fraction = str_head(str_after(stamp, "."), 6);
     struct buf *out = log_folder_scratch(folder);
-    buf_printf(out, "\"timestamp\":\"%d-%.2s-%.2sT%.8s.%.*s%.*sZ\"\n", folder->site->year, stamp.ptr,
-               stamp.ptr + 2, stamp.ptr + strlen("mmdd "), STR_ARG(fraction), 6 - (int)fraction.len,
-               "000000");
+    buf_printf(out, "\"timestamp\":\"%d-%.2s-%.2sT%.8s.%.*s%.*sZ\"\n", folder->site->year,
+               stamp.ptr, stamp.ptr + 2, stamp.ptr + strlen("mmdd "), STR_ARG(fraction),
+               6 - (int)fraction.len, "000000");
     buf_printf(out, "\"thread\":%" PRId64 "\n\"lineno\":%" PRId64 "\n\"pathname\":", record->pid,
                number_or(str_skip(record->origin, path.len), 0));
-    CLEANUP(pointer_free) char *spaced = text_format(" %.*s", STR_ARG(str_head(path, path.len - 1)));
+    CLEANUP(pointer_free)
+    char *spaced = text_format(" %.*s", STR_ARG(str_head(path, path.len - 1)));
     json_quote(out, str_of(spaced));
     if (payload_path) {
         buf_puts(out, "\n\"payload_filename\":");
@@ -88,7 +91,8 @@ static const char *added_members(struct log_folder *folder, const struct record 
 
 static void add_line(struct raw_records *raw, const struct record *record, const char *payload_path)
 {
-    if (reformat_json(&raw->folder->reformatter, &raw->lines, record->envelope, REFORMAT_COMPACT, added_members(raw->folder, record, payload_path)))
+    if (reformat_json(&raw->folder->reformatter, &raw->lines, record->envelope, REFORMAT_COMPACT,
+                      added_members(raw->folder, record, payload_path)))
         buf_putc(&raw->lines, '\n');
     file_writer_drain(raw->folder->file_writer, raw->lines_path, &raw->lines);
 }

@@ -14,7 +14,8 @@ void redirect_page_write(struct buf *out, const char *path, const char *route)
                   "</script></html>\n");
 }
 
-void redirect_page_add(struct log_folder *folder, const char *path, const char *view, struct compile_id id)
+void redirect_page_add(struct log_folder *folder, const char *path, const char *view,
+                       struct compile_id id)
 {
     CLEANUP(pointer_free) char *route = text_format("view=%s&id=%s", view, id_of_compile(id).text);
     redirect_page_write(log_folder_scratch(folder), path, route);

@@ -9,6 +9,7 @@
 void redirect_page_write(struct buf *out, const char *path, const char *route);
 
 /* Writes a page that leads to a view of the compile that has this id. */
-void redirect_page_add(struct log_folder *folder, const char *path, const char *view, struct compile_id id);
+void redirect_page_add(struct log_folder *folder, const char *path, const char *view,
+                       struct compile_id id);
 
 #endif

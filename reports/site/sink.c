@@ -55,12 +55,13 @@ static void *open_log(void *context, const char *file, size_t order, struct work
 static void start_writing(struct writer *writer, const char *debug_file)
 {
     const struct site *site = writer->site;
-    writer->folder = (struct log_folder){site, debug_file ? "" : writer->log.staged,
+    writer->folder = (struct log_folder){
+        site, debug_file ? "" : writer->log.staged,
         .file_writer = file_writer_create(site->staging, debug_file ? NULL : writer->workers)};
     writer->chunks.folder = writer->listings.folder = &writer->folder;
     writer->chunks.prefix = debug_file ? pool_format(site->pool, "debug/data/%016" PRIx64 "-",
-                                                           str_hash(str_of(debug_file)))
-                                             : "data/log-";
+                                                     str_hash(str_of(debug_file)))
+                                       : "data/log-";
 }
 
 static void copy_raw(void *state, struct str bytes)
@@ -75,7 +76,8 @@ static bool wants_payload(void *state, const struct record *record)
     return !((const struct writer *)state)->site->options.single_file;
 }
 
-static void write_payload(struct log_folder *folder, struct str payload, const struct catalog_entry *entry)
+static void write_payload(struct log_folder *folder, struct str payload,
+                          const struct catalog_entry *entry)
 {
     struct buf *json = log_folder_scratch(folder);
     if (entry->keeping == KEEP_JSON && reformat_json(&folder->reformatter, json, payload, 0, NULL))

@@ -306,8 +306,7 @@ bool reformat_json(struct reformatter *reformatter, struct buf *out, struct str 
     text = str_trim(text);
     if (!text.len)
         return false;
-    struct job job = {reformatter, out,    &reformatter->spare, text.ptr + text.len,
-                      depth,       extras};
+    struct job job = {reformatter, out, &reformatter->spare, text.ptr + text.len, depth, extras};
     size_t before = out->len;
     bool is_valid = put_value(&job, text.ptr, 0) == job.end;
     if (!is_valid)

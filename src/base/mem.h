@@ -1,7 +1,7 @@
 /*
  * Allocation that never returns NULL. Running out of memory ends the process with exit code 2
  * and a message, so callers carry no failure path. Output is staged and renamed into place
- * (base/system/files.h, cli/staging.h), so that exit leaves earlier output whole.
+ * (base/system/files.h, cli/report/staging.h), so that exit leaves earlier output whole.
  */
 #ifndef PT2SCOPE_BASE_MEM_H
 #define PT2SCOPE_BASE_MEM_H

@@ -145,12 +145,12 @@ const char *pool_text(struct pool *pool, struct str bytes)
     uint64_t hash = str_hash(bytes);
     const char *text =
         intern(&pool->strings[hash % SHARDS], bytes, (uint32_t)(hash / SHARDS), true);
-    if (!text) {
-        struct buf clean = {0};
-        utf8_add_clean(&clean, bytes);
-        text = pool_take(pool, &clean);
-    }
-    return text;
+    if (text)
+        return text;
+    struct buf clean = {0};
+    while (bytes.len)
+        utf8_put(&clean, utf8_next(&bytes));
+    return pool_take(pool, &clean);
 }
 
 const char *pool_optional(struct pool *pool, struct str bytes)

@@ -62,12 +62,6 @@ bool utf8_is_clean(struct str bytes)
     return true;
 }
 
-void utf8_add_clean(struct buf *out, struct str bytes)
-{
-    while (bytes.len)
-        utf8_put(out, utf8_next(&bytes));
-}
-
 /* wcwidth() would depend on the locale, and so would the alignment of piped output. */
 size_t utf8_code_width(uint32_t code)
 {

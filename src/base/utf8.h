@@ -14,9 +14,8 @@ uint32_t utf8_next(struct str *rest);
 /* Surrogates and NUL are written as U+FFFD, so the result is always a valid C string. */
 void utf8_put(struct buf *out, uint32_t code);
 
-/* Whether the bytes are valid UTF-8 with no NUL, and a copy that is. */
+/* Whether the bytes are valid UTF-8 with no NUL. */
 bool utf8_is_clean(struct str bytes);
-void utf8_add_clean(struct buf *out, struct str bytes);
 
 /* Terminal columns. */
 size_t utf8_code_width(uint32_t code);

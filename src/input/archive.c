@@ -34,12 +34,6 @@ const char *archive_next(struct stream *stream)
     abort();
 }
 
-const char *archive_refusal(const struct stream *stream)
-{
-    (void)stream;
-    abort();
-}
-
 #else
 
 #include <archive.h>
@@ -75,8 +69,10 @@ static void note_failure(struct archive_stream *archive, la_ssize_t status)
         mem_exhausted();
     const char *reason = text_or(archive_error_string(archive->reader), "");
     if (strcasestr(reason, "passphrase") || strcasestr(reason, "encrypt") ||
-        strcasestr(reason, "unsupported") || strstr(reason, "too much memory"))
+        strcasestr(reason, "unsupported") || strstr(reason, "too much memory")) {
         snprintf(archive->refusal, sizeof archive->refusal, "%s", reason);
+        archive->stream.refusal = archive->refusal;
+    }
     archive->stream.fault = archive->stream.below->ended ? STREAM_TRUNCATED : STREAM_CORRUPT;
     archive->broken = status == ARCHIVE_FATAL;
 }
@@ -120,12 +116,6 @@ struct stream *archive_open(struct stream *below, const struct archive_kind *kin
     if (status != ARCHIVE_OK)
         note_failure(archive, ARCHIVE_FATAL);
     return &archive->stream;
-}
-
-const char *archive_refusal(const struct stream *stream)
-{
-    const char *reason = ((const struct archive_stream *)stream)->refusal;
-    return *reason ? reason : NULL;
 }
 
 /* A tar file ends with blocks of zeros, so one that was cut between two members shows too. */

@@ -1,4 +1,4 @@
-/* The formats that libarchive reads. In a build without it, only archive_kind_of() may be used. */
+/* The formats that libarchive reads. Without it, no archive may be opened. */
 #ifndef PT2SCOPE_INPUT_ARCHIVE_H
 #define PT2SCOPE_INPUT_ARCHIVE_H
 
@@ -29,8 +29,5 @@ bool archive_is_supported(void);
  */
 struct stream *archive_open(struct stream *below, const struct archive_kind *kind, int fd);
 const char *archive_next(struct stream *stream);
-
-/* libarchive's reason, if the stream's fault is a sound file that it cannot read. Else NULL. */
-const char *archive_refusal(const struct stream *stream);
 
 #endif

@@ -21,9 +21,8 @@ struct csv csv_open(struct str text)
     struct str after = text, first;
     if (str_next_line(&after, &first) && first.len == strlen("sep=;") && str_starts(first, "sep="))
         return (struct csv){.rest = after, .delimiter = text.ptr[strlen("sep=")], .lines_used = 1};
-    /* The first row decides, and it has the delimiter of the line below it. A title has another, or
-     * a space after its commas. The comma is tried last, as decimal commas put one on every line.
-     */
+    /* The first row decides. It has the delimiter of the line below it, where a title has another,
+     * or a space after its commas. The comma is tried last, as decimals may put one on any line. */
     bool may_be_row = false;
     size_t like_titles = 0;
     for (struct str line; str_next_line(&text, &line);) {
@@ -62,7 +61,7 @@ bool csv_read_cell(struct csv *csv, struct buf *cell)
 
 const struct texts *csv_next(struct csv *csv, struct pool *pool)
 {
-    struct buf cell = {0};
+    CLEANUP(buf_free) struct buf cell = {0};
     text_vec cells = {0};
     while (csv->rest.len && !cells.count) {
         csv->line = csv->lines_used + 1;
@@ -73,11 +72,7 @@ const struct texts *csv_next(struct csv *csv, struct pool *pool)
         while (cells.count && !**VEC_LAST(cells))
             cells.count--;
     }
-    buf_free(&cell);
-    if (cells.count)
-        return pool_texts(pool, &cells);
-    VEC_FREE(cells);
-    return NULL;
+    return pool_texts_optional(pool, &cells);
 }
 
 static bool is_same_name(const char *cell, const char *name)
@@ -120,7 +115,6 @@ bool csv_number(struct regexes *regexes, struct str cell, const char *decimal_ma
         if (is_digit(whole.ptr[i]) || whole.ptr[i] == '-')
             buf_putc(&plain, whole.ptr[i]);
     buf_printf(&plain, ".%.*s%.*s", STR_ARG(fraction), STR_ARG(match.group[5]));
-    bool valid = (!is_ambiguous || strchr(decimal_marks, mark.ptr[0])) &&
-                 str_to_double(buf_view(&plain), value);
-    return valid;
+    return (!is_ambiguous || strchr(decimal_marks, mark.ptr[0])) &&
+           str_to_double(buf_view(&plain), value);
 }

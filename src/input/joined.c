@@ -91,10 +91,9 @@ static bool copy_member(void *context, const char *name, struct stream *contents
     FILE *copy = in_archive && index >= 0 && !copier->copies[index] ? tmpfile() : NULL;
     if (!copy)
         return false;
-    struct buf block = {0};
+    CLEANUP(buf_free) struct buf block = {0};
     for (; stream_append(contents, &block, STREAM_READ_SIZE); block.len = 0)
         fwrite(block.data, 1, block.len, copy);
-    buf_free(&block);
     if (fflush(copy) == 0 && !ferror(copy))
         copier->copies[index] = copy;
     else

@@ -105,16 +105,13 @@ struct prefixed_line prefix_strip(struct regexes *regexes, const char *custom, s
 
 char *prefix_pattern(const char *const *patterns, size_t count, struct error *error)
 {
-    struct buf joined = {0};
+    CLEANUP(buf_free) struct buf joined = {0};
     bool valid = true;
     for (size_t i = 0; i < count && valid; i++) {
         valid = regex_is_valid(patterns[i], error);
         buf_printf(&joined, "%s^(?:%s)", i ? "|" : "", patterns[i]);
     }
-    if (valid && regex_is_valid(buf_text(&joined), error))
-        return buf_detach(&joined);
-    buf_free(&joined);
-    return NULL;
+    return valid && regex_is_valid(buf_text(&joined), error) ? buf_detach(&joined) : NULL;
 }
 
 void ansi_strip(struct buf *out, struct str text)

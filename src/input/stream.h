@@ -28,9 +28,10 @@ struct stream {
 
     uint64_t size; /* of all its bytes, or 0 if that is not known ahead */
 
-    /* These two are final once a read has returned 0. */
+    /* These three are final once a read has returned 0. */
     enum stream_fault fault;
     int errno_value;
+    const char *refusal; /* libarchive's reason, if the fault is a sound file that it cannot read */
 
     struct stream *below;
 

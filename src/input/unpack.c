@@ -109,9 +109,8 @@ static bool unpack_layer(const struct unpacker *unpacker, struct layer layer, st
         used = unpack_members(unpacker, layer, inner);
     else
         used = (!kind || archive_next(inner)) && unpack_layer(unpacker, layer, inner, -1);
-    const char *refusal = kind ? archive_refusal(inner) : NULL;
-    if (refusal)
-        report_refusal(unpacker, layer.name, refusal);
+    if (inner->refusal)
+        report_refusal(unpacker, layer.name, inner->refusal);
     else if (stream_first_fault(inner) == inner && unpacker->report_fault)
         unpacker->report_fault(unpacker->context, layer.name, inner->fault);
     stream_close(inner);

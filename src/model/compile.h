@@ -26,6 +26,9 @@ struct compile_id {
 
 #define NO_COMPILE_ID ((struct compile_id){UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN})
 
+/* As a map's key, which all attempts of one compile share. */
+#define COMPILE_KEY(id) MAP_KEYS((id).autograd, (id).frame, (id).frame_compile)
+
 enum compile_status {
     COMPILE_OK,
     COMPILE_FAILED,

@@ -9,24 +9,11 @@ void on_cudagraph_skip(struct message *message)
                                                                CUDAGRAPH_SKIPPED, message->text));
 }
 
-static void add_warning(struct message *message, enum cudagraph_effect effect, struct str text)
+/* Group 1 is the reason, where that is only a part of the message. */
+void on_cudagraph_warning(struct message *message)
 {
+    struct str text = message->group[1].len ? message->group[1] : message->text;
     message->console_state->has_facts = true;
     VEC_PUSH(message->process->cudagraph_warnings,
-             cudagraph_warning_parse(parser_text(message->parser), effect, text));
-}
-
-void on_cudagraph_partition(struct message *message)
-{
-    add_warning(message, CUDAGRAPH_PARTITIONED, message->text);
-}
-
-void on_cudagraph_sizes(struct message *message)
-{
-    add_warning(message, CUDAGRAPH_RECORDED_PER_SIZE, message->group[1]);
-}
-
-void on_pending_backward(struct message *message)
-{
-    add_warning(message, CUDAGRAPH_NOT_REPLAYED, message->group[1]);
+             cudagraph_warning_parse(parser_text(message->parser), message->rule->effect, text));
 }

@@ -42,12 +42,7 @@ void on_process_start(struct message *message)
     console_state->now =
         compile->spans.count ? MAX(state->last, VEC_LAST(compile->spans)->start) : now;
     finish_compile(message, compile, state);
-    *state = (struct step_state){UNKNOWN,
-                                 UNKNOWN,
-                                 UNKNOWN,
-                                 UNKNOWN,
-                                 UNKNOWN,
-                                 .has_shape_env = state->has_shape_env,
+    *state = (struct step_state){NO_OPEN_SPANS, .has_shape_env = state->has_shape_env,
                                  .forward_ended = true};
     console_state->now = now;
     console_state->current = UNKNOWN;

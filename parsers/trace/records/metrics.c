@@ -63,7 +63,7 @@ static void read_config(struct record_context *context, struct str metrics)
 /* `[["triton_poi_fused_0", 288597], ...]` inside a JSON string. */
 static void read_kernel_times(struct record_context *context, struct str quoted)
 {
-    struct buf times = {0};
+    CLEANUP(buf_free) struct buf times = {0};
     json_unescape(&times, quoted);
     for (struct str pairs = buf_view(&times), pair, name, time; json_take_item(&pairs, &pair);) {
         if (json_take_item(&pair, &name) && json_is_string(name) && json_take_item(&pair, &time))
@@ -71,7 +71,6 @@ static void read_kernel_times(struct record_context *context, struct str quoted)
                      (struct kernel_time){json_text(context->pool, name), KERNEL_COMPILE,
                                           from_seconds(json_number(time) / MICROS_PER_SECOND)});
     }
-    buf_free(&times);
 }
 
 struct common_fields {

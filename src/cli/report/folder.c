@@ -47,7 +47,8 @@ static bool check(struct cli *cli, const struct report_destination *destination,
     struct file_list entries = is_folder ? file_list(AT_FDCWD, path) : (struct file_list){0};
     if (entries.problem)
         return file_write_failed(&cli->error, path, entries.problem);
-    if (is_folder && !VEC_ANY(entry, entries, !str_starts(str_of((*entry)->d_name), PARTIAL_PREFIX)))
+    if (is_folder &&
+        !VEC_ANY(entry, entries, !str_starts(str_of((*entry)->d_name), PARTIAL_PREFIX)))
         return true;
     bool holds_report = destination->is_page
                             ? S_ISREG(status.st_mode) && begins_with_text(path, PAGE_MARK)

@@ -39,20 +39,6 @@ void run_absorb(struct run *run, struct run *part)
     run_free(part);
 }
 
-static int most_exact_first(const void *a, const void *b)
-{
-    const struct process *x = a, *y = b;
-    return COMPARE(process_best_source(x), process_best_source(y));
-}
-
-static int by_rank(const void *a, const void *b)
-{
-    const struct process *x = a, *y = b;
-    if (x->rank != y->rank)
-        return COMPARE((uint64_t)x->rank, (uint64_t)y->rank);
-    return x->clock != y->clock ? COMPARE(x->clock, y->clock) : COMPARE(x->pid, y->pid);
-}
-
 /* Ids start again after torch._dynamo.reset(). A compile that stops before it logs its function,
  * as at the recompile limit, takes it from its frame. */
 static void number_epochs(struct process *process)
@@ -153,7 +139,7 @@ static void join_graph_files(struct run *run)
 static bool is_only_printed(const struct process *process)
 {
     return process->sources == 1u << SOURCE_CONSOLE && process->rank == UNKNOWN &&
-           process->pid == UNKNOWN && process->thread == UNKNOWN && process->clock == UNKNOWN;
+           process_is_anonymous(process);
 }
 
 static bool has_compile_facts(const struct process *process)
@@ -244,10 +230,12 @@ void run_merge(struct run *run)
         if (!process->sources)
             process_free(process);
     VEC_KEEP(process, run->processes, process->sources);
-    VEC_SORT(run->processes, most_exact_first);
+    VEC_SORT_BY_KEY(process, run->processes, process_best_source(process), ASCENDING);
     join_graph_files(run);
     join_processes(run);
-    VEC_SORT(run->processes, by_rank);
+    VEC_SORT_BY(run->processes, pid, ASCENDING);
+    VEC_SORT_BY(run->processes, clock, ASCENDING);
+    VEC_SORT_BY_KEY(process, run->processes, (uint64_t)process->rank, ASCENDING); /* unknown last */
     VEC_EACH (process, run->processes)
         number_epochs(process);
     add_step_times(run);

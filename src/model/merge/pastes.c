@@ -106,28 +106,18 @@ struct file_facts {
     fact_vec facts;
 };
 
-static bool is_console(const struct process *process)
-{
-    return process->sources == 1u << SOURCE_CONSOLE && process->file;
-}
-
-static bool is_anonymous(const struct process *process)
-{
-    return process->pid == UNKNOWN && process->thread == UNKNOWN && process->clock == UNKNOWN;
-}
-
 void run_drop_repeated_pastes(struct run *run)
 {
     CLEANUP(vec_free) VEC(struct file_facts) files = {0};
     bool has_paste = false;
     VEC_EACH (process, run->processes) {
-        if (!is_console(process))
+        if (process->sources != 1u << SOURCE_CONSOLE || !process->file)
             continue;
         if (!files.count || VEC_LAST(files)->processes->file != process->file)
             VEC_PUSH(files, (struct file_facts){process, .is_paste = true});
         VEC_LAST(files)->count++;
-        VEC_LAST(files)->is_paste &= is_anonymous(process);
-        has_paste |= is_anonymous(process);
+        VEC_LAST(files)->is_paste &= process_is_anonymous(process);
+        has_paste |= process_is_anonymous(process);
     }
     if (!has_paste || files.count < 2)
         return;

@@ -10,6 +10,12 @@ static inline bool conflict(int64_t a, int64_t b)
     return a != UNKNOWN && b != UNKNOWN && a != b;
 }
 
+/* Whether its lines had no headers, as in a paste or in what a program printed. */
+static inline bool process_is_anonymous(const struct process *process)
+{
+    return process->pid == UNKNOWN && process->thread == UNKNOWN && process->clock == UNKNOWN;
+}
+
 typedef VEC(size_t) number_vec;
 
 /* Finds, among the `known` processes, the one that another is the same as. */
