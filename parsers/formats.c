@@ -63,12 +63,16 @@ void formats_parse(struct parser *parser, struct stream *stream)
         head = stream_peek(stream, FORMAT_HEAD_SIZE);
         parse = find_parser(parser, head, saved_as);
     }
+    const struct sink *sink = parser->options->sink;
     if (parse) {
         parse(parser, stream);
     } else if (recognize_log(parser, head)) {
-        struct stream *tee = parser_tee(parser, stream);
+        struct stream *tee =
+            sink && sink->copy ? stream_tee(stream, sink->copy, parser_sink(parser)) : NULL;
         parse_log(parser, tee ? tee : stream);
         stream_close(tee);
     }
-    parser_close_sink(parser);
+    bool used = !run_is_empty(parser->run);
+    if (sink && (used || parser->sink_state))
+        sink->close(parser_sink(parser), used, parser->error);
 }

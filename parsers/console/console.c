@@ -11,8 +11,8 @@ enum {
 struct pending_message {
     const struct message_rule *rule;
     struct message message;
-    struct buf call;   /* its stamp and origin, which each of its lines repeats */
-    struct buf margin; /* that stood before its first line, if that has no header */
+    uint64_t call; /* a hash of its stamp and origin, which each of its lines repeats */
+    size_t margin; /* the bytes that stood before its first line, if that has no header */
     struct buf text;
     size_t lines;
     bool overflowed;
@@ -23,7 +23,8 @@ struct writer {
     enum header_style style;
     bool has_pasted; /* a whole message that had lost its headers */
     struct pending_message pending;
-    struct buf latest_call, latest_text; /* of its latest line with a header that was no copy */
+    uint64_t latest_call;   /* of its latest line with a header that was no copy */
+    struct buf latest_text; /* of the same line */
     bool follows_copy;
     struct seen_lines stamped; /* the printed lines that have a time of their own, as vLLM's do */
 };
@@ -31,10 +32,10 @@ struct writer {
 struct console {
     struct parser *parser;
     struct process_table table;
-    VEC(struct writer) writers; /* by slot */
-    int64_t latest;             /* the slot of the last line with a header */
-    int64_t unprefixed;         /* the latest slot whose lines no prefix names a writer of */
-    struct buf call;
+    VEC(struct writer) writers;        /* by slot */
+    int64_t latest;                    /* the slot of the last line with a header */
+    int64_t unprefixed;                /* the latest slot whose lines no prefix names a writer of */
+    uint64_t call;                     /* of the line being read, if it has a header */
     bool has_headers, has_own_headers; /* of any style; and of those that PyTorch itself writes */
     struct map unidentified;           /* by writer hash: slots that no line has given a pid yet */
 };
@@ -95,8 +96,7 @@ static bool continues(const struct console *console, const struct writer *writer
         return !header_is_repeated(writer->style);
     if (open->style == HEADER_CUT)
         return memcmp(&header->id, &open->id, sizeof open->id) == 0;
-    return open->has_header && header->stamp.len &&
-           str_equal(buf_view(&console->call), buf_view(&pending->call));
+    return open->has_header && header->stamp.len && console->call == pending->call;
 }
 
 static void gather(struct console *console, struct pending_message *pending, struct str line)
@@ -128,7 +128,7 @@ static size_t use_slot(struct console *console, size_t slot, struct line_origin 
 }
 
 static void start_message(struct console *console, size_t slot, const struct header *header,
-                          const struct message_rule *rule, struct str text, struct str margin)
+                          const struct message_rule *rule, struct str text, size_t margin)
 {
     struct writer *writer = &console->writers.items[slot];
     struct message message = message_at(console, slot);
@@ -146,12 +146,9 @@ static void start_message(struct console *console, size_t slot, const struct hea
         run_rule(rule, message);
     } else if (rule) {
         struct pending_message *pending = &writer->pending;
-        pending->rule = rule;
-        pending->message = message;
-        pending->call.len = pending->margin.len = pending->text.len = pending->lines = 0;
-        pending->overflowed = false;
-        buf_add(&pending->call, buf_view(&console->call));
-        buf_add(&pending->margin, margin);
+        *pending =
+            (struct pending_message){rule, message, console->call, margin, .text = pending->text};
+        pending->text.len = 0;
         gather(console, pending, text);
     }
     steps_note_line(&message);
@@ -226,8 +223,7 @@ static size_t take_header(struct console *console, const struct header *header,
     console->writers.items[slot].style = header->style;
     console->writers.items[slot].console_state.has_exported |=
         str_contains(header->origin, "torch/export/");
-    buf_add(&console->call, header->stamp);
-    buf_add(&console->call, header->origin);
+    console->call = 31 * str_hash(header->stamp) + str_hash(header->origin);
     return slot;
 }
 
@@ -241,14 +237,14 @@ static micros eat_logger_header(struct console *console, struct str *text)
     return wall_clock_read(&(struct wall_clock){0}, &header);
 }
 
-/* Takes off what pytest or a quotation in a bug report puts before each line. */
-static struct str eat_margin(struct console *console, struct str *text)
+/* Takes off what pytest or a quotation puts before each line. Returns its size. */
+static size_t eat_margin(struct console *console, struct str *text)
 {
     struct match match;
     if (!parser_find(console->parser, "^(?:E {3,}|[> ]+)", *text, &match))
-        return str_of("");
+        return 0;
     *text = match.after;
-    return match.group[0];
+    return match.group[0].len;
 }
 
 static void take_printed_line(struct console *console, const struct header *header,
@@ -258,7 +254,7 @@ static void take_printed_line(struct console *console, const struct header *head
                        : console->has_headers                    ? PRINTED
                                                                  : PRINTED | LOGGED;
     micros time = eat_logger_header(console, &text);
-    struct str margin = eat_margin(console, &text);
+    size_t margin = eat_margin(console, &text);
     int64_t slot = guess_slot(console, origin);
     if (slot != UNKNOWN && seen_lines_add(&console->table.entries.items[slot].seen, UNKNOWN,
                                           header->text) == LINE_COPY)
@@ -266,8 +262,8 @@ static void take_printed_line(struct console *console, const struct header *head
     struct writer *writer = slot == UNKNOWN ? NULL : &console->writers.items[slot];
     bool goes_on = slot != UNKNOWN && continues(console, writer, header);
     /* Spaces beyond the open message's margin are the line's own indent. */
-    size_t own = goes_on ? MIN(margin.len, writer->pending.margin.len) : 0;
-    struct str line = {text.ptr - (margin.len - own), text.len + (margin.len - own)};
+    size_t indent = goes_on ? margin - MIN(margin, writer->pending.margin) : margin;
+    struct str line = {text.ptr - indent, text.len + indent};
     bool is_indent = str_starts(line, " ") && (goes_on || console->has_headers);
     const struct message_rule *rule =
         messages_find(console->parser, is_indent ? line : text, sources);
@@ -304,7 +300,7 @@ static bool mend_cut_line(struct console *console, struct writer *writer, struct
     struct pending_message *pending = &writer->pending;
     struct str part = buf_view(&writer->latest_text);
     if (whole.len <= part.len || !str_equal(str_head(whole, part.len), part) ||
-        !str_equal(buf_view(&console->call), buf_view(&writer->latest_call)))
+        console->call != writer->latest_call)
         return false;
     if (!pending->rule)
         return messages_find(console->parser, part, LOGGED) != NULL;
@@ -318,7 +314,7 @@ void console_line(struct console *console, const struct header *header, struct l
     struct str text = header->text;
     while (str_ends(text, "\r"))
         text.len--;
-    console->call.len = 0;
+    console->call = 0;
     if (header->style == HEADER_NONE) {
         take_printed_line(console, header, origin, text);
         return;
@@ -339,15 +335,15 @@ void console_line(struct console *console, const struct header *header, struct l
     writer->follows_copy = is_copy;
     if (is_counted)
         return;
-    writer->latest_call.len = writer->latest_text.len = 0;
-    buf_add(&writer->latest_call, buf_view(&console->call));
+    writer->latest_call = console->call;
+    writer->latest_text.len = 0;
     buf_add(&writer->latest_text, text);
     const struct message_rule *rule = messages_find(console->parser, text, LOGGED);
     if (continues(console, writer, header) && (!rule || rule->may_be_inner)) {
         gather(console, &writer->pending, text);
     } else {
         deliver(console, slot);
-        start_message(console, slot, header, rule, text, str_of(""));
+        start_message(console, slot, header, rule, text, 0);
     }
 }
 
@@ -366,15 +362,11 @@ void console_finish(struct console *console)
         }
         map_free(&writer->console_state.overview_totals);
         VEC_FREE(writer->stamped.lines);
-        buf_free(&writer->latest_call);
         buf_free(&writer->latest_text);
-        buf_free(&writer->pending.call);
-        buf_free(&writer->pending.margin);
         buf_free(&writer->pending.text);
     }
     VEC_FREE(console->writers);
     process_table_finish(&console->table);
-    buf_free(&console->call);
     map_free(&console->unidentified);
     free(console);
 }

@@ -48,17 +48,3 @@ void *parser_sink(struct parser *parser)
             sink->open(sink->context, parser->file, parser->order, parser->workers);
     return parser->sink_state;
 }
-
-void parser_close_sink(struct parser *parser)
-{
-    bool used = !run_is_empty(parser->run);
-    if (parser->sink_state || (used && parser_sink(parser)))
-        parser->options->sink->close(parser->sink_state, used, parser->error);
-    parser->sink_state = NULL;
-}
-
-struct stream *parser_tee(struct parser *parser, struct stream *below)
-{
-    const struct sink *sink = parser->options->sink;
-    return sink && sink->copy ? stream_tee(below, sink->copy, parser_sink(parser)) : NULL;
-}

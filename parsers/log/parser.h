@@ -59,9 +59,5 @@ int64_t parser_file_rank(struct parser *parser);
 
 /* The sink's state for this file, opened on first use. NULL if there is no sink. */
 void *parser_sink(struct parser *parser);
-void parser_close_sink(struct parser *parser);
-
-/* A stream that gives the sink a copy of all that is read. NULL if the sink wants none. */
-struct stream *parser_tee(struct parser *parser, struct stream *below);
 
 #endif
