@@ -72,7 +72,8 @@ void rotation_find(piece_vec *pieces)
             if (!continues(&items[kept - 1], &items[next]))
                 continue;
             is_split |= items[next].extent.first < items[kept - 1].extent.last ||
-                        is_cut(items[kept - 1].run) || is_cut(items[next].run);
+                        items[next].extent.lacks_start || is_cut(items[kept - 1].run) ||
+                        is_cut(items[next].run);
             items[kept++] = items[next];
         }
         kept = is_split ? kept : first;

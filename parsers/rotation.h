@@ -1,4 +1,4 @@
-/* Finds the files that a log was split into in mid-compile. Those must be read again, as one. */
+/* Finds the pieces of a log that cannot be understood apart. Those must be read again, as one. */
 #ifndef PT2SCOPE_PARSERS_ROTATION_H
 #define PT2SCOPE_PARSERS_ROTATION_H
 

@@ -15,7 +15,8 @@ enum {
 /* The earliest and the latest time in the headers of a file. `first` is UNKNOWN without any. */
 struct log_extent {
     micros first, last;
-    bool is_wrapped; /* in a platform's export */
+    bool is_wrapped;  /* in a platform's export */
+    bool lacks_start; /* its stacks use file numbers that it does not define */
 };
 
 struct parser {

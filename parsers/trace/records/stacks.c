@@ -32,6 +32,7 @@ struct frame stack_frame_read(const struct record_context *context, const struct
     const char *path = json_is_string(file)
                            ? json_text(pool, file)
                            : numbered_file_name(context, record->pid, json_count(file));
+    context->parser->extent.lacks_start |= !path && file.len;
     return frame_make(pool, str_of(path), MAX(json_count(line), 0), str_of(json_text(pool, name)),
                       str_of(json_text(pool, code)));
 }

@@ -65,6 +65,21 @@ class Copies(Case):
             run(archive, "-o", self.tmp / "report", "--overwrite")
             self.assertEqual(list((self.tmp / "report").glob("process*")), [])
 
+    def test_a_recorded_trace_that_is_split_between_two_compiles(self):
+        whole = TESTDATA / "pytest-2.16"
+        (trace,) = whole.glob("dedicated_log*")
+        text, name = read(trace), trace.name.removesuffix(".gz")
+        recording = json.loads(read(whole / "recording.json.gz"))
+        recording["traces"] = [{"file": name, "lines": text.count(b"\n")}]
+        self.write("logs/recording.json", json.dumps(recording))
+        begins = re.compile(rb'(?m)^V.*\n\t\{\n\t"name": "dynamo",\n(?:\t.*\n)*?\t"ph": "(.)"')
+        cut = [match.start() for match in begins.finditer(text) if match[1] == b"B"][1]
+        self.write(f"logs/{name}.aa", text[:cut])
+        self.write(f"logs/{name}.ab", text[cut:])
+        document = summary(self.tmp / "logs", "--strict")
+        self.assertTrue(document["recordings"][0]["whole_traces"])
+        self.assertEqual(document["strings"], summary(whole)["strings"])
+
     def test_winter_time_is_no_copy(self):
         text = event("B", "entire_frame_compile", 7199) + event("E", "entire_frame_compile", 7201)
         log = self.write("a.log", text.replace(" 02:00:01", " 01:00:01"))
