@@ -1,6 +1,7 @@
 #include "reports/tlparse/catalog.h"
 
 #include "base/data/json_scan.h"
+#include "base/data/wording.h"
 #include "base/utf8.h"
 
 #include <inttypes.h>
@@ -242,10 +243,8 @@ static void describe_issue(struct pool *pool, struct artifact *artifact,
     if (export_issue_of(record->kind, record->body, compile->function) == EXPORT_KIND_COUNT)
         return;
     const struct export_issue *issue = VEC_LAST(compile->export_issues);
-    const char *line = issue->line > 0 ? pool_format(pool, ":%" PRId64, issue->line) : "";
     artifact->place =
-        issue->file ? pool_format(pool, "%s%s  %s", issue->file, line, text_or(issue->code, ""))
-                    : issue->reason;
+        issue->file ? place_and_code(pool, issue->file, issue->line, issue->code) : issue->reason;
 }
 
 struct catalog_entry catalog_next(struct catalog *catalog, const struct record *record,

@@ -52,10 +52,8 @@ function artifactSection(compile, wanted) {
  * @param {LoggedFile[]} files
  */
 function factStack(rows, files) {
-  const user = rowsWith(rows, "user frame");
-  const frames = frameLines([...user, ...rowsWith(rows, "frame")], files);
-  const outsideTorch = user.filter(([file]) => files[Number(file)]?.owner !== "torch");
-  const own = frameLines(outsideTorch.length ? outsideTorch : user, files).pop();
+  const frames = frameLines([...rowsWith(rows, "user frame"), ...rowsWith(rows, "frame")], files);
+  const own = userFrameLines(rows, files).pop();
   return frames.length > 0 && fold(el("code", {}, own ? own.replace(/^[^\n]*\//, "") : "stack"),
     () => el("pre", {}, frames.join("\n")));
 }

@@ -148,6 +148,17 @@ function frameLines(frames, files) {
   });
 }
 
+/**
+ * The user's stack as lines. PyTorch's own frames are left out, unless there are no others.
+ * @param {string[][]} rows
+ * @param {LoggedFile[]} files
+ */
+function userFrameLines(rows, files) {
+  const frames = rowsWith(rows, "user frame");
+  const outsideTorch = frames.filter(([file]) => files[Number(file)]?.owner !== "torch");
+  return frameLines(outsideTorch.length ? outsideTorch : frames, files);
+}
+
 /** @param {Route} route */
 function routeTo(route) {
   const parts = Object.entries(route).filter(([, value]) => value !== null);

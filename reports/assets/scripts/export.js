@@ -45,7 +45,7 @@ async function exportIssueView(compile, issue) {
     problemCard(title, issue.text || title,
       el("p", {}, meaning, result && [" It was ", el("code", {}, result), "."]),
       reason && el("p", {}, reason), el("p", {class: "remedy"}, remedy)),
-    part("user-stack", "Your code", frameLines(rowsWith(rows, "user frame"), facts.files)),
+    part("user-stack", "Your code", userFrameLines(rows, facts.files)),
     part("locals", "Locals", assignments("local")),
     part("sources", "Symbols", assignments("symbol")),
     tree && section("expression", "How the expression came about", el("ul", {class: "tree"}, tree)),

@@ -363,9 +363,11 @@ class Pages(Case):
         for sample, *flags in (("export",), ("export", "--export"), ("export-2.16", "--export")):
             self.open(traces(sample)[0], *flags)
             self.assertIn("programs.py", self.page.text("#headline"))
-            self.assertRegex(self.page.text("#export"), r"programs.py:\d+ +\S")
+            self.assertRegex(self.page.text("#export"), r"programs.py:\d+: \S")
             self.page.click("#export td a")
             self.assertRegex(self.page.text("#expression"), "(?s)u0.*from data")
+            self.assertIn("programs.py", self.page.text("#user-stack"))
+            self.assertNotIn("/torch/", self.page.text("#user-stack"))
         kernel = record({"mismatched_fake_kernel": {"op": "my.op", "reason": "wrong dtype"}})
         self.open(kernel)
         self.assertRegex(self.page.text("#export"), "Wrong fake kernel.*my.op.*wrong dtype")
@@ -377,7 +379,7 @@ class Pages(Case):
             stack = [{"filename": 0, "line": line, "name": "f", "loc": "op(x)"}]
             issue = record({"missing_fake_kernel": {"op": "my.op", "user_stack": stack}})
             self.open(record({"str": ["net.py", 0]}) + issue)
-            self.assertEqual(self.column("#export", 3), [f"{place}  op(x)"])
+            self.assertEqual(self.column("#export", 3), [f"{place}: op(x)"])
             self.page.click("#export td a")
             self.assertIn(f"{place} in f", self.page.text("#user-stack"))
 
