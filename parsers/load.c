@@ -200,7 +200,7 @@ static void collect(struct run *run, struct job *job, struct error *error)
         run_warn(run, pool_format(run->pool, "%s holds no PyTorch log", job->file->path));
     if (job->options->inputs &&
         (job->file->named || job->is_log || job->part.damage.count || !run_is_empty(&job->part)))
-        VEC_PUSH(*job->options->inputs, pool_text(run->pool, str_of(job->file->path)));
+        VEC_PUSH(*job->options->inputs, pool_path(run->pool, "%s", job->file->path));
     job->file->is_last_resort |= job->wants_last_resort;
     run_absorb(run, &job->part);
 }

@@ -181,6 +181,16 @@ const char *pool_format(struct pool *pool, const char *format, ...)
     return pool_take(pool, &formatted);
 }
 
+const char *pool_path(struct pool *pool, const char *format, ...)
+{
+    CLEANUP(buf_free) struct buf path = {0};
+    va_list args;
+    va_start(args, format);
+    buf_vprintf(&path, format, args);
+    va_end(args);
+    return memcpy(pool_alloc(pool, path.len + 1), buf_text(&path), path.len);
+}
+
 const struct texts *pool_texts(struct pool *pool, text_vec *items)
 {
     size_t size = sizeof(struct texts) + items->count * sizeof *items->items;

@@ -27,6 +27,10 @@ __attribute__((returns_nonnull)) const char *pool_text(struct pool *pool, struct
 __attribute__((returns_nonnull)) const char *pool_format(struct pool *pool, const char *format, ...)
     PRINTF_LIKE(2);
 
+/* A file's path, whose bytes are kept even if they are not UTF-8. It is not interned. */
+__attribute__((returns_nonnull)) const char *pool_path(struct pool *pool, const char *format, ...)
+    PRINTF_LIKE(2);
+
 /* As pool_text(), but empty input gives NULL, for unknown. */
 const char *pool_optional(struct pool *pool, struct str bytes);
 

@@ -123,7 +123,7 @@ static bool save(struct cli *cli, const char *path, struct str contents, bool is
         return append(cli, path, open(path, O_WRONLY | O_APPEND | O_CLOEXEC), contents);
     if (!may_replace(cli, path, target, is_update))
         return false;
-    VEC_PUSH(cli->outputs, pool_text(cli->pool, str_of(target)));
+    VEC_PUSH(cli->outputs, pool_path(cli->pool, "%s", target));
     int problem = file_replace(target, contents);
     return !problem || file_write_failed(&cli->error, path, problem);
 }

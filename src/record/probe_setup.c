@@ -15,23 +15,24 @@ static void add_file(const char *folder, const char *name, struct str contents, 
         file_write_failed(error, path, problem);
 }
 
-static void put_text(struct buf *out, const char *name, const char *text)
+/* As bytes, since a path need not be UTF-8. */
+static void put_path(struct buf *out, const char *name, const char *path)
 {
-    buf_printf(out, "%s = ", name);
-    if (text)
-        json_quote(out, str_of(text));
-    else
-        buf_puts(out, "None");
-    buf_putc(out, '\n');
+    buf_printf(out, "%s = fsdecode(b'", name);
+    for (; *path; path++)
+        buf_printf(out, "\\x%02x", (unsigned char)*path);
+    buf_puts(out, "')\n");
 }
 
 static void write_trial_config(struct buf *out, const struct probe_options *options)
 {
-    buf_puts(out, "MODULES['trial.caches'] = None\n"
+    buf_puts(out, "from os import fsdecode\nARTIFACTS = None\n"
+                  "MODULES['trial.caches'] = None\n"
                   "MODULES['trial.sites'] = MODULES['trial.artifacts'] = 'torch'\n"
                   "MODULES['trial.survey'] = 'torch._dynamo.output_graph'\n");
-    put_text(out, "CACHES", options->caches);
-    put_text(out, "ARTIFACTS", options->artifacts);
+    put_path(out, "CACHES", options->caches);
+    if (options->artifacts)
+        put_path(out, "ARTIFACTS", options->artifacts);
     buf_puts(out, "EDITS = {");
     for (size_t i = 0; i < texts_count(options->edits); i++) {
         json_quote(out, str_of(options->edits->items[i]));
@@ -53,8 +54,8 @@ static void write_config(struct buf *out, const struct probe_options *options)
     if (options->caches)
         write_trial_config(out, options);
     if (options->fixes) {
-        buf_puts(out, "MODULES['trial.fixes'] = 'torch._dynamo'\n");
-        put_text(out, "FIXES", options->fixes);
+        buf_puts(out, "MODULES['trial.fixes'] = 'torch._dynamo'\nFIXES = ");
+        json_quote(out, str_of(options->fixes));
     }
 }
 

@@ -134,8 +134,8 @@ bool runner_record(struct runner *runner, struct run_request request, struct tri
         announce(runner, &request);
     bool cold = !request.probe.caches;
     if (cold)
-        request.probe.caches = pool_format(runner->pool, "%s/%s", runner->caches, request.name);
-    if (!file_make_parents(AT_FDCWD, pool_format(runner->pool, "%s/.", request.probe.caches)))
+        request.probe.caches = pool_path(runner->pool, "%s/%s", runner->caches, request.name);
+    if (!file_make_parents(AT_FDCWD, pool_path(runner->pool, "%s/.", request.probe.caches)))
         return file_write_failed(runner->error, request.probe.caches, errno);
     request.probe.samples = true;
     CLEANUP(pointer_free) char *folder = text_format("%s/%s", runner->parent, request.name);

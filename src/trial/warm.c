@@ -45,7 +45,7 @@ struct warming {
 
 const char *warm_artifacts_folder(const struct runner *runner)
 {
-    return pool_format(runner->pool, "%s/saved-artifacts", runner->caches);
+    return pool_path(runner->pool, "%s/saved-artifacts", runner->caches);
 }
 
 static micros start_of(const struct trial_run *run)
@@ -78,7 +78,7 @@ static const struct texts *misses_of(struct pool *pool, const struct trial_run *
 /* The old path is gone afterwards, as on another machine. */
 static bool move_caches(struct warming *warming, const char *name)
 {
-    const char *path = pool_format(warming->runner->pool, "%s/%s", warming->runner->caches, name);
+    const char *path = pool_path(warming->runner->pool, "%s/%s", warming->runner->caches, name);
     if (rename(warming->caches, path) != 0 && errno != ENOENT)
         return file_write_failed(warming->runner->error, path, errno);
     warming->caches = path;
@@ -135,7 +135,7 @@ static bool measure_artifacts(struct warming *warming)
 {
     const struct runner *runner = warming->runner;
     struct run_request request = {
-        .probe = {.caches = pool_format(runner->pool, "%s/%s", runner->caches, ARTIFACTS.key),
+        .probe = {.caches = pool_path(runner->pool, "%s/%s", runner->caches, ARTIFACTS.key),
                   .artifacts = warm_artifacts_folder(runner)}};
     return !can_measure(warming, &ARTIFACTS, 1, FIRST_WITH_ARTIFACTS) ||
            measure(warming, &ARTIFACTS, request);
@@ -149,8 +149,8 @@ static bool measure_precompile(struct warming *warming)
                                   .probe.caches = warming->caches,
                                   .variable = "TORCH_CACHING_PRECOMPILE=1"};
     /* Dynamo's results reach the cache folder only when the artifacts are saved. */
-    request.probe.artifacts = pool_format(warming->runner->pool, "%s-precompiled",
-                                          warm_artifacts_folder(warming->runner));
+    request.probe.artifacts =
+        pool_path(warming->runner->pool, "%s-precompiled", warm_artifacts_folder(warming->runner));
     struct trial_run filling;
     if (!runner_record(warming->runner, request, &filling))
         return false;

@@ -119,10 +119,10 @@ static text_vec runs_in_folder(struct pool *pool, const char *folder)
     for (int i = 0; i < count; i++) {
         struct str name = str_of(entries[i]->d_name);
         const char *path =
-            pool_format(pool, "%s%s%s", folder, str_ends(str_of(folder), "/") ? "" : "/", name.ptr);
+            pool_path(pool, "%s%s%s", folder, str_ends(str_of(folder), "/") ? "" : "/", name.ptr);
         is_recording |= str_is(name, RECORDING_FILE_NAME);
         if (str_ends(name, ".json") || str_ends(name, ".json.gz") ||
-            access(pool_format(pool, "%s/" RECORDING_FILE_NAME, path), F_OK) == 0)
+            access(pool_path(pool, "%s/" RECORDING_FILE_NAME, path), F_OK) == 0)
             VEC_PUSH(paths, path);
         free(entries[i]);
     }

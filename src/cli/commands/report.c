@@ -65,7 +65,7 @@ static bool pick_latest(struct cli *cli, const char **path)
     const char *folder = *path;
     struct timespec latest = {.tv_sec = LONG_MIN};
     for (int i = 0; i < entries.count; i++) {
-        const char *file = pool_format(cli->pool, "%s/%s", folder, entries.items[i]->d_name);
+        const char *file = pool_path(cli->pool, "%s/%s", folder, entries.items[i]->d_name);
         struct stat status;
         if (stat(file, &status) != 0 || !S_ISREG(status.st_mode))
             continue;
@@ -129,7 +129,7 @@ static void announce(struct cli *cli, const struct settings *settings,
     const char *slash = str_ends(str_of(options->destination), "/") ? "" : "/";
     const char *page = is_page(options)
                            ? options->destination
-                           : pool_format(cli->pool, "%s%sindex.html", options->destination, slash);
+                           : pool_path(cli->pool, "%s%sindex.html", options->destination, slash);
     if (settings->verbose)
         VEC_EACH (unknown, analysis->run->unknown_kinds)
             cli_complain("unknown record kind %s x%" PRId64 ", kept in raw.jsonl", unknown->kind,

@@ -35,7 +35,7 @@ static enum outcome run_try(struct cli *cli)
     struct runner runner = {.pool = cli->pool,
                             .command = cli->paths.items,
                             .parent = text_or(cli->output, temporary),
-                            .caches = pool_format(cli->pool, "%s/caches", temporary),
+                            .caches = pool_path(cli->pool, "%s/caches", temporary),
                             .threads = (size_t)cli->threads,
                             .max_runs = (size_t)settings->max_runs,
                             .autotunes = settings->modes,

@@ -27,9 +27,9 @@ static bool is_report(struct pool *pool, const char *folder, const struct file_l
         has_directory_file |=
             text_equal(name, "compile_directory.json") ||
             (str_starts(str_of(name), "rank_") &&
-             access(pool_format(pool, "%s/%s/compile_directory.json", folder, name), F_OK) == 0);
+             access(pool_path(pool, "%s/%s/compile_directory.json", folder, name), F_OK) == 0);
     }
-    const char *index = pool_format(pool, "%s/index.html", folder);
+    const char *index = pool_path(pool, "%s/index.html", folder);
     return access(index, F_OK) == 0 && (has_directory_file || begins_with_text(index, PAGE_MARK) ||
                                         begins_with_text(index, "Draft Export Report"));
 }
@@ -85,7 +85,7 @@ static bool spares_other_files(struct cli *cli, const char *folder, const char *
         const char *name = entries.items[i]->d_name;
         if (set_has(replaceable, str_of(name)))
             continue;
-        const char *path = pool_format(cli->pool, "%s/%s", folder, name);
+        const char *path = pool_path(cli->pool, "%s/%s", folder, name);
         if (lstat(path, &(struct stat){0}) == 0)
             error_set(&cli->error,
                       "%s is not part of the earlier report, and the new one needs "
@@ -101,7 +101,7 @@ bool report_destination_commit(struct cli *cli, struct report_destination *desti
     if (destination->is_page)
         return check(cli, destination, NULL) &&
                staging_commit(staging, SITE_FOLDER "/index.html", NULL, &cli->error);
-    const char *report = pool_format(cli->pool, "%s/" SITE_FOLDER, staging->path);
+    const char *report = pool_path(cli->pool, "%s/" SITE_FOLDER, staging->path);
     int problem = report_contents_save(report, (size_t)cli->threads);
     if (problem)
         return file_write_failed(&cli->error, destination->path, problem);

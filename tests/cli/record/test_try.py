@@ -71,6 +71,20 @@ class Try(RecordCase):
         self.assertEqual(results, ["kept", "kept"])
         self.assertEqual({each.name for each in self.tmp.iterdir()}, {"program.py", "caf\udce9"})
 
+    def test_a_tmpdir_whose_name_is_not_utf_8(self):
+        temporary = self.tmp / "caf\udce9"
+        temporary.mkdir()
+        source = (
+            "import os\n" + COMPILES + "folder = os.environ['TORCHINDUCTOR_CACHE_DIR']\n"
+            "assert folder.startswith(os.environ['TMPDIR']) and folder.count('/caches/') == 1\n"
+            "assert os.path.isdir(folder)\n"
+        )
+        env = {**ENVIRONMENT, "TMPDIR": str(temporary)}
+        done = run("try", "--warm", "--format=json", "--", *self.command(source), env=env)
+        self.assertIsNone(json.loads(done.stdout)["warm"]["starts"][0]["problem"])
+        self.assertEqual({*self.tmp.iterdir()}, {self.tmp / "program.py", temporary})
+        self.assertEqual([*temporary.iterdir()], [])
+
     def test_an_argument_is_masked_in_what_the_program_raises_or_prints(self):
         raises = PROGRAM_SOURCE.replace("exec(sys.argv[1])", "raise KeyError(sys.argv[1])")
         prints = PROGRAM_SOURCE + "if not config.capture_scalar_outputs: print('to', sys.argv[1])\n"

@@ -126,6 +126,16 @@ class Destinations(Case):
         check = "check", self.log, "--max-recompiles", 99
         self.assert_refused("another output", *check, "-o", "out", "--save", "json=./out")
 
+    def test_names_that_are_not_utf_8(self):
+        history = self.saved.parent.rename(self.tmp / "caf\udce9")
+        self.assertIn("1 run,", run("trend", history).stdout)
+        self.assert_refused("holds the input", "summary", history, "-o", history / "1.json")
+        check = "check", self.log, "--max-recompiles", 99
+        self.assert_refused("another output", *check, "-o", "\udce9", "--save", "json=\udce9")
+        for _ in range(2):
+            run("--latest", history, "-o", "r\udce9", "--overwrite", cwd=self.tmp)
+        self.assertTrue((self.tmp / "r\udce9/index.html").exists())
+
     def test_earlier_output_beside_the_logs_is_replaced(self):
         for _ in range(2):
             run("summary", self.log.parent, "-o", self.log.parent / "summary.txt")
