@@ -3,6 +3,7 @@
 #include "base/mem.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -16,15 +17,24 @@ struct buf buf_to_fd(int fd)
     return (struct buf){.streams = true, .fd = fd};
 }
 
-static void write_through(struct buf *buf, struct str bytes)
+int write_all(int fd, struct str bytes)
 {
-    while (bytes.len && !buf->error) {
-        ssize_t written = write(buf->fd, bytes.ptr, bytes.len);
+    while (bytes.len) {
+        ssize_t written = write(fd, bytes.ptr, bytes.len);
         if (written >= 0)
             bytes = str_skip(bytes, (size_t)written);
+        else if (errno == EAGAIN)
+            poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, -1);
         else if (errno != EINTR)
-            buf->error = errno;
+            return errno;
     }
+    return 0;
+}
+
+static void write_through(struct buf *buf, struct str bytes)
+{
+    if (!buf->error)
+        buf->error = write_all(buf->fd, bytes);
 }
 
 int buf_flush(struct buf *buf)
@@ -52,7 +62,7 @@ void buf_add_growing(struct buf *buf, struct str bytes)
     if (buf->streams && bytes.len >= FLUSH_SIZE) {
         buf_flush(buf);
         write_through(buf, bytes);
-    } else if (bytes.len) {
+    } else if (bytes.ptr && bytes.len) {
         memcpy(buf_room(buf, bytes.len), bytes.ptr, bytes.len);
         buf->len += bytes.len;
     }

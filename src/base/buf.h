@@ -21,6 +21,9 @@ struct buf {
 
 struct buf buf_to_fd(int fd);
 
+/* Waits even where the descriptor does not block. Returns 0 or an errno. */
+int write_all(int fd, struct str bytes);
+
 /* The slow paths of the next two functions. */
 __attribute__((returns_nonnull)) char *buf_grow(struct buf *buf, size_t count);
 void buf_add_growing(struct buf *buf, struct str bytes);

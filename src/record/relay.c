@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -17,33 +16,20 @@ struct relay_errors {
     _Atomic int showing, copying;
 };
 
-static bool write_all(int fd, const char *bytes, ssize_t count)
-{
-    while (count > 0) {
-        ssize_t written = write(fd, bytes, (size_t)count);
-        if (written >= 0)
-            bytes += written, count -= written;
-        else if (errno == EAGAIN)
-            poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, -1);
-        else
-            return false;
-    }
-    return true;
-}
-
 /* When our reader has gone this ends too, so the program sees a broken pipe as it would have. */
 static _Noreturn void copy_until_end(int from, const struct relayed_stream *stream, int copy)
 {
     char bytes[1 << 16];
     struct relay_errors *errors = stream->errors;
     for (ssize_t count; (count = read(from, bytes, sizeof bytes)) > 0;) {
-        if (!errors->copying && !write_all(copy, bytes, count))
-            errors->copying = errno;
-        if (write_all(stream->ours, bytes, count))
-            continue;
-        if (errno == EPIPE)
+        struct str piece = {bytes, (size_t)count};
+        if (!errors->copying)
+            errors->copying = write_all(copy, piece);
+        int problem = write_all(stream->ours, piece);
+        if (problem == EPIPE)
             break;
-        errors->showing = errno;
+        if (problem)
+            errors->showing = problem;
     }
     _exit(0);
 }

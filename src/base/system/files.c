@@ -46,10 +46,7 @@ int file_write_and_close(int fd, struct str contents)
 {
     if (fd < 0)
         return errno;
-    struct buf whole = buf_to_fd(fd);
-    whole.data = (char *)contents.ptr;
-    whole.len = contents.len;
-    int problem = buf_flush(&whole);
+    int problem = write_all(fd, contents);
     return close(fd) != 0 && !problem ? errno : problem;
 }
 

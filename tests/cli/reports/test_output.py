@@ -3,6 +3,7 @@
 Under AddressSanitizer these paths are checked for leaks.
 """
 
+import fcntl
 import os
 import resource
 import subprocess
@@ -30,6 +31,18 @@ class Output(Case):
         done = summarize(stdout=writer)
         os.close(writer)
         self.assertEqual((done.returncode, done.stderr), (0, ""))
+
+    def test_a_full_pipe_that_does_not_block_is_waited_for(self):
+        reader, writer = os.pipe()
+        os.set_blocking(writer, False)
+        size = fcntl.fcntl(writer, fcntl.F_SETPIPE_SZ, 4096)
+        command = [PROGRAM, "summary", TESTDATA / "train", "--format=json"]
+        with subprocess.Popen(command, stdout=writer, env=environment()) as process:
+            os.close(writer)
+            with open(reader, "rb", buffering=0) as pipe:
+                text = b"".join(iter(lambda: pipe.read(16), b""))
+        self.assertGreater(len(text), size)
+        self.assertEqual((process.returncode, text.decode()), (0, run(*command[1:]).stdout))
 
     def test_a_baseline_is_replaced_whole_or_not_at_all(self):
         baseline = self.write("baseline.json", earlier := '{"format": "pt2scope-summary"}')
