@@ -127,15 +127,13 @@ static void read_lines(struct baseline_reader *reader, const cJSON *lines, bool 
     JSON_EACH (line, lines) {
         reader->json->place = pool_format(reader->parser->pool, "entry %zu", ++number);
         const char *name = json_get_text(line, "kind");
-        enum site_kind kind = 0;
-        while (kind < SITE_KINDS && !text_equal(name, SITE_KEYS[kind]))
-            kind++;
-        if (kind == SITE_KINDS && !text_equal(name, "function"))
+        int kind = str_index(str_of(name), str_is, SITE_KEYS);
+        if (kind < 0 && !text_equal(name, "function"))
             schema_reject(reader->json, "kind", "function, graph-break, recompile or failure");
-        else if (kind == SITE_KINDS && wants_units)
+        else if (kind < 0 && wants_units)
             read_unit(reader, line);
-        else if (kind < SITE_KINDS && !wants_units)
-            read_site(reader, kind, line);
+        else if (kind >= 0 && !wants_units)
+            read_site(reader, (enum site_kind)kind, line);
     }
     reader->json->place = NULL;
 }

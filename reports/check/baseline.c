@@ -61,21 +61,19 @@ static void put_sites(struct json *json, const struct digest *digest)
 
 static void put_stage(struct json *json, const struct unit *unit, enum stage stage)
 {
-    bool is_open = false;
+    if (!VEC_ANY(phase, unit->phases, phase->stage == stage))
+        return;
+    json_open(json, stage ? STAGE_KEYS[stage] : OUTSIDE_STAGE_KEY, '{');
     VEC_EACH (phase, unit->phases) {
         if (phase->stage != stage)
             continue;
-        if (!is_open)
-            json_open(json, stage ? STAGE_KEYS[stage] : OUTSIDE_STAGE_KEY, '{');
-        is_open = true;
         json_open(json, phase->name, '[');
         json_put_seconds(json, NULL, phase->self);
         if (phase->self_work != UNKNOWN)
             json_put_count(json, NULL, phase->self_work);
         json_close(json, ']');
     }
-    if (is_open)
-        json_close(json, '}');
+    json_close(json, '}');
 }
 
 /* The usual counts are left out. */

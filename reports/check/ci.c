@@ -107,12 +107,11 @@ static void put_command(struct buf *out, struct pool *pool, const char *level,
         buf_puts(out, "%0A");
         put_command_text(out, line, "%");
     }
-    text_vec effects = effect_lines(pool, change, EFFECTS_SHOWN);
+    CLEANUP(vec_free) text_vec effects = effect_lines(pool, change, EFFECTS_SHOWN);
     VEC_EACH (effect, effects) {
         buf_puts(out, "%0A  ");
         put_command_text(out, str_of(*effect), "%");
     }
-    VEC_FREE(effects);
     buf_putc(out, '\n');
 }
 

@@ -43,13 +43,8 @@ static void put_changes(struct json *json, const char *key, const struct verdict
 {
     JSON_OBJECTS_EACH (json, key, change, *changes) {
         put_change(json, verdict, change);
-        json_open(json, "effects", '[');
-        VEC_EACH (effect, change->effects) {
-            json_open(json, NULL, '{');
+        JSON_OBJECTS_EACH (json, "effects", effect, change->effects)
             put_change(json, verdict, effect);
-            json_close(json, '}');
-        }
-        json_close(json, ']');
     }
 }
 

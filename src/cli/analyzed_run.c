@@ -20,8 +20,8 @@ bool cli_load(struct cli *cli, struct run *run, const char *const *paths, size_t
         return cli_misuse(
             cli,
             "no PATH given; record logs with `TORCH_TRACE=logs python train.py` and pass `logs`");
-    int64_t rank = cli->rank;
     text_vec patterns = cli->prefixes;
+    CLEANUP(pointer_free)
     char *prefix =
         patterns.count ? prefix_pattern(patterns.items, patterns.count, &cli->error) : NULL;
     struct load_options options = {.needs =
@@ -32,16 +32,15 @@ bool cli_load(struct cli *cli, struct run *run, const char *const *paths, size_t
                                    .prefix = prefix,
                                    .sink = sink,
                                    .inputs = &cli->inputs};
-    bool loaded = !error_is_set(&cli->error) && load_run(run, paths, count, &options, &cli->error);
-    free(prefix);
-    if (loaded && rank != UNKNOWN && !run_keep_rank(run, rank))
+    if (error_is_set(&cli->error) || !load_run(run, paths, count, &options, &cli->error))
+        return false;
+    if (cli->rank != UNKNOWN && !run_keep_rank(run, cli->rank))
         return FAIL(&cli->error,
                     "%s holds no logs of rank %" PRId64 "; leave out --rank to see all", paths[0],
-                    rank);
-    if (loaded)
-        VEC_EACH (warning, run->warnings)
-            cli_warn(cli, "%s", warning->message);
-    return loaded;
+                    cli->rank);
+    VEC_EACH (warning, run->warnings)
+        cli_warn(cli, "%s", warning->message);
+    return true;
 }
 
 bool analyzed_run_open(struct analyzed_run *analyzed, struct cli *cli, unsigned needs,

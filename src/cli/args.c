@@ -13,17 +13,12 @@ bool cli_misuse(struct cli *cli, const char *format, ...)
     return false;
 }
 
-static void reset_options(struct cli *cli)
-{
-    VEC_EACH (bound, cli->options)
-        option_reset(bound->option, bound->member);
-}
-
 static void bind_options(struct cli *cli, const struct option *rows)
 {
     for (; rows->name; rows++) {
         char *owner = rows->is_shared ? (char *)cli : cli->settings;
         VEC_PUSH(cli->options, (struct bound_option){rows, owner + rows->offset, false});
+        option_reset(rows, owner + rows->offset);
     }
 }
 
@@ -37,7 +32,6 @@ static void select_command(struct cli *cli, const struct command *command)
         bind_options(cli, command->options[i]);
     bind_options(cli, LOG_OPTIONS);
     bind_options(cli, COMMON_OPTIONS);
-    reset_options(cli);
 }
 
 static struct bound_option *find_option(struct cli *cli, struct str name, char letter)
@@ -217,7 +211,8 @@ bool cli_parse(struct cli *cli, char **arguments)
 
 void cli_free(struct cli *cli)
 {
-    reset_options(cli);
+    VEC_EACH (bound, cli->options)
+        option_reset(bound->option, bound->member);
     VEC_FREE(cli->options);
     VEC_FREE(cli->paths);
     VEC_FREE(cli->inputs);

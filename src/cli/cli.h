@@ -107,7 +107,7 @@ bool cli_misuse(struct cli *cli, const char *format, ...) PRINTF_LIKE(2);
 
 /* A line on stderr, with control characters made visible. cli_warn() heeds --quiet. */
 void cli_complain(const char *format, ...) PRINTF_LIKE(1);
-void cli_warn(const struct cli *cli, const char *format, ...) PRINTF_LIKE(2);
+#define cli_warn(cli, ...) ((cli)->quiet ? (void)0 : cli_complain("warning: " __VA_ARGS__))
 
 /* The overview when `command` is NULL. */
 void help_print(struct buf *out, const struct command *command);

@@ -31,6 +31,5 @@ enum outcome cli_judge_run(const struct cli *cli, const struct compared_run *run
                                            cli->fail_on_kinds >> FINDING_ESTIMATE_MISSING & 1};
     if (run->side == AFTER && cli->fail_on_kinds)
         analysis = analysis_create(&run->run, &options);
-    enum outcome outcome = cli_judge(cli, &run->run, &analysis.findings);
-    return outcome;
+    return cli_judge(cli, &run->run, &analysis.findings);
 }

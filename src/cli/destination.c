@@ -85,13 +85,14 @@ static bool is_foreign(const char *path)
             !regex_find(&regexes, OUR_OUTPUT, file_head(path, head, sizeof head), NULL));
 }
 
-static bool may_replace(struct cli *cli, const char *path, const char *target, bool is_update)
+static bool may_replace(struct cli *cli, const char *path, const char *target, enum saving saving)
 {
-    const char *what = find_within(cli->outputs, target)  ? "another output of this command"
-                       : record_folder_owns(target)       ? "part of a recording"
-                       : is_log(target)                   ? "a log or an archive"
-                       : !is_update && is_foreign(target) ? "a file that pt2scope did not write"
-                                                          : NULL;
+    const char *what = find_within(cli->outputs, target) ? "another output of this command"
+                       : record_folder_owns(target)      ? "part of a recording"
+                       : is_log(target)                  ? "a log or an archive"
+                       : saving == AS_OUTPUT && is_foreign(target)
+                           ? "a file that pt2scope did not write"
+                           : NULL;
     return !what ||
            FAIL(&cli->error, "%s is %s, so it is not replaced; give the output another name", path,
                 what);
@@ -103,7 +104,7 @@ static bool append(struct cli *cli, const char *path, int fd, struct str content
     return !problem || file_write_failed(&cli->error, path, problem);
 }
 
-static bool save(struct cli *cli, const char *path, struct str contents, bool is_update)
+bool cli_save(struct cli *cli, const char *path, struct str contents, enum saving saving)
 {
     int stream = open_stream_of(path);
     if (stream == STDOUT_FILENO) {
@@ -115,25 +116,15 @@ static bool save(struct cli *cli, const char *path, struct str contents, bool is
     struct stat status;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
         return append(cli, path, open(path, O_WRONLY | O_CLOEXEC), contents);
-    if (is_update ? !spares(cli, path, cli->paths) : !cli_spares_inputs(cli, path))
+    if (saving == AS_UPDATE ? !spares(cli, path, cli->paths) : !cli_spares_inputs(cli, path))
         return false;
     /* It is another process's stream, or else a circle of links, which open() reports. */
     char target[PATH_MAX];
     if (!file_follow_links(path, target))
         return append(cli, path, open(path, O_WRONLY | O_APPEND | O_CLOEXEC), contents);
-    if (!may_replace(cli, path, target, is_update))
+    if (!may_replace(cli, path, target, saving))
         return false;
     VEC_PUSH(cli->outputs, pool_path(cli->pool, "%s", target));
     int problem = file_replace(target, contents);
     return !problem || file_write_failed(&cli->error, path, problem);
-}
-
-bool cli_save(struct cli *cli, const char *path, struct str contents)
-{
-    return save(cli, path, contents, false);
-}
-
-bool cli_update(struct cli *cli, const char *path, struct str contents)
-{
-    return save(cli, path, contents, true);
 }

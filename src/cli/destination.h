@@ -4,14 +4,15 @@
 
 #include "cli/cli.h"
 
-/* Replaces the file whole, or else sets the error and leaves it alone. Only an empty file or the
- * output of an earlier command is replaced, and never an input or a file of a recording, under any
- * name. A stream, such as /dev/stdout or a FIFO, is appended to. */
-bool cli_save(struct cli *cli, const char *path, struct str contents);
+enum saving {
+    AS_OUTPUT, /* replaces only an empty file or earlier output, and never an input */
+    AS_UPDATE, /* of a file that was read and may be the user's own, but is none of the PATHs */
+};
 
-/* The same for the file of --update, which is read first and may be the user's own. It may not be
- * one of the PATHs. */
-bool cli_update(struct cli *cli, const char *path, struct str contents);
+/* Replaces the file whole, or else sets the error and leaves it alone. A log or a file of a
+ * recording is never replaced, under any name. A stream, such as /dev/stdout or a FIFO, is appended
+ * to. */
+bool cli_save(struct cli *cli, const char *path, struct str contents, enum saving saving);
 
 /* Fails if `path` is an input, or a directory that holds one. */
 bool cli_spares_inputs(struct cli *cli, const char *path);

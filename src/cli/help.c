@@ -62,10 +62,9 @@ void help_print(struct buf *out, const struct command *command)
         print_overview(out);
         return;
     }
-    char *lead = text_format("pt2scope %s ", command->name);
+    CLEANUP(pointer_free) char *lead = text_format("pt2scope %s ", command->name);
     buf_printf(out, "%s\n\nUsage:\n", command->description);
     print_indented(out, lead, command->usage);
-    free(lead);
     buf_puts(out, "\nOptions:\n");
     for (size_t i = 0; command->options[i]; i++)
         print_options(out, command->options[i], command);

@@ -50,33 +50,19 @@ void cli_output_end(struct cli *cli, const char *path, struct doc *doc)
     if (doc->is_page)
         html_end(doc);
     if (path)
-        cli_save(cli, path, buf_view(&cli->held));
+        cli_save(cli, path, buf_view(&cli->held), AS_OUTPUT);
     buf_free(&cli->held);
-}
-
-static void print_complaint(const char *start, const char *format, va_list args)
-{
-    CLEANUP(buf_free) struct buf raw = {0}, line = buf_to_fd(STDERR_FILENO);
-    buf_vprintf(&raw, format, args);
-    buf_puts(&line, start);
-    terminal_escape(&line, buf_view(&raw));
-    buf_putc(&line, '\n');
-    buf_flush(&line);
 }
 
 void cli_complain(const char *format, ...)
 {
+    CLEANUP(buf_free) struct buf raw = {0}, line = buf_to_fd(STDERR_FILENO);
     va_list args;
     va_start(args, format);
-    print_complaint("pt2scope: ", format, args);
+    buf_vprintf(&raw, format, args);
     va_end(args);
-}
-
-void cli_warn(const struct cli *cli, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    if (!cli->quiet)
-        print_complaint("pt2scope: warning: ", format, args);
-    va_end(args);
+    buf_puts(&line, "pt2scope: ");
+    terminal_escape(&line, buf_view(&raw));
+    buf_putc(&line, '\n');
+    buf_flush(&line);
 }

@@ -204,8 +204,7 @@ bool record_folder_owns(const char *path)
     const char *name = str_basename(str_of(path)).ptr;
     CLEANUP(pointer_free)
     char *description = text_format("%.*s" RECORDING_FILE_NAME, (int)(name - path), path);
-    bool owns = is_of_recording(name) && access(description, F_OK) == 0;
-    return owns;
+    return is_of_recording(name) && access(description, F_OK) == 0;
 }
 
 bool record_folder_describe(const struct record_folder *folder, const struct recording *recording,
@@ -218,8 +217,7 @@ bool record_folder_describe(const struct record_folder *folder, const struct rec
     json_close(&json, '}');
     CLEANUP(pointer_free) char *path = text_format("%s/" RECORDING_FILE_NAME, folder->path);
     int problem = file_replace(path, buf_view(&text));
-    bool written = !problem || file_write_failed(error, path, problem);
-    return written;
+    return !problem || file_write_failed(error, path, problem);
 }
 
 char *temporary_folder_create(const char *purpose, struct error *error)

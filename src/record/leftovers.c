@@ -33,10 +33,9 @@ process_list leftovers_find(process_list earlier)
     CLEANUP(file_list_free) struct file_list processes = file_list(AT_FDCWD, "/proc");
     for (int i = 0; i < processes.count; i++) {
         pid_t pid = (pid_t)number_or(str_of(processes.items[i]->d_name), 0);
-        VEC_EACH (known, earlier)
-            pid = known->pid == pid ? 0 : pid;
         struct process_entry entry;
-        if (pid && read_entry(pid, &entry) && entry.parent == getpid())
+        if (pid && !VEC_ANY(known, earlier, known->pid == pid) && read_entry(pid, &entry) &&
+            entry.parent == getpid())
             VEC_PUSH(found, entry);
     }
     return found;

@@ -10,13 +10,14 @@
 
 /* What is set up for the program to run in. */
 struct session {
+    struct pool *pool;
     const struct record_folder *folder;
-    VEC(char *) environment;
+    text_vec environment;
     char *caches; /* a temporary folder, or NULL */
     int console, out;
 };
 
-#define SET(session, ...) VEC_PUSH((session)->environment, text_format(__VA_ARGS__))
+#define SET(session, ...) VEC_PUSH((session)->environment, pool_path((session)->pool, __VA_ARGS__))
 
 /* NULL outside a checkout, and without git. */
 static const char *git_rev_parse(struct pool *pool, const char *argument)
@@ -27,8 +28,7 @@ static const char *git_rev_parse(struct pool *pool, const char *argument)
     CLEANUP(buf_free) struct buf out = {0};
     struct child_end end;
     bool known = child_output(git, &out, &end, &(struct error){0}) && end.status == 0;
-    const char *answer = known ? pool_optional(pool, str_trim(buf_view(&out))) : NULL;
-    return answer;
+    return known ? pool_optional(pool, str_trim(buf_view(&out))) : NULL;
 }
 
 static struct recording describe(struct pool *pool, const struct record_options *options)
@@ -60,8 +60,7 @@ static bool install_probe(struct session *session, const struct probe_options *o
     CLEANUP(pointer_free) char *probe = text_format("%s/" PROBE_FOLDER_NAME, session->folder->path);
     const char *earlier = text_or(getenv("PYTHONPATH"), "");
     SET(session, "PYTHONPATH=%s%s%s", probe, *earlier ? ":" : "", earlier);
-    bool installed = probe_install(probe, options, error);
-    return installed;
+    return probe_install(probe, options, error);
 }
 
 /* Without a folder, the caches are new and temporary. */
@@ -99,8 +98,7 @@ static bool open_log(const struct session *session, const char *name, int *fd, s
 {
     CLEANUP(pointer_free) char *path = text_format("%s/%s", session->folder->path, name);
     *fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-    bool opened = *fd >= 0 || file_write_failed(error, path, errno);
-    return opened;
+    return *fd >= 0 || file_write_failed(error, path, errno);
 }
 
 static bool prepare(struct session *session, const struct record_options *options,
@@ -147,8 +145,6 @@ static void remove_temporaries_after(const struct session *session, process_list
 static void session_free(struct session *session)
 {
     free(session->caches);
-    VEC_EACH (setting, session->environment)
-        free(*setting);
     VEC_FREE(session->environment);
     close(session->console);
     close(session->out);
@@ -158,7 +154,7 @@ static bool start(struct supervisor *supervisor, const struct session *session,
                   const struct record_options *options, struct error *error)
 {
     struct child_options child = {.argv = options->command,
-                                  .environment = (const char **)session->environment.items};
+                                  .environment = session->environment.items};
     if (options->unattended) {
         child.in = CHILD_NULL;
         child.out = session->out;
@@ -192,7 +188,7 @@ static bool record_into_folder(struct pool *pool, struct supervisor *supervisor,
                                const struct record_options *options, struct record_result *result,
                                struct error *error)
 {
-    struct session session = {.folder = &result->folder, .console = -1, .out = -1};
+    struct session session = {pool, &result->folder, .console = -1, .out = -1};
     /* It is described before as well as after, so that a live or killed recording says so. */
     bool started = record_folder_describe(session.folder, &result->recording, error) &&
                    prepare(&session, options, error) && start(supervisor, &session, options, error);

@@ -57,15 +57,13 @@ static void wait_for_the_rest(struct supervisor *supervisor)
 {
     double start = clock_seconds();
     for (double waited = 0; waited < LAST_WAIT_SECONDS;) {
-        process_list running = leftovers_find(supervisor->earlier_children);
+        CLEANUP(vec_free) process_list running = leftovers_find(supervisor->earlier_children);
         supervisor->left_running = running.count > 0;
         bool has_ended = !running.count && !relay_is_running(&supervisor->relay);
         waited = clock_seconds() - start;
         if (running.count && waited >= MOMENT_SECONDS) {
-            VEC_FREE(supervisor->leftovers);
-            supervisor->leftovers = running;
-        } else {
-            VEC_FREE(running);
+            supervisor->leftovers.count = 0;
+            VEC_APPEND(supervisor->leftovers, running);
         }
         if (has_ended)
             break;

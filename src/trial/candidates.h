@@ -47,4 +47,9 @@ candidate_vec candidates_combine(const candidate_vec *kept, const candidate_vec 
 /* One block of Python with all their settings, or NULL. */
 const char *candidates_settings(struct pool *pool, const candidate_vec *candidates);
 
+/* The changes that may help a program, from what one run showed; the most promising first. Only
+ * with `has_steps` would a change to its speed show. The caller frees the vector. */
+candidate_vec plan_candidates(struct pool *pool, const finding_vec *findings,
+                              const struct survey *survey, bool has_steps, bool autotunes);
+
 #endif

@@ -121,10 +121,9 @@ bool controls_run(struct runner *runner, const char *artifacts, struct controls 
 
 static bool calls_function(const struct run *run, const struct function_calls *wanted)
 {
-    VEC_EACH (process, run->processes)
-        if (VEC_ANY(each, process->calls, each->file == wanted->file && each->line == wanted->line))
-            return true;
-    return false;
+    return VEC_ANY(
+        process, run->processes,
+        VEC_ANY(each, process->calls, each->file == wanted->file && each->line == wanted->line));
 }
 
 /* A program that runs for a set time makes more calls when it is faster. Only those of the

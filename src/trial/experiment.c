@@ -72,7 +72,7 @@ bool experiment_run(struct experiment *experiment, struct runner *runner)
         experiment->trials =
             trials_search(&judge, controls->first, runs_left,
                           (struct trial_runner){&searching, run_changes, repeat_run});
-    else if (!runner->interruption)
+    else
         experiment->warm = warm_starts_measure(runner, controls);
     return true;
 }

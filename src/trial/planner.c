@@ -1,4 +1,5 @@
-#include "trial/planner.h"
+/* Proposes the changes that may help a program, from what one run of it showed. */
+#include "trial/candidates.h"
 
 #include "analysis/findings/advice.h"
 #include "analysis/findings/fixes.h"
@@ -12,7 +13,7 @@ static const double LEAST = 0.1, CUDA_GRAPHS = 0.9, BROKEN_CUDA_GRAPHS = 0.3, DE
 struct planner {
     struct pool *pool;
     const struct survey *survey;
-    struct plan_options options;
+    bool has_steps, autotunes;
     const struct site *site;
     candidate_vec found;
 };
@@ -115,7 +116,7 @@ static void propose_dynamic(struct planner *planner)
                                    .promise = 0.6 * share(site->size_recompile_time, site->time)});
     bool is_dynamic = site->dynamic ? text_equal(site->dynamic, "True") : site->size_recompile_time;
     /* The cache of generate() has a new size in every call. */
-    if (is_dynamic && planner->options.has_steps && !site->is_under_generate)
+    if (is_dynamic && planner->has_steps && !site->is_under_generate)
         propose(planner,
                 (struct candidate){CHANGE_STATIC, NULL, "Compile with dynamic=False",
                                    "Code for dynamic sizes is slower to compile and to run",
@@ -143,7 +144,7 @@ static void propose_modes(struct planner *planner)
                                                       : "Use CUDA graphs",
                                    .finding = "The GPU keeps up with the host's launches",
                                    .promise = site->has_breaks ? BROKEN_CUDA_GRAPHS : CUDA_GRAPHS});
-    if (planner->options.autotunes && !is_tuned)
+    if (planner->autotunes && !is_tuned)
         propose(planner, (struct candidate){.kind = CHANGE_AUTOTUNE,
                                             .description = "Autotune the kernels",
                                             .finding = "--modes asks for it",
@@ -158,7 +159,7 @@ static void propose_edits(struct planner *planner)
     if (form == SITE_INDIRECT && !(site->statement.module && site->is_owner && site->calls == 1))
         return;
     propose_dynamic(planner);
-    if (planner->options.has_steps && (!site->backend || text_equal(site->backend, "'inductor'")))
+    if (planner->has_steps && (!site->backend || text_equal(site->backend, "'inductor'")))
         propose_modes(planner);
     if (can_change_decoding(site))
         propose(planner, (struct candidate){.kind = CHANGE_DECODING,
@@ -170,7 +171,7 @@ static void propose_edits(struct planner *planner)
         return;
     propose_parts(planner);
     /* Compiling blocks can double the step. Under generate(), each is guarded on its own index. */
-    if (site->blocks && planner->options.has_steps && !site->is_under_generate)
+    if (site->blocks && planner->has_steps && !site->is_under_generate)
         propose_blocks(planner);
 }
 
@@ -194,9 +195,9 @@ static void propose_cpu_setting(struct planner *planner, const finding_vec *find
 }
 
 candidate_vec plan_candidates(struct pool *pool, const finding_vec *findings,
-                              const struct survey *survey, struct plan_options options)
+                              const struct survey *survey, bool has_steps, bool autotunes)
 {
-    struct planner planner = {.pool = pool, .survey = survey, .options = options};
+    struct planner planner = {pool, survey, has_steps, .autotunes = autotunes};
     CLEANUP(set_free) struct set seen = {0};
     VEC_EACH (finding, *findings) {
         /* A finding's cost includes compiles that its fix only merges. */

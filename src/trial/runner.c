@@ -5,7 +5,6 @@
 #include "parsers/load.h"
 #include "parsers/text/secrets.h"
 #include "parsers/text/traceback.h"
-#include "trial/planner.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -81,9 +80,8 @@ static void measure(struct runner *runner, struct trial_recording *recording, st
     run->findings = &recording->analysis.findings;
     run->step = run->totals.steps.median;
     run->not_applied = why_not_applied(runner->pool, recording);
-    recording->candidates =
-        plan_candidates(runner->pool, run->findings, &recording->survey,
-                        (struct plan_options){run->step != UNKNOWN, runner->autotunes});
+    recording->candidates = plan_candidates(runner->pool, run->findings, &recording->survey,
+                                            run->step != UNKNOWN, runner->autotunes);
     VEC_EACH (process, recording->run.processes) {
         /* Ranks start side by side. */
         struct totals totals = process_totals(process);

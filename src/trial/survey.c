@@ -176,8 +176,7 @@ struct survey survey_read(const struct run *run, const char *folder)
 {
     struct survey survey = {.operators = UNKNOWN};
     VEC_EACH (process, run->processes) {
-        CLEANUP(pointer_free)
-        char *path = text_format("%s/probe_%" PRId64 ".json", folder, process->pid);
+        const char *path = pool_path(run->pool, "%s/probe_%" PRId64 ".json", folder, process->pid);
         CLEANUP(buf_free) struct buf text = {0};
         file_read_and_close(open(path, O_RDONLY | O_CLOEXEC), &text);
         cJSON *log = json_parse(buf_view(&text));

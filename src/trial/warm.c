@@ -85,87 +85,67 @@ static bool move_caches(struct warming *warming, const char *name)
     return true;
 }
 
-static bool measure(struct warming *warming, const struct warm_recipe *recipe,
-                    struct run_request request)
+static void drop(struct warming *warming, const struct warm_recipe *recipe, const char *problem)
+{
+    VEC_PUSH(warming->starts.list, (struct warm_start){recipe, problem, .start = UNKNOWN});
+}
+
+/* Its caches are in the folder that is named after the recipe. */
+static void measure(struct warming *warming, const struct warm_recipe *recipe,
+                    const char *artifacts, const char *variable)
 {
     struct pool *pool = warming->runner->pool;
-    request.name = recipe->key;
-    request.label = pool_format(pool, "a second start: %s", recipe->title);
-    request.probe.artifacts = text_or(request.probe.artifacts, "");
-    request.baseline = &warming->controls->first.recording->run;
+    struct run_request request = {
+        recipe->key, pool_format(pool, "a second start: %s", recipe->title),
+        .probe = {.caches = pool_path(pool, "%s/%s", warming->runner->caches, recipe->key),
+                  .artifacts = artifacts},
+        .variable = variable, .baseline = &warming->controls->first.recording->run};
     struct trial_run run;
     if (!runner_record(warming->runner, request, &run))
-        return false;
+        return;
     controls_compare(warming->controls, pool, &run);
-    struct warm_start start = {.recipe = recipe, .problem = run.crash, .start = UNKNOWN};
-    if (!run.crash) {
-        start.problem = run.results.outcome == RESULTS_DIFFER ? run.results.reason : NULL;
-        start.start = start_of(&run);
-        start.misses = misses_of(pool, &run);
-    }
-    VEC_PUSH(warming->starts.list, start);
-    return true;
+    const char *difference = run.results.outcome == RESULTS_DIFFER ? run.results.reason : NULL;
+    if (run.crash)
+        drop(warming, recipe, run.crash);
+    else
+        VEC_PUSH(warming->starts.list,
+                 (struct warm_start){recipe, difference, start_of(&run), misses_of(pool, &run)});
 }
 
 /* Where it cannot be measured, the list says why. */
 static bool can_measure(struct warming *warming, const struct warm_recipe *recipe, size_t runs,
                         int64_t first_version)
 {
+    const struct runner *runner = warming->runner;
     int64_t version =
         process_torch_version(warming->controls->first.recording->run.processes.items);
-    const char *problem = NULL;
+    if (runner->interruption || error_is_set(runner->error))
+        return false;
     if (version != UNKNOWN && version < first_version)
-        problem = "this version of PyTorch does not have it";
-    else if (warming->runner->runs + runs > warming->runner->max_runs)
-        problem = "no runs were left; see --max-runs";
-    if (problem)
-        VEC_PUSH(warming->starts.list,
-                 (struct warm_start){.recipe = recipe, .problem = problem, .start = UNKNOWN});
-    return !problem;
-}
-
-static bool measure_folder(struct warming *warming)
-{
-    return !can_measure(warming, &FOLDER, 1, 0) ||
-           (move_caches(warming, FOLDER.key) &&
-            measure(warming, &FOLDER, (struct run_request){.probe.caches = warming->caches}));
-}
-
-static bool measure_artifacts(struct warming *warming)
-{
-    const struct runner *runner = warming->runner;
-    struct run_request request = {
-        .probe = {.caches = pool_path(runner->pool, "%s/%s", runner->caches, ARTIFACTS.key),
-                  .artifacts = warm_artifacts_folder(runner)}};
-    return !can_measure(warming, &ARTIFACTS, 1, FIRST_WITH_ARTIFACTS) ||
-           measure(warming, &ARTIFACTS, request);
-}
-
-static bool measure_precompile(struct warming *warming)
-{
-    if (!can_measure(warming, &PRECOMPILE, 2, FIRST_WITH_PRECOMPILE))
+        drop(warming, recipe, "this version of PyTorch does not have it");
+    else if (runner->runs + runs > runner->max_runs)
+        drop(warming, recipe, "no runs were left; see --max-runs");
+    else
         return true;
+    return false;
+}
+
+static void measure_precompile(struct warming *warming)
+{
+    struct runner *runner = warming->runner;
+    const char *variable = "TORCH_CACHING_PRECOMPILE=1";
     struct run_request request = {"precompile-first", "with precompile, to fill its cache", 1,
-                                  .probe.caches = warming->caches,
-                                  .variable = "TORCH_CACHING_PRECOMPILE=1"};
+                                  .probe.caches = warming->caches, .variable = variable};
     /* Dynamo's results reach the cache folder only when the artifacts are saved. */
     request.probe.artifacts =
-        pool_path(warming->runner->pool, "%s-precompiled", warm_artifacts_folder(warming->runner));
+        pool_path(runner->pool, "%s-precompiled", warm_artifacts_folder(runner));
     struct trial_run filling;
-    if (!runner_record(warming->runner, request, &filling))
-        return false;
-    if (filling.crash) {
-        VEC_PUSH(
-            warming->starts.list,
-            (struct warm_start){.recipe = &PRECOMPILE, .problem = filling.crash, .start = UNKNOWN});
-        return true;
-    }
-    if (!move_caches(warming, PRECOMPILE.key))
-        return false;
-    request.probe.caches = warming->caches;
-    request.probe.artifacts = NULL;
-    request.waiting = 0;
-    return measure(warming, &PRECOMPILE, request);
+    if (!runner_record(runner, request, &filling))
+        return;
+    if (filling.crash)
+        drop(warming, &PRECOMPILE, filling.crash);
+    else if (move_caches(warming, PRECOMPILE.key))
+        measure(warming, &PRECOMPILE, "", variable);
 }
 
 struct warm_starts warm_starts_measure(struct runner *runner, const struct controls *controls)
@@ -174,7 +154,11 @@ struct warm_starts warm_starts_measure(struct runner *runner, const struct contr
                               controls,
                               {.cold = start_of(&controls->first)},
                               controls->first.recording->request.probe.caches};
-    if (measure_folder(&warming) && measure_artifacts(&warming))
+    if (can_measure(&warming, &FOLDER, 1, 0) && move_caches(&warming, FOLDER.key))
+        measure(&warming, &FOLDER, "", NULL);
+    if (can_measure(&warming, &ARTIFACTS, 1, FIRST_WITH_ARTIFACTS))
+        measure(&warming, &ARTIFACTS, warm_artifacts_folder(runner), NULL);
+    if (can_measure(&warming, &PRECOMPILE, 2, FIRST_WITH_PRECOMPILE))
         measure_precompile(&warming);
     struct warm_starts *starts = &warming.starts;
     VEC_EACH (each, starts->list) {

@@ -2,7 +2,7 @@
  * half is the baseline. */
 #include "tests/fuzz/fuzz.h"
 
-#include "analysis/gate/update.h"
+#include "analysis/gate/gate.h"
 #include "parsers/load.h"
 #include "reports/check/verdict.h"
 #include "reports/json/json.h"

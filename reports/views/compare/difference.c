@@ -97,7 +97,7 @@ static void print_changes(const struct difference_view *view, enum cost_kind kin
     struct doc_table table = {view->doc, COLUMNS(CUT_COLUMN("function"), CUT_COLUMN("phase"),
                                                  AMOUNT_COLUMNS, TEXT_COLUMN(NULL))};
     struct pool *pool = view->pool;
-    VEC(struct cost_change) changes = {0};
+    CLEANUP(vec_free) VEC(struct cost_change) changes = {0};
     VEC_APPEND(changes, view->difference->changes);
     if (kind == COST_WORK)
         VEC_SORT_BY_KEY(change, changes, fabs(cost_rise(change, COST_WORK)), DESCENDING);
@@ -118,7 +118,6 @@ static void print_changes(const struct difference_view *view, enum cost_kind kin
         add_cells(&table, pool, kind, change->costs[kind][BEFORE], change->costs[kind][AFTER]);
         doc_cell_bar(&table, cost_rise(change, kind) / longest);
     }
-    VEC_FREE(changes);
     doc_table_section(&table, NULL, "%s by function and phase",
                       kind == COST_WORK ? "Work" : "Time");
 }

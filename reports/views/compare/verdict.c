@@ -60,8 +60,7 @@ static const char *value_text(struct pool *pool, const struct measure *measure, 
 {
     if (isnan(value))
         return measure->result == CHECK_SKIPPED ? "?" : "";
-    return measure->metric == TIME_METRIC ? pool_format(pool, "%s", seconds_text(value).text)
-                                          : count_text(pool, value);
+    return cost_text(pool, measure->metric == TIME_METRIC ? COST_TIME : COST_WORK, value);
 }
 
 static const char *change_text(struct pool *pool, const struct measure *measure)

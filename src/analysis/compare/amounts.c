@@ -232,9 +232,11 @@ static void add_process(struct amount_builder *builder, pair_vec process)
     }
 }
 
-amount_vec amounts_of(const struct compared_runs *runs, const struct pairing *pairing,
-                      struct cost_selection selection, const int64_t *rank)
+amount_vec amounts_of(const struct compared_runs *runs, const struct compared_run *run,
+                      struct cost_selection selection)
 {
+    const struct pairing *pairing = run->pairing;
+    const int64_t *rank = selection.ranks ? &selection.ranks[run->index] : NULL;
     struct amount_builder builder = {runs, pairing, .selection = selection};
     for (pair_vec rest = pairing->sides[BEFORE]; rest.count;) {
         pair_vec process = take_process(&rest);

@@ -8,6 +8,7 @@
 enum cost_kind {
     COST_TIME, /* in seconds */
     COST_WORK, /* on the work clock */
+    COST_KINDS,
 };
 
 struct cost_selection {
@@ -32,9 +33,9 @@ struct amount {
 
 typedef VEC(struct amount) amount_vec;
 
-/* Of one rank, or with NULL of all. The caller frees the result. */
-amount_vec amounts_of(const struct compared_runs *runs, const struct pairing *pairing,
-                      struct cost_selection selection, const int64_t *rank);
+/* The caller frees the result. */
+amount_vec amounts_of(const struct compared_runs *runs, const struct compared_run *run,
+                      struct cost_selection selection);
 
 /* What amounts_of() would give for the unit, added up. */
 double unit_cost(const struct compared_runs *runs, const struct unit *unit,

@@ -14,36 +14,34 @@ struct comparison compare_runs(run_vec all, enum comparison_purpose purpose)
     const struct compared_runs *runs = &found.runs;
     const struct digest *baseline = runs->typical[BEFORE] ? &runs->typical[BEFORE]->digest : NULL;
     VEC_EACH (run, runs->all) {
-        VEC_PUSH(found.pairings, pairing_of(runs, baseline, &run->digest));
+        run->pairing = pairing_create(runs, baseline, &run->digest);
         /* A function that went must not pay for one that grew. */
-        VEC_EACH (pair, VEC_LAST(found.pairings)->sides[BEFORE])
+        VEC_EACH (pair, run->pairing->sides[BEFORE])
             if (pair->result != PAIRED && pair->result != GONE_WITH_BREAK &&
                 (pair->result != GONE || pair->unit->function || !pair->unit->outside_compiles))
                 set_add(&found.left_out, MAP_KEY(pair->unit));
     }
     for (enum site_kind kind = 0; kind < SITE_KINDS; kind++)
-        found.sites[kind] = sites_compare(runs, found.pairings.items, kind);
+        found.sites[kind] = sites_compare(runs, kind);
     for (enum cost_kind kind = COST_TIME; kind <= (runs->has_work ? COST_WORK : COST_TIME); kind++)
-        *(kind == COST_TIME ? &found.times : &found.work) =
-            costs_tabulate(runs, found.pairings.items,
-                           purpose == FOR_VERDICT ? verdict_costs(&found, kind)
-                                                  : (struct cost_selection){.kind = kind});
-    found.sizes = sizes_compare(pairing_for(&found, runs->typical[AFTER]));
+        found.costs[kind] =
+            costs_tabulate(runs, purpose == FOR_VERDICT ? verdict_costs(&found, kind)
+                                                        : (struct cost_selection){.kind = kind});
+    found.sizes = sizes_compare(runs->typical[AFTER]->pairing);
     found.settings = settings_compare(runs);
     return found;
 }
 
 void comparison_free(struct comparison *comparison)
 {
+    VEC_EACH (run, comparison->runs.all)
+        pairing_free(run->pairing);
     compared_runs_free(&comparison->runs);
-    VEC_EACH (pairing, comparison->pairings)
-        pairing_free(pairing);
-    VEC_FREE(comparison->pairings);
     set_free(&comparison->left_out);
     for (enum site_kind kind = 0; kind < SITE_KINDS; kind++)
         site_difference_free(&comparison->sites[kind]);
-    costs_free(&comparison->times);
-    costs_free(&comparison->work);
+    costs_free(&comparison->costs[COST_TIME]);
+    costs_free(&comparison->costs[COST_WORK]);
     VEC_FREE(comparison->sizes);
     VEC_FREE(comparison->settings);
 }

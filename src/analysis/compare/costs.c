@@ -26,9 +26,8 @@ size_t costs_cell(struct cost_table *table, struct cost_owner owner, const char 
 }
 
 /* Named as the run after has it, so that a renamed test has one owner. */
-static struct cost_owner owner_of(const struct compared_runs *runs, const struct pairing *pairings,
-                                  const struct pairing *pairing, const struct pair *pair,
-                                  bool by_test)
+static struct cost_owner owner_of(const struct compared_runs *runs, const struct pairing *pairing,
+                                  const struct pair *pair, bool by_test)
 {
     if (!runs->by_function)
         return (struct cost_owner){NULL, NULL};
@@ -36,31 +35,28 @@ static struct cost_owner owner_of(const struct compared_runs *runs, const struct
         return (struct cost_owner){pair->function, NULL};
     if (pair->result == NEW_FUNCTION)
         return (struct cost_owner){pair->function, pair->unit->test};
-    const struct pair *pairs = pairings[runs->typical[AFTER]->index].sides[BEFORE].items;
+    const struct pair *pairs = runs->typical[AFTER]->pairing->sides[BEFORE].items;
     const struct pair *typical = &pairs[pair - pairing->sides[BEFORE].items];
     typical = typical->caller ? typical->caller : typical;
     return (struct cost_owner){typical->function,
                                (typical->other ? typical->other : typical)->unit->test};
 }
 
-struct cost_table costs_tabulate(const struct compared_runs *runs, const struct pairing *pairings,
-                                 struct cost_selection selection)
+struct cost_table costs_tabulate(const struct compared_runs *runs, struct cost_selection selection)
 {
     struct cost_table table = {.runs = {runs->sides[BEFORE].count, runs->sides[AFTER].count},
                                .kind = selection.kind,
                                .ranks = selection.ranks,
                                .independent = runs->are_benchmarks};
-    for (size_t run = 0; run < runs->all.count; run++) {
-        CLEANUP(vec_free)
-        amount_vec amounts = amounts_of(runs, &pairings[run], selection,
-                                        selection.ranks ? &selection.ranks[run] : NULL);
+    VEC_EACH (run, runs->all) {
+        CLEANUP(vec_free) amount_vec amounts = amounts_of(runs, run, selection);
         VEC_EACH (amount, amounts) {
             struct cost_owner owner =
-                owner_of(runs, pairings, &pairings[run], amount->pair, selection.for_verdict);
+                owner_of(runs, run->pairing, amount->pair, selection.for_verdict);
             size_t index = costs_cell(&table, owner, amount->phase);
             struct cost_cell *cell = &table.cells.items[index];
-            costs_row(&table, index)[run] += amount->costs[AFTER];
-            costs_one_time(&table, index)[run] += amount->one_time;
+            costs_row(&table, index)[run->index] += amount->costs[AFTER];
+            costs_one_time(&table, index)[run->index] += amount->one_time;
             if (amount->largest_cost > cell->largest_cost) {
                 cell->largest_phase = amount->largest_phase;
                 cell->largest_cost = amount->largest_cost;
@@ -68,6 +64,14 @@ struct cost_table costs_tabulate(const struct compared_runs *runs, const struct 
         }
     }
     return table;
+}
+
+double costs_total(const struct cost_table *table, size_t run)
+{
+    double total = 0;
+    for (size_t cell = 0; cell < table->cells.count; cell++)
+        total += costs_row(table, cell)[run];
+    return total;
 }
 
 double *costs_machine_factors(const struct cost_table *table)

@@ -30,9 +30,8 @@ struct cost_table {
     VEC(double) one_time; /* the same, for the part of each value that is not judged */
 };
 
-/* Self costs, in as much detail as every run's logs give. `pairings` has one for each run. */
-struct cost_table costs_tabulate(const struct compared_runs *runs, const struct pairing *pairings,
-                                 struct cost_selection selection);
+/* Self costs, in as much detail as every run's logs give. */
+struct cost_table costs_tabulate(const struct compared_runs *runs, struct cost_selection selection);
 
 /* The index of a cell, which is added if it is new. */
 size_t costs_cell(struct cost_table *table, struct cost_owner owner, const char *phase);
@@ -61,6 +60,8 @@ static inline const char *costs_phase(const struct cost_table *table, size_t cel
 {
     return table->phases.items[table->cells.items[cell].phase];
 }
+
+double costs_total(const struct cost_table *table, size_t run);
 
 /* For each run, how slow its machine was: the median ratio of its cells to those of the side
  * before. A busy machine slows every cell, and a change of code only some. The caller frees it. */

@@ -242,28 +242,28 @@ static void find_inlined(struct pairing *pairing)
     }
 }
 
-struct pairing pairing_of(const struct compared_runs *runs, const struct digest *before,
-                          const struct digest *after)
+struct pairing *pairing_create(const struct compared_runs *runs, const struct digest *before,
+                               const struct digest *after)
 {
-    struct pairing pairing = {.digests = {before, after}};
+    struct pairing *pairing = MEM_COPY((struct pairing){.digests = {before, after}});
     for (enum side side = !before; side < SIDES; side++)
-        VEC_EACH (unit, pairing.digests[side]->units)
-            VEC_PUSH(pairing.sides[side],
+        VEC_EACH (unit, pairing->digests[side]->units)
+            VEC_PUSH(pairing->sides[side],
                      (struct pair){unit, .function = function_of(&runs->functions, unit),
                                    .result = side == BEFORE ? GONE : NEW_FUNCTION});
     if (!before || !runs->by_function)
         return pairing;
     for (size_t i = 0; i < COUNT_OF(PASSES); i++)
-        pair_alike(&pairing, PASSES[i]);
-    compare_order(&pairing);
-    find_served(&pairing);
+        pair_alike(pairing, PASSES[i]);
+    compare_order(pairing);
+    find_served(pairing);
     /* Pair the units still left of each function: their test may be both renamed and changed. */
-    pair_alike(&pairing, SAME_START | COSTLIEST);
-    compare_order(&pairing);
-    explain_new(&pairing, runs);
-    find_incomparable(&pairing, runs);
-    compare_order(&pairing);
-    find_inlined(&pairing);
+    pair_alike(pairing, SAME_START | COSTLIEST);
+    compare_order(pairing);
+    explain_new(pairing, runs);
+    find_incomparable(pairing, runs);
+    compare_order(pairing);
+    find_inlined(pairing);
     return pairing;
 }
 
@@ -279,4 +279,5 @@ void pairing_free(struct pairing *pairing)
 {
     VEC_FREE(pairing->sides[BEFORE]);
     VEC_FREE(pairing->sides[AFTER]);
+    free(pairing);
 }

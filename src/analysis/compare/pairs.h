@@ -58,8 +58,8 @@ struct pairing {
 };
 
 /* Without a baseline, `before` is NULL. */
-struct pairing pairing_of(const struct compared_runs *runs, const struct digest *before,
-                          const struct digest *after);
+struct pairing *pairing_create(const struct compared_runs *runs, const struct digest *before,
+                               const struct digest *after);
 void pairing_free(struct pairing *pairing);
 
 /* Takes the pairs of one process off the front of `rest`. */

@@ -18,6 +18,7 @@ struct compared_run {
     enum side side;
     size_t index; /* among all the runs */
     struct digest digest;
+    struct pairing *pairing; /* with the typical run before; compare_runs() sets it */
 };
 
 typedef VEC(struct compared_run) run_vec;

@@ -1,4 +1,5 @@
-#include "analysis/compare/settings.h"
+/* What differs between runs besides their code: versions and config. */
+#include "analysis/compare/compare.h"
 
 /* A config does not list the settings that are off. So one that is absent is off, if its group was
  * logged and the versions of PyTorch are the same. */

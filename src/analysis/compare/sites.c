@@ -68,10 +68,10 @@ static occurrence_vec list_by_place(occurrence_vec occurrences)
     return places;
 }
 
-occurrence_vec sites_of(const struct compared_runs *runs, const struct pairing *pairing,
+occurrence_vec sites_of(const struct compared_runs *runs, const struct compared_run *run,
                         enum site_kind kind)
 {
-    CLEANUP(vec_free) occurrence_vec all = occurrences_of(runs, pairing, kind);
+    CLEANUP(vec_free) occurrence_vec all = occurrences_of(runs, run->pairing, kind);
     return list_by_place(all);
 }
 
@@ -226,24 +226,23 @@ static struct site_range range_of(run_vec side, enum site_kind kind)
 }
 
 /* The baseline's sites, each with the highest count that any of its runs has. */
-static occurrence_vec known_sites(const struct compared_runs *runs, const struct pairing *pairings,
-                                  enum site_kind kind, bool *varies)
+static occurrence_vec known_sites(const struct compared_runs *runs, enum site_kind kind,
+                                  bool *varies)
 {
     occurrence_vec known = {0};
-    for (size_t run = 0; run < runs->sides[BEFORE].count; run++) {
-        CLEANUP(vec_free) occurrence_vec own = occurrences_of(runs, &pairings[run], kind);
-        CLEANUP(vec_free) occurrence_vec left = match(runs, &pairings[run], kind, known, own);
+    VEC_EACH (run, runs->sides[BEFORE]) {
+        CLEANUP(vec_free) occurrence_vec own = occurrences_of(runs, run->pairing, kind);
+        CLEANUP(vec_free) occurrence_vec left = match(runs, run->pairing, kind, known, own);
         VEC_EACH (each, own) {
             if (each->count)
                 VEC_PUSH(known, *each);
-            *varies |= each->count && run;
+            *varies |= each->count && run->index;
         }
     }
     return known;
 }
 
-struct site_difference sites_compare(const struct compared_runs *runs,
-                                     const struct pairing *pairings, enum site_kind kind)
+struct site_difference sites_compare(const struct compared_runs *runs, enum site_kind kind)
 {
     struct site_difference found = {
         .ranges = {range_of(runs->sides[BEFORE], kind), range_of(runs->sides[AFTER], kind)}};
@@ -251,16 +250,16 @@ struct site_difference sites_compare(const struct compared_runs *runs,
         return found;
     found.varies = !runs->typical[BEFORE]->digest.is_suite &&
                    found.ranges[BEFORE].least != found.ranges[BEFORE].most;
-    CLEANUP(vec_free) occurrence_vec known = known_sites(runs, pairings, kind, &found.varies);
+    CLEANUP(vec_free) occurrence_vec known = known_sites(runs, kind, &found.varies);
     VEC_EACH (run, runs->sides[AFTER]) {
-        const struct pairing *pairing = &pairings[run->index];
         if (digest_site_count(&run->digest, kind) == UNKNOWN)
             continue;
         struct site_difference next = found;
         next.run = run;
-        next.all_added = occurrences_of(runs, pairing, kind);
-        CLEANUP(vec_free) occurrence_vec left = match(runs, pairing, kind, known, next.all_added);
-        next.shared = take_shared(pairing, next.all_added);
+        next.all_added = occurrences_of(runs, run->pairing, kind);
+        CLEANUP(vec_free)
+        occurrence_vec left = match(runs, run->pairing, kind, known, next.all_added);
+        next.shared = take_shared(run->pairing, next.all_added);
         next.added = list_by_place(next.all_added);
         next.removed = list_by_place(left);
         bool adds = next.added.count > 0;

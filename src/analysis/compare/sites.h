@@ -37,13 +37,11 @@ struct site_difference {
     occurrence_vec all_added; /* every occurrence behind `added` */
 };
 
-/* `pairings` has one for each run. */
-struct site_difference sites_compare(const struct compared_runs *runs,
-                                     const struct pairing *pairings, enum site_kind kind);
+struct site_difference sites_compare(const struct compared_runs *runs, enum site_kind kind);
 void site_difference_free(struct site_difference *difference);
 
 /* All of a run's, with one entry for each place and cause. The caller frees the result. */
-occurrence_vec sites_of(const struct compared_runs *runs, const struct pairing *pairing,
+occurrence_vec sites_of(const struct compared_runs *runs, const struct compared_run *run,
                         enum site_kind kind);
 
 /* "graph break in f (model.py:3), 2 times, in tests/a.py::test_b: its reason" */

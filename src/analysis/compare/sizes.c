@@ -1,4 +1,5 @@
-#include "analysis/compare/sizes.h"
+/* The size of each function's graph on the two sides. These counts have no noise. */
+#include "analysis/compare/compare.h"
 
 #include "base/data/wording.h"
 

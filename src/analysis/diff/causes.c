@@ -1,4 +1,5 @@
-#include "analysis/diff/causes.h"
+/* Picks the differences that explain a change of cost. */
+#include "analysis/diff/difference.h"
 
 #include "base/data/wording.h"
 
@@ -47,14 +48,6 @@ static double weight_of(const struct cause_finder *finder, const struct function
     return (double)(map_get(&finder->weights, MAP_KEY(function->base)) + 2) / 1e6;
 }
 
-static double total_of(const struct cost_table *table, enum side side)
-{
-    double total = 0;
-    for (size_t cell = 0; cell < table->cells.count; cell++)
-        total += costs_row(table, cell)[side];
-    return total;
-}
-
 /* The cost after, clamped to the range that the machine explains: from the cost before to that cost
  * times the machine factor. */
 static double expected_cost(const double *row, double machine_factor)
@@ -79,7 +72,7 @@ static bool stands_out(const struct cause_finder *finder, enum cost_kind kind, d
 static void find_phases(struct cause_finder *finder, const struct cost_table *table)
 {
     double factor = table->kind == COST_TIME ? finder->machine_factor : 1;
-    double total = MIN(total_of(table, BEFORE) * factor, total_of(table, AFTER));
+    double total = MIN(costs_total(table, BEFORE) * factor, costs_total(table, AFTER));
     CLEANUP(pointer_free) double *by_phase = mem_zeroed(table->phases.count, sizeof *by_phase);
     CLEANUP(pointer_free)
     double *by_function = mem_zeroed(table->owners.count, sizeof(double));
@@ -244,8 +237,8 @@ cause_vec difference_causes(const struct comparison *comparison, double machine_
         return finder.causes;
     }
     if (work_compares(comparison))
-        find_phases(&finder, &comparison->work);
-    find_phases(&finder, &comparison->times);
+        find_phases(&finder, &comparison->costs[COST_WORK]);
+    find_phases(&finder, &comparison->costs[COST_TIME]);
     find_code_changes(&finder);
     size_t causes_in_code = finder.causes.count;
     find_setup_changes(&finder);

@@ -5,32 +5,27 @@
 static struct cost_change *change_of(struct difference *difference, struct map *numbers,
                                      const struct function *function, const char *phase)
 {
-    phase = pool_text(difference->comparison.runs.pool, str_of(phase));
     double work = difference->comparison.runs.has_work ? 0 : NAN;
+    phase = pool_text(difference->comparison.runs.pool, str_of(phase));
     return VEC_ENTRY(difference->changes, numbers, MAP_KEYS(function, phase),
                      (struct cost_change){function, phase, {{0, 0}, {work, work}}});
 }
 
 static void list_changes(struct difference *difference)
 {
-    const struct cost_table *tables[] = {&difference->comparison.times,
-                                         &difference->comparison.work};
     CLEANUP(map_free) struct map numbers = {0};
-    double sums[SIDES] = {0};
     for (enum cost_kind kind = COST_TIME; kind <= COST_WORK; kind++) {
-        const struct cost_table *table = tables[kind];
+        const struct cost_table *table = &difference->comparison.costs[kind];
         for (size_t i = 0; i < table->cells.count; i++) {
             struct cost_change *change = change_of(
                 difference, &numbers, costs_owner(table, i).function, costs_phase(table, i));
-            for (enum side side = BEFORE; side < SIDES; side++) {
-                change->costs[kind][side] = costs_row(table, i)[side];
-                sums[side] += kind == COST_TIME ? costs_row(table, i)[side] : 0;
-            }
+            memcpy(change->costs[kind], costs_row(table, i), sizeof change->costs[kind]);
         }
     }
     /* Between logs of different kinds, the table has no place for the time outside compile_s. */
     for (enum side side = BEFORE; side < SIDES; side++) {
-        double rest = difference->comparison.runs.all.items[side].digest.seconds - sums[side];
+        double rest = difference->comparison.runs.all.items[side].digest.seconds -
+                      costs_total(&difference->comparison.costs[COST_TIME], side);
         if (from_seconds(rest) > 0)
             change_of(difference, &numbers, NULL, "other_s")->costs[COST_TIME][side] = rest;
     }
@@ -86,7 +81,8 @@ struct difference difference_of(const struct compared_run *before, const struct 
                                   {after->path, after->run, .side = AFTER}};
     struct difference difference = {.comparison =
                                         compare_runs((run_vec){runs, SIDES, 0}, FOR_EXPLAINING)};
-    CLEANUP(pointer_free) double *factors = costs_machine_factors(&difference.comparison.times);
+    CLEANUP(pointer_free)
+    double *factors = costs_machine_factors(&difference.comparison.costs[COST_TIME]);
     difference.machine_factor = factors[AFTER];
     list_changes(&difference);
     list_items(&difference);

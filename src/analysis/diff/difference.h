@@ -2,13 +2,26 @@
 #ifndef PT2SCOPE_ANALYSIS_DIFF_DIFFERENCE_H
 #define PT2SCOPE_ANALYSIS_DIFF_DIFFERENCE_H
 
-#include "analysis/diff/causes.h"
+#include "analysis/compare/compare.h"
+
+struct cause {
+    const char *kind; /* stopped, version, cache, config, site, function, graph, phase or machine */
+    const char *message; /* one sentence */
+    const struct function *function;
+    const char *phase;
+    double weight; /* about the share of the total that it explains */
+};
+
+typedef VEC(struct cause) cause_vec;
+
+/* Likeliest first. The comparison has one run a side. */
+cause_vec difference_causes(const struct comparison *comparison, double machine_factor);
 
 /* One phase of one function. */
 struct cost_change {
     const struct function *function; /* NULL for the whole run */
     const char *phase;
-    double costs[2][SIDES]; /* by enum cost_kind; work is NaN unless both runs have the clock */
+    double costs[COST_KINDS][SIDES]; /* work is NaN unless both runs have the clock */
 };
 
 /* Matmuls of one key and dtype, by their call sites; or one kernel, by its microseconds. */

@@ -85,13 +85,13 @@ struct trend trend_of(run_vec runs)
     bool has_work = all->runs.has_work;
     CLEANUP(pointer_free) bool *is_step = mem_zeroed(runs.count, sizeof *is_step);
     for (size_t run = 1; run < runs.count && has_work; run++)
-        is_step[run] = step_near(&all->work, run - 1, run, run + 1, true);
+        is_step[run] = step_near(&all->costs[COST_WORK], run - 1, run, run + 1, true);
     for (size_t run = 1, level = 0; run < runs.count; run++) {
         for (size_t i = 0; i < COUNT_OF(WINDOWS) && !is_step[run]; i++) {
             size_t start = run - MIN(run - level, WINDOWS[i]), end = run + 1;
             while (end < MIN(run + WINDOWS[i], runs.count) && !is_step[end])
                 end++;
-            is_step[run] = step_near(&all->times, start, run, end, has_work) == run;
+            is_step[run] = step_near(&all->costs[COST_TIME], start, run, end, has_work) == run;
         }
         if (!is_step[run])
             continue;

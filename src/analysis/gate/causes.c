@@ -10,7 +10,7 @@ static struct map find_explained(const struct comparison *comparison, enum site_
     struct map explained = {0};
     VEC_EACH (each, found->all_added) {
         const struct unit *unit = each->pair->unit;
-        const struct pair *end = VEC_LAST(pairing_for(comparison, found->run)->sides[AFTER]) + 1;
+        const struct pair *end = VEC_LAST(found->run->pairing->sides[AFTER]) + 1;
         for (const struct pair *pair = each->pair; each->count && pair < end; pair++) {
             if (pair > each->pair && (kind != SITE_BREAK || pair->result != NEW_FUNCTION ||
                                       pair->unit->test != unit->test || pair->unit->breaks))
@@ -21,9 +21,9 @@ static struct map find_explained(const struct comparison *comparison, enum site_
     return explained;
 }
 
-/* Regressions with the same key have one cause. It is a site, or else a check and a function. */
-static void key_of(const struct comparison *comparison, const struct map explained[SITE_KINDS],
-                   const struct change *change, intptr_t key[3])
+/* The number of a regression's cause, which is a site, or else a check and a function. */
+static size_t cause_of(const struct comparison *comparison, const struct map explained[SITE_KINDS],
+                       const struct change *change, struct map *causes)
 {
     const struct occurrence *site = change->site;
     /* A break makes recompiles only of functions and parts that did not exist before. */
@@ -37,11 +37,11 @@ static void key_of(const struct comparison *comparison, const struct map explain
         site = place < 0 ? site : &comparison->sites[kind].added.items[place];
     }
     bool stands_alone = !change->subject || change->scope == OF_TOTAL || change->scope == OF_BUDGET;
-    key[0] = site && change->subject ? (intptr_t)site
-             : stands_alone          ? (intptr_t)change
-                                     : (intptr_t)change->subject;
-    key[1] = site ? 0 : (intptr_t)change->test;
-    key[2] = site ? 0 : (intptr_t)change->measure;
+    const void *cause = site && change->subject ? site
+                        : stands_alone          ? (const void *)change
+                                                : change->subject;
+    return map_index(causes,
+                     MAP_KEYS(cause, site ? NULL : change->test, site ? 0 : change->measure));
 }
 
 void group_by_cause(struct verdict *verdict, const struct comparison *comparison)
@@ -55,7 +55,7 @@ void group_by_cause(struct verdict *verdict, const struct comparison *comparison
                                  MISSING_METRIC,
                                  WORK_METRIC,
                                  TIME_METRIC};
-    CLEANUP(map_free) struct map leads = {0};
+    CLEANUP(map_free) struct map causes = {0};
     struct map explained[SITE_KINDS] = {find_explained(comparison, SITE_RECOMPILE),
                                         find_explained(comparison, SITE_BREAK)};
     CLEANUP(vec_free) change_vec all = verdict->regressions;
@@ -64,12 +64,11 @@ void group_by_cause(struct verdict *verdict, const struct comparison *comparison
         VEC_EACH (change, all) {
             if (verdict->measures.items[change->measure].metric != order[i])
                 continue;
-            intptr_t key[3];
-            key_of(comparison, explained, change, key);
-            size_t count = verdict->regressions.count;
-            struct change *lead = VEC_ENTRY(verdict->regressions, &leads, MAP_KEY(key), *change);
-            if (verdict->regressions.count == count)
-                VEC_PUSH(lead->effects, *change);
+            size_t cause = cause_of(comparison, explained, change, &causes);
+            if (cause < verdict->regressions.count)
+                VEC_PUSH(verdict->regressions.items[cause].effects, *change);
+            else
+                VEC_PUSH(verdict->regressions, *change);
         }
     }
     map_free(&explained[SITE_RECOMPILE]);

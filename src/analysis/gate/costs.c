@@ -41,22 +41,21 @@ static const char *judge_time(const struct gate *gate)
                          timing_label(gate->runs->all.items[0].digest.timing),
                          timing_label(run->digest.timing));
     CLEANUP(slowdown_free)
-    struct slowdown found = judge_growth(gate, &gate->comparison->times, "compile time");
+    struct slowdown found = judge_growth(gate, &gate->comparison->costs[COST_TIME], "compile time");
     verdict->rule = found.few_runs ? "few-runs" : "spread";
     verdict->visible_total = found.visible_total;
     verdict->visible_phase = found.visible_cell;
-    const char *warning = NULL;
     if (!gate->policy.time.is_backstop) {
         note_time_limits(gate, &found);
-        judge_savings(gate, &gate->comparison->times);
+        judge_savings(gate, &gate->comparison->costs[COST_TIME]);
     } else if (!found.grown.count && found.current - found.baseline > found.visible_total) {
-        warning =
-            pool_format(gate->pool,
-                        "Compile time went from %s to %s, but no phase slowed much more than the "
-                        "others, as on a slower or busier machine.",
-                        seconds_text(found.baseline).text, seconds_text(found.current).text);
+        return pool_format(
+            gate->pool,
+            "Compile time went from %s to %s, but no phase slowed much more than the "
+            "others, as on a slower or busier machine.",
+            seconds_text(found.baseline).text, seconds_text(found.current).text);
     }
-    return warning;
+    return NULL;
 }
 
 static void note_work_by_phase(const struct gate *gate, const struct cost_table *table)
@@ -64,14 +63,13 @@ static void note_work_by_phase(const struct gate *gate, const struct cost_table 
     CLEANUP(parts_free) struct parts parts = parts_measure(table, 0, false);
     part_vec phases = parts.scopes[SCOPE_PHASE];
     VEC_SORT_BY_KEY(phase, phases, fabs(rise(phase->measured)), DESCENDING);
-    for (size_t i = 0; i < MIN(phases.count, PHASES_LISTED) && rise(phases.items[i].measured) != 0;
-         i++) {
-        struct change change = {0};
-        struct median_difference work = phases.items[i].measured;
-        change_place_at(&change, table, phases.items[i].culprit.cell);
-        verdict_note(gate->verdict, "The work of %s went from %s to %s (%s).", change.phase,
-                     count_text(gate->pool, work.before), count_text(gate->pool, work.after),
-                     text_or(percent_change(gate->pool, work.before, work.after), "new"));
+    VEC_EACH_FIRST (phase, phases, PHASES_LISTED) {
+        struct median_difference work = phase->measured;
+        if (rise(work) != 0)
+            verdict_note(gate->verdict, "The work of %s went from %s to %s (%s).",
+                         costs_phase(table, phase->culprit.cell),
+                         count_text(gate->pool, work.before), count_text(gate->pool, work.after),
+                         text_or(percent_change(gate->pool, work.before, work.after), "new"));
     }
 }
 
@@ -117,8 +115,8 @@ static void judge_work(const struct gate *gate, const struct cost_table *table)
 void judge_costs(const struct gate *gate)
 {
     const char *warning = judge_time(gate);
-    if (gate->comparison->work.cells.count)
-        judge_work(gate, &gate->comparison->work);
+    if (gate->comparison->costs[COST_WORK].cells.count)
+        judge_work(gate, &gate->comparison->costs[COST_WORK]);
     /* More work explains the time better than the machine does. */
     if (warning && !gate->verdict->regressions.count)
         verdict_warn(gate->verdict, "%s", warning);
@@ -153,14 +151,13 @@ void judge_straggler(const struct gate *gate)
     for (enum cost_kind kind = COST_TIME; kind <= gate->policy.clock; kind++) {
         int64_t grown =
             costliest_rank(comparison, runs->typical[AFTER], runs->typical[BEFORE], kind);
-        for (size_t run = 0; run < runs->all.count; run++)
-            ranks[run] = kind == COST_WORK
-                             ? grown
-                             : costliest_rank(comparison, &runs->all.items[run], NULL, kind);
+        VEC_EACH (run, runs->all)
+            ranks[run->index] =
+                kind == COST_WORK ? grown : costliest_rank(comparison, run, NULL, kind);
         struct cost_selection selection = verdict_costs(comparison, kind);
         selection.ranks = ranks;
         CLEANUP(costs_free)
-        struct cost_table table = costs_tabulate(runs, comparison->pairings.items, selection);
+        struct cost_table table = costs_tabulate(runs, selection);
         if (!table.cells.count)
             continue;
         struct slowdown found =
@@ -180,7 +177,7 @@ void judge_time_budget(const struct gate *gate)
     if (median <= budget)
         return;
     struct change change = {.scope = OF_BUDGET, .baseline = budget, .current = median};
-    const struct cost_table *table = &gate->comparison->times;
+    const struct cost_table *table = &gate->comparison->costs[COST_TIME];
     size_t typical = gate->runs->typical[AFTER]->index, largest = 0;
     for (size_t cell = 0; cell < table->cells.count; cell++)
         if (costs_row(table, cell)[typical] >= costs_row(table, largest)[typical])

@@ -114,8 +114,7 @@ bool judge_count(const struct gate *gate, enum site_kind kind)
     const struct digest *baseline = &gate->runs->typical[BEFORE]->digest;
     if (kind == SITE_BREAK && baseline->is_suite && baseline->is_unordered && after.worst) {
         CLEANUP(vec_free)
-        occurrence_vec sites =
-            sites_of(gate->runs, pairing_for(gate->comparison, after.worst), kind);
+        occurrence_vec sites = sites_of(gate->runs, after.worst, kind);
         measure->label = "graph break sites";
         measure->current = (double)sites.count;
     }
@@ -147,7 +146,7 @@ void judge_count_budget(struct gate *gate, enum site_kind kind, int64_t budget)
     const char *lead = pool_format(gate->pool, "%" PRId64 " is over the budget of %" PRId64 ":",
                                    range.most, budget);
     CLEANUP(vec_free)
-    occurrence_vec sites = sites_of(gate->runs, pairing_for(gate->comparison, range.worst), kind);
+    occurrence_vec sites = sites_of(gate->runs, range.worst, kind);
     regress_at_each(gate->verdict, range.worst, sites, lead,
                     (struct change){OF_BUDGET, (double)budget, (double)range.most,
                                     .message = pool_format(gate->pool, "%s %s", lead, label)});

@@ -36,7 +36,7 @@ static void name_unmatched(const struct gate *gate)
     CLEANUP(set_free) struct set named = {0};
     VEC_EACH (run, gate->runs->sides[AFTER]) {
         for (enum side side = BEFORE; side < SIDES; side++) {
-            VEC_EACH (pair, pairing_for(gate->comparison, run)->sides[side]) {
+            VEC_EACH (pair, run->pairing->sides[side]) {
                 const struct unit *unit = pair->unit;
                 bool is_counted =
                     unit->outside_compiles && !unit->function && pair->result != OTHER_TESTS;
@@ -73,7 +73,7 @@ static void name_renamed(const struct gate *gate)
                          function->former_label, function_label(gate->pool, function));
     CLEANUP(vec_free) text_vec renamed = {0};
     CLEANUP(set_free) struct set named = {0};
-    VEC_EACH (pair, pairing_for(gate->comparison, gate->runs->typical[AFTER])->sides[BEFORE]) {
+    VEC_EACH (pair, gate->runs->typical[AFTER]->pairing->sides[BEFORE]) {
         const char *tests[] = {pair->unit->test, pair->other ? pair->other->unit->test : NULL};
         if (tests[0] && tests[1] && tests[0] != tests[1] && set_add(&named, MAP_KEY(tests)))
             VEC_PUSH(renamed, pool_format(gate->pool, "%s with %s", tests[1], tests[0]));
@@ -90,9 +90,8 @@ static double measure_shares(const struct gate *gate)
     const struct compared_runs *runs = gate->runs;
     const struct comparison *comparison = gate->comparison;
     struct verdict *verdict = gate->verdict;
-    const struct cost_table *table =
-        verdict->clock == COST_WORK ? &comparison->work : &comparison->times;
-    const struct pairing *pairing = pairing_for(comparison, runs->typical[AFTER]);
+    const struct cost_table *table = &comparison->costs[verdict->clock];
+    const struct pairing *pairing = runs->typical[AFTER]->pairing;
     double compared[SIDES] = {0}, whole[SIDES] = {0}, gone = 0, added = 0, one_time = 0;
     for (size_t cell = 0; cell < table->cells.count; cell++) {
         double moved = costs_one_time(table, cell)[runs->typical[AFTER]->index];

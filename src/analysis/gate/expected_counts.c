@@ -7,9 +7,8 @@
 static struct map index_rows(const benchmark_count_vec *rows)
 {
     struct map index = {0};
-    VEC_EACH (row, *rows) {
+    VEC_EACH (row, *rows)
         map_index(&index, MAP_KEYS(row->name, row->metric));
-    }
     return index;
 }
 

@@ -26,7 +26,7 @@ static bool judge_sides(struct gate *gate)
     verdict->rule = "counts";
     warn_of_setups(gate);
     choose_policy(gate);
-    bool has_costs = gate->policy.judges_costs && gate->comparison->times.cells.count;
+    bool has_costs = gate->policy.judges_costs && gate->comparison->costs[COST_TIME].cells.count;
     if (has_costs)
         judge_costs(gate);
     else

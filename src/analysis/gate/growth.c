@@ -82,10 +82,12 @@ static struct slowdown find_growth(const struct gate *gate, const struct cost_ta
 {
     CLEANUP(parts_free)
     struct parts parts = parts_measure(table, gate->policy.time.alpha, reversed);
-    struct slowdown found =
-        table->kind == COST_WORK
-            ? extra_work_find(&parts, reversed ? &gate->policy.work_savings : &gate->policy.work)
-            : slowdown_find(&parts, &gate->policy.time);
+    struct work_limits work = gate->policy.work;
+    /* Without the order, a function's saving may be work that moved to another. */
+    if (reversed && gate->runs->typical[BEFORE]->digest.is_unordered)
+        work.function_growth = INFINITY;
+    struct slowdown found = table->kind == COST_WORK ? extra_work_find(&parts, &work)
+                                                     : slowdown_find(&parts, &gate->policy.time);
     found.current += parts.scopes[SCOPE_TOTAL].items[0].one_time;
     return found;
 }

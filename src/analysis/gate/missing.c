@@ -77,10 +77,11 @@ static const char *lacking_part(const struct compared_runs *runs, const struct p
 }
 
 /* Once tests have changed shards, the tests of a lost shard look like deleted ones. */
-static bool may_have_lost_a_shard(const struct pairing *pairing)
+static bool may_have_lost_a_shard(const struct compared_run *run)
 {
-    const struct digest *before = pairing->digests[BEFORE], *after = pairing->digests[AFTER];
-    return pairing->is_regrouped && (after->recordings > 1 || after->shards != before->shards);
+    return run->pairing->is_regrouped &&
+           (run->run.recordings.count > 1 ||
+            run->digest.shards != run->pairing->digests[BEFORE]->shards);
 }
 
 /* A test that a trace lacks was deleted or cut off, and only the trace's length tells which. */
@@ -90,7 +91,7 @@ static void require_whole_traces(struct gate *gate, const struct compared_run *r
     CLEANUP(set_free) struct set tests = {0};
     VEC_EACH (unit, run->digest.units)
         set_add(&tests, MAP_KEYS(unit->test, has_ranks ? unit->rank : UNKNOWN));
-    VEC_EACH (pair, pairing_for(gate->comparison, run)->sides[BEFORE]) {
+    VEC_EACH (pair, run->pairing->sides[BEFORE]) {
         const struct unit *unit = pair->unit;
         if (unit->test && (pair->result == GONE || pair->result == GONE_WITH_BREAK) &&
             !set_has(&tests, MAP_KEYS(unit->test, has_ranks ? unit->rank : UNKNOWN)))
@@ -129,8 +130,7 @@ void judge_missing(struct gate *gate)
     /* What a run of the baseline lacks too, or is reported already. */
     CLEANUP(set_free) struct set excused = {0};
     VEC_EACH (run, gate->runs->all) {
-        const struct pairing *pairing = pairing_for(gate->comparison, run);
-        VEC_EACH (pair, pairing->sides[BEFORE]) {
+        VEC_EACH (pair, run->pairing->sides[BEFORE]) {
             const char *part = lacking_part(gate->runs, pair);
             bool lost_process = pair->result == GONE && pair->is_process_gone;
             bool fails = !allow_missing &&
@@ -145,7 +145,7 @@ void judge_missing(struct gate *gate)
             if (fails)
                 verdict_regress_in(verdict, MISSING_METRIC, "missing compiles", change);
             else if (!allow_missing && pair->result == GONE &&
-                     (lost_process || may_have_lost_a_shard(pairing)))
+                     (lost_process || may_have_lost_a_shard(run)))
                 error_set(
                     &gate->obstacle,
                     "%s lacks %s and has other shards, so one may be lost; supply them all, or "

@@ -134,7 +134,7 @@ void choose_policy(struct gate *gate)
                                          .may_improve = !runs->functions.renamed.count};
     bool tests_moved = false;
     VEC_EACH (run, runs->all) {
-        const struct pairing *pairing = pairing_for(gate->comparison, run);
+        const struct pairing *pairing = run->pairing;
         const struct digest *own = &run->digest;
         tests_moved |= pairing->is_rearranged && (baseline->is_suite || own->is_suite);
         if (run->side == AFTER)
@@ -148,8 +148,7 @@ void choose_policy(struct gate *gate)
         policy->time.min_runs = INT64_MAX;
         policy->time.by_function = policy->may_improve = false;
     }
-    policy->time.compiler_backstop *=
-        serial_slowdown(pairing_for(gate->comparison, runs->typical[AFTER]));
+    policy->time.compiler_backstop *= serial_slowdown(runs->typical[AFTER]->pairing);
     policy->judges_costs =
         !gate->options->counts_only && require_times(runs->all, &gate->obstacle) &&
         require_like_caches(gate, tests_moved) && require_like_backwards(runs, &gate->obstacle);
@@ -161,8 +160,4 @@ void choose_policy(struct gate *gate)
         verdict_warn(gate->verdict,
                      "Work is not compared, since not every run has the work clock.");
     choose_clock(gate);
-    policy->work_savings = policy->work;
-    /* Without the order, a function's saving may be work that moved to another. */
-    if (baseline->is_unordered)
-        policy->work_savings.function_growth = INFINITY;
 }

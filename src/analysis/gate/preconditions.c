@@ -51,10 +51,9 @@ static bool require_little_damage(struct verdict *verdict, const struct compared
 static int64_t repeat_count(const struct digest *digest)
 {
     CLEANUP(keyed_free) KEYED_VEC(int64_t) counts = {0};
-    VEC_EACH (unit, digest->units) {
+    VEC_EACH (unit, digest->units)
         if (!unit->outside_compiles && unit->function)
             ++*KEYED_ENTRY(counts, MAP_KEYS(unit->rank, unit->function, unit->line, unit->test), 0);
-    }
     VEC_SORT_VALUES(counts, ASCENDING);
     return counts.count ? counts.items[0] : 1;
 }

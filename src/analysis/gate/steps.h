@@ -12,7 +12,7 @@ struct comparison_policy {
     bool judges_costs;
     enum cost_kind clock; /* that decides */
     struct time_limits time;
-    struct work_limits work, work_savings;
+    struct work_limits work;
     bool may_improve; /* a saving cannot come from work that moved */
 };
 

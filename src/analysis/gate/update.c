@@ -1,4 +1,5 @@
-#include "analysis/gate/update.h"
+/* Makes a baseline from the current runs, changing as few lines of the old one as it can. */
+#include "analysis/gate/gate.h"
 
 #include "model/digest/reduce.h"
 
@@ -32,16 +33,14 @@ bool baseline_still_holds(const struct comparison *comparison, const struct verd
         runs->typical[BEFORE]->digest.cache.hits == runs->typical[AFTER]->digest.cache.hits;
     for (enum site_kind kind = 0; kind < SITE_KINDS; kind++)
         is_same &= !comparison->sites[kind].removed.count && !comparison->sites[kind].shared.count;
-    const struct pairing *pairing = pairing_for(comparison, runs->typical[AFTER]);
+    const struct pairing *pairing = runs->typical[AFTER]->pairing;
     for (enum side side = BEFORE; side < SIDES; side++)
         VEC_EACH (pair, pairing->sides[side])
             is_same &= pair->unit->outside_compiles ||
                        (pair->other && pair->unit->test == pair->other->unit->test);
     /* A saving that was not reported, as after a change of order, would still loosen the gate. */
-    double saved = 0;
-    for (size_t cell = 0; is_same && cell < comparison->work.cells.count; cell++)
-        saved += costs_row(&comparison->work, cell)[0] -
-                 costs_row(&comparison->work, cell)[runs->typical[AFTER]->index];
+    const struct cost_table *work = &comparison->costs[COST_WORK];
+    double saved = costs_total(work, 0) - costs_total(work, runs->typical[AFTER]->index);
     return is_same && !(saved > verdict->visible_work);
 }
 
@@ -119,7 +118,7 @@ struct digest baseline_update(const struct comparison *comparison, const struct 
                               const char *directory)
 {
     const struct compared_run *run = comparison->runs.typical[AFTER];
-    const struct pairing *pairing = pairing_for(comparison, run);
+    const struct pairing *pairing = run->pairing;
     bool may_keep = costs_carry_over(comparison, verdict);
     CLEANUP(set_free) struct set edited = files_with_new_functions(pairing);
     CLEANUP(map_free) struct map old_lines = {0};

@@ -13,7 +13,7 @@ static bool update_file(struct cli *cli, struct verdict *verdict,
     benchmark_counts_write(&contents, &expected->rows);
     buf_puts(&contents, expected->last_comments);
     verdict_note(verdict, "Wrote the results to %s.", expected->name);
-    return cli_update(cli, expected->name, buf_view(&contents));
+    return cli_save(cli, expected->name, buf_view(&contents), AS_UPDATE);
 }
 
 enum outcome check_expected(struct cli *cli, const struct settings *settings)

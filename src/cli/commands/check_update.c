@@ -1,5 +1,5 @@
 /* check --baseline FILE --update */
-#include "analysis/gate/update.h"
+#include "analysis/gate/gate.h"
 #include "base/system/files.h"
 #include "cli/commands/check.h"
 #include "cli/destination.h"
@@ -61,7 +61,7 @@ static bool write_baseline(struct cli *cli, const char *path, const struct compa
     struct digest baseline = baseline_update(comparison, verdict, here);
     baseline_write(&contents, &baseline);
     schema_free(&DIGEST_SCHEMA, &baseline);
-    return cli_update(cli, path, buf_view(&contents));
+    return cli_save(cli, path, buf_view(&contents), AS_UPDATE);
 }
 
 /* An old baseline that cannot be compared with the runs is replaced whole, unless the runs lack
@@ -70,8 +70,8 @@ static void update_from(struct cli *cli, const struct settings *settings, run_ve
 {
     const char *path = cli->baselines.items[0];
     bool is_new = runs.items[0].side == AFTER;
-    struct comparison comparison = compare_runs(runs, FOR_VERDICT);
-    struct verdict verdict = verdict_create(cli->pool, "budgets");
+    CLEANUP(comparison_free) struct comparison comparison = compare_runs(runs, FOR_VERDICT);
+    CLEANUP(verdict_free) struct verdict verdict = verdict_create(cli->pool, "budgets");
     struct error obstacle = {0};
     if (require_fit_for_file(&comparison.runs, &cli->error) &&
         gate_judge(&verdict, &comparison, &settings->gate, is_new ? &cli->error : &obstacle) &&
@@ -85,11 +85,8 @@ static void update_from(struct cli *cli, const struct settings *settings, run_ve
             check_deliver(cli, settings, &verdict, &comparison.runs);
         }
     }
-    bool lacks_a_unit = false;
-    VEC_EACH (pair, pairing_for(&comparison, comparison.runs.typical[AFTER])->sides[BEFORE])
-        lacks_a_unit |= pair->result == GONE && !pair->unit->outside_compiles;
-    verdict_free(&verdict);
-    comparison_free(&comparison);
+    bool lacks_a_unit = VEC_ANY(pair, comparison.runs.typical[AFTER]->pairing->sides[BEFORE],
+                                pair->result == GONE && !pair->unit->outside_compiles);
     if (!error_is_set(&obstacle))
         return;
     const char *cause = pool_text(cli->pool, str_before(str_of(obstacle.message), ";"));

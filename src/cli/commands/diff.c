@@ -78,12 +78,10 @@ static void compare_two(struct cli *cli, run_vec runs)
         return;
     struct runtime_change run_time =
         has_profiles ? runtime_compare(both) : (struct runtime_change){0};
-    struct difference difference;
+    CLEANUP(difference_free) struct difference difference = {0};
     if (has_compiles)
         difference = difference_of(&runs.items[BEFORE], &runs.items[AFTER]);
     deliver(cli, has_compiles ? &difference : NULL, has_profiles ? &run_time : NULL, NULL);
-    if (has_compiles)
-        difference_free(&difference);
     VEC_FREE(run_time.changes);
 }
 

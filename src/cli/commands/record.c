@@ -22,9 +22,7 @@ static const struct option OPTIONS[] = {
 
 static void warn_of_missing_probe(const struct cli *cli, const struct run *run)
 {
-    size_t missing = 0;
-    VEC_EACH (process, run->processes)
-        missing += process_lacks_probe(process);
+    size_t missing = VEC_SUM(size_t, process, run->processes, process_lacks_probe(process));
     if (missing)
         cli_warn(cli, "work was not counted in %zu of %zu processes: " PROBE_MISSING, missing,
                  run->processes.count);

@@ -95,7 +95,7 @@ struct digest {
     bool is_unordered; /* a version 1 file, which has no order and no counts for its units */
     bool is_suite;     /* it names tests, or has several processes of one rank that compile */
     bool names_tests;
-    size_t ranks, shards, recordings;
+    size_t ranks, shards;
     struct totals totals;
     double seconds;                 /* compile_s plus other_s */
     bool lacks_files;               /* the logs name functions but not their files */

@@ -313,7 +313,6 @@ static void describe_ending(struct digest *digest, const struct run *run)
     VEC_EACH (recording, run->recordings)
         if (recording_failed(recording) && (!digest->failed || !recording_exited(recording)))
             digest->failed = recording;
-    digest->recordings = run->recordings.count;
     digest->ended_well = run->recordings.count && !digest->failed && digest->totals.unfinished <= 0;
     digest->may_be_cut = VEC_ANY(recording, run->recordings, !recording->has_whole_traces);
     digest->lost_clock = digest->python && digest->totals.work == UNKNOWN;

@@ -44,8 +44,6 @@ struct results *results_read(struct pool *pool, const char *folder, const struct
 
 void results_free(struct results *results)
 {
-    if (!results)
-        return;
     samples_free(&results->samples);
     for (size_t i = 0; i < COUNT_OF(STREAMS); i++)
         KEYED_FREE(results->streams[i].lines);
