@@ -42,6 +42,13 @@ class Edits(RecordCase):
             each["edit"]["description"].split("; ")[-1].lower(): each["edit"] for each in planned
         }
 
+    def test_an_edit_takes_effect_in_a_folder_whose_name_is_not_utf_8(self):
+        self.tmp /= "caf\udce9"
+        self.tmp.mkdir()
+        self.edits("model = torch.compile(Net())")
+        self.assertNotIn("did not take effect", self.document["trials"][0]["reason"])
+        self.assertNotEqual(self.document["trials"][0]["result"], "crashed")
+
     def test_the_line_fits_the_users_statement_and_gives_what_was_measured(self):
         for statements, python in (
             ("model = Net()\nmodel = torch.compile(model)", BLOCKS.format("model", "")),

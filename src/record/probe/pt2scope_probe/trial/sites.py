@@ -125,7 +125,7 @@ class Sites:
         # PyTorch compiles its own higher-order operators, and an edit calls torch.compile too.
         if self.current or given.get("disable") or frame.f_code.co_filename.startswith(TORCH):
             return self.compile(target, **given)
-        key = f"{frame.f_code.co_filename}:{frame.f_lineno}"
+        key = f"{frame.f_code.co_filename!a}:{frame.f_lineno}"  # a path need not be UTF-8
         site = self.sites.get(key) or self.sites.setdefault(key, Site(key, frame, is_method))
         if target is None:
             return lambda function: self.call(site, function, given, frame)
