@@ -1,5 +1,6 @@
 #include "cli/destination.h"
 
+#include "base/data/json_scan.h"
 #include "base/regex.h"
 #include "base/system/files.h"
 #include "record/folder.h"
@@ -64,12 +65,12 @@ static bool is_log(const char *path)
             fnmatch("*[VIWE][01][0-9][0-3][0-9] [0-2][0-9]:[0-5][0-9]:*", head, 0) == 0);
 }
 
-/* The start of each format that -o and --save write, in any release. Text has no mark, so it is
- * told by its first words. */
+/* The start of each format but JSON that -o and --save write, in any release. Text has no mark, so
+ * it is told by its first words. */
 static const char OUR_OUTPUT[] =
     "^\\s*$"
-    "|^\\{(?s:.*)\"(?:format|suite)\": ?\"pt2scope"
-    "|^<(?s:.*)<(?:title>|testsuite name=\")[^<]*pt2scope"
+    "|^<!DOCTYPE html>(?s:.*)<title>(?:pt2scope (?:check|diff|trend)|[^<]* · pt2scope)</title>"
+    "|^<\\?xml .*\\s*<testsuites>\\s*<testsuite name=\"pt2scope check\""
     "|^::.*title=pt2scope check::"
     "|^(?:### |\\e\\[\\d+m)?(?:Main problem: |Where the time goes|Summary(?s:.*)Compile time: "
     "|Compile time(?::| went from) |Run time (?:of a step )?in the profiles: |\\d+ runs?, with "
@@ -78,11 +79,14 @@ static const char OUR_OUTPUT[] =
 
 static bool is_foreign(const char *path)
 {
-    char head[64 << 10];
+    if (access(path, R_OK) != 0)
+        return access(path, F_OK) == 0;
+    char room[64 << 10];
+    struct str head = file_head(path, room, sizeof room);
     CLEANUP(regexes_free) struct regexes regexes = {0};
-    return access(path, F_OK) == 0 &&
-           (access(path, R_OK) != 0 ||
-            !regex_find(&regexes, OUR_OUTPUT, file_head(path, head, sizeof head), NULL));
+    return !str_starts(json_member(head, "format"), "\"pt2scope-") &&
+           !str_is(json_member(head, "suite"), "\"pt2scope\"") &&
+           !regex_find(&regexes, OUR_OUTPUT, head, NULL);
 }
 
 static bool may_replace(struct cli *cli, const char *path, const char *target, enum saving saving)

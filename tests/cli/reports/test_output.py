@@ -108,6 +108,9 @@ class Destinations(Case):
             ("config.json", '{"format": "safetensors", "tool": "pt2scope"}'),
             ("notes.md", "### Summary\n\nRun pt2scope next.\n"),
             ("index.html", "<!doctype html><title>Mine</title>pt2scope"),
+            ("blog.html", "<!DOCTYPE html>\n<title>How we use pt2scope</title>"),
+            ("nightly.json", f'{{"runs": [{self.saved.read_text()}]}}'),
+            ("all.xml", '<testsuites><testsuite name="unit"/><testsuite name="pt2scope check"/>'),
             ("weights.bin", "\0\0\1"),
         ):
             self.write(name, text)
