@@ -136,21 +136,17 @@ static struct replay_result run_job(const struct backend *backend, struct replay
  * every shape that had the same one. */
 static void raise_peaks(struct matmul_report *report)
 {
-    CLEANUP(map_free) struct map numbers = {0};
-    CLEANUP(pointer_free) double *raised = mem_zeroed(report->shapes.count + 1, sizeof *raised);
-    double *float32 = &raised[map_index(&numbers, MAP_KEY(report->machine.peak_gflops))];
+    CLEANUP(keyed_free) KEYED_VEC(double) raised = {0}; /* by the peak that was measured */
     VEC_EACH (shape, report->shapes) {
-        double *peak = &raised[map_index(&numbers, MAP_KEY(shape->replay.peak_gflops))];
-        if (shape->replay.verified)
-            *peak = fmax(*peak, shape->flops / shape->replay.best_ns);
+        const struct replay_result *replay = &shape->replay;
+        double *peak = KEYED_ENTRY(raised, MAP_KEY(replay->peak_gflops), replay->peak_gflops);
+        if (replay->verified && shape->flops / replay->best_ns > *peak)
+            *peak = shape->flops / replay->best_ns;
     }
-    VEC_EACH (shape, report->shapes) {
-        double peak = raised[map_index(&numbers, MAP_KEY(shape->replay.peak_gflops))];
-        if (peak > shape->replay.peak_gflops)
-            shape->replay.peak_gflops = peak;
-    }
-    if (*float32 > report->machine.peak_gflops)
-        report->machine.peak_gflops = *float32;
+    VEC_EACH (shape, report->shapes)
+        shape->replay.peak_gflops = *KEYED_FIND(raised, MAP_KEY(shape->replay.peak_gflops));
+    double *float32 = &report->machine.peak_gflops;
+    *float32 = *KEYED_ENTRY(raised, MAP_KEY(*float32), *float32);
 }
 
 static void predict_times(struct matmul_report *report, const struct job *jobs)

@@ -137,14 +137,13 @@ static struct kernel_call *next_library_call(const struct graph *graph, struct k
     return NULL;
 }
 
-void graph_add_estimates(struct graph *graph, struct pool *pool, const struct scheduled_node *nodes,
-                         size_t count)
+void graph_add_estimates(struct graph *graph, struct pool *pool, const scheduled_vec *nodes)
 {
-    if (!graph->calls.count || !count)
+    if (!graph->calls.count || !nodes->count)
         return;
-    struct segment segment = {.node = nodes, .call = graph->calls.items};
+    struct segment segment = {.node = nodes->items, .call = graph->calls.items};
     CLEANUP(set_free) struct set uncalled = {0}; /* so that no name is searched for in vain twice */
-    for (const struct scheduled_node *node = nodes; node < nodes + count; node++) {
+    VEC_EACH (node, *nodes) {
         if (!node->name.len || is_fused_node(node) || set_has(&uncalled, node->name))
             continue;
         struct kernel_call *call = next_library_call(graph, segment.call, node->name);
@@ -157,7 +156,7 @@ void graph_add_estimates(struct graph *graph, struct pool *pool, const struct sc
         call->estimate = node->estimate;
         segment = (struct segment){.node = node + 1, .call = call + 1};
     }
-    segment.nodes_end = nodes + count;
+    segment.nodes_end = nodes->items + nodes->count;
     segment.calls_end = graph->calls.items + graph->calls.count;
     pair_fused_nodes(graph, pool, segment);
 }

@@ -12,11 +12,15 @@ struct graph graph_from_code(struct pool *pool, const struct code *code,
 /* A node of Inductor's scheduler, as the log of estimates lists it. */
 struct scheduled_node {
     struct str name; /* "op1_op2", or the callee of a library call; empty if it has none */
+    bool is_collective;
     double estimate;
+    double elements, columns; /* of its first output */
+    double bytes;             /* of all of them */
 };
 
+typedef VEC(struct scheduled_node) scheduled_vec;
+
 /* Gives each call its node and that node's estimate, where the order leaves no doubt. */
-void graph_add_estimates(struct graph *graph, struct pool *pool, const struct scheduled_node *nodes,
-                         size_t count);
+void graph_add_estimates(struct graph *graph, struct pool *pool, const scheduled_vec *nodes);
 
 #endif

@@ -23,8 +23,8 @@ struct reader {
     KEYED_VEC(struct variable) variables;
     struct compile *compile;
     matmul_vec matmuls;
-    code_call_vec calls;
-    bool adds_ops; /* false if the compile has them from the graph already */
+    code_call_vec *calls; /* or NULL */
+    bool adds_ops;        /* false if the compile has them from the graph already */
     /* A convolution's size is known only from the assertion after it, so the call waits here. */
     const struct statement *waiting;
     const struct code_step *step;
@@ -113,8 +113,8 @@ static void add_call(struct reader *reader, int64_t template_output)
 {
     const struct matmul *matmul = VEC_LAST(reader->matmuls);
     reader->step->statement->matmul = matmul->key;
-    if (!reader->step->is_in_subgraph)
-        VEC_PUSH(reader->calls, (struct code_call){matmul->key, matmul->layout, template_output});
+    if (reader->calls && !reader->step->is_in_subgraph)
+        VEC_PUSH(*reader->calls, (struct code_call){matmul->key, matmul->layout, template_output});
 }
 
 static struct operands read_operands(struct reader *reader, struct str arguments)
@@ -261,7 +261,7 @@ static void refine_graph(struct reader *reader, struct code *wrapper, size_t fir
     VEC_EACH (matmul, reader->matmuls)
         *map_slot(&by_key, MAP_KEY(matmul->key)) = matmul - own;
     matmuls_respell(&reader->matmuls, &compile->matmuls, first_matmul, &compile->symbols);
-    VEC_EACH (call, reader->calls)
+    VEC_EACH (call, *reader->calls)
         call->key = own[map_get(&by_key, MAP_KEY(call->key))].key;
     VEC_EACH (statement, wrapper->statements)
         if (statement->matmul)
@@ -275,6 +275,7 @@ void output_code_read(struct compile *compile, struct pool *pool, struct code *w
     struct reader reader = {.pool = pool,
                             .source = source,
                             .compile = compile,
+                            .calls = graph ? &graph->calls : NULL,
                             .adds_ops = !graph || !graph->is_counted};
     bool has_ops = false;
     VEC_EACH (kernel, wrapper->kernels) {
@@ -297,11 +298,6 @@ void output_code_read(struct compile *compile, struct pool *pool, struct code *w
     } else {
         refine_graph(&reader, wrapper, graph->first_matmul);
     }
-    if (graph) {
-        graph->calls.count = 0;
-        VEC_APPEND(graph->calls, reader.calls);
-    }
-    VEC_FREE(reader.calls);
     VEC_FREE(reader.matmuls);
     KEYED_FREE(reader.variables);
 }

@@ -20,24 +20,18 @@ struct str template_name(struct str kernel)
     return str_before(kernel, "_0d1");
 }
 
-/* A tensor as a launch lists it. */
-struct buffer {
-    double elements; /* NaN for a scalar */
-    double first, last;
-    size_t rank;
-};
-
-static struct buffer buffer_of(const struct operand *operand)
+/* NaN for a scalar. */
+static double elements_of(const struct operand *tensor)
 {
-    struct buffer buffer = {.elements = 1};
-    struct str sizes = operand->sizes;
-    for (struct str size; list_next(&sizes, &size); buffer.rank++) {
-        buffer.last = (double)number_or(size, 0);
-        buffer.first = buffer.rank ? buffer.first : buffer.last;
-        buffer.elements *= buffer.last;
-    }
-    buffer.elements = buffer.rank ? buffer.elements : NAN;
-    return buffer;
+    double elements = tensor->sizes.len ? 1 : NAN;
+    for (struct str sizes = tensor->sizes, size; list_next(&sizes, &size);)
+        elements *= (double)number_or(size, 0);
+    return elements;
+}
+
+static double last_size(const struct operand *tensor)
+{
+    return (double)number_or(str_trim(last_part(tensor->sizes, ",")), 0);
 }
 
 static bool is_size(double value)
@@ -50,13 +44,14 @@ static bool is_size(double value)
  * may have three dimensions. So sizes come from the element counts MK, KN and MN, and are checked
  * against the weight's dimensions.
  */
-static bool solve(struct buffer a, struct buffer b, struct buffer out, double batch, double *sizes)
+static bool solve(const struct operand *a, const struct operand *b, const struct operand *out,
+                  double batch, double *sizes)
 {
-    double k = round(sqrt(a.elements * b.elements / out.elements / batch));
-    double m = a.elements / batch / k, n = b.elements / batch / k;
+    double k = round(sqrt(elements_of(a) * elements_of(b) / elements_of(out) / batch));
+    double m = elements_of(a) / batch / k, n = elements_of(b) / batch / k;
     memcpy(sizes, (double[]){batch, m, n, k}, MATMUL_SIZES * sizeof *sizes);
-    return is_size(batch) && is_size(m) && is_size(n) && is_size(k) && b.rank >= 2 &&
-           batch * m * n == out.elements && (b.last == n || b.last == k);
+    return is_size(batch) && is_size(m) && is_size(n) && is_size(k) && list_item(b->sizes, 1).len &&
+           batch * m * n == elements_of(out) && (last_size(b) == n || last_size(b) == k);
 }
 
 /* The arguments are a bias if the template adds one, the operands, what fused ops read, the
@@ -71,14 +66,14 @@ struct matmul template_matmul(struct pool *pool, const struct matmul_op *op,
     while (out && (!in[out].sizes.len || text_equal(dtype_name(pool, in[out].dtype), "uint8")))
         out--;
     bool batched = op->form == OP_BATCHED;
-    double batch = batched ? buffer_of(&in[out]).first : 1, sizes[MATMUL_SIZES];
+    double batch = batched ? (double)number_or(list_item(in[out].sizes, 0), 0) : 1;
+    double sizes[MATMUL_SIZES];
     /* The name says addmm even where Inductor has split the bias off, to fuse it later. */
     for (size_t a = (size_t)op->a + 1; a--;) {
-        if (a + 1 >= out ||
-            !solve(buffer_of(&in[a]), buffer_of(&in[a + 1]), buffer_of(&in[out]), batch, sizes))
+        if (a + 1 >= out || !solve(&in[a], &in[a + 1], &in[out], batch, sizes))
             continue;
         /* Without this test, a square weight and a residual would be taken for the operands. */
-        if (a && buffer_of(&in[out]).last != sizes[2])
+        if (a && last_size(&in[out]) != sizes[2])
             continue;
         struct str texts[MATMUL_SIZES];
         for (size_t i = 0; i < MATMUL_SIZES; i++)

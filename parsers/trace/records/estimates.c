@@ -6,16 +6,6 @@
 
 #include <math.h>
 
-struct logged_op {
-    struct str name;
-    bool is_collective;
-    double estimate;
-    double elements, columns; /* of its first output */
-    double bytes;             /* of all of them */
-};
-
-typedef VEC(struct logged_op) op_vec;
-
 /* The latest graph's matmuls, and ways to find one. Maps give indexes into `matmuls`. */
 struct joiner {
     struct matmul *matmuls;
@@ -25,16 +15,16 @@ struct joiner {
 };
 
 /* Appends "NAME: float16[8, 4]" to `description`, with a tensor for each output. */
-static struct logged_op read_op(struct str json, struct buf *description)
+static struct scheduled_node read_op(struct str json, struct buf *description)
 {
     struct str name, type, estimate, outputs;
     JSON_FIELDS(json, {"name", &name}, {"type", &type}, {"estimated_runtime_ns", &estimate},
                 {"outputs", &outputs});
-    struct logged_op op = {.name = json_raw_string(name),
-                           .is_collective = str_is(type, "\"collective\""),
-                           .estimate = json_number(estimate),
-                           .elements = NAN,
-                           .columns = NAN};
+    struct scheduled_node op = {.name = json_raw_string(name),
+                                .is_collective = str_is(type, "\"collective\""),
+                                .estimate = json_number(estimate),
+                                .elements = NAN,
+                                .columns = NAN};
     json_unescape(description, name);
     buf_putc(description, ':');
     for (struct str output, shape, dtype, size; json_take_item(&outputs, &output);) {
@@ -101,7 +91,8 @@ static struct joiner joiner_create(struct record_context *context)
 
 /* The nth library op is the nth library call in the code. If there is no code, or the sizes
  * disagree, the op goes to the only matmul with a result of its size. */
-static int64_t join_library_op(struct joiner *joiner, const struct logged_op *op, const char *name)
+static int64_t join_library_op(struct joiner *joiner, const struct scheduled_node *op,
+                               const char *name)
 {
     size_t call = joiner->next_call++;
     int64_t index =
@@ -113,7 +104,7 @@ static int64_t join_library_op(struct joiner *joiner, const struct logged_op *op
 }
 
 /* A template is "op7", or "op7_op8" with an epilogue, and writes the last one's buffer. */
-static int64_t join_template(struct joiner *joiner, const struct logged_op *op)
+static int64_t join_template(struct joiner *joiner, const struct scheduled_node *op)
 {
     struct str last = last_part(op->name, "_");
     int64_t number;
@@ -123,7 +114,7 @@ static int64_t join_template(struct joiner *joiner, const struct logged_op *op)
     return index >= 0 && output_elements(&joiner->matmuls[index]) == op->elements ? index : UNKNOWN;
 }
 
-static void add_matmul_estimates(struct record_context *context, const op_vec *ops)
+static void add_matmul_estimates(struct record_context *context, const scheduled_vec *ops)
 {
     struct joiner joiner = joiner_create(context);
     struct graph_estimate graph = {.bytes_per_unit = NAN};
@@ -161,16 +152,14 @@ void parse_op_list(struct record_context *context, const struct record *record)
     unsigned needs = context->parser->options->needs;
     CLEANUP(buf_free) struct buf description = {0};
     CLEANUP(vec_free) text_vec tensors = {0};
-    CLEANUP(vec_free) op_vec ops = {0};
-    CLEANUP(vec_free) VEC(struct scheduled_node) nodes = {0};
+    CLEANUP(vec_free) scheduled_vec ops = {0};
     for (struct str json; json_take_item(&list, &json); description.len = 0) {
         VEC_PUSH(ops, read_op(json, &description));
-        VEC_PUSH(nodes, (struct scheduled_node){VEC_LAST(ops)->name, VEC_LAST(ops)->estimate});
         if (needs & NEED_SCHEDULES)
             VEC_PUSH(tensors, pool_text(context->pool, buf_view(&description)));
     }
     if (open_graph(context))
-        graph_add_estimates(open_graph(context), context->pool, nodes.items, nodes.count);
+        graph_add_estimates(open_graph(context), context->pool, &ops);
     if (needs & NEED_SCHEDULES)
         schedule_lacking(context, "tensors")->tensors = pool_texts(context->pool, &tensors);
     if (needs & NEED_MATMULS)

@@ -48,6 +48,7 @@ void matmuls_add_code(struct record_context *context, const struct record *recor
     struct graph_matmuls *graph = &context->trace_state->graph;
     if (!graph->is_counted || graph->compile != context->trace_state->current)
         begin_graph(context);
+    graph->calls.count = 0;
     output_code_read(compile, context->pool, code, MATMUL_FROM_TRACE, graph);
     graph->has_code = true;
 }

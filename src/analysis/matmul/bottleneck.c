@@ -1,32 +1,25 @@
 /* Says what limits each op, and what share of the time it takes. */
 #include "analysis/matmul/steps.h"
+
 #include <math.h>
 
 const char *const BOUND_KEYS[] = {NULL, "compute-bound", "memory-bound", "launch-bound"};
 
-struct limits {
-    double peak_gflops, bandwidth_gbs, launch_ns;
-};
-
-static struct bottleneck judge(double flops, double bytes, struct limits limits)
+/* Judges on the report's device, or else on the machine of its replay, each with its own peak. */
+static struct bottleneck judge(const struct matmul_report *report, double flops, double bytes,
+                               double device_tflops, double machine_gflops)
 {
-    double compute_ns = flops / limits.peak_gflops, memory_ns = bytes / limits.bandwidth_gbs;
+    const struct replay_machine *machine = &report->machine;
+    bool on_device = report->device.choice != DEVICE_NONE || !machine->backend;
+    double compute_ns = flops / (on_device ? 1000 * device_tflops : machine_gflops);
+    double memory_ns = bytes / (on_device ? report->device.bandwidth_gbs : machine->bandwidth_gbs);
     if (!(compute_ns > 0 && memory_ns > 0))
         return (struct bottleneck){BOUND_UNKNOWN, NAN, NAN};
     double time_ns = fmax(compute_ns, memory_ns);
-    if (time_ns < limits.launch_ns)
-        return (struct bottleneck){BOUND_LAUNCH, limits.launch_ns, NAN};
+    if (time_ns < LAUNCH_NS && (on_device || machine->on_gpu))
+        return (struct bottleneck){BOUND_LAUNCH, LAUNCH_NS, NAN};
     return (struct bottleneck){compute_ns >= memory_ns ? BOUND_COMPUTE : BOUND_MEMORY, time_ns,
                                NAN};
-}
-
-static struct limits limits_of(const struct matmul_report *report, double device_tflops,
-                               double machine_gflops)
-{
-    const struct replay_machine *machine = &report->machine;
-    if (report->device.choice != DEVICE_NONE || !machine->backend)
-        return (struct limits){1000 * device_tflops, report->device.bandwidth_gbs, LAUNCH_NS};
-    return (struct limits){machine_gflops, machine->bandwidth_gbs, machine->on_gpu ? LAUNCH_NS : 0};
 }
 
 /* A replay measures the peak only for the dtypes of the matmuls that it ran. */
@@ -58,8 +51,8 @@ void bottlenecks_find(struct matmul_report *report)
         double replayed = shape->replay.skipped && shape->flops > 0
                               ? replayed_peak(report, matmul.dtype)
                               : shape->replay.peak_gflops;
-        shape->bottleneck = judge(shape->flops, matmul_bytes(&matmul),
-                                  limits_of(report, device_peak(report, shape), replayed));
+        shape->bottleneck = judge(report, shape->flops, matmul_bytes(&matmul),
+                                  device_peak(report, shape), replayed);
         total += fmax(shape->bottleneck.time_ns * shape->calls, 0);
     }
     VEC_EACH (other, report->others) {
@@ -67,7 +60,7 @@ void bottlenecks_find(struct matmul_report *report)
         double peak = audit_device_tflops(&report->device, other->op.dtype,
                                           other->op.kind == OTHER_CONVOLUTION);
         double replayed = replayed_peak(report, other->op.dtype);
-        other->bottleneck = judge(other->flops, other->bytes, limits_of(report, peak, replayed));
+        other->bottleneck = judge(report, other->flops, other->bytes, peak, replayed);
         total += fmax(other->bottleneck.time_ns * other->calls, 0);
     }
     VEC_EACH (shape, report->shapes)

@@ -1,5 +1,6 @@
 /* Real times of the shapes, and how well the estimates agree with them. */
 #include "analysis/matmul/steps.h"
+
 #include <math.h>
 
 /* The time that a CPU takes to launch a kernel says nothing of the kernel. Unless the logs say that

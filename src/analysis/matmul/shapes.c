@@ -49,13 +49,13 @@ static void add_measured_shape(struct shape *shape, const struct matmul *measure
 static void add_measured_shapes(struct matmul_report *report, struct map *numbers,
                                 const struct run *run)
 {
-    CLEANUP(map_free) struct map listed_ops = {0};
+    CLEANUP(set_free) struct set listed_ops = {0};
     VEC_EACH (shape, report->shapes)
-        map_index(&listed_ops, MAP_KEY(shape->matmul.op));
+        set_add(&listed_ops, MAP_KEY(shape->matmul.op));
     size_t logged = report->shapes.count;
     VEC_EACH (each, run->measurements)
         if (each->shape.source == MATMUL_FROM_AUTOTUNE &&
-            map_get(&listed_ops, MAP_KEY(each->shape.op)) < 0)
+            !set_has(&listed_ops, MAP_KEY(each->shape.op)))
             find_shape(report, numbers, &each->shape)->matmul.count = 1;
     if (report->shapes.count > logged)
         VEC_PUSH(report->notes, "Shapes that only autotuning names count as one call site each; "
@@ -69,13 +69,13 @@ static void add_measured_shapes(struct matmul_report *report, struct map *number
 static void add_keys(struct matmul_report *report, struct map *numbers, struct pool *pool,
                      const struct matmul_options *options)
 {
-    CLEANUP(map_free) struct map logged = {0};
+    CLEANUP(set_free) struct set logged = {0};
     VEC_EACH (shape, report->shapes)
-        map_index(&logged, MAP_KEY(shape->matmul.key));
+        set_add(&logged, MAP_KEY(shape->matmul.key));
     VEC_EACH (text, options->keys) {
         struct op_key key = op_key_decode(str_of(*text));
         struct matmul matmul = matmul_from_key(pool, &key, MATMUL_FROM_KEY);
-        if (!options->key_dtype && map_get(&logged, MAP_KEY(matmul.key)) >= 0)
+        if (!options->key_dtype && set_has(&logged, MAP_KEY(matmul.key)))
             continue;
         matmul.dtype = options->key_dtype;
         struct shape *shape = find_shape(report, numbers, &matmul);

@@ -213,7 +213,7 @@ static void observe(struct linker *linker, row_id run, observed_vec *observed)
     CHAIN_EACH (op, linker->ops_of_run, MAP_KEY(run)) {
         struct observed each = {op_label(events, (row_id)op), (row_id)op, UNKNOWN, UNKNOWN,
                                 UNKNOWN};
-        if (each.label->role != ROLE_REPLAY) {
+        if (!op_is_replay(events, each.op)) {
             VEC_PUSH(*observed, each);
             continue;
         }
