@@ -11,49 +11,21 @@
 
 struct fact_parser {
     struct text_context context;
-    struct run *run;
-    struct map stacks;
-    const struct texts *previous_key[CACHE_AOT_AUTOGRAD + 1];
+    KEYED_VEC(struct stack) stacks; /* by their lines, which many compiles share */
 };
 
-/* The fact that an interned text or list was parsed into. If there is none, makes a zeroed one. */
-static void *fact_of(struct fact_parser *parser, struct map *known, const void *logged, size_t size,
-                     bool *is_new)
+static struct stack parse_stack(struct fact_parser *parser, const struct texts *lines)
 {
-    int64_t *slot = map_slot(known, MAP_KEY(logged));
-    *is_new = *slot == UNKNOWN;
-    if (*is_new)
-        *slot = (intptr_t)pool_alloc(parser->context.pool, size);
-    return (void *)(intptr_t)*slot; /* NOLINT(performance-no-int-to-ptr) */
-}
-
-static const struct frames *parse_stack(struct fact_parser *parser, const struct texts *lines)
-{
-    if (!lines)
-        return NULL;
-    bool is_new;
-    struct frames *frames = fact_of(parser, &parser->stacks, lines,
-                                    sizeof *frames + lines->count * sizeof *frames->items, &is_new);
-    for (; is_new && frames->count < lines->count; frames->count++)
-        frames->items[frames->count] = frame_parse(parser->context, lines->items[frames->count]);
-    return frames;
-}
-
-/* A key ends with the config, which is mostly that of the key before it and needs no lookup. */
-static void parse_settings(struct fact_parser *parser, const struct texts *lines,
-                           const struct texts *previous)
-{
-    for (size_t i = 0; i < texts_count(lines); i++) {
-        size_t from_end = lines->count - i;
-        if (from_end <= texts_count(previous) &&
-            previous->items[previous->count - from_end] == lines->items[i])
-            continue;
-        bool is_new;
-        struct setting *setting =
-            fact_of(parser, &parser->run->settings, lines->items[i], sizeof *setting, &is_new);
-        if (is_new)
-            *setting = setting_parse(parser->context.pool, str_of(lines->items[i]));
+    if (!texts_count(lines))
+        return (struct stack){0};
+    struct stack *known = KEYED_ENTRY(parser->stacks, MAP_KEY(lines), {0});
+    if (!known->count) {
+        struct frame *frames = pool_alloc(parser->context.pool, lines->count * sizeof *frames);
+        for (size_t i = 0; i < lines->count; i++)
+            frames[i] = frame_parse(parser->context, lines->items[i]);
+        *known = (struct stack){frames, lines->count};
     }
+    return *known;
 }
 
 static const char *resumed_function(struct text_context context, const char *name)
@@ -87,21 +59,19 @@ static void parse_failure(struct pool *pool, struct compile_failure *failure)
                                    "InvalidCxxCompiler");
 }
 
-static bool is_under_transformers(const struct frames *frames, const char *function)
+static bool is_under_transformers(struct stack frames, const char *function)
 {
-    for (size_t i = 0; frames && i < frames->count; i++)
-        if (text_equal(frames->items[i].function, function) &&
-            str_contains(str_of(frames->items[i].file), "transformers"))
-            return true;
-    return false;
+    return VEC_ANY(frame, frames,
+                   text_equal(frame->function, function) &&
+                       str_contains(str_of(frame->file), "transformers"));
 }
 
 static bool may_use_threads(const struct process *process)
 {
     return !process_has_source(process, SOURCE_TRACE) ||
            VEC_ANY(compile, process->compiles,
-                   compile->frames &&
-                       str_ends(str_of(compile->frames->items[0].file), "threading.py"));
+                   compile->frames.count &&
+                       str_ends(str_of(compile->frames.items[0].file), "threading.py"));
 }
 
 /* A console does not log the version, but links in graph breaks and hints in guards came in 2.8 or
@@ -152,23 +122,18 @@ static void parse_compile(struct fact_parser *parser, struct compile *compile)
     }
     VEC_EACH (skip, compile->cudagraph_skips)
         cudagraph_warning_classify(parser->context, skip);
-    parse_settings(parser, compile->vllm_factors, NULL);
-    VEC_EACH (lookup, compile->lookups) {
+    VEC_EACH (lookup, compile->lookups)
         if (lookup->result == CACHE_BYPASS && lookup->reason)
             bypass_classify(parser->context, lookup);
-        parse_settings(parser, lookup->components, parser->previous_key[lookup->cache]);
-        if (lookup->components)
-            parser->previous_key[lookup->cache] = lookup->components;
-    }
 }
 
 void facts_parse(struct run *run)
 {
     CLEANUP(regexes_free) struct regexes regexes = {0};
-    struct fact_parser parser = {.context = {run->pool, &regexes}, .run = run};
+    struct fact_parser parser = {.context = {run->pool, &regexes}};
     secrets_mask(parser.context, run);
+    settings_parse(parser.context, run);
     VEC_EACH (process, run->processes) {
-        parse_settings(&parser, process->config, NULL);
         VEC_EACH (warning, process->cudagraph_warnings)
             cudagraph_warning_classify(parser.context, warning);
         EACH_COMPILE_AND_OUTSIDE (compile, process)
@@ -180,5 +145,5 @@ void facts_parse(struct run *run)
         process->may_use_threads = may_use_threads(process);
         process->torch_at_least = lowest_version(process);
     }
-    map_free(&parser.stacks);
+    KEYED_FREE(parser.stacks);
 }

@@ -103,8 +103,6 @@ struct masker {
     /* Other values on the command line, and credentials in the environment. These may be PyTorch's
      * words or a tensor's sizes too, so they are masked only where the program has put them. */
     text_vec words;
-    KEYED_VEC(const void *) masked; /* by setting, and by list of them */
-    const struct texts *previous, *previous_masked;
     struct set harmless; /* messages that were found to need no mask */
 };
 
@@ -268,43 +266,6 @@ static const struct texts *mask_each(struct masker *masker, const struct texts *
     return texts ? pool_texts(masker->context.pool, &masked) : NULL;
 }
 
-/* A cache key's component keeps its hash, so a change of its value is still noticed. */
-static const char *mask_setting(struct masker *masker, const char *setting)
-{
-    const void **known = KEYED_ENTRY(masker->masked, MAP_KEY(setting), NULL);
-    if (!*known) {
-        struct str all = str_of(setting);
-        bool is_graph = str_starts(str_after(all, "] "), "gm: ");
-        struct str masked = mask_matches(masker, is_graph ? GRAPH_STRINGS : SETTING_VALUE, all);
-        *known = with_part(masker, setting, all, mask_urls(masker, masked));
-    }
-    return *known;
-}
-
-/* A cache key ends with the config, which is mostly that of the key before it. */
-static const struct texts *mask_settings(struct masker *masker, const struct texts *settings)
-{
-    if (!settings)
-        return NULL;
-    const void **known = KEYED_FIND(masker->masked, MAP_KEY(settings));
-    if (known)
-        return *known;
-    CLEANUP(vec_free) text_vec masked = {0};
-    bool differs = false;
-    for (size_t i = 0, before = texts_count(masker->previous); i < settings->count; i++) {
-        size_t from_end = settings->count - i;
-        const char *own = settings->items[i];
-        bool is_repeated = from_end <= before && masker->previous->items[before - from_end] == own;
-        const char *shown = is_repeated ? masker->previous_masked->items[before - from_end]
-                                        : mask_setting(masker, own);
-        differs |= shown != own;
-        VEC_PUSH(masked, shown);
-    }
-    masker->previous = settings;
-    masker->previous_masked = differs ? pool_texts(masker->context.pool, &masked) : settings;
-    return *KEYED_ENTRY(masker->masked, MAP_KEY(settings), masker->previous_masked);
-}
-
 /* Keeps the program, its script or module, and the names of options. Notes the values, since
  * messages may quote them. */
 static const struct texts *mask_command(struct masker *masker, const struct texts *command)
@@ -373,7 +334,6 @@ static void masker_free(struct masker *masker)
     VEC_FREE(masker->arguments);
     VEC_FREE(masker->words);
     set_free(&masker->harmless);
-    KEYED_FREE(masker->masked);
 }
 
 static void mask_compile(struct masker *masker, struct compile *compile)
@@ -401,9 +361,7 @@ static void mask_compile(struct masker *masker, struct compile *compile)
     VEC_EACH (lookup, compile->lookups) {
         lookup->reason = mask_as(masker, &BYPASS, lookup->reason);
         lookup->not_saved = mask_message(masker, lookup->not_saved);
-        lookup->components = mask_settings(masker, lookup->components);
     }
-    compile->vllm_factors = mask_settings(masker, compile->vllm_factors);
     compile->vllm_load_error = mask_message(masker, compile->vllm_load_error);
     compile->precompile_bypass = mask_message(masker, compile->precompile_bypass);
     VEC_EACH (skip, compile->cudagraph_skips)
@@ -421,7 +379,6 @@ void secrets_mask(struct text_context context, struct run *run)
         recording->command = mask_command(&masker, recording->command);
     finish_values(&masker);
     VEC_EACH (process, run->processes) {
-        process->config = mask_settings(&masker, process->config);
         process->benchmark_error = mask_message(&masker, process->benchmark_error);
         VEC_EACH (crash, process->crashes)
             crash->error = mask_message(&masker, crash->error);
@@ -431,6 +388,15 @@ void secrets_mask(struct text_context context, struct run *run)
     VEC_EACH (table, run->tables)
         VEC_EACH (row, table->rows)
             row->cells = mask_each(&masker, row->cells, mask_message);
+}
+
+const char *secrets_mask_setting(struct text_context context, const char *setting)
+{
+    const struct masker masker = {.context = context};
+    struct str all = str_of(setting);
+    bool is_graph = str_starts(str_after(all, "] "), "gm: ");
+    return mask_urls(&masker, mask_matches(&masker, is_graph ? GRAPH_STRINGS : SETTING_VALUE, all))
+        .ptr;
 }
 
 const char *secrets_mask_guard(struct text_context context, const char *guard)

@@ -8,8 +8,11 @@
 #include "model/run.h"
 #include "parsers/text/context.h"
 
-/* Rewrites the run's text in place. Masking it a second time changes nothing. */
+/* Rewrites the run's text in place, except for its settings. Masking it again changes nothing. */
 void secrets_mask(struct text_context context, struct run *run);
+
+/* The same for one setting. A cache key's component keeps its hash, so a change still shows. */
+const char *secrets_mask_setting(struct text_context context, const char *setting);
 
 /* The same for one guard, or for any other message, that an older release saved unmasked. */
 const char *secrets_mask_guard(struct text_context context, const char *guard);

@@ -1,5 +1,6 @@
 #include "parsers/text/settings.h"
 
+#include "parsers/text/secrets.h"
 #include "parsers/text/syntax.h"
 
 /* "float32[64, 32] on cuda:0", then each field that is not at its default. Other text is kept. */
@@ -26,13 +27,12 @@ static const char *tensor_metadata_text(struct pool *pool, struct str logged)
             buf_printf(&others, ", %.*s", STR_ARG(field));
     }
     struct str index = str_before(str_after(device, "index="), ")");
-    const char *text = pool_format(pool, "%.*s[%.*s] on %.*s%s%.*s%s", STR_ARG(dtype),
-                                   STR_ARG(shape), STR_ARG(str_before(str_after(device, "'"), "'")),
-                                   index.len ? ":" : "", STR_ARG(index), buf_text(&others));
-    return text;
+    return pool_format(pool, "%.*s[%.*s] on %.*s%s%.*s%s", STR_ARG(dtype), STR_ARG(shape),
+                       STR_ARG(str_before(str_after(device, "'"), "'")), index.len ? ":" : "",
+                       STR_ARG(index), buf_text(&others));
 }
 
-struct setting setting_parse(struct pool *pool, struct str text)
+static struct setting setting_parse(struct pool *pool, struct str text)
 {
     struct str hash = {0}, group = {0}, name, value;
     if (str_eat(&text, "[")) {
@@ -51,4 +51,63 @@ struct setting setting_parse(struct pool *pool, struct str text)
                                              str_contains(value, " at 0x"),
                             .is_bookkeeping = str_ends(name, "._save_config_ignore") ||
                                               str_ends(name, "._cache_config_ignore_prefix")};
+}
+
+struct setting_reader {
+    struct text_context context;
+    struct run *run;
+    KEYED_VEC(const void *) masked; /* by setting, and by list of them */
+    const struct texts *previous, *previous_masked;
+};
+
+/* Returns it masked. */
+static const char *read_setting(struct setting_reader *reader, const char *logged)
+{
+    const void **known = KEYED_ENTRY(reader->masked, MAP_KEY(logged), NULL);
+    if (!*known) {
+        const char *text = *known = secrets_mask_setting(reader->context, logged);
+        struct setting *setting = pool_alloc(reader->context.pool, sizeof *setting);
+        *setting = setting_parse(reader->context.pool, str_of(text));
+        *map_slot(&reader->run->settings, MAP_KEY(text)) = (intptr_t)setting;
+    }
+    return *known;
+}
+
+/* A cache key ends with the config, which is mostly that of the key before it and needs no lookup.
+ */
+static const struct texts *read_list(struct setting_reader *reader, const struct texts *settings)
+{
+    if (!settings)
+        return NULL;
+    const void **known = KEYED_FIND(reader->masked, MAP_KEY(settings));
+    if (known)
+        return *known;
+    CLEANUP(vec_free) text_vec masked = {0};
+    bool differs = false;
+    for (size_t i = 0, before = texts_count(reader->previous); i < settings->count; i++) {
+        size_t from_end = settings->count - i;
+        const char *own = settings->items[i];
+        bool is_repeated = from_end <= before && reader->previous->items[before - from_end] == own;
+        const char *shown = is_repeated ? reader->previous_masked->items[before - from_end]
+                                        : read_setting(reader, own);
+        differs |= shown != own;
+        VEC_PUSH(masked, shown);
+    }
+    reader->previous = settings;
+    reader->previous_masked = differs ? pool_texts(reader->context.pool, &masked) : settings;
+    return *KEYED_ENTRY(reader->masked, MAP_KEY(settings), reader->previous_masked);
+}
+
+void settings_parse(struct text_context context, struct run *run)
+{
+    struct setting_reader reader = {context, .run = run};
+    VEC_EACH (process, run->processes) {
+        process->config = read_list(&reader, process->config);
+        EACH_COMPILE_AND_OUTSIDE (compile, process) {
+            VEC_EACH (lookup, compile->lookups)
+                lookup->components = read_list(&reader, lookup->components);
+            compile->vllm_factors = read_list(&reader, compile->vllm_factors);
+        }
+    }
+    KEYED_FREE(reader.masked);
 }

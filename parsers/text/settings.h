@@ -1,10 +1,11 @@
 #ifndef PT2SCOPE_PARSERS_TEXT_SETTINGS_H
 #define PT2SCOPE_PARSERS_TEXT_SETTINGS_H
 
-#include "base/pool.h"
-#include "model/facts/setting.h"
+#include "model/run.h"
+#include "parsers/text/context.h"
 
-/* Reads "[hash] name: value" in a cache key, or "group.name=value" in a config. */
-struct setting setting_parse(struct pool *pool, struct str text);
+/* Masks the run's configs and cache keys, and parses each distinct item for run_setting(). An item
+ * is "[hash] name: value" or "name=value". */
+void settings_parse(struct text_context context, struct run *run);
 
 #endif

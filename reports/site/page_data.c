@@ -86,9 +86,9 @@ static void put_stacks(struct json *json, const struct page *page)
     json_open(json, "torch_frames", '[');
     VEC_EACH (where, page->compiles) {
         const struct texts *stack = where->compile->stack;
-        const struct frames *frames = where->compile->frames;
-        for (size_t i = 0; frames && i < MIN(frames->count, texts_count(stack)); i++)
-            if (frames->items[i].owner == FRAME_TORCH && set_add(&seen, MAP_KEY(stack->items[i])))
+        struct stack frames = where->compile->frames;
+        for (size_t i = 0; i < texts_count(stack); i++)
+            if (frames.items[i].owner == FRAME_TORCH && set_add(&seen, MAP_KEY(stack->items[i])))
                 json_put_text(json, NULL, stack->items[i]);
     }
     json_close(json, ']');

@@ -243,8 +243,9 @@ static void describe_issue(struct pool *pool, struct artifact *artifact,
     if (export_issue_of(record->kind, record->body, compile->function) == EXPORT_KIND_COUNT)
         return;
     const struct export_issue *issue = VEC_LAST(compile->export_issues);
-    artifact->place =
-        issue->file ? place_and_code(pool, issue->file, issue->line, issue->code) : issue->reason;
+    artifact->place = issue->where.file ? place_and_code(pool, issue->where.file, issue->where.line,
+                                                         issue->where.code)
+                                        : issue->reason;
 }
 
 struct catalog_entry catalog_next(struct catalog *catalog, const struct record *record,

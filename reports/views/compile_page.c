@@ -177,7 +177,7 @@ void compile_page_print(struct doc *doc, struct pool *pool, const struct analysi
     if (texts_count(compile->stack))
         doc_section(doc, "stack", "Stack");
     for (size_t i = 0; i < texts_count(compile->stack); i++) {
-        bool in_torch = compile->frames->items[i].owner == FRAME_TORCH;
+        bool in_torch = compile->frames.items[i].owner == FRAME_TORCH;
         DOC_ADD(doc, BLOCK_DETAIL,
                 PHRASES({compile->stack->items[i], in_torch ? STYLE_FAINT : STYLE_PLAIN,
                          .is_code = true}));

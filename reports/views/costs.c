@@ -53,9 +53,8 @@ static micros least_time_shown(const struct doc *doc, const struct attribution *
         if (!is_skipped(doc, costs, module))
             VEC_PUSH(times, module->cost.time);
     VEC_SORT_VALUES(times, DESCENDING);
-    micros least = top < times.count && top ? times.items[top - 1] : UNKNOWN;
     *rows = times.count;
-    return least;
+    return top < times.count && top ? times.items[top - 1] : UNKNOWN;
 }
 
 static void print_table(struct doc_table *table, const char *id, const char *title, size_t top,

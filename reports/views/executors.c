@@ -47,7 +47,7 @@ static void add_executor(struct doc_table *table, struct pool *pool,
 
 void executors_print(struct doc *doc, const struct run *run, size_t top)
 {
-    VEC(const struct executor *) all = {0};
+    CLEANUP(vec_free) VEC(const struct executor *) all = {0};
     VEC_EACH (process, run->processes)
         VEC_EACH (executor, process->executors)
             VEC_PUSH(all, executor);
@@ -59,16 +59,13 @@ void executors_print(struct doc *doc, const struct run *run, size_t top)
                                            CUT_COLUMN("Changed by"))};
     VEC_EACH_FIRST (executor, all, top)
         add_executor(&table, run->pool, *executor);
-    if (all.count)
-        doc_section(doc, "executors",
-                    "TorchScript executors (%zu of %zu; `timeline` lists their passes)",
-                    MIN(all.count, top), all.count);
-    doc_print_table(&table);
+    doc_table_section(&table, "executors",
+                      "TorchScript executors (%zu of %zu; `timeline` lists their passes)",
+                      MIN(all.count, top), all.count);
     VEC_EACH (executor, all) {
         DOC_ADD(doc, BLOCK_FOLD,
                 PHRASES({.text = "Passes of "}, {.text = graph_name(run->pool, *executor)}));
         executor_print(doc, *executor);
         DOC_ADD(doc, BLOCK_FOLD_END);
     }
-    VEC_FREE(all);
 }

@@ -38,8 +38,6 @@ static void add_runtime(struct doc_table *table, struct pool *pool, double time_
 static void print_runtimes(struct doc *doc, struct pool *pool, const struct rank_report *report,
                            size_t top)
 {
-    if (!report->runtimes.count)
-        return;
     struct doc_table table = {doc, COLUMNS(TEXT_COLUMN("Id", .is_code = true),
                                            CODE_COLUMN("Function"), NUMBER_COLUMN("Ranks"),
                                            NUMBER_COLUMN("Fastest"), NUMBER_COLUMN("Slowest"),
@@ -52,7 +50,8 @@ static void print_runtimes(struct doc *doc, struct pool *pool, const struct rank
         add_runtime(&table, pool, runtime->slowest_ns, runtime->slowest_rank);
         doc_cell_nanoseconds(&table, runtime->slowest_ns - runtime->fastest_ns);
     }
-    doc_subheading(doc, "Estimated runtime across ranks, widest gap first");
+    if (report->runtimes.count)
+        doc_subheading(doc, "Estimated runtime across ranks, widest gap first");
     doc_print_table(&table);
 }
 

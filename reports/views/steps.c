@@ -42,7 +42,7 @@ void steps_print_briefly(struct doc *doc, const struct analysis *analysis)
     print_later_stalls(doc, analysis);
 }
 
-static void print_calls(struct doc *doc, const struct analysis *analysis, size_t top)
+void calls_print(struct doc *doc, const struct analysis *analysis, size_t top)
 {
     struct doc_table table = {doc, COLUMNS(CODE_COLUMN("Function"), CODE_COLUMN("Where"),
                                            NUMBER_COLUMN("Calls"), NUMBER_COLUMN("In a step"))};
@@ -59,7 +59,7 @@ static void print_calls(struct doc *doc, const struct analysis *analysis, size_t
                  "The step time is unknown: it takes three steps without a compile.");
 }
 
-static void print_stalls(struct doc *doc, const struct analysis *analysis, size_t top)
+void stalls_print(struct doc *doc, const struct analysis *analysis, size_t top)
 {
     struct doc_table table = {
         doc, COLUMNS(NUMBER_COLUMN("Step"), NUMBER_COLUMN("Took"), CODE_COLUMN("Compiles"))};
@@ -76,10 +76,4 @@ static void print_stalls(struct doc *doc, const struct analysis *analysis, size_
     }
     doc_table_section(&table, "stalls", "Steps that a compile stalled (%zu of %zu)", shown.count,
                       analysis->stalls.count);
-}
-
-void steps_print(struct doc *doc, const struct analysis *analysis, size_t top)
-{
-    print_calls(doc, analysis, top);
-    print_stalls(doc, analysis, top);
 }

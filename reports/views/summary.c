@@ -128,7 +128,8 @@ static void print_details(struct doc *doc, const struct analysis *analysis, size
 {
     const struct run *run = analysis->run;
     compiles_print(doc, analysis, top);
-    steps_print(doc, analysis, top);
+    calls_print(doc, analysis, top);
+    stalls_print(doc, analysis, top);
     phases_print(doc, &analysis->phases, analysis->totals.time, top);
     kernel_times_print(doc, analysis->kernels.items, MIN(analysis->kernels.count, top));
     triton_stages_print(doc, &analysis->triton_stages);

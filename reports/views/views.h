@@ -57,7 +57,8 @@ struct phrase compile_outcome(struct compile_ref where); /* its text is NULL if 
 
 /* steps.c */
 void steps_print_briefly(struct doc *doc, const struct analysis *analysis);
-void steps_print(struct doc *doc, const struct analysis *analysis, size_t top);
+void calls_print(struct doc *doc, const struct analysis *analysis, size_t top);
+void stalls_print(struct doc *doc, const struct analysis *analysis, size_t top);
 
 /* Other sections. */
 void ranks_print(struct doc *doc, struct pool *pool, const struct rank_report *report, size_t top);

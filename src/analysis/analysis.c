@@ -1,6 +1,5 @@
 #include "analysis/analysis.h"
 
-#include "analysis/findings/finders.h"
 #include "analysis/findings/fixes.h"
 #include "analysis/notes.h"
 #include "analysis/slow_compile/slow_compile.h"
@@ -11,13 +10,15 @@ struct analysis analysis_create(const struct run *run, const struct analysis_opt
                                 .totals = run_totals(run),
                                 .phases = run_phases(run),
                                 .kernels = run_kernel_times(run),
+                                .triton_stages = run_triton_stages(run),
                                 .calls = run_calls(run),
                                 .stalls = run_stalls(run)};
     RUN_EACH_COMPILE (where, run)
         VEC_PUSH(analysis.slowest, where);
     VEC_SORT_BY_KEY(each, analysis.slowest, each->compile->time, DESCENDING);
 
-    CLEANUP(finder_free) struct finder finder = {run, run->pool, .findings = &analysis.findings};
+    CLEANUP(finder_free)
+    struct finder finder = {run, run->pool, &analysis.findings, .networks = networks_find(run)};
     find_graph_breaks(&finder);
     find_failures(&finder);
     find_export_issues(&finder);
@@ -38,9 +39,8 @@ struct analysis analysis_create(const struct run *run, const struct analysis_opt
                          step > 0 ? step : from_seconds(analysis.runtime.step.likely_ns / 1e9));
     analysis.server_start = server_start_of(run);
     find_slow_server_start(run, &analysis.server_start, &analysis.findings);
-    find_slow_stages(run, &analysis.phases, &analysis.findings);
+    find_slow_stages(&finder, &analysis.totals, &analysis.phases, &analysis.triton_stages);
     analysis.costs = attribution_create(run, NULL);
-    analysis.triton_stages = triton_stage_totals(run);
     findings_rank(&analysis.findings);
     findings_restore_saved(run, &analysis.findings);
     analysis.headline = headline_choose(run, &analysis.totals, analysis.server_start.total,

@@ -51,6 +51,20 @@ kernel_time_vec run_kernel_times(const struct run *run)
     return all;
 }
 
+triton_stage_vec run_triton_stages(const struct run *run)
+{
+    triton_stage_vec totals = {0};
+    CLEANUP(map_free) struct map numbers = {0};
+    VEC_EACH (each, run->triton_stages) {
+        struct triton_stage *sum = VEC_ENTRY(totals, &numbers, MAP_KEY(each->stage),
+                                             (struct triton_stage){.stage = each->stage});
+        sum->time = add_known(sum->time, each->time);
+        sum->count = add_known(sum->count, each->count);
+    }
+    VEC_SORT_BY(totals, time, DESCENDING);
+    return totals;
+}
+
 calls_vec run_calls(const struct run *run)
 {
     calls_vec all = {0};

@@ -12,6 +12,9 @@ phase_vec run_phases(const struct run *run);
 /* By name and activity, slowest first. */
 kernel_time_vec run_kernel_times(const struct run *run);
 
+/* Over all kernels, slowest first. */
+triton_stage_vec run_triton_stages(const struct run *run);
+
 /* Most calls first. Counts add up, and the calls in a step are the most that any process makes. */
 calls_vec run_calls(const struct run *run);
 

@@ -304,15 +304,13 @@ const struct dynamic_source *compile_specialization(const struct compile *compil
                         source->dimension == guard->dimension);
 }
 
-struct frame_range compile_frames_within(const struct compile *compile, const struct frames *frames)
+struct stack compile_frames_within(const struct compile *compile, struct stack frames)
 {
-    for (size_t i = 0; frames && i < frames->count; i++) {
-        const struct frame *frame = &frames->items[i];
+    VEC_EACH (frame, frames)
         if (frame->file == compile->file && frame->line >= compile->line && frame->function &&
             (frame->function == compile->function || frame->function == compile->resumed_from))
-            return (struct frame_range){frame, frames->count - i};
-    }
-    return (struct frame_range){0};
+            return (struct stack){frame, frames.count - (size_t)(frame - frames.items)};
+    return (struct stack){0};
 }
 
 const char *compile_label(struct pool *pool, const struct compile *compile)

@@ -117,7 +117,7 @@ struct compile {
     const char *name;              /* the user's, such as "Net.forward": use compile_own_name() */
     const struct texts *arguments; /* of a wrapper: the names of the first items of *args */
     const struct texts *stack;     /* "file:line in function", outermost first */
-    const struct frames *frames;   /* the same, parsed */
+    struct stack frames;           /* the same, parsed */
     const char *call;              /* the user's innermost line above the function, with its code */
     struct frame caller;           /* the same, parsed */
     const char *resumed_from;      /* the function that it resumes after a graph break */
@@ -155,7 +155,7 @@ struct compile {
     const struct guard *guard;         /* the one that caused it, if the logs say */
     const char *guard_file;            /* the whole path of its line, if the graph has that file */
     const struct texts *input_stack;   /* where it first used an input that changed */
-    const struct frames *input_frames; /* the same, parsed */
+    struct stack input_frames;         /* the same, parsed */
     enum source_form source_form;      /* of `guard` */
     const char *resize_call;       /* its line that derives a size through floats, with the code */
     struct frame resizer;          /* the same, parsed */
@@ -218,12 +218,7 @@ static inline const char *compile_own_name(const struct compile *compile)
 const char *compile_label(struct pool *pool, const struct compile *compile);
 
 /* The part of a stack from the compiled function on. A break's stack may start above it. */
-struct frame_range {
-    const struct frame *items;
-    size_t count;
-};
-struct frame_range compile_frames_within(const struct compile *compile,
-                                         const struct frames *frames);
+struct stack compile_frames_within(const struct compile *compile, struct stack frames);
 
 /* Whether PyTorch gave the function up for its last graph break, and runs it eagerly. Older
  * versions do not say so, but log the break and then fail with its reason. */

@@ -128,23 +128,20 @@ void findings_rank(finding_vec *findings)
                     DESCENDING);
     CLEANUP(map_free) struct map moved_to = {0};
     VEC_EACH (finding, *findings) {
-        int64_t former = (int64_t)finding->index;
-        *map_slot(&moved_to, MAP_KEY(former)) = finding - findings->items;
+        *map_slot(&moved_to, MAP_KEYS(finding->index)) = finding - findings->items;
         finding->index = (size_t)(finding - findings->items);
     }
     VEC_EACH (finding, *findings)
-        finding->cause = map_get(&moved_to, MAP_KEY(finding->cause));
+        finding->cause = map_get(&moved_to, MAP_KEYS(finding->cause));
 }
 
 finding_vec findings_select(const finding_vec *findings, bool (*is_wanted)(const struct finding *))
 {
     finding_vec chosen = {0};
-    VEC_EACH (finding, *findings) {
-        if (!is_wanted(finding))
-            continue;
-        VEC_PUSH(chosen, *finding);
-        VEC_LAST(chosen)->cause = UNKNOWN; /* which is an index among all the findings */
-    }
+    VEC_APPEND(chosen, *findings);
+    VEC_KEEP(finding, chosen, is_wanted(finding));
+    VEC_EACH (finding, chosen)
+        finding->cause = UNKNOWN; /* which is an index among all the findings */
     return chosen;
 }
 

@@ -37,9 +37,7 @@ static const struct regex_kind KINDS[] = {
 /* Its words, its code and the file of its innermost frame, each on a line with a label. */
 static void describe(struct buf *text, const struct graph_break *found)
 {
-    const struct frames *frames = found->frames;
-    const char *file =
-        frames && frames->count ? frames->items[frames->count - 1].file : found->file;
+    const char *file = found->frames.count ? VEC_LAST(found->frames)->file : found->file;
     const char *parts[][2] = {{"why: ", found->reason},
                               {" ", found->explanation},
                               {"\ncode: ", found->code},
@@ -82,7 +80,7 @@ static void read_logging(struct text_context context, struct graph_break *found,
 
 void graph_break_classify(struct text_context context, struct graph_break *found)
 {
-    struct buf text = {0};
+    CLEANUP(buf_free) struct buf text = {0};
     describe(&text, found);
     found->kind = regex_classify(context.regexes, KINDS, buf_view(&text));
     read_logging(context, found, buf_view(&text));
@@ -92,7 +90,6 @@ void graph_break_classify(struct text_context context, struct graph_break *found
     if (regex_find(context.regexes, callee, buf_view(&text), &match))
         found->callee = pool_format(context.pool, "%.*s%s%.*s", STR_ARG(match.group[1]),
                                     match.group[1].len ? "." : "", STR_ARG(match.group[2]));
-    buf_free(&text);
     found->is_disabled_module = str_contains(str_of(found->explanation),
                                              "Module` is wrapped with `torch.compiler.disable`");
     static const char empty_test[] =

@@ -66,8 +66,7 @@ static const char *name_in_first_use(struct text_context context, struct str man
 {
     static const char variable[] =
         "(?:\"[^\"]*\"|'[^']*')(*SKIP)(*F)|(?<![\\w.])(?!(?:self|torch|F|np|math|return|if|elif|"
-        "else|"
-        "for|in|is|not|and|or|assert|None|True|False)\\b)[A-Za-z_]\\w*+(?!\\(| ?=[^=])";
+        "else|for|in|is|not|and|or|assert|None|True|False)\\b)[A-Za-z_]\\w*+(?!\\(| ?=[^=])";
     struct str guard = str_before(str_after(manager, "\n"), "\n"), code, place, name = {0};
     if (!str_cut(str_after(guard, "  # "), "  # ", &code, &place) || str_starts(place, "nn/") ||
         str_contains(code, "args"))
@@ -141,9 +140,9 @@ void names_read_guard_tree(struct text_context context, struct compile *compile,
 }
 
 /* The function below the wrappers that a stack starts with, or NULL. */
-static const char *below_wrappers(const struct compile *compile, const struct frames *frames)
+static const char *below_wrappers(const struct compile *compile, struct stack frames)
 {
-    struct frame_range within = compile_frames_within(compile, frames);
+    struct stack within = compile_frames_within(compile, frames);
     for (size_t i = 1; i < within.count && within.items[i - 1].is_wrapper; i++)
         if (!within.items[i].is_wrapper)
             return within.items[i].function;
@@ -207,50 +206,39 @@ static const char *pending_callee(struct pool *pool, const struct outline_module
     return pool_format(pool, "(%s)", text_or(module->type, "module"));
 }
 
-/* What the compiles so far tell of a function that broke, or of a line. */
-struct known_text {
-    const char *text;
-    int64_t line; /* of a function */
-};
+typedef KEYED_VEC(const char *) code_by_line;
 
-struct resumed_parts {
-    KEYED_VEC(struct known_text) names, lines;
-};
-
-static void note_line(struct resumed_parts *parts, const struct frame *frame)
+static void note_line(code_by_line *lines, const struct frame *frame)
 {
     if (frame->code)
-        KEYED_ENTRY(parts->lines, MAP_KEYS(frame->file, frame->line), (struct known_text){0})
-            ->text = frame->code;
+        *KEYED_ENTRY(*lines, MAP_KEYS(frame->file, frame->line), NULL) = frame->code;
 }
 
 /* A part after a break has no `self` if it no longer uses it. A break's stack may lack its line,
  * which is then the caller of a compile in between. */
 static void name_resumed_parts(struct pool *pool, struct process *process)
 {
-    struct resumed_parts parts = {0};
+    CLEANUP(keyed_free) KEYED_VEC(const struct compile *) broken = {0}; /* by function */
+    CLEANUP(keyed_free) code_by_line lines = {0};
     VEC_EACH (compile, process->compiles) {
-        const char *function[] = {compile->file, text_or(compile->resumed_from, compile->function)};
-        const struct known_text *name = KEYED_FIND(parts.names, MAP_KEY(function)),
-                                *line =
-                                    KEYED_FIND(parts.lines, MAP_KEYS(compile->file, compile->line));
-        if (compile->resumed_from && name && name->text && name->line <= compile->line)
-            compile->name = text_or(compile->name, name->text);
+        const struct compile **start = KEYED_ENTRY(
+            broken, MAP_KEYS(compile->file, text_or(compile->resumed_from, compile->function)),
+            NULL);
+        if (compile->resumed_from && *start && (*start)->line <= compile->line)
+            compile->name = text_or(compile->name, (*start)->name);
+        const char *code = *KEYED_ENTRY(lines, MAP_KEYS(compile->file, compile->line), NULL);
         VEC_EACH (module, compile->outline.modules)
             if (str_starts(str_of(module->name), "___stack"))
-                module->name = pending_callee(pool, module, str_of(line ? line->text : NULL));
+                module->name = pending_callee(pool, module, str_of(code));
         if (compile->breaks.count && !compile->resumed_from)
-            *KEYED_ENTRY(parts.names, MAP_KEY(function), (struct known_text){0}) =
-                (struct known_text){compile->name, compile->line};
-        note_line(&parts, &compile->caller);
+            *start = compile;
+        note_line(&lines, &compile->caller);
         VEC_EACH (found, compile->breaks) {
-            struct frame_range within = compile_frames_within(compile, found->frames);
+            struct stack within = compile_frames_within(compile, found->frames);
             if (within.count)
-                note_line(&parts, within.items);
+                note_line(&lines, within.items);
         }
     }
-    KEYED_FREE(parts.names);
-    KEYED_FREE(parts.lines);
 }
 
 static void name_arguments(struct pool *pool, struct compile *compile)
@@ -280,10 +268,10 @@ static bool has_names(const struct compile *compile)
 
 void names_assign(struct pool *pool, struct process *process)
 {
-    KEYED_VEC(struct frame_name) frames = {0};
+    CLEANUP(keyed_free) KEYED_VEC(struct frame_name) frames = {0};
     VEC_EACH (compile, process->compiles) {
-        int64_t key[] = {compile->frame, compile->epoch};
-        struct frame_name *frame = KEYED_ENTRY(frames, MAP_KEY(key), (struct frame_name){0});
+        struct frame_name *frame =
+            KEYED_ENTRY(frames, MAP_KEYS(compile->frame, compile->epoch), {0});
         if (!has_names(compile))
             continue;
         compile->name = text_or(compile->name, own_name(pool, compile));
@@ -291,8 +279,8 @@ void names_assign(struct pool *pool, struct process *process)
         frame->compile = compile;
     }
     VEC_EACH (compile, process->compiles) {
-        int64_t key[] = {compile->frame, compile->epoch};
-        const struct frame_name *frame = KEYED_FIND(frames, MAP_KEY(key));
+        const struct frame_name *frame =
+            KEYED_FIND(frames, MAP_KEYS(compile->frame, compile->epoch));
         if (!has_names(compile) && frame->compile && (!frame->differs || compile->limit)) {
             compile->name = text_or(compile->name, frame->compile->name);
             compile->arguments =
@@ -301,6 +289,5 @@ void names_assign(struct pool *pool, struct process *process)
         compile->name = text_or(compile->name, own_name(pool, compile));
         name_arguments(pool, compile);
     }
-    KEYED_FREE(frames);
     name_resumed_parts(pool, process);
 }

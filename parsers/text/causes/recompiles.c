@@ -257,7 +257,7 @@ static void explain(struct explainer *explainer, struct compile *compile)
             compile->guard_file = line->file;
     const struct compile *before = compile_of(explainer, compile, str_of(guard->compile_id));
     /* PyTorch logs no stack for the compile that hits the limit. */
-    if (before && compile->limit && !compile->frames) {
+    if (before && compile->limit && !compile->frames.count) {
         compile->frames = before->frames;
         compile->caller = before->caller;
         compile->is_under_generate = before->is_under_generate;

@@ -83,8 +83,8 @@ static void count_at_line(struct guard_reader *reader, struct str text)
         !str_eat_digits(&rest, &number))
         return;
     file.len += strlen(".py");
-    uint64_t key = place_key(file, number);
-    int64_t line = map_get(&reader->graph->line_of_place, MAP_KEY(key));
+    int64_t line =
+        map_get(&reader->graph->line_of_place, MAP_KEYS(str_hash(str_basename(file)), number));
     if (line >= 0)
         reader->outline->lines.items[line].counts.guards++;
 }

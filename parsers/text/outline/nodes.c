@@ -89,8 +89,8 @@ static int64_t line_of(struct graph_reader *reader, struct str comment)
     entry->code = pool_optional(reader->pool, str_head(place.code, MAX_CODE_SHOWN));
     entry->line = place.line;
     entry->counts.nodes = 0;
-    uint64_t key = place_key(place.file, place.line);
-    *map_slot(&reader->graph->line_of_place, MAP_KEY(key)) = *line;
+    *map_slot(&reader->graph->line_of_place,
+              MAP_KEYS(str_hash(str_basename(place.file)), place.line)) = *line;
     return *line;
 }
 

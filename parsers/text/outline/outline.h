@@ -34,7 +34,8 @@ struct traced_graph {
     VEC(struct traced_node) nodes;
     struct map instance_of_path; /* "l_self_modules_mlp" */
     struct map node_of_name;
-    struct map line_of_place; /* see place_key() */
+    /* By the hash of a file's last part, as guards shorten its path, and then the line. */
+    struct map line_of_place;
 };
 
 /* The names of modules that a graph's inputs spell wrongly, as they drop underscores and dots and
@@ -84,12 +85,6 @@ static inline uint64_t hash_combine(uint64_t hash, uint64_t value)
 {
     hash = (hash ^ value) * 0x9e3779b97f4a7c15;
     return hash ^ hash >> 29;
-}
-
-/* Guards give a file's path from its package, so only its last part compares. */
-static inline uint64_t place_key(struct str file, int64_t line)
-{
-    return hash_combine(str_hash(str_basename(file)), (uint64_t)line);
 }
 
 #endif

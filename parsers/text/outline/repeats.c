@@ -32,7 +32,7 @@ struct repeat *repeat_around(const struct outline *outline, int64_t module)
 static void find_blocks(struct outline *outline)
 {
     const struct outline_module *modules = outline->modules.items;
-    VEC(struct repeat) all = {0};
+    CLEANUP(vec_free) VEC(struct repeat) all = {0};
     VEC_EACH (module, outline->modules) {
         int64_t around = module->parent < 0 || !all.items ? 1 : all.items[module->parent].count;
         VEC_PUSH(all, (struct repeat){module - modules, UNKNOWN, around * module->instances,
@@ -47,7 +47,6 @@ static void find_blocks(struct outline *outline)
             !repeat_around(outline, block->module) &&
             !VEC_ANY(taken, outline->repeats, is_within(outline, taken->module, block->module)))
             VEC_PUSH(outline->repeats, *block);
-    VEC_FREE(all);
 }
 
 /* A run of nodes from `start` on that repeats every `period` nodes. */

@@ -1,20 +1,6 @@
 /* The issues that torch.export logs under TORCH_DTRACE. */
 #include "parsers/trace/records.h"
 
-static void find_user_frame(const struct record_context *context, const struct record *record,
-                            struct str stack, struct export_issue *issue)
-{
-    for (struct str text; json_take_item(&stack, &text);) {
-        struct frame frame = stack_frame_read(context, record, text);
-        if (frame.owner == FRAME_TORCH)
-            continue;
-        issue->function = frame.function;
-        issue->file = frame.file;
-        issue->line = frame.line;
-        issue->code = frame.code;
-    }
-}
-
 void parse_export_issue(struct record_context *context, const struct record *record)
 {
     struct pool *pool = context->pool;
@@ -28,8 +14,12 @@ void parse_export_issue(struct record_context *context, const struct record *rec
     issue.subject = json_text(pool, expression.len ? expression : op);
     issue.reason = json_text(pool, reason);
     /* From the least exact stack to the most. */
-    const struct str stacks[] = {record->stack, stack, user_stack};
-    for (size_t i = 0; i < COUNT_OF(stacks); i++)
-        find_user_frame(context, record, stacks[i], &issue);
+    struct str stacks[] = {record->stack, stack, user_stack};
+    for (size_t i = 0; i < COUNT_OF(stacks); i++) {
+        for (struct str text; json_take_item(&stacks[i], &text);) {
+            struct frame frame = stack_frame_read(context, record, text);
+            issue.where = frame.owner == FRAME_TORCH ? issue.where : frame;
+        }
+    }
     VEC_PUSH(context->compile->export_issues, issue);
 }

@@ -44,13 +44,13 @@ const struct schema ATTRIBUTION_SCHEMA = SCHEMA(struct attribution, ATTRIBUTION_
 struct tree_node {
     struct module_cost row;
     int64_t parent; /* an earlier node, or UNKNOWN */
-    int64_t first_child, next_sibling;
 };
 
 struct builder {
     struct attribution costs;
-    VEC(struct tree_node) tree;
-    struct map node_numbers, line_numbers;
+    KEYED_VEC(struct tree_node) tree;
+    struct map line_numbers;
+    bool has_graphs, lacks_guards;
 };
 
 /* What one node, guard or kernel of a compile is worth. */
@@ -61,18 +61,13 @@ struct rates {
     bool counts_kernels;
 };
 
-static double traced_kernels(const struct code_counts *counts)
-{
-    return counts->kernels > 0 ? counts->kernels : 0;
-}
-
 static struct rates rates_of(const struct compile *compile, const struct time_split *split)
 {
     double nodes = 0, guards = 0, traced = 0;
     VEC_EACH (module, compile->outline.modules) {
         nodes += (double)module->counts.nodes;
         guards += (double)MAX(module->counts.guards, 0);
-        traced += traced_kernels(&module->counts);
+        traced += fmax(module->counts.kernels, 0);
     }
     double kernels = fmax((double)compile->size.kernels, traced);
     micros by_nodes = split->nodes + split->autotune + (guards > 0 ? 0 : split->guards);
@@ -87,7 +82,7 @@ static struct rates rates_of(const struct compile *compile, const struct time_sp
 static struct code_cost cost_of(const struct code_counts *counts, const struct rates *rates)
 {
     double nodes = (double)counts->nodes;
-    double kernels = traced_kernels(counts) + nodes * rates->untraced_kernels_per_node;
+    double kernels = fmax(counts->kernels, 0) + nodes * rates->untraced_kernels_per_node;
     double kernel_time = kernels * rates->time_per_kernel + nodes * rates->kernel_time_per_node;
     double time = kernel_time + nodes * rates->time_per_node +
                   (double)MAX(counts->guards, 0) * rates->time_per_guard;
@@ -111,8 +106,7 @@ static const struct code_cost NO_COST = {UNKNOWN, UNKNOWN, NAN, UNKNOWN, UNKNOWN
  * function share their nodes. */
 static int64_t add_row(struct builder *builder, int64_t parent, struct module_cost row)
 {
-    size_t number =
-        map_index(&builder->node_numbers, MAP_KEYS(parent, row.name, row.file, row.line));
+    size_t number = map_index(&builder->tree.index, MAP_KEYS(parent, row.name, row.file, row.line));
     if (number < builder->tree.count) {
         struct module_cost *known = &builder->tree.items[number].row;
         known->type = text_or(known->type, row.type);
@@ -120,14 +114,14 @@ static int64_t add_row(struct builder *builder, int64_t parent, struct module_co
         return (int64_t)number;
     }
     row.depth = parent < 0 || !builder->tree.items ? 0 : builder->tree.items[parent].row.depth + 1;
-    VEC_PUSH(builder->tree, (struct tree_node){row, parent, UNKNOWN, UNKNOWN});
+    VEC_PUSH(builder->tree, (struct tree_node){row, parent});
     return (int64_t)number;
 }
 
 static void add_outline(struct builder *builder, const struct outline *outline, int64_t function,
                         const struct rates *rates)
 {
-    int64_t *node_of = mem_zeroed(outline->modules.count, sizeof *node_of);
+    CLEANUP(pointer_free) int64_t *node_of = mem_zeroed(outline->modules.count, sizeof *node_of);
     VEC_EACH (module, outline->modules) {
         const struct outline_module *parent = outline_parent(outline, module);
         int64_t above = parent ? node_of[parent - outline->modules.items] : function;
@@ -139,7 +133,6 @@ static void add_outline(struct builder *builder, const struct outline *outline, 
             add_cost(&builder->tree.items[above].row.cost, row.cost);
         node_of[module - outline->modules.items] = above;
     }
-    free(node_of);
     VEC_EACH (line, outline->lines) {
         struct line_cost first = {line->file, line->function, line->code, line->line, NO_COST};
         add_cost(&VEC_ENTRY(builder->costs.lines, &builder->line_numbers,
@@ -168,15 +161,18 @@ static void add_compile(struct builder *builder, const struct compile *compile)
     if (has_graph) {
         struct rates rates = rates_of(compile, &split);
         add_outline(builder, &compile->outline, function, &rates);
+        builder->has_graphs = true;
+        builder->lacks_guards |=
+            compile->size.guards > 0 && compile->outline.modules.items[0].counts.guards == UNKNOWN;
     }
     builder->costs.total = add_known(builder->costs.total, compile->time);
 }
 
-static void list_rows(struct builder *builder, int64_t first)
+static void list_rows(struct builder *builder, const struct chains *children, int64_t parent)
 {
-    for (int64_t at = first; at != UNKNOWN; at = builder->tree.items[at].next_sibling) {
-        VEC_PUSH(builder->costs.modules, builder->tree.items[at].row);
-        list_rows(builder, builder->tree.items[at].first_child);
+    CHAIN_EACH (node, *children, MAP_KEY(parent)) {
+        VEC_PUSH(builder->costs.modules, builder->tree.items[node].row);
+        list_rows(builder, children, node);
     }
 }
 
@@ -190,14 +186,10 @@ static void flatten_tree(struct builder *builder)
         VEC_PUSH(order, (int64_t)i);
     }
     VEC_SORT_BY_KEY(node, order, tree[*node].row.cost.time, ASCENDING);
-    int64_t first_root = UNKNOWN;
-    VEC_EACH (node, order) {
-        int64_t parent = tree[*node].parent;
-        int64_t *first = parent == UNKNOWN ? &first_root : &tree[parent].first_child;
-        tree[*node].next_sibling = *first;
-        *first = *node;
-    }
-    list_rows(builder, first_root);
+    CLEANUP(chains_free) struct chains children = {0};
+    VEC_EACH (node, order)
+        chains_prepend(&children, MAP_KEY(tree[*node].parent), (size_t)*node);
+    list_rows(builder, &children, UNKNOWN);
 }
 
 /* A sum of guards that leaves out some compiles would be mistaken for the total. */
@@ -210,26 +202,17 @@ static void finish_cost(struct code_cost *cost, bool lacks_guards)
 struct attribution attribution_create(const struct run *run, const char *id)
 {
     struct builder builder = {.costs.total = UNKNOWN};
-    bool any_graph = false, lacks_guards = false;
-    RUN_EACH_COMPILE (where, run) {
-        const struct compile *compile = where.compile;
-        if (!compile_matches_id(compile, id))
-            continue;
-        bool has_graph = outline_nodes(&compile->outline) > 0 && !compile_is_compact(compile);
-        any_graph |= has_graph;
-        lacks_guards |= has_graph && compile->size.guards > 0 &&
-                        compile->outline.modules.items[0].counts.guards == UNKNOWN;
-        add_compile(&builder, compile);
-    }
-    if (any_graph)
+    RUN_EACH_COMPILE (where, run)
+        if (compile_matches_id(where.compile, id))
+            add_compile(&builder, where.compile);
+    if (builder.has_graphs)
         flatten_tree(&builder);
     VEC_EACH (module, builder.costs.modules)
-        finish_cost(&module->cost, lacks_guards);
+        finish_cost(&module->cost, builder.lacks_guards);
     VEC_EACH (line, builder.costs.lines)
-        finish_cost(&line->cost, lacks_guards);
+        finish_cost(&line->cost, builder.lacks_guards);
     VEC_SORT_BY(builder.costs.lines, cost.time, DESCENDING);
-    VEC_FREE(builder.tree);
-    map_free(&builder.node_numbers);
+    KEYED_FREE(builder.tree);
     map_free(&builder.line_numbers);
     return builder.costs;
 }

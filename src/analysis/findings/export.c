@@ -13,11 +13,9 @@ static void add_issue(struct finder *finder, struct compile_ref where,
     enum advice_id advice = export_advice(issue->kind);
     const char *message = pool_format(pool, "%s: %s", advice_row(advice)->title,
                                       text_or(issue->subject, "subject not logged"));
-    struct group_key key = {message, issue->function, issue->file, issue->line};
-    struct finding *finding = finder_group(finder, FINDING_EXPORT_ISSUE, key);
+    struct finding *finding = finder_group(finder, FINDING_EXPORT_ISSUE, message, issue->where);
     if (!finding->count) {
         finding->message = message;
-        finding->code = issue->code;
         finding_advise(finding, pool, advice, NULL);
         finding_add_detail(finding, pool, issue->reason);
     }

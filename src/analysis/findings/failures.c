@@ -1,6 +1,5 @@
 #include "analysis/findings/advice.h"
 #include "analysis/findings/finders.h"
-#include "analysis/findings/places.h"
 
 #include <inttypes.h>
 
@@ -35,19 +34,18 @@ static void add_failure(struct finder *finder, occurrences_vec *all, struct comp
     struct pool *pool = finder->pool;
     const struct compile *compile = where.compile;
     const char *headline = compile->failure.headline;
-    struct group_key key = {.cause = fold_variable_parts(pool, str_of(headline))};
-    if (compile_is_skipped(compile)) {
-        key.file = VEC_LAST(compile->breaks)->file;
-        key.line = VEC_LAST(compile->breaks)->line;
-    }
-    struct finding *finding = finder_group(finder, FINDING_FAILURE, key);
+    struct frame at_break = {0};
+    if (compile_is_skipped(compile))
+        at_break = (struct frame){VEC_LAST(compile->breaks)->file,
+                                  .line = VEC_LAST(compile->breaks)->line};
+    struct finding *finding = finder_group(finder, FINDING_FAILURE,
+                                           fold_variable_parts(pool, str_of(headline)), at_break);
     const char *file = text_or(compile->failure.file, compile->file);
     int64_t line = compile->failure.file ? compile->failure.line : compile->line;
     if (!finding->count) {
         finding->message = pool_format(pool, "Compile failed: %s", headline);
-        finding->function = compile_place(compile).function;
-        finding->file = file;
-        finding->line = line;
+        finding_place_at(finding,
+                         (struct frame){file, compile_place(compile).function, .line = line});
         /* PyTorch logs a function that it skips for a graph break as failed. */
         const struct finding *cause = break_behind_skip(finder, compile);
         finding_advise(
@@ -74,8 +72,8 @@ static void add_unfinished(struct finder *finder, occurrences_vec *all, struct c
 {
     struct pool *pool = finder->pool;
     const struct compile *compile = where.compile;
-    struct group_key key = {compile->died_in, compile->function, compile->file, compile->line};
-    struct finding *finding = finder_group(finder, FINDING_UNFINISHED, key);
+    struct finding *finding =
+        finder_group(finder, FINDING_UNFINISHED, compile->died_in, compile_frame(compile));
     finding->message = pool_format(pool, "The log ends inside %s%s%s",
                                    text_or(compile->died_in, "an unknown phase"),
                                    compile->id ? ", while compiling " : "",

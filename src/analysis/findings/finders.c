@@ -2,20 +2,19 @@
 
 void finder_free(struct finder *finder)
 {
+    networks_free(&finder->networks);
     map_free(&finder->groups);
     map_free(&finder->breaks);
 }
 
-struct finding *finder_group(struct finder *finder, enum finding_kind kind, struct group_key key)
+struct finding *finder_group(struct finder *finder, enum finding_kind kind, const char *cause,
+                             struct frame place)
 {
     int64_t *index =
-        map_slot(&finder->groups, MAP_KEYS(kind, key.cause, key.function, key.file, key.line));
+        map_slot(&finder->groups, MAP_KEYS(kind, cause, place.function, place.file, place.line));
     if (*index == UNKNOWN) {
-        struct finding *finding = finding_add(finder->findings, kind);
-        finding->function = key.function;
-        finding->file = key.file;
-        finding->line = key.line;
-        *index = (int64_t)finding->index;
+        *index = (int64_t)finder->findings->count;
+        finding_place_at(finding_add(finder->findings, kind), place);
     }
     return &finder->findings->items[*index];
 }

@@ -2,29 +2,26 @@
 #ifndef PT2SCOPE_ANALYSIS_FINDINGS_FINDERS_H
 #define PT2SCOPE_ANALYSIS_FINDINGS_FINDERS_H
 
+#include "analysis/findings/networks.h"
+#include "analysis/findings/places.h"
 #include "base/data/wording.h"
-#include "model/run.h"
 
 /* What every finder works on. Its maps start empty. */
 struct finder {
     const struct run *run;
     struct pool *pool;
     finding_vec *findings; /* each finder appends to these */
-    struct map groups;     /* the finding for each kind and group_key */
-    struct map breaks;     /* the first finding of a graph break at each line */
+    struct networks networks;
+    struct map groups; /* the finding for each kind, cause and place */
+    struct map breaks; /* the first finding of a graph break at each line */
 };
 
 void finder_free(struct finder *finder);
 
-/* Interned parts, any of them NULL, that together tell one problem from another. */
-struct group_key {
-    const char *cause, *function, *file;
-    int64_t line;
-};
-
-/* The finding for `key`. A new one has that place, and its `count` is still 0. */
+/* The finding of one cause at one place. The cause is interned, and any part may be unknown. A new
+ * finding has that place, and its `count` is still 0. */
 __attribute__((returns_nonnull)) struct finding *
-finder_group(struct finder *finder, enum finding_kind kind, struct group_key key);
+finder_group(struct finder *finder, enum finding_kind kind, const char *cause, struct frame place);
 
 /* Drops NULL and repeats from interned values, and lists the first few: "a, b, c and 2 more". */
 const char *distinct_text(struct pool *pool, text_vec *values);

@@ -56,8 +56,7 @@ const char *fix_for_all_threads(struct pool *pool, const struct process *process
                      pool, "%.*sconfig._config[\"%.*s" DEFAULT_OF "%.*sconfig.%.*s  # all threads",
                      STR_ARG(module), STR_ARG(name), STR_ARG(module), STR_ARG(name)));
     }
-    fix = fixes_join(pool, &parts);
-    return fix;
+    return fixes_join(pool, &parts);
 }
 
 static bool is_word(char c)

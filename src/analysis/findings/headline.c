@@ -1,6 +1,5 @@
 #include "analysis/findings/headline.h"
 
-#include "analysis/findings/advice.h"
 #include "base/data/quantity.h"
 
 #include <inttypes.h>
@@ -134,27 +133,17 @@ static const char *plain_title(const struct run *run, micros total)
                        optimized ? pool_format(run->pool, "%" PRId64, optimized) : "none");
 }
 
-static bool uses_vllm(const struct run *run)
-{
-    RUN_EACH_COMPILE (where, run)
-        if (where.compile->vllm_cache != OUTCOME_UNKNOWN)
-            return true;
-    return false;
-}
-
-/* Without Inductor, as under aot_eager, nothing is cached. */
-static bool has_caches(const struct run *run)
-{
-    RUN_EACH_COMPILE (where, run)
-        if (where.compile->stages[STAGE_INDUCTOR] > 0 || where.compile->stages[STAGE_UNSPLIT] > 0 ||
-            where.compile->lookups.count)
-            return true;
-    return false;
-}
-
 enum advice_id stage_advice(const struct run *run, enum stage stage)
 {
-    switch (stage == STAGE_AOT_AUTOGRAD && !has_caches(run) ? STAGE_DYNAMO : stage) {
+    bool uses_vllm = false, has_caches = false;
+    RUN_EACH_COMPILE (where, run) {
+        const struct compile *compile = where.compile;
+        uses_vllm |= compile->vllm_cache != OUTCOME_UNKNOWN;
+        /* Without Inductor, as under aot_eager, nothing is cached. */
+        has_caches |= compile->stages[STAGE_INDUCTOR] > 0 || compile->stages[STAGE_UNSPLIT] > 0 ||
+                      compile->lookups.count;
+    }
+    switch (stage == STAGE_AOT_AUTOGRAD && !has_caches ? STAGE_DYNAMO : stage) {
     case STAGE_DYNAMO:
         return ADVICE_STAGE_GRAPH_SIZE;
     case STAGE_AOT_AUTOGRAD:
@@ -162,7 +151,7 @@ enum advice_id stage_advice(const struct run *run, enum stage stage)
     case STAGE_CODEGEN:
     case STAGE_UNSPLIT:
         /* vLLM overwrites TORCHINDUCTOR_CACHE_DIR. */
-        return uses_vllm(run) ? ADVICE_STAGE_VLLM : ADVICE_STAGE_INDUCTOR;
+        return uses_vllm ? ADVICE_STAGE_VLLM : ADVICE_STAGE_INDUCTOR;
     case STAGE_KERNEL_COMPILE:
         return ADVICE_STAGE_KERNEL_COMPILE;
     case STAGE_AUTOTUNE:

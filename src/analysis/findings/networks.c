@@ -75,9 +75,9 @@ static int64_t network_index(struct networks *networks, struct map *below, struc
     const struct compile *compile = where.compile;
     const char *function = compile_place(compile).function;
     int64_t index = UNKNOWN;
-    for (size_t i = 0; compile->frames && i + 1 < compile->frames->count && index == UNKNOWN; i++)
-        index = map_get(
-            below, MAP_KEYS(compile->frames->items[i].file, compile->frames->items[i].function));
+    VEC_EACH (frame, compile->frames)
+        if (index == UNKNOWN && frame != VEC_LAST(compile->frames))
+            index = map_get(below, MAP_KEYS(frame->file, frame->function));
     if (index == UNKNOWN && (compile->resumed_from || !text_equal(function, "forward")))
         index = map_get(below, MAP_KEYS(compile->file, function));
     /* A library's helper that the same line of the user's led to before. */
@@ -104,7 +104,7 @@ struct networks networks_find(const struct run *run)
             *map_slot(&networks.of_compile, MAP_KEY(where.compile)) = index;
             *map_slot(&below, MAP_KEYS(compile->call)) = index;
             VEC_EACH (found, compile->breaks) {
-                struct frame_range within = compile_frames_within(compile, found->frames);
+                struct stack within = compile_frames_within(compile, found->frames);
                 VEC_EACH (frame, within)
                     *map_slot(&below, MAP_KEYS(frame->file, frame->function)) = index;
             }

@@ -5,12 +5,15 @@
 
 #include <inttypes.h>
 
+struct frame compile_frame(const struct compile *compile)
+{
+    return (struct frame){compile->file, compile->function, .line = compile->line};
+}
+
 struct frame compile_place(const struct compile *compile)
 {
-    return (struct frame){.file = compile->file,
-                          .line = compile->line,
-                          .function = text_or(compile->resumed_from, compile->function),
-                          .owner = frame_owner(str_of(compile->file))};
+    return (struct frame){compile->file, text_or(compile->resumed_from, compile->function),
+                          .line = compile->line, .owner = frame_owner(str_of(compile->file))};
 }
 
 const char *compile_phrase(struct pool *pool, const struct compile *compile)
@@ -26,31 +29,29 @@ const char *compile_phrase(struct pool *pool, const struct compile *compile)
                              : pool_format(pool, "frame %" PRId64, compile->frame);
 }
 
-const struct frame *innermost_user_frame(const struct frames *frames)
+const struct frame *innermost_user_frame(struct stack frames)
 {
-    for (size_t i = frames ? frames->count : 0; i--;)
-        if (frames->items[i].owner == FRAME_USER && !frames->items[i].is_wrapper)
-            return &frames->items[i];
+    for (size_t i = frames.count; i--;)
+        if (frames.items[i].owner == FRAME_USER && !frames.items[i].is_wrapper)
+            return &frames.items[i];
     return NULL;
+}
+
+void finding_place_at(struct finding *finding, struct frame place)
+{
+    finding->function = place.function;
+    finding->file = place.file;
+    finding->line = place.line;
+    finding->code = place.code;
 }
 
 void finding_place(struct finding *finding, struct pool *pool, const struct frame *own,
                    const struct frame *origin)
 {
-    finding->function = own->function;
-    finding->file = own->file;
-    finding->line = own->line;
-    finding->code = own->code;
+    finding_place_at(finding, *own);
     if (!origin->file || (origin->file == own->file && origin->line == own->line))
         return;
     finding_format_detail(finding, pool, "It arises in %s at %s:%" PRId64 "%s%s",
                           text_or(origin->function, "the code"), origin->file, origin->line,
                           origin->code ? ": " : "", text_or(origin->code, ""));
-}
-
-void finding_place_at_compile(struct finding *finding, const struct compile *compile)
-{
-    finding->function = compile->function;
-    finding->file = compile->file;
-    finding->line = compile->line;
 }

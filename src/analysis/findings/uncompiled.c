@@ -1,7 +1,6 @@
 /* Code that runs eagerly though the program asked for it to be compiled. */
 #include "analysis/findings/advice.h"
 #include "analysis/findings/finders.h"
-#include "analysis/findings/places.h"
 
 static bool lacks_graphs(const struct process *process)
 {
@@ -25,8 +24,7 @@ static struct finding *count_function(struct finder *finder, struct compile_ref 
 {
     const struct compile *compile = where.compile;
     struct frame function = compile_place(compile);
-    struct group_key key = {compile->name, function.function, function.file, function.line};
-    struct finding *finding = finder_group(finder, FINDING_NOT_COMPILED, key);
+    struct finding *finding = finder_group(finder, FINDING_NOT_COMPILED, compile->name, function);
     finding_count(finding, where, UNKNOWN); /* its cost is in every step, which logs do not time */
     if (finding->count > 1)
         return NULL;
@@ -116,12 +114,13 @@ static void add_unfused_flex(struct finder *finder)
         "flex_attention is not compiled%s, so it runs unfused and materializes the whole matrix of "
         "scores, which can exhaust memory",
         limit == UNKNOWN ? "" : " past its recompile limit");
-    if (limit == UNKNOWN)
+    if (limit == UNKNOWN) {
         finding_advise(finding, finder->pool, ADVICE_FLEX_UNFUSED, NULL);
-    else
-        take_remedy(finder, finding, (size_t)limit);
-    if (limit != UNKNOWN)
-        finding_place_at_compile(finding, finder->findings->items[limit].compiles.items[0].compile);
+        return;
+    }
+    take_remedy(finder, finding, (size_t)limit);
+    finding_place_at(finding,
+                     compile_frame(finder->findings->items[limit].compiles.items->compile));
 }
 
 void find_uncompiled(struct finder *finder)

@@ -33,7 +33,7 @@ static void index_units(struct rank_set *set, struct set *logged_units)
 static void join_identical(struct rank_partition *partition, struct map *by_facts,
                            struct rank_facts facts, int64_t rank)
 {
-    struct buf key = {0};
+    CLEANUP(buf_free) struct buf key = {0};
     VEC_EACH (fact, facts.list) {
         buf_add(&key, MAP_KEY(fact->value));
         if (!fact->value)
@@ -43,7 +43,6 @@ static void join_identical(struct rank_partition *partition, struct map *by_fact
         buf_add(&key, MAP_KEY(*unit));
     struct rank_set *set =
         VEC_ENTRY(partition->sets, by_facts, buf_view(&key), (struct rank_set){.facts = facts});
-    buf_free(&key);
     if (set->ranks.count)
         rank_facts_free(&facts);
     VEC_PUSH(set->ranks, rank);
@@ -85,7 +84,7 @@ static void join_compatible(struct rank_partition *partition)
 struct rank_partition rank_partition_create(const struct run *run, enum aspect aspect)
 {
     struct rank_partition partition = {0};
-    struct map by_facts = {0};
+    CLEANUP(map_free) struct map by_facts = {0};
     /* A rank may have several processes. The run keeps them together, and puts processes without a
      * rank last. */
     const struct process *processes = run->processes.items;
@@ -103,7 +102,6 @@ struct rank_partition rank_partition_create(const struct run *run, enum aspect a
             rank_facts_free(&facts);
         }
     }
-    map_free(&by_facts);
     join_compatible(&partition);
     VEC_EACH (set, partition.sets)
         VEC_SORT_VALUES(set->ranks, ASCENDING);

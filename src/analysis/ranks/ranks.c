@@ -1,7 +1,6 @@
 #include "analysis/ranks/ranks.h"
 
 #include "analysis/findings/advice.h"
-#include "analysis/findings/places.h"
 #include "analysis/ranks/rank_partition.h"
 #include "model/process_estimates.h"
 
@@ -131,7 +130,7 @@ static void add_divergence(struct pool *pool, finding_vec *findings, const struc
                                    describe_group(pool, usual + 1, usual));
     finding_advise(finding, pool, ASPECT_ADVICE[check->aspect], NULL);
     if (first.compile) {
-        finding_place_at_compile(finding, first.compile);
+        finding_place_at(finding, compile_frame(first.compile));
         finding_count(finding, first,
                       check->aspect <= ASPECT_CACHE ? first.compile->time : UNKNOWN);
     }
@@ -172,12 +171,8 @@ static void check_aspect(const struct run *run, struct rank_report *report, enum
         struct compile_ref where =
             locate(run->pool, group, aspect, rank_sets_first_difference(set, largest));
         first = set == largest + 1 ? where : first;
-        VEC_EACH (rank, set->ranks) {
-            struct rank_time *time = bsearch(rank, report->ranks.items, report->ranks.count,
-                                             sizeof *time, compare_int64s);
-            if (time)
-                time->differs = true;
-        }
+        VEC_EACH (rank, set->ranks)
+            report->ranks.items[VEC_BISECT(each, report->ranks, each->rank < *rank)].differs = true;
     }
     if (check->result == RANKS_DIFFER)
         add_divergence(run->pool, findings, check, first);
@@ -196,8 +191,8 @@ static void find_missing_waits(struct finder *finder)
                                               " collective%s but waits for %" PRId64,
                                               compile->id, graph->collective_calls,
                                               plural(graph->collective_calls), graph->wait_calls);
-            struct group_key key = {message, compile->function, compile->file, compile->line};
-            struct finding *finding = finder_group(finder, FINDING_MISSING_WAIT, key);
+            struct finding *finding =
+                finder_group(finder, FINDING_MISSING_WAIT, message, compile_frame(compile));
             finding->message = message;
             finding_advise(finding, pool, ADVICE_MISSING_WAIT, NULL);
             finding_count(finding, where, UNKNOWN);

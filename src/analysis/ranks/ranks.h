@@ -30,8 +30,8 @@ struct rank_check {
 };
 
 struct rank_time {
-    int64_t rank; /* first, so that compare_int64s() searches by it */
-    micros time;  /* compile_s plus other_s, without waiting for other ranks */
+    int64_t rank;
+    micros time; /* compile_s plus other_s, without waiting for other ranks */
     int64_t compiles, recompiles;
     bool differs; /* it is outside the largest group in some check */
 };
@@ -46,7 +46,7 @@ struct rank_runtime {
 
 /* Empty unless there are at least two ranks. */
 struct rank_report {
-    VEC(struct rank_time) ranks;
+    VEC(struct rank_time) ranks;       /* ascending */
     VEC(struct rank_check) checks;     /* one for each aspect */
     VEC(struct rank_runtime) runtimes; /* widest gap first */
     int64_t slowest;                   /* a rank */

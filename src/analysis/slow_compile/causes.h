@@ -38,8 +38,9 @@ struct slow_search {
     const struct run *run;
     struct pool *pool;
     finding_vec *findings;
-    const phase_vec *phases; /* of the run, heaviest first */
     struct totals totals;
+    const phase_vec *phases; /* of the run, heaviest first */
+    const triton_stage_vec *triton_stages;
     split_vec compiles; /* those whose time is known */
 };
 

@@ -2,8 +2,6 @@
 #include "analysis/attribution/attribution.h"
 #include "analysis/attribution/time_split.h"
 #include "analysis/findings/advice.h"
-#include "analysis/findings/networks.h"
-#include "analysis/findings/places.h"
 #include "analysis/slow_compile/slow_compile.h"
 #include "base/data/quantity.h"
 
@@ -230,16 +228,17 @@ static void add_repeat(struct finder *finder, repeat_vec *firsts, struct compile
     const struct compile *compile = where.compile;
     const struct outline_module *module = outline_module_at(&compile->outline, repeat->module);
     const struct outline_line *line = outline_line_at(&compile->outline, repeat->line);
-    struct group_key key = {module ? module_path(finder->pool, &compile->outline, module) : NULL,
-                            line ? line->function : compile->function,
-                            line ? line->file : compile->file, line ? line->line : compile->line};
-    struct finding *finding = finder_group(finder, FINDING_REPEATED_BLOCK, key);
+    struct frame place = compile_frame(compile);
+    if (line)
+        place = (struct frame){line->file, line->function, module ? NULL : line->code,
+                               .line = line->line};
+    const char *path = module ? module_path(finder->pool, &compile->outline, module) : NULL;
+    struct finding *finding = finder_group(finder, FINDING_REPEATED_BLOCK, path, place);
     if (!finding->count) {
         VEC_PUSH(*firsts, *repeat);
-        finding->code = line && !module ? line->code : NULL;
         finding->repeats = repeat->count;
         if (module && frame_owner(str_of(finding->file)) != FRAME_USER && compile->caller.file)
-            finding_place(finding, finder->pool, &compile->caller, &(struct frame){0});
+            finding_place_at(finding, compile->caller);
     }
     finding_count(finding, where, cost);
     finding->saving = add_known(finding->saving, saving);

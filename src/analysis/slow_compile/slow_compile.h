@@ -7,11 +7,9 @@
 /* `step` is the time of one, or UNKNOWN. */
 void find_repeated_blocks(struct finder *finder, micros step);
 
-/* `phases` are the run's, heaviest first. Call it last: where no finding explains the time, it
- * names the stage that takes most. */
-void find_slow_stages(const struct run *run, const phase_vec *phases, finding_vec *findings);
-
-/* The run's Triton stages, added up over kernels, slowest first. The caller frees them. */
-triton_stage_vec triton_stage_totals(const struct run *run);
+/* `phases` and `triton_stages` are the run's, heaviest first. Call it last: where no finding
+ * explains the time, it names the stage that takes most. */
+void find_slow_stages(struct finder *finder, const struct totals *totals, const phase_vec *phases,
+                      const triton_stage_vec *triton_stages);
 
 #endif

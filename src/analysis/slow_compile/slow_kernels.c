@@ -1,6 +1,5 @@
 /* Why compiling kernels takes long: the compiler's setup, the number of workers, or one kernel. */
 #include "analysis/slow_compile/causes.h"
-#include "analysis/slow_compile/slow_compile.h"
 #include "base/data/quantity.h"
 
 #include <inttypes.h>
@@ -20,31 +19,6 @@ static void find_setup(struct slow_search *search, enum loss loss, enum advice_i
     finding->saving = advice == ADVICE_PRECOMPILED_HEADER ? finding->cost : UNKNOWN;
     finding->severity = SEVERITY_INFO; /* by default it is kept, so only fresh machines pay again */
     finding_advise(finding, search->pool, advice, NULL);
-}
-
-triton_stage_vec triton_stage_totals(const struct run *run)
-{
-    triton_stage_vec totals = {0};
-    struct map numbers = {0};
-    VEC_EACH (each, run->triton_stages) {
-        struct triton_stage *sum = VEC_ENTRY(totals, &numbers, MAP_KEY(each->stage),
-                                             (struct triton_stage){.stage = each->stage});
-        sum->time = add_known(sum->time, each->time);
-        sum->count = add_known(sum->count, each->count);
-    }
-    map_free(&numbers);
-    VEC_SORT_BY(totals, time, DESCENDING);
-    return totals;
-}
-
-static void add_triton_stages(struct slow_search *search, struct finding *finding)
-{
-    CLEANUP(vec_free) triton_stage_vec totals = triton_stage_totals(search->run);
-    micros sum = VEC_SUM_KNOWN(stage, totals, stage->time);
-    if (totals.count)
-        finding_format_detail(finding, search->pool, "Triton's slowest stage is %s, with %s of %s.",
-                              totals.items[0].stage, time_text(totals.items[0].time).text,
-                              time_text(sum).text);
 }
 
 /* The kernels of one compile whose own times are logged. */
@@ -106,7 +80,11 @@ static void find_kernel_wait(struct slow_search *search)
     const char *slowest = slowest_kernels_text(search, KERNEL_COMPILE);
     if (slowest)
         finding_format_detail(finding, pool, "Slowest: %s", slowest);
-    add_triton_stages(search, finding);
+    VEC_EACH_FIRST (stage, *search->triton_stages, 1)
+        finding_format_detail(
+            finding, pool, "Triton's slowest stage is %s, with %s of %s.", stage->stage,
+            time_text(stage->time).text,
+            time_text(VEC_SUM_KNOWN(each, *search->triton_stages, each->time)).text);
     int64_t workers = number_or(
         str_of(config_value(search->run, worst->where.process, "inductor.compile_threads")),
         UNKNOWN);

@@ -1,6 +1,5 @@
 /* A finding for each known cause that takes a large part of the compile time. */
 #include "analysis/findings/headline.h"
-#include "analysis/findings/places.h"
 #include "analysis/slow_compile/causes.h"
 #include "analysis/slow_compile/slow_compile.h"
 #include "base/data/quantity.h"
@@ -65,7 +64,7 @@ static bool has_guard_counts(const struct compile *compile)
 static bool describe_guards(struct finding *finding, const struct slow_search *search,
                             const struct compile *compile)
 {
-    finding_place_at_compile(finding, compile);
+    finding_place_at(finding, compile_frame(compile));
     VEC_EACH (each, search->compiles) {
         const struct compile *other = each->where.compile;
         if (!has_guard_counts(compile) && other->file == compile->file &&
@@ -128,20 +127,7 @@ static void find_logging(struct slow_search *search)
     finding_advise(finding, search->pool, ADVICE_LOGGING_OVERHEAD, NULL);
 }
 
-static struct finding *add_phase_finding(struct slow_search *search, const struct phase *phase)
-{
-    struct finding *finding = finding_add(search->findings, FINDING_SLOW_STAGE);
-    VEC_EACH (each, search->compiles) {
-        CLEANUP(vec_free) phase_vec phases = compile_phases(each->where.compile);
-        VEC_EACH (own, phases)
-            if (own->name == phase->name && own->stage == phase->stage)
-                finding_count(finding, each->where, own->self);
-    }
-    return finding;
-}
-
-/* Whether the pass may have timed padding without a span for it. Only a GPU's matmuls are padded.
- */
+/* Whether the pass may have timed padding without a span. Only a GPU's matmuls are padded. */
 static bool may_pad(const struct slow_search *search, const struct finding *finding)
 {
     if (VEC_ANY(phase, *search->phases, span_has(phase->name, SPAN_PADDING)))
@@ -166,7 +152,13 @@ static void find_slow_passes(struct slow_search *search)
             return;
         if (!span_has(phase->name, SPAN_GRAPH_PASS))
             continue;
-        struct finding *finding = add_phase_finding(search, phase);
+        struct finding *finding = finding_add(search->findings, FINDING_SLOW_STAGE);
+        VEC_EACH (each, search->compiles) {
+            CLEANUP(vec_free) phase_vec phases = compile_phases(each->where.compile);
+            VEC_EACH (own, phases)
+                if (own->name == phase->name && own->stage == phase->stage)
+                    finding_count(finding, each->where, own->self);
+        }
         finding->message = pool_format(search->pool, "The graph pass %s takes %s", phase->name,
                                        time_text(phase->self).text);
         finding->saving = is_custom ? phase->self : UNKNOWN;
@@ -207,9 +199,12 @@ static void find_largest_stage(struct slow_search *search)
     finding_advise(finding, search->pool, stage_advice(search->run, largest), NULL);
 }
 
-void find_slow_stages(const struct run *run, const phase_vec *phases, finding_vec *findings)
+void find_slow_stages(struct finder *finder, const struct totals *totals, const phase_vec *phases,
+                      const triton_stage_vec *triton_stages)
 {
-    struct slow_search search = {run, run->pool, findings, phases, .totals = run_totals(run)};
+    const struct run *run = finder->run;
+    struct slow_search search = {run,     run->pool, finder->findings,
+                                 *totals, phases,    .triton_stages = triton_stages};
     RUN_EACH_COMPILE (where, run)
         if (where.compile->time > 0)
             VEC_PUSH(search.compiles, split_of(run, where));

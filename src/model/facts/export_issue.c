@@ -10,16 +10,16 @@ const char *const EXPORT_ISSUE_KEYS[] = {
     NULL,
 };
 
-#define OF(member, type) FIELD(struct export_issue, member, #member, type)
+#define OF(member, key, type) FIELD(struct export_issue, member, key, type)
 
 static const struct field EXPORT_ISSUE_FIELDS[] = {
-    {OF(kind, FIELD_CHOICE), .choices = EXPORT_ISSUE_KEYS},
-    {OF(subject, FIELD_TEXT)},
-    {OF(reason, FIELD_TEXT), .flags = FIELD_OPTIONAL},
-    {OF(function, FIELD_TEXT)},
-    {OF(file, FIELD_TEXT)},
-    {OF(line, FIELD_LINE)},
-    {OF(code, FIELD_TEXT)},
+    {OF(kind, "kind", FIELD_CHOICE), .choices = EXPORT_ISSUE_KEYS},
+    {OF(subject, "subject", FIELD_TEXT)},
+    {OF(reason, "reason", FIELD_TEXT), .flags = FIELD_OPTIONAL},
+    {OF(where.function, "function", FIELD_TEXT)},
+    {OF(where.file, "file", FIELD_TEXT)},
+    {OF(where.line, "line", FIELD_LINE)},
+    {OF(where.code, "code", FIELD_TEXT)},
 };
 const struct schema EXPORT_ISSUE_SCHEMA = SCHEMA(struct export_issue, EXPORT_ISSUE_FIELDS);
 

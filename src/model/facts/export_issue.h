@@ -3,6 +3,7 @@
 #define PT2SCOPE_MODEL_FACTS_EXPORT_ISSUE_H
 
 #include "base/data/schema.h"
+#include "model/facts/frame.h"
 
 enum export_issue_kind {
     EXPORT_DATA_DEPENDENT,
@@ -16,9 +17,7 @@ struct export_issue {
     enum export_issue_kind kind;
     const char *subject; /* an expression or an operator */
     const char *reason;
-    const char *function, *file; /* the user's innermost frame */
-    int64_t line;
-    const char *code;
+    struct frame where; /* the user's innermost frame */
 };
 
 extern const struct schema EXPORT_ISSUE_SCHEMA;

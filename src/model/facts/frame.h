@@ -19,7 +19,12 @@ struct frame {
     bool is_wrapper; /* its code passes *args on, as a decorator's does */
 };
 
-/* Outermost first. */
+/* Outermost first. It is empty where the logs give none. */
+struct stack {
+    const struct frame *items;
+    size_t count;
+};
+
 struct frames {
     size_t count;
     struct frame items[];

@@ -44,7 +44,7 @@ struct graph_break {
     const struct texts *stack;
 
     /* Parsed from the above. */
-    const struct frames *frames;
+    struct stack frames;
     enum break_kind kind;
     enum value_use use;      /* of the result */
     const char *callee;      /* that could not be traced, where `reason` does not name it */

@@ -114,8 +114,8 @@ struct dynamic_source {
     bool is_specialized;
     bool is_inferred;  /* from the sizes of two graphs: PyTorch did not make it dynamic */
     bool is_temporary; /* it has no usable name: it is masked, or was being computed at a break */
-    const struct texts *stack;   /* where it was specialized */
-    const struct frames *frames; /* the same, parsed */
+    const struct texts *stack; /* where it was specialized */
+    struct stack frames;       /* the same, parsed */
 };
 
 static inline bool guard_is_symbolic(const struct guard *guard)

@@ -1,7 +1,6 @@
 /* Work that a cache refused to keep, and what would let it. */
 #include "analysis/findings/advice.h"
 #include "analysis/findings/finders.h"
-#include "analysis/findings/places.h"
 
 struct bypass {
     enum advice_id advice;
@@ -12,11 +11,11 @@ struct bypass {
 static void count(struct finder *finder, struct compile_ref where, struct bypass bypass)
 {
     struct pool *pool = finder->pool;
-    struct group_key key = {.cause = fold_variable_parts(pool, str_of(bypass.message))};
-    struct finding *finding = finder_group(finder, FINDING_CACHE_BYPASS, key);
+    const char *cause = fold_variable_parts(pool, str_of(bypass.message));
+    struct finding *finding = finder_group(finder, FINDING_CACHE_BYPASS, cause, NO_PLACE);
     if (!finding->count) {
         finding->message = bypass.message;
-        finding_place_at_compile(finding, where.compile);
+        finding_place_at(finding, compile_frame(where.compile));
         finding_advise(finding, pool, bypass.advice,
                        SLOTS({"function", text_or(bypass.function, "MODULE.FUNCTION")}));
         finding_offer_fix(finding, pool, bypass.advice, where.process, NULL);

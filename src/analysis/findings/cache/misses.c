@@ -2,7 +2,6 @@
 #include "analysis/findings/advice.h"
 #include "analysis/findings/cache/keys.h"
 #include "analysis/findings/finders.h"
-#include "analysis/findings/places.h"
 
 enum {
     CANDIDATES_TRIED = 8
@@ -10,7 +9,6 @@ enum {
 
 struct known_key {
     struct key key;
-    int64_t previous_of_graph, previous_of_function;
     const struct process *process;
 };
 
@@ -22,8 +20,8 @@ struct cache_finder {
     VEC(struct known_key) keys;
     struct map by_key; /* 1 if the baseline has it, 0 if only this run does */
     struct set remembered;
-    /* By rank, since keys hold the device's index; and then by graph, or by function. */
-    struct map latest_of_graph, latest_in_baseline;
+    /* Keys, latest first. They hold the device's index, so each rank has its own lists. */
+    struct chains of_graph, of_baseline_function;
 };
 
 static const char *graph_hash(struct key key)
@@ -39,20 +37,15 @@ static void remember(struct cache_finder *finder, struct compile_ref where,
 {
     int64_t *seen = map_slot(&finder->by_key, str_of(lookup->key));
     *seen = MAX(*seen, in_baseline);
-    int64_t rank = where.process->rank, index = (int64_t)finder->keys.count;
+    int64_t rank = where.process->rank;
     if (!lookup->components || !set_add(&finder->remembered, MAP_KEYS(rank, lookup->key)))
         return;
-    struct known_key key = {{finder->run, lookup->components}, UNKNOWN, UNKNOWN, where.process};
-    int64_t *of_graph = map_slot(&finder->latest_of_graph, MAP_KEYS(rank, graph_hash(key.key)));
-    key.previous_of_graph = *of_graph;
-    *of_graph = index;
-    if (in_baseline) {
-        int64_t *of_function =
-            map_slot(&finder->latest_in_baseline, MAP_KEYS(rank, where.compile->function));
-        key.previous_of_function = *of_function;
-        *of_function = index;
-    }
-    VEC_PUSH(finder->keys, key);
+    struct key key = {finder->run, lookup->components};
+    chains_prepend(&finder->of_graph, MAP_KEYS(rank, graph_hash(key)), finder->keys.count);
+    if (in_baseline)
+        chains_prepend(&finder->of_baseline_function, MAP_KEYS(rank, where.compile->function),
+                       finder->keys.count);
+    VEC_PUSH(finder->keys, (struct known_key){key, where.process});
 }
 
 /* Keys of the same graph come first; failing those, the baseline's keys for the same function. */
@@ -60,10 +53,12 @@ static text_vec nearest_differences(struct cache_finder *finder, struct compile_
                                     struct key own, bool *is_own)
 {
     int64_t rank = where.process->rank;
-    int64_t index = map_get(&finder->latest_of_graph, MAP_KEYS(rank, graph_hash(own)));
-    bool same_graph = index != UNKNOWN;
-    if (!same_graph)
-        index = map_get(&finder->latest_in_baseline, MAP_KEYS(rank, where.compile->function));
+    const struct chains *list = &finder->of_graph;
+    int64_t index = map_get(&list->firsts, MAP_KEYS(rank, graph_hash(own)));
+    if (index == UNKNOWN) {
+        list = &finder->of_baseline_function;
+        index = map_get(&list->firsts, MAP_KEYS(rank, where.compile->function));
+    }
     text_vec best = {0};
     for (int tried = 0; (size_t)index < finder->keys.count && tried < CANDIDATES_TRIED; tried++) {
         const struct known_key *key = &finder->keys.items[index];
@@ -72,7 +67,7 @@ static text_vec nearest_differences(struct cache_finder *finder, struct compile_
         free(is_nearer ? best.items : found.items);
         best = is_nearer ? found : best;
         *is_own = is_nearer ? key->process == where.process : *is_own;
-        index = same_graph ? key->previous_of_graph : key->previous_of_function;
+        index = chains_next(list, index);
     }
     return best;
 }
@@ -81,12 +76,11 @@ static text_vec nearest_differences(struct cache_finder *finder, struct compile_
 static struct finding *count(struct cache_finder *finder, enum advice_id advice,
                              const char *message, struct compile_ref where, micros cost)
 {
-    struct group_key key = {
-        .cause = pool_text(finder->pool, str_of(text_or(message, advice_row(advice)->title)))};
-    struct finding *finding = finder_group(finder->common, FINDING_CACHE_MISS, key);
+    message = pool_text(finder->pool, str_of(text_or(message, advice_row(advice)->title)));
+    struct finding *finding = finder_group(finder->common, FINDING_CACHE_MISS, message, NO_PLACE);
     if (!finding->count && cost != UNKNOWN)
-        finding_place_at_compile(finding, where.compile);
-    finding->message = key.cause;
+        finding_place_at(finding, compile_frame(where.compile));
+    finding->message = message;
     finding_advise(finding, finder->pool, advice, NULL);
     finding_count(finding, where, cost);
     return finding;
@@ -164,6 +158,6 @@ void find_cache_misses(struct finder *finder, const struct run *baseline)
     VEC_FREE(misses.keys);
     map_free(&misses.by_key);
     set_free(&misses.remembered);
-    map_free(&misses.latest_of_graph);
-    map_free(&misses.latest_in_baseline);
+    chains_free(&misses.of_graph);
+    chains_free(&misses.of_baseline_function);
 }

@@ -89,9 +89,9 @@ void find_vllm_misses(struct finder *finder, const struct run *baseline)
         struct miss miss = explain(finder->run, baseline, where);
         if (!miss.message)
             continue;
-        struct group_key key = {.cause = pool_text(finder->pool, str_of(miss.message))};
-        struct finding *finding = finder_group(finder, FINDING_CACHE_MISS, key);
-        finding->message = key.cause;
+        const char *message = pool_text(finder->pool, str_of(miss.message));
+        struct finding *finding = finder_group(finder, FINDING_CACHE_MISS, message, NO_PLACE);
+        finding->message = message;
         finding->details = miss.details;
         finding_advise(finding, finder->pool, miss.advice,
                        SLOTS({"before", text_or(miss.earlier_folder, "")},

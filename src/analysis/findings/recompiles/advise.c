@@ -1,20 +1,17 @@
 /* Gives a cause's finding the advice that the user can follow, with its course and saving. */
-#include "analysis/findings/places.h"
 #include "analysis/findings/recompiles/causes.h"
 
 #include <inttypes.h>
 
-const struct frames *guard_frames(const struct compile *compile)
+struct stack guard_frames(const struct compile *compile)
 {
     const struct dynamic_source *specialization = compile_specialization(compile);
-    if (specialization && specialization->frames)
+    if (specialization && specialization->frames.count)
         return specialization->frames;
-    const struct frames *frames = compile->input_frames;
-    for (size_t i = 0; frames && i < frames->count; i++)
-        if (frames->items[i].line == compile->guard->where.line &&
-            frames->items[i].function == compile->guard->where.function)
-            return frames;
-    return NULL;
+    const struct frame *where = &compile->guard->where;
+    bool has_line = VEC_ANY(frame, compile->input_frames,
+                            frame->line == where->line && frame->function == where->function);
+    return has_line ? compile->input_frames : (struct stack){0};
 }
 
 /* If the input is dynamic from the start, the recompile stays and the compile before it goes. Any
@@ -33,10 +30,10 @@ static micros saving_of(const struct cause *cause, enum advice_id advice, micros
 /* A guard's own place has a shortened path, which does not tell whose file it is. */
 static bool is_used_in_library(const struct compile *compile)
 {
-    const struct frames *frames = guard_frames(compile);
-    for (size_t i = frames ? frames->count : 0; i--;)
-        if (frames->items[i].owner != FRAME_TORCH)
-            return frames->items[i].owner == FRAME_LIBRARY;
+    struct stack frames = guard_frames(compile);
+    for (size_t i = frames.count; i--;)
+        if (frames.items[i].owner != FRAME_TORCH)
+            return frames.items[i].owner == FRAME_LIBRARY;
     if (compile->guard_file)
         return frame_owner(str_of(compile->guard_file)) == FRAME_LIBRARY;
     return compile->guard->where.owner == FRAME_LIBRARY ||
@@ -46,8 +43,8 @@ static bool is_used_in_library(const struct compile *compile)
 /* Whether a library's model calls the function, so that the user passes it nothing. */
 static bool is_called_by_library(const struct compile *compile)
 {
-    for (size_t i = compile->frames ? compile->frames->count - 1 : 0; i--;) {
-        const struct frame *frame = &compile->frames->items[i];
+    for (size_t i = MAX(compile->frames.count, 1) - 1; i--;) {
+        const struct frame *frame = &compile->frames.items[i];
         if (frame->owner == FRAME_USER)
             return false;
         if (frame->owner == FRAME_LIBRARY && text_equal(frame->function, "forward") &&
@@ -195,8 +192,7 @@ static void advise_by_row(struct finding *finding, struct finder *finder, const 
         finding_follow(finding, graph_break);
 }
 
-void cause_advise(struct finding *finding, struct finder *finder, const struct networks *networks,
-                  const struct cause *cause)
+void cause_advise(struct finding *finding, struct finder *finder, const struct cause *cause)
 {
     struct compile_ref where = cause->most_repeated;
     const struct guard *guard = where.compile->guard;
@@ -208,7 +204,7 @@ void cause_advise(struct finding *finding, struct finder *finder, const struct n
     const struct network *network =
         advice == ADVICE_STATIC_IN_LIBRARY ||
                 (advice == ADVICE_RECOMPILE_IN_LIBRARY && !is_few(cause))
-            ? network_without(networks, where.compile)
+            ? network_without(&finder->networks, where.compile)
             : NULL;
     if (network) {
         finding_advise_network(finder->findings, finding, finder->pool, network);

@@ -1,7 +1,5 @@
 #include "analysis/findings/recompiles/causes.h"
 
-#include "analysis/findings/places.h"
-
 /* One compiled function of one process. */
 struct function {
     micros first_time, latest_time; /* of its compiles so far */
@@ -95,10 +93,9 @@ static enum topic topic_of(struct cause_finder *finder, const struct recompile *
 
 static bool breaks_in(const struct compile *compile, const char *function)
 {
-    return VEC_ANY(
-        found, compile->breaks,
-        found->function == function ||
-            (found->frames && VEC_ANY(frame, *found->frames, frame->function == function)));
+    return VEC_ANY(found, compile->breaks,
+                   found->function == function ||
+                       VEC_ANY(frame, found->frames, frame->function == function));
 }
 
 /* The finding of the graph break whose result a resumed function was given, or UNKNOWN. */
@@ -246,7 +243,7 @@ static void survey(struct cause_finder *finder, struct compile_ref where)
     function->is_at_limit |= compile->limit != NULL;
     if (!is_of_cache(compile->guard))
         return;
-    function->is_decoder |= !compile->frames && compile->guard->role == ROLE_GENERATE_CACHE;
+    function->is_decoder |= !compile->frames.count && compile->guard->role == ROLE_GENERATE_CACHE;
     const char *source = compile->guard->source,
                *folded = fold_variable_parts(finder->pool, str_of(source));
     for (size_t i = 0; i < compile->guards->count; i++) {
@@ -298,8 +295,7 @@ static void index_break(struct cause_finder *finder, const struct finding *findi
                    MAP_KEYS(where->compile->caller.file, where->compile->caller.line), finding);
     if (!finding->compiles.count)
         return;
-    struct frame_range within =
-        compile_frames_within(finding->compiles.items[0].compile, found->frames);
+    struct stack within = compile_frames_within(finding->compiles.items[0].compile, found->frames);
     VEC_EACH (frame, within) {
         keep_first(&finder->interrupted_lines, MAP_KEYS(frame->file, frame->line), finding);
         if (frame != within.items)

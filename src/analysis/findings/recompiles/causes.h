@@ -5,7 +5,6 @@
 #include "analysis/findings/advice.h"
 #include "analysis/findings/finders.h"
 #include "analysis/findings/fixes.h"
-#include "analysis/findings/networks.h"
 
 enum {
     MANY_RECOMPILES = 3 /* from here on, a cause is taken to go on until the limit */
@@ -56,11 +55,10 @@ enum source_form cause_form(const struct cause *cause);
 
 enum advice_id cause_advice(const struct cause *cause);
 
-void cause_advise(struct finding *finding, struct finder *finder, const struct networks *networks,
-                  const struct cause *cause);
+void cause_advise(struct finding *finding, struct finder *finder, const struct cause *cause);
 
-/* The stack at which a recompile's guard was added, if the logs have it. */
-const struct frames *guard_frames(const struct compile *compile);
+/* The stack at which a recompile's guard was added, or an empty one. */
+struct stack guard_frames(const struct compile *compile);
 
 /* Whether the guard is on the argument of a library's layer, which they all call `input`. */
 bool is_library_input(const struct compile *compile);

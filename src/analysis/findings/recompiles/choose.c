@@ -25,8 +25,8 @@ static bool stays_fixed(const struct cause *cause)
 static enum advice_id size_advice(const struct cause *cause, const struct compile *compile)
 {
     const struct dynamic_source *specialization = compile_specialization(compile);
-    const struct frames *frames = specialization ? specialization->frames : NULL;
-    if (frames && frames->count && frames->items[frames->count - 1].owner == FRAME_TORCH)
+    if (specialization && specialization->frames.count &&
+        VEC_LAST(specialization->frames)->owner == FRAME_TORCH)
         return ADVICE_SIZE_OF_LAYER;
     if (specialization || compile->guard->kind == GUARD_SIZE_VALUE)
         return ADVICE_SIZE_SPECIALIZED;
@@ -35,7 +35,8 @@ static enum advice_id size_advice(const struct cause *cause, const struct compil
     if (!stays_fixed(cause))
         return compile->guard->role == ROLE_KV_CACHE ? ADVICE_KV_CACHE : ADVICE_SIZE;
     /* A recent trace would show it if the first recompile had made the size dynamic. */
-    bool is_static = compile->frames && cause->most_repeated.process->torch_at_least >= WITH_FIXES;
+    bool is_static =
+        compile->frames.count && cause->most_repeated.process->torch_at_least >= WITH_FIXES;
     VEC_EACH (source, cause->recompiles.items[0].where.compile->dynamic_sources)
         is_static &= source->path != compile->guard->path || source->is_inferred;
     return is_static ? ADVICE_SIZE_STATIC : ADVICE_SIZE_REPEATED;

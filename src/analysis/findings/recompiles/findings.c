@@ -1,5 +1,4 @@
 /* Makes a finding of each cause of recompiles. */
-#include "analysis/findings/places.h"
 #include "analysis/findings/recompiles/causes.h"
 
 /* The place is the user's line that the guard comes from; else the function, if it is the user's;
@@ -9,11 +8,11 @@ static void place(struct finding *finding, struct pool *pool, const struct compi
     static const struct guard none = {0};
     const struct guard *guard =
         compile->guard && !guard_is_of_process(compile->guard) ? compile->guard : &none;
-    const struct frames *frames = guard == &none ? NULL : guard_frames(compile);
+    struct stack frames = guard == &none ? (struct stack){0} : guard_frames(compile);
     struct frame function = compile_place(compile);
-    struct frame origin = frames && frames->count ? frames->items[frames->count - 1] : guard->where;
+    struct frame origin = frames.count ? *VEC_LAST(frames) : guard->where;
     const struct frame *own = innermost_user_frame(frames);
-    if (!frames && origin.file && str_ends(str_of(function.file), origin.file)) {
+    if (!frames.count && origin.file && str_ends(str_of(function.file), origin.file)) {
         origin.file = function.file;
         own = (function.owner == FRAME_USER && !origin.is_wrapper) || !compile->caller.file
                   ? &origin
@@ -82,7 +81,6 @@ static void describe(struct finding *finding, struct pool *pool, const struct ca
 void find_recompiles(struct finder *finder)
 {
     CLEANUP(causes_free) cause_vec causes = causes_find(finder->run, finder->findings);
-    CLEANUP(networks_free) struct networks networks = networks_find(finder->run);
     size_t first = finder->findings->count;
     VEC_EACH (cause, causes) {
         struct finding *finding = finding_add(finder->findings, FINDING_RECOMPILE);
@@ -92,10 +90,10 @@ void find_recompiles(struct finder *finder)
          * has one. */
         const struct compile *shown = cause->most_repeated.compile;
         finding->guard = shown->guard;
-        bool has_line = shown->guard && (shown->guard->where.file || guard_frames(shown));
+        bool has_line = shown->guard && (shown->guard->where.file || guard_frames(shown).count);
         place(finding, finder->pool, has_line ? shown : cause->recompiles.items[0].where.compile);
         describe(finding, finder->pool, cause);
-        cause_advise(finding, finder, &networks, cause);
+        cause_advise(finding, finder, cause);
     }
     find_limits(finder, &causes, first);
 }

@@ -1,5 +1,4 @@
 /* Functions that hit the recompile limit, or are about to. */
-#include "analysis/findings/places.h"
 #include "analysis/findings/recompiles/causes.h"
 
 #include <inttypes.h>
@@ -52,14 +51,13 @@ static struct finding *count_function(struct finder *finder, enum finding_kind k
                                       const struct history *history)
 {
     const struct compile *compile = history->where.compile;
-    struct group_key key = {NULL, compile->function, compile->file, compile->line};
-    struct finding *finding = finder_group(finder, kind, key);
+    struct finding *finding = finder_group(finder, kind, NULL, compile_frame(compile));
     finding_count(finding, history->where, history->cost);
     if (finding->count > 1)
         return NULL;
     struct frame function = compile_place(compile);
     bool is_own = function.owner == FRAME_USER || !compile->caller.file;
-    finding_place(finding, finder->pool, is_own ? &function : &compile->caller, &(struct frame){0});
+    finding_place_at(finding, is_own ? function : compile->caller);
     finding->guard = compile->guard;
     return finding;
 }

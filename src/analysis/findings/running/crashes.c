@@ -25,7 +25,6 @@ static void describe(struct finding *finding, struct pool *pool, const struct pr
     finding->message =
         pool_format(pool, "The program %s because %s",
                     finding->is_crash ? "failed" : "caught an error", advice_row(advice)->title);
-    finding->code = crash->where.code;
     finding_add_detail(finding, pool, crash->error);
     if (crash->origin.file)
         finding_format_detail(finding, pool, "The tensor was made at %s.",
@@ -52,9 +51,8 @@ void find_crashes(struct finder *finder)
     bool has_failed = VEC_ANY(recording, run->recordings, recording_failed(recording));
     VEC_EACH (process, run->processes) {
         VEC_EACH (crash, process->crashes) {
-            struct group_key key = {advice_row(advice_for(crash))->key, crash->where.function,
-                                    crash->where.file, crash->where.line};
-            struct finding *finding = finder_group(finder, FINDING_FAILURE, key);
+            struct finding *finding = finder_group(
+                finder, FINDING_FAILURE, advice_row(advice_for(crash))->key, crash->where);
             finding->is_crash = has_failed || !run->recordings.count;
             if (!finding->count)
                 describe(finding, run->pool, process, crash);

@@ -1,7 +1,6 @@
 /* Graphs that run without CUDA graphs, in pieces, or with CUDA graphs that are seldom replayed. */
 #include "analysis/findings/advice.h"
 #include "analysis/findings/finders.h"
-#include "analysis/findings/places.h"
 
 static enum advice_id advice_for(const struct cudagraph_warning *warning)
 {
@@ -68,12 +67,10 @@ static void add_warning(struct finder *finder, struct compile_ref where,
     /* A skip at run time has no compile id, so where it names a line, only that tells it apart. */
     struct frame place = warning->where.file ? warning->where : compile_place(where.compile);
     bool is_skip = warning->effect == CUDAGRAPH_SKIPPED;
-    struct group_key key = {fold_variable_parts(pool, str_of(warning->reason)), place.function,
-                            place.file, place.line};
     struct finding *finding =
-        finder_group(finder, is_skip ? FINDING_CUDAGRAPH_SKIP : FINDING_CUDAGRAPH_OVERHEAD, key);
+        finder_group(finder, is_skip ? FINDING_CUDAGRAPH_SKIP : FINDING_CUDAGRAPH_OVERHEAD,
+                     fold_variable_parts(pool, str_of(warning->reason)), place);
     if (!finding->count) {
-        finding->code = place.code;
         finding->message = message_for(pool, warning, compile_own_name(where.compile));
         finding_advise(finding, pool, advice_at(warning), NULL);
         if (is_skip && finding->severity != SEVERITY_INFO)

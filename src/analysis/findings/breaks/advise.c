@@ -1,54 +1,10 @@
-#include "analysis/findings/advice.h"
-#include "analysis/findings/finders.h"
-#include "analysis/findings/networks.h"
-#include "analysis/findings/places.h"
+/* Picks the advice for a graph break. A fix is a global setting, so all of the run's breaks count.
+ */
+#include "analysis/findings/breaks/advise.h"
 
-const struct finding *break_behind_skip(const struct finder *finder, const struct compile *compile)
-{
-    if (!compile_is_skipped(compile))
-        return NULL;
-    const struct graph_break *last = VEC_LAST(compile->breaks);
-    int64_t index = map_get(&finder->breaks, MAP_KEYS(last->file, last->line));
-    return index == UNKNOWN ? NULL : &finder->findings->items[index];
-}
-
-static bool skips_function(const struct compile *compile, const struct graph_break *found)
-{
-    return found == VEC_LAST(compile->breaks) && compile_is_skipped(compile);
-}
-
-/* What the run's compiles show of one line that has a break. */
-struct break_site {
-    const char *function; /* the user's name for the function that it is in, or NULL */
-    int64_t function_line;
-    enum value_use later_use; /* of the break's result */
-    bool gives_float;
-};
-
-struct break_finder {
-    struct finder *common;
-    struct pool *pool;
-    struct networks networks;
-    struct set unfixable; /* networks with a break around them, in a library, that no fix removes */
-    KEYED_VEC(struct break_site) sites;
-    struct map moved;   /* by a library's function: the break whose call should be moved out */
-    struct set skipped; /* functions that PyTorch gave up */
-    bool cannot_reorder[BREAK_CLOCK + 1];
-    bool has_inner_breaks;
-    bool has_data_break, cannot_capture_scalars;
-    bool shows_low_levels;  /* some logger shows the debug() or info() that it is given */
-    bool needs_known_sizes; /* code after a break may not compile with sizes that depend on data */
-};
-
-static struct break_site *site_at(struct break_finder *finder, const char *file, int64_t line)
+struct break_site *site_at(struct break_finder *finder, const char *file, int64_t line)
 {
     return KEYED_ENTRY(finder->sites, MAP_KEYS(file, line), (struct break_site){0});
-}
-
-static bool is_logging(const struct graph_break *found)
-{
-    return found->kind == BREAK_PRINT || found->kind == BREAK_WARNING ||
-           found->kind == BREAK_LOGGER;
 }
 
 /* What a skipped function calls is compiled by itself now, but is inlined once the skip is gone.
@@ -192,30 +148,10 @@ static bool fix_is_safe(const struct break_finder *finder, const struct process 
     return !finder->cannot_reorder[found->kind] && !finder->has_inner_breaks;
 }
 
-static void place(struct finding *finding, struct pool *pool, const struct compile *compile,
-                  const struct graph_break *found)
-{
-    struct frame origin = {
-        found->file, found->function, found->code, found->line, frame_owner(str_of(found->file)),
-        false};
-    const struct frame *own = innermost_user_frame(found->frames);
-    struct frame function = compile_place(compile);
-    if (!origin.file)
-        own = &function;
-    else if (!own)
-        own = origin.owner != FRAME_USER && compile->caller.file ? &compile->caller : &origin;
-    if (found->in_torch && found->frames && origin.owner == FRAME_USER && found->frames->count)
-        finding_place(finding, pool, own, &found->frames->items[found->frames->count - 1]);
-    else
-        finding_place(finding, pool, own, &origin);
-    if (!own->function || own->function == compile->function)
-        finding->function = function.function;
-}
-
 /* Whether the user's own line calls a plain function. A module's call should stay compiled. */
 static bool is_movable_call(const struct compile *compile, const struct graph_break *found)
 {
-    struct frame_range within = compile_frames_within(compile, found->frames);
+    struct stack within = compile_frames_within(compile, found->frames);
     for (size_t i = within.count; i-- && !text_equal(within.items[i].function, "forward");)
         if (i && within.items[i - 1].owner == FRAME_USER)
             return true;
@@ -251,7 +187,7 @@ static void note_function(struct break_finder *finder, const struct compile *com
 
 static void survey_libraries(struct break_finder *finder, struct compile_ref where)
 {
-    const struct network *network = network_around(&finder->networks, where.compile);
+    const struct network *network = network_around(&finder->common->networks, where.compile);
     VEC_EACH (found, where.compile->breaks) {
         note_function(finder, where.compile, found);
         if (network && is_in_library(found, break_advice(finder, found)) &&
@@ -281,15 +217,15 @@ static void advise_moving(struct finding *finding, struct break_finder *finder,
     finding_advise(finding, finder->pool, ADVICE_BREAK_LIBRARY_CALL, NULL);
     if (moved != UNKNOWN)
         finding_follow(finding, &finder->common->findings->items[moved]);
-    struct frame_range within = compile_frames_within(compile, found->frames);
+    struct stack within = compile_frames_within(compile, found->frames);
     VEC_EACH (frame, within)
         if (frame->owner == FRAME_LIBRARY)
             *map_slot(&finder->moved, MAP_KEYS(frame->file, frame->function)) =
                 (int64_t)finding->index;
 }
 
-static void advise(struct finding *finding, struct break_finder *finder, struct compile_ref where,
-                   const struct graph_break *found)
+void break_advise(struct finding *finding, struct break_finder *finder, struct compile_ref where,
+                  const struct graph_break *found)
 {
     struct pool *pool = finder->pool;
     enum advice_id advice = break_advice(finder, found);
@@ -297,7 +233,7 @@ static void advise(struct finding *finding, struct break_finder *finder, struct 
         advice = ADVICE_BREAK_RNN_SKIPS;
     bool has_fix = offers_fix(finder, where.process, found),
          in_library = is_in_library(found, advice);
-    const struct network *network = network_around(&finder->networks, where.compile);
+    const struct network *network = network_around(&finder->common->networks, where.compile);
     const struct slot *slots = SLOTS({"method", found->log_method});
     if (in_library && is_in_expert_loop(finder, found)) {
         finding_advise(finding, pool, ADVICE_BREAK_EXPERTS, NULL);
@@ -316,112 +252,22 @@ static void advise(struct finding *finding, struct break_finder *finder, struct 
     }
 }
 
-static void describe(struct finding *finding, struct break_finder *finder, struct compile_ref where,
-                     const struct graph_break *found)
+struct break_finder break_finder_create(struct finder *common)
 {
-    struct pool *pool = finder->pool;
-    int64_t *first = map_slot(&finder->common->breaks, MAP_KEYS(found->file, found->line));
-    *first = *first == UNKNOWN ? (int64_t)finding->index : *first;
-    finding->graph_break = found;
-    finding->url = found->url;
-    finding_add_detail(finding, pool, found->explanation);
-    place(finding, pool, where.compile, found);
-    /* One call can cause many breaks in a library, so the message names the library's line. */
-    bool in_library =
-        found->file && frame_owner(str_of(found->file)) == FRAME_LIBRARY && !is_logging(found);
-    const char *function = text_or(site_at(finder, found->file, found->line)->function,
-                                   in_library ? found->function : finding->function);
-    const char *line = in_library ? short_place(pool, found->file, found->line)
-                                  : short_place(pool, finding->file, finding->line);
-    bool has_function = function && !text_equal(function, "<module>");
-    finding->message = pool_format(pool, "Graph break%s%s%s%s: %s%s", has_function ? " in " : "",
-                                   has_function ? function : "", found->file ? " at " : "",
-                                   found->file ? text_or(line, "") : "",
-                                   text_or(found->reason, "reason not logged"),
-                                   found->callee ? pool_format(pool, " (%s)", found->callee) : "");
-    if (skips_function(where.compile, found))
-        finding_format_detail(
-            finding, pool,
-            "PyTorch cannot resume after it, as in a loop, so all of %s (%s) runs eagerly.",
-            text_or(compile_own_name(where.compile), "the function"),
-            text_or(short_place(pool, where.compile->file, where.compile->line), "?"));
-    advise(finding, finder, where, found);
-    TEXTS_EACH (hint, found->hints)
-        finding_add_hint(finding, pool, *hint);
+    struct break_finder finder = {common, .pool = common->pool};
+    RUN_EACH_COMPILE_AND_OUTSIDE (where, common->run)
+        survey(&finder, where.compile);
+    RUN_EACH_COMPILE_AND_OUTSIDE (where, common->run)
+        survey_scalars(&finder, where);
+    RUN_EACH_COMPILE_AND_OUTSIDE (where, common->run)
+        survey_libraries(&finder, where);
+    return finder;
 }
 
-/* One call can break several times, as Dynamo resumes in the middle of it. A break without a place
- * of its own is put at the function that it is in. */
-static struct group_key key_of(struct pool *pool, const struct compile *compile,
-                               const struct graph_break *found)
+void break_finder_free(struct break_finder *finder)
 {
-    if (!found->file)
-        return (struct group_key){fold_variable_parts(pool, str_of(found->reason)),
-                                  compile->function, compile->file, compile->line};
-    enum break_kind kind = found->kind == BREAK_UNTRACEABLE ? BREAK_OTHER : found->kind;
-    if (kind == BREAK_VALIDATION || kind == BREAK_OPTIMIZER)
-        return (struct group_key){.line = kind};
-    const struct frame *call = innermost_user_frame(found->frames);
-    if (call && found->kind == BREAK_LOGGER && !found->log_method)
-        return (struct group_key){pool_format(pool, "%d", kind), NULL, call->file, call->line};
-    return (struct group_key){pool_format(pool, "%d", kind), NULL, found->file, found->line};
-}
-
-/* The tracing that a compile's breaks threw away. One that cannot be resumed from throws it all. */
-static micros discarded_time(const struct process *process, const struct compile *compile)
-{
-    bool is_whole =
-        compile_is_skipped(compile) ||
-        (compile->attempts == 1 && !process_compile_after(process, compile)->resumed_from);
-    return is_whole ? compile->time : compile->discarded_time;
-}
-
-/* A recompile's time, thrown away or not, belongs to its own cause. */
-static void add_breaks(struct break_finder *finder, struct compile_ref where)
-{
-    const struct compile *compile = where.compile;
-    micros saving = UNKNOWN, cost = UNKNOWN, count = (micros)compile->breaks.count;
-    if (compile->time != UNKNOWN && compile != &where.process->outside_compiles) {
-        const struct compile *next = process_compile_after(where.process, compile);
-        cost = saving = compile_is_recompile(compile) ? 0 : discarded_time(where.process, compile);
-        /* The code after the break would still be compiled, as part of one graph. */
-        if (next->resumed_from && !compile_is_recompile(next) && next->time != UNKNOWN)
-            cost = add_known(cost, next->time - (next->breaks.count
-                                                     ? MAX(discarded_time(where.process, next), 0)
-                                                     : 0));
-    }
-    VEC_EACH (found, compile->breaks) {
-        struct finding *finding =
-            finder_group(finder->common, FINDING_GRAPH_BREAK, key_of(finder->pool, compile, found));
-        if (!finding->count)
-            describe(finding, finder, where, found);
-        bool is_first_here =
-            !finding->compiles.count || VEC_LAST(finding->compiles)->compile != compile;
-        if (finding->severity == SEVERITY_INFO ||
-            finding_has_advice(finding, ADVICE_BREAK_IN_LIBRARY))
-            finding->saving = 0;
-        else if (saving != UNKNOWN && is_first_here)
-            finding->saving = add_known(finding->saving, saving / count);
-        finding_count(finding, where, cost == UNKNOWN ? UNKNOWN : cost / count);
-    }
-}
-
-void find_graph_breaks(struct finder *finder)
-{
-    const struct run *run = finder->run;
-    struct break_finder breaks = {finder, run->pool, .networks = networks_find(run)};
-    RUN_EACH_COMPILE_AND_OUTSIDE (where, run)
-        survey(&breaks, where.compile);
-    RUN_EACH_COMPILE_AND_OUTSIDE (where, run)
-        survey_scalars(&breaks, where);
-    RUN_EACH_COMPILE_AND_OUTSIDE (where, run)
-        survey_libraries(&breaks, where);
-    RUN_EACH_COMPILE_AND_OUTSIDE (where, run)
-        if (where.compile->breaks.count)
-            add_breaks(&breaks, where);
-    networks_free(&breaks.networks);
-    set_free(&breaks.unfixable);
-    KEYED_FREE(breaks.sites);
-    map_free(&breaks.moved);
-    set_free(&breaks.skipped);
+    set_free(&finder->unfixable);
+    KEYED_FREE(finder->sites);
+    map_free(&finder->moved);
+    set_free(&finder->skipped);
 }
