@@ -292,11 +292,11 @@ void output_code_read(struct compile *compile, struct pool *pool, struct code *w
     }
     add_waiting_call(&reader);
     matmuls_fold(&reader.matmuls, 0);
-    if (reader.adds_ops) {
+    if (graph && graph->is_counted) {
+        refine_graph(&reader, wrapper, graph->first_matmul);
+    } else {
         VEC_APPEND(compile->matmuls, reader.matmuls);
         other_ops_fold(&compile->other_ops);
-    } else {
-        refine_graph(&reader, wrapper, graph->first_matmul);
     }
     VEC_FREE(reader.matmuls);
     KEYED_FREE(reader.variables);

@@ -104,7 +104,8 @@ static const char *size_problem(struct pool *pool, const struct matmul *matmul,
     return "its sizes are unknown";
 }
 
-/* The hints of some compiles, of which the first counts most, and over them --bind's values. */
+/* The values of symbols in some compiles. --bind overrides them all, and an earlier compile
+ * overrides a later one. */
 struct scope {
     const symbol_vec *bindings;
     VEC(const struct compile *) compiles;
@@ -210,7 +211,7 @@ static bool is_profiled(const struct shape *shape)
            shape->measured->calls > 0;
 }
 
-/* What a profile has no calls of is taken to run as often, for each call site, as is typical. */
+/* An op that the profile lacks gets the median number of calls for each of its call sites. */
 static void count_calls(struct matmul_report *report)
 {
     CLEANUP(vec_free) tally_vec rates = {0};

@@ -79,7 +79,7 @@ static void keep_shared(struct call_site *site, const struct call_site *other)
     site->has_dynamic_sizes |= other->has_dynamic_sizes;
 }
 
-/* The calls are `count` rows from `first` on, or with `rows` those that it lists. */
+/* The site that `count` calls share. `rows` lists them; if it is NULL, they follow `first`. */
 static row_id find_site(struct profile_events *events, struct call_table *table, row_id first,
                         size_t count, const row_id *rows, enum join join)
 {
@@ -105,7 +105,7 @@ row_id site_of_range(struct profile_events *events, struct call_table *table, ro
                      row_id end)
 {
     row_id row = find_site(events, table, first, (size_t)(end - first), NULL, JOIN_NAME);
-    /* A kernel among several calls may be any part of one, which the estimate is not for. */
+    /* The kernel may be only a part of one of these calls, and an estimate is for a whole call. */
     events->sites.items[row].estimate_ns = NAN;
     events->sites.items[row].matmul = NULL;
     return row;

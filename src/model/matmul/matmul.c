@@ -248,31 +248,3 @@ const char *matmul_usual_dtype(const struct matmul *matmul)
     const struct matmul_op *op = matmul_op_find(str_of(matmul->op));
     return text_or(op ? op->usual_dtype : NULL, "float32");
 }
-
-void tallies_add(tally_vec *tallies, double value, int64_t count)
-{
-    if (tallies->count && VEC_LAST(*tallies)->value == value)
-        VEC_LAST(*tallies)->count = add_known(VEC_LAST(*tallies)->count, count);
-    else
-        VEC_PUSH(*tallies, (struct tally){value, count});
-}
-
-int64_t tallies_positive(const tally_vec *tallies)
-{
-    return VEC_SUM_OR_ZERO(tally, *tallies, tally->value > 0 ? tally->count : 0);
-}
-
-double tallies_median(tally_vec *tallies)
-{
-    VEC_SORT(*tallies, compare_doubles);
-    int64_t total = tallies_positive(tallies), seen = 0;
-    double lower = NAN;
-    VEC_EACH (tally, *tallies) {
-        seen = add_known(seen, tally->value > 0 ? tally->count : 0);
-        if (isnan(lower) && total && seen > (total - 1) / 2)
-            lower = tally->value;
-        if (seen > total / 2)
-            return lower + (tally->value - lower) / 2;
-    }
-    return NAN;
-}

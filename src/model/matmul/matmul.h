@@ -3,6 +3,7 @@
 #define PT2SCOPE_MODEL_MATMUL_MATMUL_H
 
 #include "base/map.h"
+#include "base/median.h"
 #include "model/matmul/op_key.h"
 #include "model/matmul/replay_result.h"
 #include "model/matmul/size_expr.h"
@@ -33,14 +34,6 @@ enum device_kind {
     ON_GPU, /* or any other accelerator */
 };
 
-/* A value, and how many call sites have it. */
-struct tally {
-    double value;
-    int64_t count;
-};
-
-typedef VEC(struct tally) tally_vec;
-
 /* The call sites of one key, dtype and layout. */
 struct matmul {
     const char *key, *op;
@@ -61,7 +54,7 @@ struct matmul {
     enum tf32 tf32;          /* of a float32 shape, once it is added up over the run */
     int64_t count;
 
-    tally_vec estimates; /* as logged, in the process's unit; 0 stands for none */
+    tally_vec estimates; /* of its call sites, in the process's unit; 0 stands for none */
     double estimate_ns;  /* their median, once the run is merged */
 
     const char *file, *code; /* of the first call site */
@@ -151,11 +144,5 @@ void matmuls_respell(matmul_vec *details, matmul_vec *matmuls, size_t start,
                      const symbol_vec *symbols);
 
 void matmuls_free(matmul_vec *matmuls);
-
-void tallies_add(tally_vec *tallies, double value, int64_t count);
-
-/* The number of values above 0, and their median or NaN. The median sorts the tallies. */
-int64_t tallies_positive(const tally_vec *tallies);
-double tallies_median(tally_vec *tallies);
 
 #endif

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-/* The same work, as it would run with a faster host. Times count from the first event. */
+/* The trace's work, as it would run with a faster host. Times count from the first event. */
 struct faster_run {
     int64_t origin_ns;    /* a moment on the trace's clock, which moves on at each wait */
     double host_ns;       /* that moment in this run */

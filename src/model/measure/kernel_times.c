@@ -15,8 +15,6 @@ struct group {
     row_id kernel, site; /* in the profile, and in that kernel's row */
 };
 
-typedef VEC(double) sample_vec;
-
 struct samples {
     sample_vec own;
     sample_vec whole_op; /* empty while every call has launched nothing else */
@@ -202,42 +200,6 @@ static void count_event(struct counter *counter, const struct device_event *even
     VEC_PUSH(samples->own, duration_ns);
 }
 
-/* Moves the value that belongs at `place` there, with none larger before it. Hoare's selection. */
-static void select_value(double *values, ptrdiff_t count, ptrdiff_t place)
-{
-    for (ptrdiff_t low = 0, high = count - 1; low < high;) {
-        double pivot = values[place];
-        ptrdiff_t i = low, j = high;
-        while (i <= j) {
-            while (values[i] < pivot)
-                i++;
-            while (values[j] > pivot)
-                j--;
-            if (i <= j) {
-                double first = values[i];
-                values[i++] = values[j];
-                values[j--] = first;
-            }
-        }
-        low = j < place ? i : low;
-        high = place < i ? j : high;
-    }
-}
-
-/* Frees the samples. */
-static double take_median(sample_vec *samples)
-{
-    if (!samples->count)
-        return NAN;
-    size_t middle = samples->count / 2;
-    select_value(samples->items, (ptrdiff_t)samples->count, (ptrdiff_t)middle);
-    double upper = samples->items[middle], lower = samples->count % 2 ? upper : 0;
-    for (size_t i = 0; i < middle; i++)
-        lower = MAX(lower, samples->items[i]);
-    VEC_FREE(*samples);
-    return (lower + upper) / 2;
-}
-
 /* The part of an event that comes after `reach_ns`, which then moves to its end. */
 static double extend(int64_t *reach_ns, const struct device_event *event)
 {
@@ -265,9 +227,9 @@ void measure_kernels(struct pool *pool, const struct profile_events *events,
     for (size_t i = 0; i < counter.samples.count; i++) {
         struct timed_kernel *row = &profile->kernels.items[i];
         struct samples *samples = &counter.samples.items[i];
-        row->median_ns = take_median(&samples->own);
+        row->median_ns = samples_take_median(&samples->own);
         if (!isnan(row->op_ns))
-            row->op_ns = fmax(take_median(&samples->whole_op), row->median_ns);
+            row->op_ns = fmax(samples_take_median(&samples->whole_op), row->median_ns);
     }
     free(counter.totals);
     KEYED_FREE(counter.groups);
