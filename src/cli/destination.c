@@ -94,12 +94,15 @@ static bool may_replace(struct cli *cli, const char *path, const char *target, e
     const char *what = find_within(cli->outputs, target) ? "another output of this command"
                        : record_folder_owns(target)      ? "part of a recording"
                        : is_log(target)                  ? "a log or an archive"
-                       : saving == AS_OUTPUT && is_foreign(target)
-                           ? "a file that pt2scope did not write"
-                           : NULL;
-    return !what ||
-           FAIL(&cli->error, "%s is %s, so it is not replaced; give the output another name", path,
-                what);
+                                                         : NULL;
+    if (what)
+        return FAIL(&cli->error, "%s is %s, so it is not replaced; give the output another name",
+                    path, what);
+    return saving == AS_UPDATE || !is_foreign(target) ||
+           FAIL(&cli->error,
+                "%s is a file that pt2scope did not write, so it is not replaced; give the output "
+                "another name, delete the file, or add to it with >>",
+                path);
 }
 
 static bool append(struct cli *cli, const char *path, int fd, struct str contents)

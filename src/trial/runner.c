@@ -76,6 +76,7 @@ static void measure(struct runner *runner, struct trial_recording *recording, st
     struct analysis_options options = {.baseline = recording->request.baseline};
     recording->analysis = analysis_create(&recording->run, &options);
     run->recording = recording;
+    run->candidates = &recording->candidates;
     run->totals = recording->analysis.totals;
     run->findings = &recording->analysis.findings;
     run->step = run->totals.steps.median;
@@ -108,7 +109,6 @@ static bool load(struct runner *runner, const struct run_request *request, const
     if (!load_run(&recording->run, &folder, 1, &options, runner->error))
         return false;
     recording->survey = survey_read(&recording->run, folder);
-    run->candidates = &recording->candidates;
     measure(runner, recording, run);
     return !error_is_set(runner->error);
 }
@@ -136,7 +136,7 @@ bool runner_record(struct runner *runner, struct run_request request, struct tri
     if (!file_make_parents(AT_FDCWD, pool_path(runner->pool, "%s/.", request.probe.caches)))
         return file_write_failed(runner->error, request.probe.caches, errno);
     request.probe.samples = true;
-    CLEANUP(pointer_free) char *folder = text_format("%s/%s", runner->parent, request.name);
+    const char *folder = pool_path(runner->pool, "%s/%s", runner->parent, request.name);
     struct record_options options = {.command = runner->command,
                                      .folder = folder,
                                      .cold = cold,

@@ -94,12 +94,11 @@ static void print_runs(struct doc *doc, const struct trend *trend)
     double longest = 0;
     VEC_EACH (run, runs)
         longest = MAX(longest, run->digest.seconds);
-    for (size_t i = 0; i < runs.count; i++) {
-        const struct compared_run *run = &runs.items[i];
+    VEC_EACH (run, runs) {
         const struct totals *totals = &run->digest.totals;
         struct str day, clock;
         str_cut(str_of(run->run.recorded_at), "T", &day, &clock);
-        doc_cell_count(&table, (int64_t)i + 1);
+        doc_cell_count(&table, (int64_t)run->index + 1);
         doc_cell(&table, STYLE_PLAIN, "%.*s%s%.*s", STR_ARG(day), day.len ? " " : "",
                  STR_ARG(str_head(clock, strlen("00:00"))));
         doc_cell_text(&table, run_name(run));
@@ -109,7 +108,7 @@ static void print_runs(struct doc *doc, const struct trend *trend)
         for (size_t at = 0; at < COUNT_OF(counts); at++)
             doc_cell_text(&table,
                           counts[at] > 0 ? count_text(run->run.pool, (double)counts[at]) : NULL);
-        doc_cell_text(&table, is_step(trend, i) ? "step" : NULL);
+        doc_cell_text(&table, is_step(trend, run->index) ? "step" : NULL);
         doc_cell_text(&table,
                       run->digest.seconds >= 0 ? seconds_text(run->digest.seconds).text : "?");
         doc_cell_bar(&table, MAX(run->digest.seconds, 0) / longest);

@@ -77,11 +77,10 @@ static void note_work_by_phase(const struct gate *gate, const struct cost_table 
 static void warn_of_odd_runs(const struct gate *gate, const struct cost_table *table,
                              const struct slowdown *found)
 {
-    for (size_t i = 0; i < costs_run_count(table); i++) {
-        const struct compared_run *run = &gate->runs->all.items[i];
+    VEC_EACH (run, gate->runs->all) {
         double excess = -found->baseline;
         for (size_t cell = 0; cell < table->cells.count; cell++)
-            excess += costs_row(table, cell)[i] - costs_one_time(table, cell)[i];
+            excess += costs_row(table, cell)[run->index] - costs_one_time(table, cell)[run->index];
         if ((run->side == AFTER ? excess : fabs(excess)) > found->visible_total)
             verdict_warn(gate->verdict, "%s %s, so its side's runs may not be of the same code.",
                          run->path,

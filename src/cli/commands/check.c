@@ -153,8 +153,7 @@ static void warn_of_unused_options(struct cli *cli, const struct settings *setti
         cli_warn(cli, "--%s has no effect with --update", unused);
 }
 
-/* Which rule applies depends on the runs, so these limits are known to be unused only afterwards.
- */
+/* The runs decide which rule applies, so only the verdict shows that these limits were unused. */
 static void warn_of_unused_limits(const struct cli *cli, struct verdict *verdict)
 {
     const struct option *work = cli_given_among(cli, WORK_OPTIONS);

@@ -116,7 +116,7 @@ class Destinations(Case):
             self.write(name, text)
             self.assert_refused(f"{name} is a file that pt2scope", "summary", self.log, "-o", name)
         check = "check", self.log, "--max-recompiles", 99
-        self.assert_refused("did not write", *check, "--save", "junit=link")
+        self.assert_refused("add to it with >>", *check, "--save", "junit=link")
 
     def test_an_empty_file_and_every_kind_of_earlier_output_are_replaced(self):
         out, profile = self.write("out", ""), TESTDATA / "profile-2.16/profile.json.gz"

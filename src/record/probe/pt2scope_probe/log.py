@@ -1,4 +1,4 @@
-"""The probe's log of one process, which parsers/files/probe_log.c reads."""
+"""The probe's log of one process, which parsers/files/recording.c reads."""
 
 from __future__ import annotations
 
