@@ -1,7 +1,6 @@
 /*
  * The JSON files that tlparse's --all-ranks-html adds. While a log is read, its share of each goes
- * to a part file in the staging directory. The parts are joined once the order of the logs is
- * known.
+ * to a part file in the staging directory. The parts are joined once the logs' order is known.
  */
 #ifndef PT2SCOPE_REPORTS_SITE_RANK_FILES_H
 #define PT2SCOPE_REPORTS_SITE_RANK_FILES_H

@@ -1,5 +1,4 @@
-/* Rewrites Python's JSON in the layout of tlparse's files: keys sorted, NaN and damaged numbers as
- * null. */
+/* Rewrites Python's JSON as tlparse writes it: keys sorted, NaN and damaged numbers as null. */
 #ifndef PT2SCOPE_REPORTS_TLPARSE_REFORMAT_H
 #define PT2SCOPE_REPORTS_TLPARSE_REFORMAT_H
 

@@ -7,19 +7,12 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-enum {
-    FILE_LAYER,
-    COMPRESSION_LAYER,
-    TEXT_LAYER,
-    LAYERS
-};
-
 struct joined {
     struct stream stream;
     const char *const *paths;
     size_t left;
     int fd;
-    struct stream *layers[LAYERS], *top; /* of the file that is open */
+    struct stream *top; /* of the streams that read the open file, or NULL */
 };
 
 static void close_file(struct stream *stream)
@@ -32,10 +25,11 @@ static void close_file(struct stream *stream)
         stream->fault = faulty->fault;
         stream->errno_value = faulty->errno_value;
     }
-    for (size_t layer = LAYERS; layer--;)
-        stream_close(joined->layers[layer]);
+    for (struct stream *below; joined->top; joined->top = below) {
+        below = joined->top->below;
+        stream_close(joined->top);
+    }
     close(joined->fd);
-    joined->top = NULL;
 }
 
 static void open_next_file(struct joined *joined)
@@ -47,15 +41,14 @@ static void open_next_file(struct joined *joined)
         joined->stream.errno_value = errno;
         return;
     }
-    struct stream *file = stream_from_fd(joined->fd, NULL), *unpacked = NULL;
-    struct str head = stream_peek(file, ARCHIVE_MAGIC_SIZE);
+    struct stream *bytes = stream_from_fd(joined->fd, NULL);
+    struct str head = stream_peek(bytes, ARCHIVE_MAGIC_SIZE);
     const struct archive_kind *kind = archive_kind_of(head);
     if (str_starts(head, GZIP_MAGIC))
-        unpacked = stream_gunzip(file);
+        bytes = stream_gunzip(bytes);
     else if (kind)
-        archive_next(unpacked = archive_open(file, kind, -1));
-    struct stream *bytes = unpacked ? unpacked : file, *text = stream_decode_text(bytes);
-    memcpy(joined->layers, (struct stream *[]){file, unpacked, text}, sizeof joined->layers);
+        archive_next(bytes = archive_open(bytes, kind, -1));
+    struct stream *text = stream_decode_text(bytes);
     joined->top = text ? text : bytes;
 }
 
