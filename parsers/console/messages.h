@@ -17,6 +17,7 @@ struct step_state {
     bool warned_of_break; /* its last break came from a warning */
 };
 
+/* Starts the initializer of a step_state. */
 #define NO_OPEN_SPANS UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, .backward = UNKNOWN
 
 /* One compile as vLLM reports it. Each time may be UNKNOWN. */
