@@ -34,7 +34,8 @@ static void put_export_advice(struct json *json)
 {
     json_open(json, "export_advice", '{');
     for (enum export_issue_kind kind = 0; kind < EXPORT_KIND_COUNT; kind++) {
-        const struct advice *advice = advice_row(export_advice(kind));
+        const struct advice *advice =
+            advice_row(advice_for_cause(ADVICE_EXPORT_DATA_DEPENDENT, kind));
         json_put_texts(json, EXPORT_ISSUE_KEYS[kind],
                        (const char *[]){advice->title, advice->explanation, advice->remedy}, 3);
     }

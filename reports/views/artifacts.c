@@ -23,7 +23,8 @@ static void add_issue(struct doc_table *table, struct pool *pool, const struct c
     enum export_issue_kind kind = 0;
     while (kind + 1 < EXPORT_KIND_COUNT && !text_equal(EXPORT_ISSUE_KEYS[kind], issue->name))
         kind++;
-    struct phrase *title = doc_cell_text(table, advice_row(export_advice(kind))->title);
+    struct phrase *title = doc_cell_text(
+        table, advice_row(advice_for_cause(ADVICE_EXPORT_DATA_DEPENDENT, kind))->title);
     *title = link_to(pool, "file", compile, issue, NULL);
     doc_cell_text(table, issue->text);
     doc_cell_text(table, issue->place);

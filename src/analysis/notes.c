@@ -50,11 +50,6 @@ static void note_gaps(const struct run *run, const struct totals *totals, text_v
                          "bounds; TORCH_TRACE or TORCH_LOGS=dynamo has them all.");
 }
 
-struct root {
-    const char *name;
-    micros time;
-};
-
 static bool is_known_outside(const char *name)
 {
     enum stage stage = stage_of_phase(name);
@@ -65,20 +60,19 @@ static bool is_known_outside(const char *name)
 /* A later PyTorch may put its compiles under a new root span, as aot_compile() did. */
 static void note_unknown_roots(const struct run *run, text_vec *notes)
 {
-    CLEANUP(keyed_free) KEYED_VEC(struct root) roots = {0};
+    CLEANUP(keyed_free) KEYED_VEC(struct timer) roots = {0};
     RUN_EACH_COMPILE_AND_OUTSIDE (where, run) {
         VEC_EACH (span, where.compile->spans) {
             if (span->depth || span->stage != STAGE_NONE || is_known_outside(span->name))
                 continue;
-            struct root *root =
-                KEYED_ENTRY(roots, MAP_KEY(span->name), (struct root){span->name, 0});
-            root->time = add_known(root->time, span->duration);
+            struct timer *root = KEYED_ENTRY(roots, MAP_KEY(span->name), {.name = span->name});
+            root->total = add_known(root->total, span->duration);
         }
     }
-    VEC_SORT_BY(roots, time, DESCENDING);
+    VEC_SORT_BY(roots, total, DESCENDING);
     CLEANUP(vec_free) text_vec items = {0};
     VEC_EACH (root, roots)
-        VEC_PUSH(items, pool_format(run->pool, "%s (%s)", root->name, time_text(root->time).text));
+        VEC_PUSH(items, pool_format(run->pool, "%s (%s)", root->name, time_text(root->total).text));
     if (items.count)
         VEC_PUSH(*notes,
                  pool_format(

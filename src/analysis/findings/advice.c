@@ -13,6 +13,14 @@ const struct advice *advice_row(enum advice_id id)
     return &ROWS[id];
 }
 
+enum advice_id advice_for_cause(enum advice_id first, unsigned cause)
+{
+    for (enum advice_id id = first; id < COUNT_OF(ROWS); id++)
+        if (ROWS[id].cause == cause)
+            return id;
+    return first;
+}
+
 static const char *fill_slots(struct pool *pool, const char *template, const struct slot *slots)
 {
     if (!template || !slots)

@@ -34,7 +34,8 @@ struct advice {
     const char *fix;        /* Python statements */
     const char *fix_remedy; /* replaces `remedy` where the fix is offered */
     int64_t fix_since;      /* a version after WITH_FIXES that the fix needs */
-    enum course course;     /* where the kind of cause decides it */
+    unsigned cause;     /* the kind of break, bypass or the like that it is the usual advice for */
+    enum course course; /* where the kind of cause decides it */
     enum edit edit;
     bool needs_nothing;
     bool is_routine, never_leads; /* as in struct finding */
@@ -49,8 +50,11 @@ struct slot {
 #define SLOTS(...) ((const struct slot[]){__VA_ARGS__, {0}})
 
 const struct advice *advice_row(enum advice_id id);
+
+/* The row for a cause. The rows for one enum of causes stand together, from `first` on, which is
+ * the row for its value 0. */
+enum advice_id advice_for_cause(enum advice_id first, unsigned cause);
 enum advice_id break_kind_advice(enum break_kind kind);
-enum advice_id export_advice(enum export_issue_kind kind);
 
 static inline bool finding_has_advice(const struct finding *finding, enum advice_id id)
 {

@@ -1,16 +1,11 @@
 #include "analysis/findings/advice.h"
 #include "analysis/findings/finders.h"
 
-enum advice_id export_advice(enum export_issue_kind kind)
-{
-    return (enum advice_id)(ADVICE_EXPORT_DATA_DEPENDENT + (int)kind);
-}
-
 static void add_issue(struct finder *finder, struct compile_ref where,
                       const struct export_issue *issue)
 {
     struct pool *pool = finder->pool;
-    enum advice_id advice = export_advice(issue->kind);
+    enum advice_id advice = advice_for_cause(ADVICE_EXPORT_DATA_DEPENDENT, issue->kind);
     const char *message = pool_format(pool, "%s: %s", advice_row(advice)->title,
                                       text_or(issue->subject, "subject not logged"));
     struct finding *finding = finder_group(finder, FINDING_EXPORT_ISSUE, message, issue->where);

@@ -1,4 +1,4 @@
-/* Why compiling kernels takes long: the compiler's setup, the number of workers, or one kernel. */
+/* Why compiling kernels takes long: the number of workers, or one kernel. */
 #include "analysis/slow_compile/causes.h"
 #include "base/data/quantity.h"
 
@@ -8,18 +8,6 @@ enum {
     DEFAULT_MOST_WORKERS = 32,
     MIN_PARALLEL_KERNELS = 3,
 };
-
-static void find_setup(struct slow_search *search, enum loss loss, enum advice_id advice)
-{
-    struct finding *finding = slow_stage_add(search, &search->compiles, loss);
-    if (!finding)
-        return;
-    finding->message = pool_format(search->pool, "%s takes %s", advice_row(advice)->title,
-                                   time_text(finding->cost).text);
-    finding->saving = advice == ADVICE_PRECOMPILED_HEADER ? finding->cost : UNKNOWN;
-    finding->severity = SEVERITY_INFO; /* by default it is kept, so only fresh machines pay again */
-    finding_advise(finding, search->pool, advice, NULL);
-}
 
 /* The kernels of one compile whose own times are logged. */
 struct build_times {
@@ -69,7 +57,7 @@ static enum advice_id judge_workers(struct slow_search *search, struct finding *
     return busy < 1 ? ADVICE_IDLE_WORKERS : ADVICE_STAGE_KERNEL_COMPILE;
 }
 
-static void find_kernel_wait(struct slow_search *search)
+void find_slow_kernels(struct slow_search *search)
 {
     struct finding *finding = slow_stage_add(search, &search->compiles, LOSS_KERNELS);
     if (!finding)
@@ -108,11 +96,4 @@ static void find_kernel_wait(struct slow_search *search)
     else
         finding->severity = SEVERITY_INFO;
     finding_offer_fix(finding, pool, advice, worst->where.process, NULL);
-}
-
-void find_slow_kernels(struct slow_search *search)
-{
-    find_kernel_wait(search);
-    find_setup(search, LOSS_CPU_PROBES, ADVICE_CPU_PROBES);
-    find_setup(search, LOSS_HEADER, ADVICE_PRECOMPILED_HEADER);
 }

@@ -38,6 +38,19 @@ static struct split_compile split_of(const struct run *run, struct compile_ref w
     return each;
 }
 
+/* A loss that the title of its row names. `can_go` means that the remedy removes all of it. */
+static void find_overhead(struct slow_search *search, enum loss loss, enum advice_id advice,
+                          bool can_go)
+{
+    struct finding *finding = slow_stage_add(search, &search->compiles, loss);
+    if (!finding)
+        return;
+    finding->message = pool_format(search->pool, "%s takes %s", advice_row(advice)->title,
+                                   time_text(finding->cost).text);
+    finding->saving = can_go ? finding->cost : UNKNOWN;
+    finding_advise(finding, search->pool, advice, NULL);
+}
+
 static void find_symbolic_shapes(struct slow_search *search)
 {
     struct finding *finding = slow_stage_add(search, &search->compiles, LOSS_SYMBOLS);
@@ -114,17 +127,6 @@ static void find_guards(struct slow_search *search)
     finding->severity = SEVERITY_INFO;
     bool on_modules = describe_guards(finding, search, worst);
     finding_advise(finding, pool, on_modules ? ADVICE_MODULE_GUARDS : ADVICE_GUARD_SAMPLE, NULL);
-}
-
-static void find_logging(struct slow_search *search)
-{
-    struct finding *finding = slow_stage_add(search, &search->compiles, LOSS_LOGGING);
-    if (!finding)
-        return;
-    finding->message = pool_format(search->pool, "Writing the trace itself takes %s",
-                                   time_text(finding->cost).text);
-    finding->saving = finding->cost;
-    finding_advise(finding, search->pool, ADVICE_LOGGING_OVERHEAD, NULL);
 }
 
 /* Whether the pass may have timed padding without a span. Only a GPU's matmuls are padded. */
@@ -211,10 +213,12 @@ void find_slow_stages(struct finder *finder, const struct totals *totals, const 
     find_tuning(&search);
     if (search.compiles.count) {
         find_slow_kernels(&search);
+        find_overhead(&search, LOSS_CPU_PROBES, ADVICE_CPU_PROBES, false);
+        find_overhead(&search, LOSS_HEADER, ADVICE_PRECOMPILED_HEADER, true);
         find_slow_passes(&search);
         find_symbolic_shapes(&search);
         find_guards(&search);
-        find_logging(&search);
+        find_overhead(&search, LOSS_LOGGING, ADVICE_LOGGING_OVERHEAD, true);
         find_warm_start(&search);
         find_largest_stage(&search);
     }

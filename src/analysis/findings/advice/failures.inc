@@ -28,22 +28,21 @@ ADVICE(UNFINISHED, "unfinished",
        .remedy = "The process was killed or is still running, or the log was cut. Look for a "
                  "time limit or an out-of-memory kill.")
 
-/* In the order of enum export_issue_kind. */
-ADVICE(EXPORT_DATA_DEPENDENT, "export-data-dependent",
+ADVICE(EXPORT_DATA_DEPENDENT, "export-data-dependent", .cause = EXPORT_DATA_DEPENDENT,
        .title = "Data-dependent condition",
        .explanation = "Export could not decide this without real data, and took the example's "
                       "result.",
        .remedy = "State what always holds with torch._check(...), or branch with torch.cond.")
-ADVICE(EXPORT_GUARD, "export-guard",
+ADVICE(EXPORT_GUARD, "export-guard", .cause = EXPORT_GUARD,
        .title = "Guard on a dynamic shape",
        .explanation = "The exported program is valid only while this holds.",
        .remedy = "Change dynamic_shapes to agree with it, or remove the code that depends on the "
                  "size.")
-ADVICE(EXPORT_MISSING_KERNEL, "export-missing-kernel",
+ADVICE(EXPORT_MISSING_KERNEL, "export-missing-kernel", .cause = EXPORT_MISSING_KERNEL,
        .title = "Missing fake kernel",
        .explanation = "Export cannot tell the output shapes of this operator.",
        .remedy = "Register one with torch.library.register_fake.")
-ADVICE(EXPORT_WRONG_KERNEL, "export-wrong-kernel",
+ADVICE(EXPORT_WRONG_KERNEL, "export-wrong-kernel", .cause = EXPORT_WRONG_KERNEL,
        .title = "Wrong fake kernel",
        .explanation = "The fake kernel disagrees with the real one for this operator.",
        .remedy = "Make the fake kernel return the real one's shapes, dtypes and aliasing.")

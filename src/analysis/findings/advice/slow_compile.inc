@@ -17,11 +17,14 @@ ADVICE(IDLE_WORKERS, "idle-workers", .title = "with the workers mostly idle",
 ADVICE(ONE_SLOW_KERNEL, "one-slow-kernel", .title = "most of it for one kernel",
        .remedy = "More workers would not help. Keep TORCHINDUCTOR_CACHE_DIR between runs, so that "
                  "it is built once.")
-ADVICE(CPU_PROBES, "cpu-probes", .title = "Testing which vector instructions the C++ compiler can use",
+/* By default the results of these two are kept, so only fresh machines pay again. */
+ADVICE(CPU_PROBES, "cpu-probes", .needs_nothing = true,
+       .title = "Testing which vector instructions the C++ compiler can use",
        .remedy = "Keep TORCHINDUCTOR_CACHE_DIR between runs, which holds the test programs. Or skip "
                  "most tests with TORCHINDUCTOR_VEC_ISA_OK=1, if the compiler supports all that the "
                  "CPU does.")
-ADVICE(PRECOMPILED_HEADER, "precompiled-header", .title = "Precompiling the header of the C++ kernels",
+ADVICE(PRECOMPILED_HEADER, "precompiled-header", .needs_nothing = true,
+       .title = "Precompiling the header of the C++ kernels",
        .remedy = "It is built once for a machine or container. Keep the folder "
                  "/tmp/torchinductor_$USER/precompiled_headers between runs: TMPDIR moves it, but "
                  "TORCHINDUCTOR_CACHE_DIR does not.")
@@ -65,7 +68,7 @@ ADVICE(GUARD_SAMPLE, "guard-sample",
                  "large, `pt2scope costs` shows which modules and lines add most guards.")
 ADVICE(MANY_GUARDS, "many-guards",
        .remedy = "`pt2scope costs` shows which modules and lines add most guards.")
-ADVICE(LOGGING_OVERHEAD, "logging-overhead",
+ADVICE(LOGGING_OVERHEAD, "logging-overhead", .title = "Writing the trace itself",
        .remedy = "A run without TORCH_TRACE is that much faster, so set it only to investigate.")
 ADVICE(CUSTOM_PASS, "custom-pass",
        .remedy = "This pass is not PyTorch's: your program or a library put it into "

@@ -64,30 +64,7 @@ static enum advice_id scalar_advice(struct break_finder *finder, const struct gr
 
 enum advice_id break_kind_advice(enum break_kind kind)
 {
-    static const enum advice_id by_kind[] = {
-        [BREAK_OTHER] = ADVICE_BREAK_OTHER,
-        [BREAK_SCALAR] = ADVICE_BREAK_SCALAR,
-        [BREAK_REQUESTED] = ADVICE_BREAK_REQUESTED,
-        [BREAK_DISABLED] = ADVICE_BREAK_DISABLED,
-        [BREAK_OPTIMIZER] = ADVICE_BREAK_OPTIMIZER,
-        [BREAK_PRINT] = ADVICE_BREAK_PRINT,
-        [BREAK_WARNING] = ADVICE_BREAK_WARNING,
-        [BREAK_LOGGER] = ADVICE_BREAK_LOGGER,
-        [BREAK_BRANCH] = ADVICE_BREAK_BRANCH,
-        [BREAK_LOOP] = ADVICE_BREAK_LOOP,
-        [BREAK_UNDECIDED] = ADVICE_BREAK_UNDECIDED,
-        [BREAK_VALIDATION] = ADVICE_BREAK_VALIDATION,
-        [BREAK_BACKWARD] = ADVICE_BREAK_BACKWARD,
-        [BREAK_RNN] = ADVICE_BREAK_RNN,
-        [BREAK_PARAMETER] = ADVICE_BREAK_PARAMETER,
-        [BREAK_UNTRACEABLE] = ADVICE_BREAK_UNTRACEABLE,
-        [BREAK_FLOAT_LIST] = ADVICE_BREAK_FLOAT_LIST,
-        [BREAK_COMPARISON] = ADVICE_BREAK_COMPARISON,
-        [BREAK_DATA_SHAPE] = ADVICE_BREAK_DATA_SHAPE,
-        [BREAK_NUMPY] = ADVICE_BREAK_NUMPY,
-        [BREAK_CLOCK] = ADVICE_BREAK_UNTRACEABLE,
-    };
-    return by_kind[kind];
+    return advice_for_cause(ADVICE_BREAK_OTHER, kind == BREAK_CLOCK ? BREAK_UNTRACEABLE : kind);
 }
 
 static enum advice_id break_advice(struct break_finder *finder, const struct graph_break *found)

@@ -31,30 +31,13 @@ static micros stage_time(const struct compile *compile, enum stage stage)
 static void add_refusal(struct finder *finder, struct compile_ref where,
                         const struct cache_lookup *lookup)
 {
-    static const enum advice_id for_cause[] = {
-        [BYPASS_OTHER] = ADVICE_CACHE_BYPASS,
-        [BYPASS_AUTOGRAD_FUNCTION] = ADVICE_BYPASS_AUTOGRAD_FUNCTION,
-        [BYPASS_FUNCTION] = ADVICE_BYPASS_FUNCTION,
-        [BYPASS_HIGHER_ORDER_OP] = ADVICE_BYPASS_HIGHER_ORDER_OP,
-        [BYPASS_CHECKPOINT_CONTEXT] = ADVICE_BYPASS_CHECKPOINT_CONTEXT,
-        [BYPASS_CUSTOM_PASS] = ADVICE_BYPASS_CUSTOM_PASS,
-        [BYPASS_PARTITIONER_HOOK] = ADVICE_BYPASS_PARTITIONER_HOOK,
-        [BYPASS_FREEZING] = ADVICE_BYPASS_FREEZING,
-        [BYPASS_CONSTANT_FOLDING] = ADVICE_BYPASS_CONSTANT_FOLDING,
-        [BYPASS_TURNED_OFF] = ADVICE_BYPASS_TURNED_OFF,
-        [BYPASS_UNPICKLABLE] = ADVICE_BYPASS_UNPICKLABLE,
-        [BYPASS_SCRIPT_OBJECT] = ADVICE_BYPASS_SCRIPT_OBJECT,
-        [BYPASS_OLD_TRITON] = ADVICE_BYPASS_OLD_TRITON,
-        [BYPASS_NO_DYNAMO] = ADVICE_BYPASS_NO_DYNAMO,
-        [BYPASS_BISECTOR] = ADVICE_BYPASS_BISECTOR,
-    };
     bool is_fx = lookup->cache == CACHE_FX_GRAPH;
     struct str reason = str_before(str_of(text_or(lookup->reason, "reason not logged")), "\n");
     if (lookup->function)
         reason = str_of(pool_format(finder->pool, "the graph calls %s", lookup->function));
     reason = str_trim(str_before(reason, " To enable"));
     count(finder, where,
-          (struct bypass){for_cause[lookup->cause],
+          (struct bypass){advice_for_cause(ADVICE_CACHE_BYPASS, lookup->cause),
                           pool_format(finder->pool, "%s cache bypassed: %.*s",
                                       is_fx ? "FX graph" : "AOTAutograd", STR_ARG(reason)),
                           lookup->function,

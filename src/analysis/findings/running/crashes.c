@@ -4,18 +4,9 @@
 
 static enum advice_id advice_for(const struct crash *crash)
 {
-    static const enum advice_id for_kind[] = {
-        [CRASH_OTHER] = ADVICE_CRASH_OTHER,
-        [CRASH_OUTPUT_OVERWRITTEN] = ADVICE_CRASH_OUTPUT_OVERWRITTEN,
-        [CRASH_GRADIENT_OVERWRITTEN] = ADVICE_CRASH_GRADIENT_OVERWRITTEN,
-        [CRASH_WHILE_RECORDING] = ADVICE_CRASH_WHILE_RECORDING,
-        [CRASH_DONATED_BUFFER] = ADVICE_CRASH_DONATED_BUFFER,
-        [CRASH_DOUBLE_BACKWARD] = ADVICE_CRASH_DOUBLE_BACKWARD,
-        [CRASH_WRONG_STRIDE] = ADVICE_CRASH_WRONG_STRIDE,
-    };
     return crash->kind == CRASH_OUTPUT_OVERWRITTEN && crash->is_under_generate
                ? ADVICE_CRASH_GENERATE_OVERWRITTEN
-               : for_kind[crash->kind];
+               : advice_for_cause(ADVICE_CRASH_OTHER, crash->kind);
 }
 
 static void describe(struct finding *finding, struct pool *pool, const struct process *process,

@@ -4,41 +4,14 @@
 
 static enum advice_id advice_for(const struct cudagraph_warning *warning)
 {
-    static const enum advice_id for_cause[] = {
-        [CUDAGRAPH_OTHER] = ADVICE_CUDAGRAPH_SKIP,
-        [CUDAGRAPH_MUTATED_INPUT] = ADVICE_CUDAGRAPH_MUTATED_INPUT,
-        [CUDAGRAPH_CPU_TENSOR] = ADVICE_CUDAGRAPH_CPU_TENSOR,
-        [CUDAGRAPH_SEVERAL_GPUS] = ADVICE_CUDAGRAPH_SEVERAL_GPUS,
-        [CUDAGRAPH_NO_GPU_WORK] = ADVICE_CUDAGRAPH_NO_GPU_WORK,
-        [CUDAGRAPH_READS_VALUE] = ADVICE_CUDAGRAPH_READS_VALUE,
-        [CUDAGRAPH_CONTROL_FLOW] = ADVICE_CUDAGRAPH_CONTROL_FLOW,
-        [CUDAGRAPH_UNSAFE_OP] = ADVICE_CUDAGRAPH_UNSAFE_OP,
-        [CUDAGRAPH_OVERLAPPING_INPUT] = ADVICE_CUDAGRAPH_OVERLAPPING_INPUT,
-        [CUDAGRAPH_MOVED_INPUT] = ADVICE_CUDAGRAPH_MOVED_INPUT,
-        [CUDAGRAPH_ALLOCATOR] = ADVICE_CUDAGRAPH_ALLOCATOR,
-        [CUDAGRAPH_BY_SETTING] = ADVICE_CUDAGRAPH_BY_SETTING,
-    };
-    switch (warning->effect) {
-    case CUDAGRAPH_RECORDED_PER_SIZE:
+    if (warning->effect == CUDAGRAPH_RECORDED_PER_SIZE)
         return ADVICE_CUDAGRAPH_MANY_SIZES;
-    case CUDAGRAPH_NOT_REPLAYED:
+    if (warning->effect == CUDAGRAPH_NOT_REPLAYED)
         return ADVICE_CUDAGRAPH_PENDING_BACKWARD;
-    case CUDAGRAPH_PARTITIONED:
-        return warning->cause == CUDAGRAPH_UNSAFE_OP ? ADVICE_CUDAGRAPH_PARTITION_OP
-                                                     : for_cause[warning->cause];
-    default:
-        return for_cause[warning->cause];
-    }
-}
-
-/* These remedies change the line itself, which the user cannot do in a library. */
-static enum advice_id advice_at(const struct cudagraph_warning *warning)
-{
-    enum advice_id advice = advice_for(warning);
-    bool edits_line =
-        advice == ADVICE_CUDAGRAPH_CPU_TENSOR || advice == ADVICE_CUDAGRAPH_READS_VALUE ||
-        advice == ADVICE_CUDAGRAPH_CONTROL_FLOW || advice == ADVICE_CUDAGRAPH_UNSAFE_OP;
-    return edits_line && frame_owner(str_of(warning->where.file)) != FRAME_USER
+    if (warning->effect == CUDAGRAPH_PARTITIONED && warning->cause == CUDAGRAPH_UNSAFE_OP)
+        return ADVICE_CUDAGRAPH_PARTITION_OP;
+    enum advice_id advice = advice_for_cause(ADVICE_CUDAGRAPH_SKIP, warning->cause);
+    return advice_row(advice)->edit && frame_owner(str_of(warning->where.file)) != FRAME_USER
                ? ADVICE_CUDAGRAPH_IN_LIBRARY
                : advice;
 }
@@ -72,7 +45,7 @@ static void add_warning(struct finder *finder, struct compile_ref where,
                      fold_variable_parts(pool, str_of(warning->reason)), place);
     if (!finding->count) {
         finding->message = message_for(pool, warning, compile_own_name(where.compile));
-        finding_advise(finding, pool, advice_at(warning), NULL);
+        finding_advise(finding, pool, advice_for(warning), NULL);
         if (is_skip && finding->severity != SEVERITY_INFO)
             finding_add_detail(finding, pool,
                                "Every call launches this graph's kernels one by one.");
