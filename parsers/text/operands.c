@@ -1,5 +1,7 @@
 #include "parsers/text/operands.h"
 
+#include "model/matmul/dtype.h"
+
 #include <inttypes.h>
 
 struct dimensions dimensions_of(struct str list)
@@ -100,22 +102,32 @@ static bool has_padded_strides(const struct matrix *matrices, size_t count)
     return is_padded;
 }
 
+struct matmul matmul_of_tensors(struct pool *pool, const struct op_key *key, struct operand a,
+                                struct operand b, struct operand out, enum matmul_source source)
+{
+    struct matmul matmul = matmul_from_key(pool, key, source);
+    matmul.dtype = dtype_name(pool, either(a.dtype, b.dtype));
+    const char *b_dtype = str_equal(a.dtype, b.dtype) ? NULL : dtype_name(pool, b.dtype);
+    const char *out_dtype = str_equal(a.dtype, out.dtype) ? NULL : dtype_name(pool, out.dtype);
+    matmul.b_dtype = b_dtype == matmul.dtype ? NULL : b_dtype;
+    matmul.out_dtype = out_dtype == matmul.dtype ? NULL : out_dtype;
+    struct str device = either(out.device, either(a.device, b.device));
+    matmul.device = pool_optional(pool, str_before(device, ":"));
+    return matmul;
+}
+
 struct matmul operands_matmul(struct pool *pool, const struct matmul_op *op,
                               const struct operands *operands, enum matmul_source source)
 {
-    const struct operand *a = &operands->in[op->a], *b = &operands->in[op->b],
-                         *out = &operands->out;
-    const struct matrix split[] = {matrix_of(a), matrix_of(b), matrix_of(out)};
+    struct operand a = operands->in[op->a], b = operands->in[op->b];
+    b.dtype = either(str_of(op->packed_dtype), b.dtype);
+    const struct matrix split[] = {matrix_of(&a), matrix_of(&b), matrix_of(&operands->out)};
     struct op_key key = key_of(pool, op, &split[0].sizes, &split[1].sizes, &split[2].sizes);
-    struct matmul matmul = matmul_from_key(pool, &key, source);
-    matmul_set_dtypes(&matmul, pool, a->dtype,
-                      op->packed_dtype ? str_of(op->packed_dtype) : b->dtype, out->dtype);
+    struct matmul matmul = matmul_of_tensors(pool, &key, a, b, operands->out, source);
     const char layout[] = {order_of(&split[0].strides, false),
                            order_of(&split[1].strides, op->form == OP_LINEAR), 0};
     matmul.layout =
         layout[0] && layout[1] && !op->packed_dtype ? pool_text(pool, str_of(layout)) : NULL;
-    struct str device = either(out->device, either(a->device, b->device));
-    matmul.device = pool_optional(pool, str_before(device, ":"));
     matmul.has_padded_strides = has_padded_strides(split, COUNT_OF(split));
     if (op->has_bias) {
         struct matrix bias = matrix_of(&operands->in[0]);

@@ -32,6 +32,10 @@ struct operands {
     struct operand out;
 };
 
+/* One call site of a key, with the dtypes and the device that its tensors have. */
+struct matmul matmul_of_tensors(struct pool *pool, const struct op_key *key, struct operand a,
+                                struct operand b, struct operand out, enum matmul_source source);
+
 /* The op's first product. If its sizes cannot be told, its key has none. */
 struct matmul operands_matmul(struct pool *pool, const struct matmul_op *op,
                               const struct operands *operands, enum matmul_source source);

@@ -68,10 +68,8 @@ void on_tuned(struct message *message)
         key.batch = named(arguments, "batch_size=");
     if (!key.batch.len && op_is_batched(key.name))
         list_next(&operands.out.sizes, &key.batch);
-    struct matmul matmul = matmul_from_key(pool, &key, MATMUL_FROM_TUNED);
-    matmul_set_dtypes(&matmul, pool, operands.in[0].dtype, operands.in[1].dtype,
-                      operands.out.dtype);
-    matmul.device = pool_optional(pool, operands.out.device);
+    struct matmul matmul = matmul_of_tensors(pool, &key, operands.in[0], operands.in[1],
+                                             operands.out, MATMUL_FROM_TUNED);
     add_matmul(message, &matmul);
 }
 

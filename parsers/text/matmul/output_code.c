@@ -211,9 +211,7 @@ static void read_template_call(struct reader *reader, struct str kernel, struct 
     if (op_is_batched(key.name) && str_equal(list_item(out.sizes, 1), key.m) &&
         str_equal(list_item(out.sizes, 2), key.n))
         key.batch = list_item(out.sizes, 0);
-    struct matmul matmul = matmul_from_key(reader->pool, &key, reader->source);
-    matmul_set_dtypes(&matmul, reader->pool, first.dtype, first.dtype, out.dtype);
-    matmul.device = pool_optional(reader->pool, first.device);
+    struct matmul matmul = matmul_of_tensors(reader->pool, &key, first, first, out, reader->source);
     VEC_PUSH(reader->matmuls, matmul);
     add_call(reader, output);
     struct variable *called = variable(reader, kernel);

@@ -80,9 +80,8 @@ struct matmul template_matmul(struct pool *pool, const struct matmul_op *op,
             texts[i] = str_of(i || batched ? pool_format(pool, "%.0f", sizes[i]) : "");
         const char *name = a == (size_t)op->a ? op->name : batched ? "aten.bmm" : "aten.mm";
         struct op_key key = {str_of(name), texts[0], .m = texts[1], .n = texts[2], .k = texts[3]};
-        struct matmul matmul = matmul_from_key(pool, &key, MATMUL_FROM_PROFILER);
-        matmul_set_dtypes(&matmul, pool, in[a].dtype, in[a + 1].dtype, str_of(""));
-        return matmul;
+        return matmul_of_tensors(pool, &key, in[a], in[a + 1], (struct operand){0},
+                                 MATMUL_FROM_PROFILER);
     }
     return (struct matmul){0};
 }

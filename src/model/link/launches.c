@@ -65,7 +65,7 @@ static void name_backward_runs(struct profile_events *events)
         int64_t forward = run->is_backward ? map_get(&forwards, MAP_KEY(run->sequence)) : UNKNOWN;
         if (forward == UNKNOWN)
             continue;
-        run->forward = (row_id)forward;
+        run->has_forward = true;
         run->id = events->runs.items[forward].id;
         run->part = events->runs.items[forward].part;
     }

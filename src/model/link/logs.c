@@ -99,7 +99,7 @@ static bool is_copy(const struct logged_graph *a, const struct logged_graph *b)
 static bool agrees(const struct graph_run *run, const struct candidate *candidate)
 {
     const struct logged_graph *logged = &candidate->logged;
-    bool has_part = run->id && !run->is_inferred && (!run->is_backward || run->forward != UNKNOWN);
+    bool has_part = run->id && !run->is_inferred && (!run->is_backward || run->has_forward);
     /* A replay by itself shows no direction. */
     bool has_direction = run->id || run->is_backward || !run->is_inferred;
     return (!run->id || !logged->compile->id || text_equal(run->id, logged->compile->id)) &&
@@ -141,8 +141,8 @@ static struct choice find_choice(struct linker *linker, const struct graph_run *
     VEC_EACH (each, *observed)
         names = (names + (uintptr_t)each->label->name + (uintptr_t)each->label->source_hash) *
                 0x9e3779b97f4a7c15u;
-    struct str key = MAP_KEYS(run->key, run->id, run->is_backward + 2 * (run->forward == UNKNOWN),
-                              run->part, names);
+    struct str key =
+        MAP_KEYS(run->key, run->id, run->is_backward + 2 * run->has_forward, run->part, names);
     struct choice *known = KEYED_FIND(linker->choices, key);
     return known ? *known : *KEYED_ENTRY(linker->choices, key, choose(linker, run, observed));
 }

@@ -173,7 +173,6 @@ static void open_run(struct walk *walk, struct scope *scope, const char *key, bo
                                 .key = key,
                                 .id = scope->in_backward ? NULL : region_id(walk, scope->region),
                                 .sequence = scope->sequence,
-                                .forward = UNKNOWN,
                                 .graph = UNKNOWN,
                                 .is_backward = scope->in_backward,
                                 .is_inferred = is_inferred});

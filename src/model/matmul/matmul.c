@@ -155,16 +155,6 @@ struct matmul matmul_from_key(struct pool *pool, const struct op_key *key,
     return matmul;
 }
 
-void matmul_set_dtypes(struct matmul *matmul, struct pool *pool, struct str a, struct str b,
-                       struct str out)
-{
-    matmul->dtype = dtype_name(pool, a.len ? a : b);
-    const char *b_dtype = str_equal(a, b) ? NULL : dtype_name(pool, b);
-    const char *out_dtype = str_equal(a, out) ? NULL : dtype_name(pool, out);
-    matmul->b_dtype = b_dtype == matmul->dtype ? NULL : b_dtype;
-    matmul->out_dtype = out_dtype == matmul->dtype ? NULL : out_dtype;
-}
-
 void matmul_evaluate(struct matmul *matmul, struct symbol_index *symbols)
 {
     for (size_t i = 0; i < MIN(texts_count(matmul->expressions), MATMUL_SIZES); i++) {

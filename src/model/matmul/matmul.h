@@ -102,10 +102,6 @@ struct measurement measurement_of(const struct matmul *shape, int64_t calls, con
 /* A result that has only the reason why the shape did not run. */
 struct replay_result replay_skipped(const char *reason);
 
-/* Takes the dtypes of both operands and the result, in any spelling. Each may be empty. */
-void matmul_set_dtypes(struct matmul *matmul, struct pool *pool, struct str a, struct str b,
-                       struct str out);
-
 /* Evaluates each symbolic size whose symbols all have values. */
 void matmul_evaluate(struct matmul *matmul, struct symbol_index *symbols);
 

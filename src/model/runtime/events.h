@@ -107,10 +107,9 @@ struct graph_run {
     int64_t start_ns, end_ns;
     const char *key, *id;
     int32_t sequence; /* autograd's, which a forward shares with its backward */
-    row_id forward;   /* of a backward */
     int32_t part;     /* its place among the graphs of its region, which DDP splits */
     row_id graph;     /* among the profile's graphs */
-    bool is_backward;
+    bool is_backward, has_forward;
     bool is_replay;   /* it launched a CUDA graph */
     bool is_inferred; /* from a region or a replay, as the trace has no range for the graph */
 };
