@@ -126,8 +126,7 @@ static void read_test(struct text_context context, struct guard *guard, struct s
 }
 
 /* "code  # file:line in function (remark)", of which any part may be missing. A range has two,
- * joined by "and", and the last is for its upper bound. A remark marks a guard on a dynamic value.
- */
+ * joined by "and", and the last is for its upper bound. Only dynamic values have a remark. */
 static void read_comment(struct text_context context, struct guard *guard, struct str comment)
 {
     static const char pattern[] = "^(?:.*mark_unbacked\\(tensor, dim\\)\\) and )?"

@@ -50,8 +50,7 @@ struct explainer {
     struct process *process;
     struct map by_id;    /* the index of each of its compiles so far */
     struct set compiled; /* the cases that each function has been compiled for */
-    /* For each of the current compile's `failed_guards`, the item of its `guards` that stands for
-     * it. */
+    /* The parsed guard that stands for each of the current compile's `failed_guards`. */
     VEC(const struct guard *) guard_of_line;
 };
 

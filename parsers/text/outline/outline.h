@@ -57,8 +57,7 @@ void outline_read_graph(struct outline *outline, struct traced_graph *graph, str
 void outline_read_nodes(struct outline *outline, struct traced_graph *graph, struct pool *pool,
                         const struct module_names *names, struct str text);
 
-/* Reads from the tree of guards only the class of each repeated block, and how its copies differ.
- */
+/* Reads from the tree of guards only the class of each repeated block and what varies in it. */
 void outline_describe_blocks(struct outline *outline, const struct traced_graph *graph,
                              struct pool *pool, struct str text);
 

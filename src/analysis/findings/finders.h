@@ -50,14 +50,13 @@ void find_crashes(struct finder *finder);
 /* Call it after findings_rank(). The run's saved findings replace those of the same kinds. */
 void findings_restore_saved(const struct run *run, finding_vec *findings);
 
-/* Whether it is the part of a function after a graph break, and its guard is on the break's result.
- */
+/* Whether it resumes after a graph break, and its guard is on the break's result. */
 static inline bool recompiles_for_break_result(const struct compile *compile)
 {
     return compile->resumed_from && compile->guard && compile->guard->path && !compile->guard->name;
 }
 
-/* The finding of that graph break, or NULL. */
+/* The finding of the graph break for which PyTorch gave the function up, or NULL. */
 const struct finding *break_behind_skip(const struct finder *finder, const struct compile *compile);
 
 #endif

@@ -56,7 +56,7 @@ enum urgency {
     SAVES_TIME,
     SLOWS_EVERY_STEP,
     SAVES_MUCH_TIME,
-    IS_ERROR, /* plus its gravity */
+    IS_ERROR, /* plus its finding_error_rank() */
     IS_CRASH = 100,
 };
 

@@ -28,8 +28,7 @@ struct headline headline_choose(const struct run *run, const struct totals *tota
 typedef VEC(const struct finding *) finding_refs;
 
 /* What a reader should see: the main problem, and then the others by severity. Routine findings
- * are left out, and so are effects of others, unless they are errors. The caller frees the vector.
- */
+ * are left out, and so are effects of others, unless they are errors. The caller frees it. */
 finding_refs findings_by_importance(const finding_vec *findings, const struct headline *headline);
 
 #endif

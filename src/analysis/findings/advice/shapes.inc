@@ -118,30 +118,28 @@ ADVICE(PARAMETER_SIZE, "parameter-size",
     "settings._compile_all_devices = True  # needed only on a CPU\n"                               \
     "model.generate(**inputs, cache_implementation=\"static\", compile_config=settings,\n"         \
     "               max_cache_len=1024)  # the longest prompt plus max_new_tokens\n"
+#define KEEP_SHAPES                                                                                \
+    "Keep one batch size, and for an encoder-decoder model pad the encoder's input to one "        \
+    "length. If your transformers lacks max_cache_len, left-pad every prompt to one length "       \
+    "instead."
 ADVICE(GENERATE, "generate",
        .explanation = "Under generate, the prompt's length and the key-value cache keep changing "
                       "shape.",
        .remedy = "Remove your torch.compile, and give generate a static cache as below. It then "
                  "compiles only the decoding step, once; the prompt and any encoder run eagerly. "
-                 "Keep one batch size, and for an encoder-decoder model pad the encoder's input "
-                 "to one length. If your transformers lacks max_cache_len, left-pad every prompt "
-                 "to one length instead. Marking the inputs dynamic does not help.",
+                 KEEP_SHAPES " Marking the inputs dynamic does not help.",
        .example = STATIC_CACHE_EXAMPLE)
 ADVICE(GENERATE_STATIC, "generate-static",
        .explanation = "The cache is static already, but the inputs or its length still change.",
        .remedy = "Remove any torch.compile of your own, so that generate compiles only the "
-                 "decoding step, and fix the cache's length as below. Keep one batch size, and "
-                 "for an encoder-decoder model pad the encoder's input to one length. If your "
-                 "transformers lacks max_cache_len, left-pad every prompt to one length instead.",
+                 "decoding step, and fix the cache's length as below. " KEEP_SHAPES,
        .example = STATIC_CACHE_EXAMPLE)
 ADVICE(GENERATE_BEAMS, "generate-beams",
        .explanation = "Under generate, the prompt's length and the key-value cache keep changing "
                       "shape.",
        .remedy = "Give generate a static cache, and in place of your torch.compile, compile only "
-                 "the decoding step as below. Beam search does not do that by itself. It takes "
-                 "one or two compiles. Keep one batch size, and for an encoder-decoder model pad "
-                 "the encoder's input to one length. If your transformers lacks max_cache_len, "
-                 "left-pad every prompt to one length instead.",
+                 "the decoding step as below. Beam search does not do that by itself. It takes one "
+                 "or two compiles. " KEEP_SHAPES,
        .example = "eager, compiled = model.forward, torch.compile(model.forward)\n"
                   "\n"
                   "@functools.wraps(eager)\n"
@@ -156,9 +154,7 @@ ADVICE(GENERATE_LAYERS, "generate-layers",
        .explanation = "Each layer gets its own compiles, because it reads its own part of the "
                       "cache.",
        .remedy = "Do not compile the layers one by one under generate. Give it a static cache as "
-                 "below, and it compiles only the decoding step, once. Keep one batch size, and "
-                 "for an encoder-decoder model pad the encoder's input to one length. If your "
-                 "transformers lacks max_cache_len, left-pad every prompt to one length instead.",
+                 "below, and it compiles only the decoding step, once. " KEEP_SHAPES,
        .example = STATIC_CACHE_EXAMPLE,
        .course = COURSE_GROWS)
 ADVICE(GENERATE_SETTLED, "generate-settled",

@@ -158,8 +158,10 @@ static void note_function(struct break_finder *finder, const struct compile *com
         (found->function != compile->function && found->function != compile->resumed_from))
         return;
     struct break_site *site = site_at(finder, found->file, found->line);
-    if (compile->line > site->function_line)
-        site->function = compile->name, site->function_line = compile->line;
+    if (compile->line > site->function_line) {
+        site->function = compile->name;
+        site->function_line = compile->line;
+    }
 }
 
 static void survey_libraries(struct break_finder *finder, struct compile_ref where)
