@@ -122,8 +122,7 @@ static unsigned threads_of(const struct plan_search *search, uint64_t tuning)
     return choice.threads;
 }
 
-/* While another process holds a core, fewer threads win. Only a short call can truly gain by that.
- */
+/* While another process holds a core, fewer threads win. Only a short call truly gains by it. */
 static bool has_allowed_threads(const struct plan_search *search, uint64_t tuning)
 {
     if (search->keeps_one_thread)
@@ -144,7 +143,8 @@ static double take_sample(struct plan_search *search, uint64_t tuning)
 {
     const double long_seconds = 4e-4, waking_seconds = 2e-3;
     search->problem.tuning = tuning;
-    gemm_pool_wake(search->context->pool, gemm_now() + waking_seconds);
+    if (threads_of(search, tuning) > 1)
+        gemm_pool_wake(search->context->pool, gemm_now() + waking_seconds);
     if (search->best_seconds < long_seconds)
         time_calls(search);
     return time_calls(search);
@@ -250,8 +250,7 @@ enum gemm_status gemm_tune(struct gemm_context *context, struct gemm_problem *pr
     if (search.keeps_one_thread && threads_of(&search, search.best) > 1)
         search.best = alone;
 
-    /* A busy spell can favour a plan that is slower at other times, so the first gets a last try.
-     */
+    /* A busy spell can favour a plan that is usually slower, so the first gets a last try. */
     search.deadline -= fmin((2 * WINS + 4) * search.best_seconds, seconds / 4);
     search_pass(&search, GEMM_OPTION_PATH);
     search_blocked_paths(&search);

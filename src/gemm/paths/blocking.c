@@ -237,8 +237,7 @@ void gemm_choose_blocking(const struct gemm_worker *worker, const struct gemm_pr
     bool streams = has_many_rows && shape.is_uncached;
     bool streams_items = streams && shape.a_bytes + shape.b_bytes + shape.c_bytes < cache / 2;
 
-    /* Wide tiles read whole cache lines down a deep block, unless its rows share a few cache sets.
-     */
+    /* Wide tiles read whole cache lines down a deep block, unless its rows share cache sets. */
     bool reads_down_b = !has_narrow_tiles(kernel) && gemm_has_lanes(kernel, &shape.b) &&
                         shape.b.k_stride % CONFLICTING_STRIDE != 0;
     bool b_is_far = has_many_rows
