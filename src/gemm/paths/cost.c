@@ -136,7 +136,7 @@ double gemm_direct_cycles(const struct gemm_kernel *kernel, const struct gemm_pr
     struct gemm_block a = gemm_whole_a(problem), b = gemm_whole_b(problem);
     size_t m = problem->m, n = problem->n, k = problem->k;
     size_t in_l1 = 2 * (size_t)GEMM_L1_SHARE_BYTES / kernel->lane_size;
-    size_t in_l2 = sizeof((struct gemm_workspace){0}.sums) / kernel->lane_size;
+    size_t in_l2 = GEMM_BUFFER_BYTES(sums) / kernel->lane_size;
     size_t padded_n = n + 2 * kernel->tile_vecs * kernel->vec_lanes + GEMM_CACHE_LINE / 2;
     bool is_readable = a.dtype == kernel->element && b.dtype == kernel->element &&
                        (kernel->k_per_lane == 1 || (kernel->unpacked && b.k_stride > 0));

@@ -78,7 +78,7 @@ void gemm_prepare_direct(const struct gemm_kernel *kernel, const struct gemm_pro
     size_t packed_row = gemm_padded_stride(problem->m * size);
     direct->packs_a =
         kernel->k_per_lane > 1 && problem->a.row_stride == 1 && problem->m > 1 &&
-        lanes * packed_row <= sizeof((struct gemm_workspace){0}.a) &&
+        lanes * packed_row <= GEMM_BUFFER_BYTES(a) &&
         gemm_flipped(problem->tuning, GEMM_OPTION_FLIP_PACK_A,
                      problem->k > 1 && problem->m * problem->k >= MIN_ELEMENTS_TO_PACK);
     direct->a_lane = direct->packs_a ? packed_row : problem->a.col_stride * size;

@@ -18,7 +18,7 @@ enum {
 };
 
 _Static_assert(MAX_ROWS *(size_t)(MAX_LINE_BYTES + 2 * GEMM_CACHE_LINE) <=
-                   sizeof((struct gemm_workspace){0}.a),
+                   GEMM_BUFFER_BYTES(a),
                "the packed rows fit");
 
 /* Multiply the rows of A in `dots` by a block of B, a few columns at a time. */

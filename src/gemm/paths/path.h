@@ -31,6 +31,8 @@ struct gemm_workspace {
     char lanes[36 << 10];             /* lanes between interleaving and transposing */
 };
 
+#define GEMM_BUFFER_BYTES(buffer) sizeof(((struct gemm_workspace *)0)->buffer)
+
 /* What one thread computes with. */
 struct gemm_worker {
     const struct gemm_kernel *kernel;
