@@ -123,9 +123,11 @@ void matmul_plots_print(const struct matmul_view *view)
     if (report->with_measured.agreement.pairs)
         print_pairs(view, "estimate-measured", own, &report->with_measured);
     if (!report->machine.backend) {
-        doc_line(view->doc, STYLE_FAINT,
-                 "`pt2scope report --replay` also times these shapes, and `--backend torch` does "
-                 "so on your GPU.");
+        DOC_ADD(view->doc, BLOCK_LINE,
+                PHRASES({.text = "pt2scope report --replay", .style = STYLE_FAINT, .is_code = true},
+                        {.text = " also times these shapes, and ", .style = STYLE_FAINT},
+                        {.text = "--backend torch", .style = STYLE_FAINT, .is_code = true},
+                        {.text = " does so on your GPU.", .style = STYLE_FAINT}));
         return;
     }
     print_pairs(view, "estimate-replayed", replayed, &report->with_replay);

@@ -17,8 +17,7 @@ enum {
     WIDE_STEP = 16,
 };
 
-_Static_assert(MAX_ROWS *(size_t)(MAX_LINE_BYTES + 2 * GEMM_CACHE_LINE) <=
-                   GEMM_BUFFER_BYTES(a),
+_Static_assert(MAX_ROWS *(size_t)(MAX_LINE_BYTES + 2 * GEMM_CACHE_LINE) <= GEMM_BUFFER_BYTES(a),
                "the packed rows fit");
 
 /* Multiply the rows of A in `dots` by a block of B, a few columns at a time. */
