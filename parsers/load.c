@@ -233,7 +233,7 @@ static void read_joined(const struct log_piece *pieces, FILE **copies, size_t co
 static void join_rotated_logs(struct job *jobs, size_t count)
 {
     CLEANUP(vec_free) piece_vec pieces = {0};
-    for (struct job *job = jobs; job < jobs + count; job++)
+    for (struct job *job = jobs; count && job < jobs + count; job++)
         VEC_EACH (member, job->members)
             if ((job->file->size || job->copy) && member->extent.first != UNKNOWN &&
                 !member->failure && role_of(member) == REPORT_OUTSIDE)

@@ -1,6 +1,5 @@
 #include "reports/json/json.h"
 
-
 static void put_seconds(struct json *json, const char *key, double ns)
 {
     json_put_number(json, key, round(ns) / 1e9);

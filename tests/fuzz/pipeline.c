@@ -28,6 +28,7 @@ static void render(const struct analysis *analysis, struct buf *out)
     overview_print(&page, analysis);
     VEC_EACH (where, analysis->slowest)
         compile_page_print(&page, analysis->run->pool, analysis, *where);
+    html_end(&page);
     perfetto_write(out, analysis->run, NULL);
     signpost_write(out, analysis->run);
     summary_write_json(out, analysis, true);
