@@ -7,7 +7,7 @@
 
 enum {
     BLOCK_SIZE = 256 << 10,
-    BLOCKS = 12,
+    BLOCKS = 8,
 
     /* A block has too few longer payloads to fill the lanes of md5_many(). */
     LONGEST_VERIFIED = 2048,

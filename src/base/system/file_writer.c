@@ -20,15 +20,10 @@ struct order {
     int64_t flags;
 };
 
-struct batch {
-    struct buf orders;
-    struct buf taken; /* a caller's own buffer: if not empty, it has the last order's bytes */
-};
-
 /* Writes some of the files, each in order. Lanes let several threads write at once. */
 struct lane {
     int root;
-    struct batch batches[BATCHES];
+    struct buf batches[BATCHES];
     size_t filling;
 
     /* While the task runs, only it may touch these. */
@@ -60,17 +55,16 @@ static void write_now(struct lane *lane, const char *path, int flags, struct str
 static void write_batch(void *context)
 {
     struct lane *lane = context;
-    struct batch *batch = &lane->batches[lane->written++ % BATCHES];
-    for (struct str rest = {batch->orders.data, batch->orders.len}; rest.len;) {
+    struct buf *batch = &lane->batches[lane->written++ % BATCHES];
+    for (struct str rest = {batch->data, batch->len}; rest.len;) {
         struct order order;
         memcpy(&order, rest.ptr, sizeof order);
         const char *path = rest.ptr + sizeof order;
         rest = str_skip(rest, sizeof order + strlen(path) + 1);
-        write_now(lane, path, (int)order.flags,
-                  rest.len ? str_head(rest, order.size) : buf_view(&batch->taken));
+        write_now(lane, path, (int)order.flags, str_head(rest, order.size));
         rest = str_skip(rest, order.size);
     }
-    batch->orders.len = batch->taken.len = 0;
+    batch->len = 0;
 }
 
 struct file_writer *file_writer_create(int root, struct workers *workers)
@@ -82,32 +76,6 @@ struct file_writer *file_writer_create(int root, struct workers *workers)
     return writer;
 }
 
-static struct lane *lane_of(struct file_writer *writer, const char *path)
-{
-    return &writer->lanes[str_hash(str_of(path)) % LANES];
-}
-
-static struct batch *open_batch(struct lane *lane)
-{
-    return &lane->batches[lane->filling % BATCHES];
-}
-
-static void start_batch(struct file_writer *writer, struct lane *lane)
-{
-    task_start(writer->workers, &lane->task);
-    task_wait(writer->workers, &lane->task, BATCHES - 1);
-    lane->filling++;
-}
-
-static void add_order(struct lane *lane, const char *path, int flags, struct str bytes)
-{
-    struct buf *orders = &open_batch(lane)->orders;
-    struct order order = {bytes.len, flags};
-    buf_add(orders, (struct str){(const char *)&order, sizeof order});
-    buf_add(orders, (struct str){path, strlen(path) + 1});
-    buf_add(orders, bytes);
-}
-
 /* A large file goes in pieces, so that batches stay small. */
 static void submit(struct file_writer *writer, const char *path, int flags, struct str bytes)
 {
@@ -115,13 +83,19 @@ static void submit(struct file_writer *writer, const char *path, int flags, stru
         write_now(writer->lanes, path, flags, bytes);
         return;
     }
-    struct lane *lane = lane_of(writer, path);
+    struct lane *lane = &writer->lanes[str_hash(str_of(path)) % LANES];
     do {
-        struct str piece = str_head(bytes, BATCH_SIZE);
-        size_t held = open_batch(lane)->orders.len;
-        if (held && held + piece.len > BATCH_SIZE)
-            start_batch(writer, lane);
-        add_order(lane, path, flags, piece);
+        struct str piece = str_head(bytes, BATCH_SIZE), name = {path, strlen(path) + 1};
+        struct order order = {piece.len, flags};
+        struct buf *batch = &lane->batches[lane->filling % BATCHES];
+        if (batch->len && batch->len + sizeof order + name.len + piece.len > BATCH_SIZE) {
+            task_start(writer->workers, &lane->task);
+            task_wait(writer->workers, &lane->task, BATCHES - 1);
+            batch = &lane->batches[++lane->filling % BATCHES];
+        }
+        buf_add(batch, (struct str){(const char *)&order, sizeof order});
+        buf_add(batch, name);
+        buf_add(batch, piece);
         bytes = str_skip(bytes, piece.len);
         flags = O_APPEND;
     } while (bytes.len);
@@ -141,14 +115,7 @@ void file_writer_drain(struct file_writer *writer, const char *path, struct buf 
 {
     if (held->len < MIN_WRITE_SIZE)
         return;
-    struct lane *lane = lane_of(writer, path);
-    if (writer->workers) {
-        add_order(lane, path, O_APPEND, str_of(""));
-        buf_swap(held, &open_batch(lane)->taken);
-        start_batch(writer, lane);
-    } else {
-        file_writer_append(writer, path, buf_view(held));
-    }
+    file_writer_append(writer, path, buf_view(held));
     held->len = 0;
 }
 
@@ -158,10 +125,8 @@ int file_writer_finish(struct file_writer *writer)
     for (struct lane *lane = writer->lanes; lane < writer->lanes + LANES; lane++) {
         task_wait(writer->workers, &lane->task, 0);
         write_batch(lane);
-        for (size_t i = 0; i < BATCHES; i++) {
-            buf_free(&lane->batches[i].orders);
-            buf_free(&lane->batches[i].taken);
-        }
+        for (size_t i = 0; i < BATCHES; i++)
+            buf_free(&lane->batches[i]);
         problem = problem ? problem : lane->problem;
     }
     free(writer);

@@ -18,8 +18,7 @@ struct file_writer *file_writer_create(int root, struct workers *workers);
 void file_writer_write(struct file_writer *writer, const char *path, struct str bytes);
 void file_writer_append(struct file_writer *writer, const char *path, struct str bytes);
 
-/* Appends what `held` holds and empties it, if that is enough to be worth a write. `held` may
- * get other storage. */
+/* Appends what `held` holds and empties it, if that is enough to be worth a write. */
 void file_writer_drain(struct file_writer *writer, const char *path, struct buf *held);
 
 /* Waits, frees the writer, and returns 0 or the errno of the first failure. */
