@@ -84,10 +84,12 @@ class Bench:
     def reports(self, name, log):
         tlparse = [self.options.tlparse, log, "-o", self.out, "--no-browser"]
         # A virtual machine gives idle memory back to its host, and the next writer pays to get it
-        # again. So an untimed report comes before each of the three.
+        # again. So an untimed report comes before each of the four.
         own = self.report(log)
-        turns = own, own, own, [*tlparse, "--plain-text"], own, tlparse
-        ours, plain, default = self.race(*turns, rounds=min(self.options.rounds, 3))[1::2]
+        without_raw = [each for each in own if each != "--keep-raw"]
+        turns = own, own, own, without_raw, own, [*tlparse, "--plain-text"], own, tlparse
+        ours, lean, plain, default = self.race(*turns, rounds=min(self.options.rounds, 3))[1::2]
+        self.ratio(f"{name}: `report`, speed of tlparse", lean, default, least=25)
         self.ratio(f"{name}: `report --keep-raw`, speed of tlparse", ours, default, least=20)
         self.ratio(f"{name}: the same, speed of tlparse `--plain-text`", ours, plain, least=6)
         peaks = f"tlparse: {default[1]:.0f} MB"
