@@ -63,8 +63,14 @@ void time_steps(struct runtime_report *report, const struct run *run, const char
     double clock_ns = id ? NAN : clock_step_ns(run);
     bool is_same_step =
         clock_ns * count > 0.7 * busy_ns && clock_ns * count < 1.6 * (busy_ns + idle_ns);
-    if (is_same_step)
-        fit_costs(report, fmax(clock_ns * count - busy_ns - other_ns, 0));
+    double left_ns = clock_ns * count - busy_ns - other_ns;
+    /* On a CPU the profiler slows the work too, so no time left does not mean that none is idle. */
+    if (is_same_step && left_ns <= 0 && report->first->host_is_device) {
+        VEC_EACH (idle, report->idle)
+            idle->cost_ns = is_caused_by_host(idle) ? NAN : idle->cost_ns;
+    } else if (is_same_step) {
+        fit_costs(report, fmax(left_ns, 0));
+    }
     report->step_total_ns = is_same_step ? clock_ns * count : busy_ns + cost_ns;
     report->step = (struct step_times){.count = count,
                                        .busy_ns = busy_ns / count,
@@ -183,6 +189,8 @@ static void find_slow_launches(const struct runtime_report *report, const struct
 static void cost_break(const struct runtime_report *report, struct pool *pool,
                        struct finding *finding, const struct idle_time *place)
 {
+    if (place && isnan(place->cost_ns))
+        return;
     if (place || VEC_ANY(each, report->breaks,
                          each->host_ns > 0 && each->line == finding->line &&
                              text_equal(each->file, finding->file)))

@@ -61,6 +61,19 @@ class Findings(KernelsCase):
         costs = [each["step_cost_s"] for each in findings(out, "device-idle")]
         self.assertEqual(costs, sorted(costs, reverse=True))
 
+    def test_idle_costs_are_unknown_where_a_cpu_step_is_shorter_than_its_profiled_work(self):
+        def costs(step_s):
+            probe = {"format": "pt2scope-probe", "version": 1, "pid": 32201, "step_s": step_s}
+            path = self.tmp / "probe_32201.json"
+            path.write_text(json.dumps({**probe, "steps": 18}))
+            out = self.kernels(TESTDATA / "profile-2.16", path)
+            return out["step"]["busy_s"], [row["cost_s"] for row in out["idle"]]
+
+        busy_s, fitted = costs(0.018)
+        self.assertLess(busy_s, 0.018)
+        self.assertGreater(min(fitted), 0)
+        self.assertEqual(costs(round(0.9 * busy_s, 4))[1], [None] * len(fitted))
+
     def test_graph_breaks_gain_their_cost(self):
         """The program tests a value on lines 222 and 225."""
         waits = {
