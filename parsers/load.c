@@ -230,10 +230,12 @@ static void read_joined(const struct log_piece *pieces, FILE **copies, size_t co
     regexes_free(&job->regexes);
 }
 
-static void join_rotated_logs(struct job *jobs, size_t count)
+typedef VEC(struct job) job_vec;
+
+static void join_rotated_logs(job_vec jobs)
 {
     CLEANUP(vec_free) piece_vec pieces = {0};
-    for (struct job *job = jobs; count && job < jobs + count; job++)
+    VEC_EACH (job, jobs)
         VEC_EACH (member, job->members)
             if ((job->file->size || job->copy) && member->extent.first != UNKNOWN &&
                 !member->failure && role_of(member) == REPORT_OUTSIDE)
@@ -259,7 +261,7 @@ static void join_rotated_logs(struct job *jobs, size_t count)
 static void read_files(struct run *run, const struct walk *walk, bool last_resorts,
                        const struct load_options *options, struct error *error)
 {
-    CLEANUP(vec_free) VEC(struct job) jobs = {0};
+    CLEANUP(vec_free) job_vec jobs = {0};
     uint64_t total = 0;
     VEC_EACH (file, walk->files) {
         if (file->is_last_resort != last_resorts)
@@ -281,7 +283,7 @@ static void read_files(struct run *run, const struct walk *walk, bool last_resor
         job->progress = progress;
     }
     workers_for(workers, jobs.count, read_file, jobs.items);
-    join_rotated_logs(jobs.items, jobs.count);
+    join_rotated_logs(jobs);
     workers_destroy(workers);
     progress_end(progress);
     VEC_EACH (job, jobs)

@@ -17,11 +17,9 @@ static inline size_t find_end(struct str text, bool ends_at_bracket)
     for (size_t start = 0; start < text.len; start += BYTE_QUARTER) {
         const char *at = text.ptr + start;
         size_t left = text.len - start;
-        uint64_t marks = left < BYTE_QUARTER
-                             ? (UINT64_C(1) << left) - 1
-                             : quarter_matches(at, '(') | quarter_matches(at, ')') |
-                                   quarter_matches(at, '[') | quarter_matches(at, ']') |
-                                   (ends_at_bracket ? 0 : quarter_matches(at, ','));
+        uint64_t marks = left < BYTE_QUARTER ? (UINT64_C(1) << left) - 1
+                                             : quarter_matches_any(at, "()[]") |
+                                                   (ends_at_bracket ? 0 : quarter_matches(at, ','));
         for (; marks; marks &= marks - 1) {
             size_t offset = (size_t)__builtin_ctzll(marks);
             depth += nesting(at[offset]);
@@ -73,8 +71,7 @@ struct str leading_name(struct str text)
     for (; end + BYTE_QUARTER <= text.len; end += BYTE_QUARTER) {
         const char *at = text.ptr + end;
         uint64_t in_name = quarter_within(at, 'a', 'z') | quarter_within(at, 'A', 'Z') |
-                           quarter_within(at, '0', '9') | quarter_matches(at, '_') |
-                           quarter_matches(at, '.');
+                           quarter_within(at, '0', '9') | quarter_matches_any(at, "_.");
         size_t length = (size_t)__builtin_ctzll(~in_name);
         if (length < BYTE_QUARTER)
             return str_head(text, end + length);

@@ -15,8 +15,8 @@ static bool is_plain(char c, char special)
 
 static uint64_t needs_care(const char *at, char special)
 {
-    return quarter_unprintable(at) | quarter_matches(at, '"') | quarter_matches(at, '\\') |
-           quarter_matches(at, special) | quarter_matches(at, 0x7f);
+    return quarter_unprintable(at) | quarter_matches_any(at, "\"\\\x7f") |
+           quarter_matches(at, special);
 }
 
 /* Copies the start of `text` that needs no escape, and returns its length. */

@@ -1,5 +1,6 @@
 #include "base/system/file_writer.h"
 
+#include "base/error.h"
 #include "base/mem.h"
 #include "base/system/files.h"
 
@@ -127,7 +128,7 @@ int file_writer_finish(struct file_writer *writer)
         write_batch(lane);
         for (size_t i = 0; i < BATCHES; i++)
             buf_free(&lane->batches[i]);
-        problem = problem ? problem : lane->problem;
+        keep_first_problem(&problem, lane->problem);
     }
     free(writer);
     return problem;

@@ -12,7 +12,7 @@ static void set_elements(const struct gemm_kernel *kernel, const struct gemm_pro
     size_t size = gemm_element_size(kernel);
     tiles->a_element = direct->packs_a || problem->k == 1 ? size : problem->a.col_stride * size;
     tiles->b_element = direct->packs_b ? 0 : problem->b.row_stride * size;
-    tiles->last_elements = problem->k - (tiles->depth - 1) * kernel->k_per_lane;
+    tiles->last_elements = gemm_last_elements(kernel, problem->k);
 }
 
 /* How many of a stack's rows have their last lane's overhang covered by the rows that follow. */

@@ -61,7 +61,7 @@ void gemm_outer_path(const struct gemm_worker *worker, const struct gemm_problem
                 .a_row = a.line_stride,
                 .a_lane = a.k_stride * kernel->k_per_lane,
                 .a_element = a.k_stride,
-                .last_elements = problem->k - (k - 1) * kernel->k_per_lane,
+                .last_elements = gemm_last_elements(kernel, problem->k),
                 .b_row = rows.stride,
                 .c_row = problem->c.row_stride * size,
             };

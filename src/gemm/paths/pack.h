@@ -74,6 +74,12 @@ static inline size_t gemm_depth_in_lanes(const struct gemm_kernel *kernel, size_
     return gemm_ceil_shift(depth, kernel->k_per_lane);
 }
 
+/* How many elements of the last of those lanes are inside the depth, which is not 0. */
+static inline size_t gemm_last_elements(const struct gemm_kernel *kernel, size_t depth)
+{
+    return depth - (gemm_depth_in_lanes(kernel, depth) - 1) * kernel->k_per_lane;
+}
+
 /* Whether the kernel can read the block's lines where they are. */
 static inline bool gemm_has_lines(const struct gemm_kernel *kernel, const struct gemm_block *block)
 {
